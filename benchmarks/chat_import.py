@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.timing import in_child
 from benchmarks.workload import imported
-from neotoma_core.model.text import Json
+from neotoma_core.model.values.text import Json
 
 EXPORT_BYTES = 200_000_000
 MAX_MEGABYTES = 400

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from neotoma_core import Memory
-from neotoma_core.model.text import Json
+from neotoma_core.model.values.text import Json
 
 SETS = ("development", "held_out", "second_look")
 

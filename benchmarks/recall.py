@@ -7,10 +7,10 @@ from typing import get_args
 
 from benchmarks import recall_data, recall_fit
 from benchmarks.recall_data import CATEGORIES, Case, Corpus
-from neotoma_core.model.recollection import Strategy
 from neotoma_core.recall import ranking
 from neotoma_core.recall.asking import Asked
 from neotoma_core.recall.ranking.scoring import Weights
+from neotoma_core.results import Strategy
 
 BUDGETS = (2000, 4000, 8000)
 _USUAL = 4000

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from neotoma_core import Memory
-from neotoma_core.model.recollection import Strategy
-from neotoma_core.model.text import Json
+from neotoma_core.model.values.text import Json
+from neotoma_core.results import Strategy
 
 NOW = date(2025, 3, 12)
 """A Wednesday."""

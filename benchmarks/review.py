@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.writes import fill
 from neotoma_core import Memory
-from neotoma_core.model.suggestions import Preview
+from neotoma_core.results import Preview
 
 ENTITIES = 100_000
 UNREADABLE = ENTITIES // 100

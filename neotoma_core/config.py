@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 import platformdirs
 import tzlocal
 
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.times import zone_named
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.values.times import zone_named
 
 
 def data_folder() -> Path:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from neotoma_core import NeotomaError
 from neotoma_core.model.ids import is_entity_id
-from neotoma_core.model.results import History
+from neotoma_core.results import History
 from neotoma_core.ui import address, charts, feed, shell
 from neotoma_core.ui.display import Display, type_badge
 from neotoma_core.ui.entity import chain, chat, joining, links, panels, travel

@@ -5,7 +5,7 @@ from datetime import datetime
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.text import counted
+from neotoma_core.model.values.text import counted
 from neotoma_core.ui import address, feed, finding, importing, listing, shell
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display

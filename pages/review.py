@@ -3,7 +3,7 @@
 import streamlit as st
 
 from neotoma_core import NeotomaError
-from neotoma_core.model.text import quoted
+from neotoma_core.model.values.text import quoted
 from neotoma_core.ui import address, shell
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import draw, tag

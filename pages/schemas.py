@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from neotoma_core.model.text import counted
+from neotoma_core.model.values.text import counted
 from neotoma_core.ui import address, shell, wording
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import draw, tag, text

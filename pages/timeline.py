@@ -3,7 +3,7 @@
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.text import counted
+from neotoma_core.model.values.text import counted
 from neotoma_core.ui import address, feed, listing, shell
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display, mention

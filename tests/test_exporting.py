@@ -11,8 +11,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from neotoma_core import Memory, NeotomaError, demo
-from neotoma_core.model import markdown
-from neotoma_core.store import backups
+from neotoma_core.exporting import markdown
+from neotoma_core.store.file import backups
 
 
 @pytest.fixture

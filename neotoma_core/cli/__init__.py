@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
 
 _INTERRUPTED = 130
 

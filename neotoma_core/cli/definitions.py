@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from neotoma_core.cli import inputs
-from neotoma_core.model.text import Json
+from neotoma_core.model.values.text import Json
 
 FIELD_TYPES = "text, integer, decimal, boolean, date, datetime, email, phone, url, choice, ref or json"
 

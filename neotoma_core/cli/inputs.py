@@ -10,8 +10,8 @@ from pathlib import Path
 
 import typer
 
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.text import Json, quoted
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.values.text import Json, quoted
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 

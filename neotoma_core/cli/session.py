@@ -17,7 +17,7 @@ from neotoma_core.cli.wording import Wording
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-    from neotoma_core.memory import Memory
+    from neotoma_core.api.memory import Memory
 
 Result = TypeVar("Result", bound="BaseModel")
 

@@ -5,7 +5,7 @@ import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from neotoma_core.memory import Memory
+    from neotoma_core.api.memory import Memory
 
 
 def load_memory() -> "type[Memory]":
@@ -16,7 +16,7 @@ def load_memory() -> "type[Memory]":
     # Modules make many objects and no garbage, so collecting while they load is a tenth of a command's time wasted.
     gc.disable()
     try:
-        from neotoma_core.memory import Memory
+        from neotoma_core.api.memory import Memory
     finally:
         gc.freeze()
         gc.enable()

@@ -16,7 +16,7 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
 
 GAP = 2
 _NARROWEST = 12

@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.text import Json, label
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.values.text import Json, label
 
 if TYPE_CHECKING:
-    from neotoma_core.memory import Memory
-    from neotoma_core.model.results import Entity
-    from neotoma_core.model.schema import Field, Schema
+    from neotoma_core.api.memory import Memory
+    from neotoma_core.model.schema.definition import Field, Schema
+    from neotoma_core.results import Entity
 
 NOTHING = "(none)"
 _LONGEST = 2_000

@@ -9,8 +9,8 @@ from typing import Any
 
 from neotoma_core.clients import files, json_text, toml_text
 from neotoma_core.clients.catalog import CLIENTS, Client
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.results import Result
+from neotoma_core.errors import NeotomaError
+from neotoma_core.results import Result
 
 _NAME = "neotoma"
 

@@ -7,7 +7,7 @@ import tempfile
 from itertools import count
 from pathlib import Path
 
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
 
 
 def read(path: Path) -> bytes | None:

@@ -1,7 +1,7 @@
 """A plumber's invoice that is disputed, partly refunded by agreement, and paid."""
 
+from neotoma_core.api.memory import Memory
 from neotoma_core.demo.script import ASSISTANT, MAIL_AGENT, ROBIN, Line, Script, record
-from neotoma_core.memory import Memory
 from neotoma_core.model.entries import OWNER
 
 INVOICE = "HP-2291"

@@ -8,9 +8,9 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple, TypeAlias
 
 from neotoma_core import clock
-from neotoma_core.memory import Memory
+from neotoma_core.api.memory import Memory
 from neotoma_core.model.entries import OWNER
-from neotoma_core.model.text import Json
+from neotoma_core.model.values.text import Json
 
 ASSISTANT = "assistant"
 MAIL_AGENT = "mail-agent"

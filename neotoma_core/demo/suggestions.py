@@ -1,7 +1,7 @@
 """Records that do not quite fit their schemas, and what the assistant suggests."""
 
+from neotoma_core.api.memory import Memory
 from neotoma_core.demo.script import ASSISTANT, MAIL_AGENT, ROBIN, Line, Script, record
-from neotoma_core.memory import Memory
 
 PROMOTION = "Femi is our lead developer now"
 

@@ -2,7 +2,7 @@
 
 from neotoma_core.demo.script import ASSISTANT, MAIL_AGENT, ROBIN, Line, Record, Script, record
 from neotoma_core.model.entries import OWNER
-from neotoma_core.model.text import Json
+from neotoma_core.model.values.text import Json
 
 BARCELONA = "Barcelona trip"
 EDINBURGH = "Edinburgh trip"

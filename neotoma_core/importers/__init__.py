@@ -4,11 +4,11 @@ import io
 from collections.abc import Callable
 from typing import BinaryIO
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers import formats
 from neotoma_core.importers.decoding import lines
 from neotoma_core.importers.reading import MAX_BYTES, Join, Options, Parsed, Place, Row, Unread, Upload
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Catalog
+from neotoma_core.model.schema.lens import Catalog
 
 __all__ = ["MAX_BYTES", "Join", "Options", "Parsed", "Place", "Row", "Unread", "lines", "read"]
 

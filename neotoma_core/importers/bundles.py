@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
 
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
 
 MAX_FILES = 200_000
 MAX_UNPACKED = 50_000_000_000

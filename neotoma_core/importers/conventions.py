@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from neotoma_core.importers.reading import Question
-from neotoma_core.model.text import clip, counted, quoted
+from neotoma_core.model.values.text import clip, counted, quoted
 
 
 class Convention:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from neotoma_core.importers.conventions import Convention
 from neotoma_core.importers.month_names import in_english
 from neotoma_core.importers.reading import Options
-from neotoma_core.model.times import MONTHS, Unreadable, read_moment
+from neotoma_core.model.values.times import MONTHS, Unreadable, read_moment
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 

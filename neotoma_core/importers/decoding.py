@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import BinaryIO
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.code_pages import guess_code_page, telling_word
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.text import quoted
+from neotoma_core.model.values.text import quoted
 
 _CHUNK = 1 << 18
 _SAMPLE = 1 << 16

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.layout import HEAD_ROWS, Vocabulary, find_header, width_of
 from neotoma_core.importers.reading import Cells, Options, Parsed
 from neotoma_core.importers.table import read_table
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Catalog
 from neotoma_core.model.records import MAX_TEXT
+from neotoma_core.model.schema.lens import Catalog
 
 # Where two fit equally well, the one that is rarer in ordinary text is the separator.
 _SEPARATORS = ("\t", ";", "|", ",")

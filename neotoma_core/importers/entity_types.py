@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.headers import is_telling
 from neotoma_core.importers.reading import Options
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Catalog, Lens
 from neotoma_core.model.records import type_name
-from neotoma_core.model.text import Json, quoted
-from neotoma_core.model.values import is_blank
+from neotoma_core.model.schema.lens import Catalog, Lens
+from neotoma_core.model.values.text import Json, quoted
+from neotoma_core.model.values.types import is_blank
 
 MAX_TYPES = 500
 

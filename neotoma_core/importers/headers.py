@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.reading import Options
 from neotoma_core.importers.words import role_of, word, words
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Facet, Lens
-from neotoma_core.model.schema import RESERVED_KEYS
-from neotoma_core.model.text import label, nearest, quoted, slug
+from neotoma_core.model.schema.definition import RESERVED_KEYS
+from neotoma_core.model.schema.lens import Lens, LensField
+from neotoma_core.model.values.text import label, nearest, quoted, slug
 
 SIDES = ("money_out", "money_in")
 """What a statement's column can be mapped to if its amounts do not carry their direction as a sign."""
@@ -51,18 +51,18 @@ def distinct_keys(headers: Sequence[str]) -> list[str]:
     return keys
 
 
-def listed_field(header: str, lens: Lens) -> Facet | None:
+def listed_field(header: str, lens: Lens) -> LensField | None:
     """Return the list field of which a column such as `E-mail 2 Address` or `Home Phone` holds a part."""
     parts = [part for part in re.sub(r"\d+", "_", slug(header)).split("_") if part]
     while len(parts) > 1 and word(parts[-1]) in _FILLERS:
         parts.pop()
-    if (facet := lens.facet(" ".join(parts))) and facet.list:
-        return facet
+    if (field := lens.field(" ".join(parts))) and field.list:
+        return field
     core = " ".join(part for part in parts if word(part) not in _QUALIFIERS + _FILLERS)
     # `Cell` only qualifies a phone unless it stands alone, and `Telefon (Festnetz)` says the same twice.
     each = {_LISTS.get(word(part), "") for part in core.split() or parts[-1:]}
-    facet = lens.facet(core) or lens.facets.get(_LISTS.get(word(core), each.pop() if len(each) == 1 else ""))
-    return facet if facet and facet.list and facet.type in ("email", "phone", "url") else None
+    field = lens.field(core) or lens.fields.get(_LISTS.get(word(core), each.pop() if len(each) == 1 else ""))
+    return field if field and field.list and field.type in ("email", "phone", "url") else None
 
 
 def name_parts(headers: Sequence[str], lens: Lens) -> list[str]:
@@ -78,7 +78,7 @@ def is_telling(header: str, lens: Lens) -> bool:
     """Tell whether a header gives an entity of the lens's type a field or a name."""
     if not lens.schema:
         return label(header) in ("name", "title", "externalid")
-    return bool(lens.facet(header) or role_of(header, lens.type) or listed_field(header, lens))
+    return bool(lens.field(header) or role_of(header, lens.type) or listed_field(header, lens))
 
 
 def _spelt(header: str, keys: Sequence[str]) -> str | None:
@@ -108,4 +108,4 @@ def chosen_fields(keys: Sequence[str], lens: Lens, options: Options) -> dict[str
 
 def preserved_key(key: str, lens: Lens) -> str:
     """Return a key under which a column's values feed no field."""
-    return f"{key} (preserved)" if lens.facet(key) or key in RESERVED_KEYS else key
+    return f"{key} (preserved)" if lens.field(key) or key in RESERVED_KEYS else key

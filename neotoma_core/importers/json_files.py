@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.entity_types import lenses_for
 from neotoma_core.importers.json_syntax import (
@@ -21,9 +22,8 @@ from neotoma_core.importers.json_wrappers import unwrapped, with_header
 from neotoma_core.importers.object_tables import read_records
 from neotoma_core.importers.objects import Found
 from neotoma_core.importers.reading import Options, Parsed, Place, Unread
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Catalog, Lens
-from neotoma_core.model.text import counted
+from neotoma_core.model.schema.lens import Catalog, Lens
+from neotoma_core.model.values.text import counted
 
 STREAM_FROM = 5_000_000
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
 from neotoma_core.model.records import JSON_DECODER, MAX_DEPTH, plain
-from neotoma_core.model.text import Json
+from neotoma_core.model.values.text import Json
 
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 REMARKS = ("//", "#", "```")

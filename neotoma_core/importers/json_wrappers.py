@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.headers import distinct_keys, is_telling
 from neotoma_core.importers.json_syntax import Span, elements_at, members_at, value_at
 from neotoma_core.importers.reading import Parsed
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Lens
-from neotoma_core.model.text import Json, label, quoted
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.text import Json, label, quoted
 
 _HOLDERS = ("data", "items", "records", "rows", "results", "result", "entries", "list", "response")
 _MAX_LEVELS = 4
@@ -105,7 +105,7 @@ def _fields(keys: Iterable[Json], lenses: list[Lens]) -> int:
 
 
 def _is_field(key: str, lenses: list[Lens]) -> bool:
-    return key in ("entity_type", "name", "title") or (len(key) <= 100 and any(lens.facet(key) for lens in lenses))
+    return key in ("entity_type", "name", "title") or (len(key) <= 100 and any(lens.field(key) for lens in lenses))
 
 
 def _names_type(key: str, lens: Lens) -> bool:

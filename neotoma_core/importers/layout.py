@@ -8,16 +8,16 @@ from itertools import islice
 from statistics import median_low
 from typing import NamedTuple
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.dates import dates_in, has_order
 from neotoma_core.importers.entity_types import lenses_for
 from neotoma_core.importers.headerless import statement_titles
 from neotoma_core.importers.headers import distinct_keys, is_telling, reserved_key
 from neotoma_core.importers.numbers import Exact, is_currency, is_number, parts_of
 from neotoma_core.importers.reading import Cells, Options
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Catalog
 from neotoma_core.model.records import MAX_FIELDS, MAX_KEY
-from neotoma_core.model.text import counted, quoted
+from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.model.values.text import counted, quoted
 
 HEAD_ROWS = 50
 """The header must be among this many rows that are not empty."""

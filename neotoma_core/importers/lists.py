@@ -2,17 +2,17 @@
 
 import re
 
-from neotoma_core.model.lens import Facet
+from neotoma_core.model.schema.lens import LensField
 
 _LABEL_FIELDS = ("tags", "labels", "keywords", "categories")
 _MARKS = re.compile(r"[;,\n]|:::")
 
 
-def split_cell(cell: str, facet: Facet) -> list[str]:
+def split_cell(cell: str, field: LensField) -> list[str]:
     """Return a cell's values, split only at marks that one value of the field's type would not hold."""
-    if facet.type == "json" or not _MARKS.search(cell):
+    if field.type == "json" or not _MARKS.search(cell):
         return [cell]
-    values = [value for part in _parts(cell, ":::") for value in _split(part, facet)]
+    values = [value for part in _parts(cell, ":::") for value in _split(part, field)]
     return values or [cell]
 
 
@@ -20,9 +20,9 @@ def _parts(text: str, marks: str) -> list[str]:
     return [part for part in map(str.strip, re.split(marks, text)) if part]
 
 
-def _split(text: str, facet: Facet) -> list[str]:
+def _split(text: str, field: LensField) -> list[str]:
     coarse, fine = _parts(text, r"[;\n]"), _parts(text, r"[;,\n]")
-    match facet.type:
+    match field.type:
         case "email":
             return fine if all("@" in part for part in fine) else coarse
         case "phone":
@@ -33,7 +33,7 @@ def _split(text: str, facet: Facet) -> list[str]:
             return _parts(text, r"[;,]?\s+|[;,](?=https?://)")
         case "text" | "choice" | "boolean":
             # Where semicolons part the values, a comma belongs to a value.
-            is_short = facet.type != "text" or facet.name in _LABEL_FIELDS or not any(" " in part for part in fine)
+            is_short = field.type != "text" or field.name in _LABEL_FIELDS or not any(" " in part for part in fine)
             return fine if is_short and len(coarse) == 1 else coarse
         case _:
             # A comma may belong to a name (`Doe, Jane`), a number or a date.

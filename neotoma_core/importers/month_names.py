@@ -3,7 +3,7 @@
 import re
 
 from neotoma_core.importers.words import word, words
-from neotoma_core.model.times import MONTHS
+from neotoma_core.model.values.times import MONTHS
 
 _NAMES = (
     "januar, jänner, jän, janvier, janv, enero, ene",

@@ -15,9 +15,9 @@ from neotoma_core.importers.objects import Objects, fault_of, read_objects
 from neotoma_core.importers.reading import Cells, Options, Parsed, Place, Row, Unread
 from neotoma_core.importers.table import Table
 from neotoma_core.importers.words import role_of
-from neotoma_core.model.lens import Catalog, Lens
 from neotoma_core.model.records import MAX_FIELDS
-from neotoma_core.model.text import Json
+from neotoma_core.model.schema.lens import Catalog, Lens
+from neotoma_core.model.values.text import Json
 
 _TYPES = ("contact", "task", "transaction")
 _ENVELOPES = {"fields": _TYPES, "attributes": _TYPES, "name": ("contact",), "amount": ("transaction",)}
@@ -54,8 +54,10 @@ def _needs_table(layout: "_Objects", lens: Lens, options: Options) -> bool:
     if not any(map(layout.sample, layout.keys)):
         return False
     export = export_for(layout, lens, replace(options, columns={}))
-    is_worked_out = any(is_telling(key, lens) and not lens.facet(key) for key in layout.keys)
-    is_renamed = any((facet := lens.facet(key)) is None or facet.name != field for key, field in export.fields.items())
+    is_worked_out = any(is_telling(key, lens) and not lens.field(key) for key in layout.keys)
+    is_renamed = any(
+        (lens_field := lens.field(key)) is None or lens_field.name != field for key, field in export.fields.items()
+    )
     return lens.type == "transaction" or is_worked_out or is_renamed
 
 
@@ -125,7 +127,7 @@ def _rows(objects: Objects, table: Table, lens: Lens, chosen: dict[str, str | No
                 new = chosen.get(key, key) or preserved_key(key, lens)
                 if type(given) in (list, dict):
                     record[f"{key} (preserved)" if new in record else new] = given
-                elif given is None and (facet := lens.facet(new)) and facet.name not in record:
+                elif given is None and (field := lens.field(new)) and field.name not in record:
                     record.setdefault(new, None)
             yield Row({"entity_type": lens.type} | record, place, own.typed if own else {})
         else:

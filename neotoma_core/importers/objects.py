@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.conventions import proven_ways
 from neotoma_core.importers.dates import DateColumn, given_order, has_order
 from neotoma_core.importers.entity_types import Types
 from neotoma_core.importers.headers import check_headers, chosen_fields, preserved_key
 from neotoma_core.importers.reading import Options, Parsed, Place, Row, Unread
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Catalog, Lens
 from neotoma_core.model.records import MAX_FIELDS, MAX_KEY
-from neotoma_core.model.schema import RESERVED_KEYS
-from neotoma_core.model.text import Json, quoted
-from neotoma_core.model.values import is_blank
+from neotoma_core.model.schema.definition import RESERVED_KEYS
+from neotoma_core.model.schema.lens import Catalog, Lens
+from neotoma_core.model.values.text import Json, quoted
+from neotoma_core.model.values.types import is_blank
 
 Found: TypeAlias = tuple[Json, Place]
 Objects: TypeAlias = Callable[[], Iterator[Found | Unread]]
@@ -122,10 +122,10 @@ def _survey(
 
 def _note_keys(keys: list[str], lens: Lens, name: str, parsed: Parsed, dates: dict[str, DateColumn]) -> None:
     for key in keys:
-        facet = lens.facet(key)
-        field = key if key in RESERVED_KEYS else facet.name if facet else None
+        lens_field = lens.field(key)
+        field = key if key in RESERVED_KEYS else lens_field.name if lens_field else None
         parsed.columns[key] = parsed.columns.get(key) or field
-        if field and (key == "observed_at" or facet in lens.dated):
+        if field and (key == "observed_at" or lens_field in lens.dated):
             dates[key] = DateColumn(key, f"{name}, key {quoted(key)}", field, days_only=False)
 
 

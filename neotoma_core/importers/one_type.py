@@ -3,11 +3,11 @@
 import hashlib
 from datetime import date, tzinfo
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.reading import Options, Upload
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Catalog
-from neotoma_core.model.text import fold
-from neotoma_core.model.times import instant_text, to_instant
+from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.model.values.text import fold
+from neotoma_core.model.values.times import instant_text, to_instant
 
 
 def type_among(types: tuple[str, ...], what: str, upload: Upload, options: Options, catalog: Catalog) -> str:

@@ -6,10 +6,10 @@ from datetime import UTC, tzinfo
 from functools import cached_property
 from typing import BinaryIO, Literal, NamedTuple
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.decoding import unicode_form
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Catalog
-from neotoma_core.model.text import Json
+from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.model.values.text import Json
 
 MAX_BYTES = 500_000_000
 """The largest file, unless its format says otherwise."""

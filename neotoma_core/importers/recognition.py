@@ -4,9 +4,9 @@ import re
 from itertools import islice
 from typing import BinaryIO, Literal
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.decoding import Text, head_of, unicode_form
 from neotoma_core.importers.json_syntax import is_object, is_remark
-from neotoma_core.model.errors import NeotomaError
 
 _EXPORT = "Export the data as CSV or JSON, and import that."
 _OPEN = f"If it is a Neotoma store or backup, open it with --db. {_EXPORT}"

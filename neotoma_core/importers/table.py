@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import TypeAlias
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.columns import Plan
 from neotoma_core.importers.conventions import Convention, proven_ways
 from neotoma_core.importers.dates import given_order
@@ -17,10 +18,9 @@ from neotoma_core.importers.headers import check_headers, chosen_fields
 from neotoma_core.importers.layout import Layout, Line, Omitted, Vocabulary, width_of
 from neotoma_core.importers.numbers import given_mark
 from neotoma_core.importers.reading import Cells, Options, Parsed, Place, Question, Row, Unread
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Catalog
-from neotoma_core.model.schema import EXTERNAL_ID, RESERVED_KEYS
-from neotoma_core.model.text import Json, counted, quoted
+from neotoma_core.model.schema.definition import EXTERNAL_ID, RESERVED_KEYS
+from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.model.values.text import Json, counted, quoted
 
 Rows: TypeAlias = Callable[[], Iterator[Cells]]
 """Starts a pass over all rows of a table, empty ones too, numbered from 1."""
@@ -118,8 +118,8 @@ class Table:
         return self._plans[lens.type]
 
     def _is_wordy(self, key: str) -> bool:
-        facets = (plan.facets.get(key) for plan in self._plans.values())
-        return any(facet and facet.type not in ("decimal", "integer") for facet in facets)
+        fields = (plan.fields.get(key) for plan in self._plans.values())
+        return any(field and field.type not in ("decimal", "integer") for field in fields)
 
     def _lines(self) -> Iterator[Line | Omitted]:
         lines = self._layout.data(self._is_wordy)

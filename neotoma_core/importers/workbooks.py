@@ -11,11 +11,11 @@ from xml.parsers import expat
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.numbers import Exact
 from neotoma_core.importers.reading import Cells, Parsed, Upload
 from neotoma_core.importers.table import Rows
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.text import quoted
+from neotoma_core.model.values.text import quoted
 
 MAX_CELLS = 20_000_000
 """The most cells from each sheet's A1 to its last value, since calamine makes room for the empty ones too."""

@@ -7,9 +7,9 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
 from neotoma_core.model.records import JSON_DECODER
-from neotoma_core.model.text import Json, clip, nearest, quoted
+from neotoma_core.model.values.text import Json, clip, nearest, quoted
 
 _ANY = {"type": ["string", "number", "boolean", "array", "object", "null"]}
 

@@ -4,16 +4,16 @@ from typing import Literal
 
 from pydantic import Field
 
+from neotoma_core import results
+from neotoma_core.api.memory import Memory
+from neotoma_core.errors import NeotomaError
 from neotoma_core.mcp import replies
 from neotoma_core.mcp.arguments import Arguments
 from neotoma_core.mcp.replies import MAX_ITEMS, Reply, lean
 from neotoma_core.mcp.tool import PAGED, Limit, Offset, tool
 from neotoma_core.mcp.wording import for_agent
-from neotoma_core.memory import Memory
-from neotoma_core.model import results
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.text import as_text, label, quoted
-from neotoma_core.model.themes import Matches
+from neotoma_core.model.values.text import as_text, label, quoted
+from neotoma_core.results import Matches
 
 
 class Paged(Arguments):

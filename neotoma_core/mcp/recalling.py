@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from pydantic import Field
 
+from neotoma_core.api.memory import Memory
 from neotoma_core.mcp.arguments import Arguments
 from neotoma_core.mcp.replies import MAX_CHARACTERS, Reply, lean, size
 from neotoma_core.mcp.tool import tool
 from neotoma_core.mcp.wording import for_agent
-from neotoma_core.memory import Memory
-from neotoma_core.model.recollection import Recollection, Strategy
+from neotoma_core.results import Recollection, Strategy
 
 
 class Budgeted(Arguments):

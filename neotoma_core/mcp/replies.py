@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 from pydantic import BaseModel
 
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.text import Json
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.values.text import Json
 
 Reply: TypeAlias = dict[str, Json]
 

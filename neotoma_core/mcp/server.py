@@ -15,15 +15,15 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
+from neotoma_core.api.memory import Memory
+from neotoma_core.errors import NeotomaError
 from neotoma_core.mcp import reading, recalling, wire, writing
 from neotoma_core.mcp.arguments import plain_schema
 from neotoma_core.mcp.replies import Reply
 from neotoma_core.mcp.tool import Tool
 from neotoma_core.mcp.wording import INSTRUCTIONS, for_agent
-from neotoma_core.memory import Memory
 from neotoma_core.model.entries import OWNER, PROMOTION_RULE
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.text import Json, clip, fold, quoted
+from neotoma_core.model.values.text import Json, clip, fold, quoted
 
 
 def agent_name(claimed: str | None) -> str:

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field
 
+from neotoma_core.api.memory import Memory
 from neotoma_core.mcp.arguments import Arguments
 from neotoma_core.mcp.replies import Reply
-from neotoma_core.memory import Memory
 
 Offset = Annotated[int, Field(ge=0)]
 Limit = Annotated[int, Field(ge=0)]

@@ -4,15 +4,15 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from neotoma_core.api.memory import Memory
 from neotoma_core.mcp import replies
 from neotoma_core.mcp.arguments import Arguments, from_json_text
 from neotoma_core.mcp.replies import Reply, lean
 from neotoma_core.mcp.tool import RECEIPT, tool
-from neotoma_core.memory import Memory
-from neotoma_core.model.lens import Lens
-from neotoma_core.model.results import Outcome, Receipt
-from neotoma_core.model.text import Json, slug
-from neotoma_core.model.values import FieldType
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.text import Json, slug
+from neotoma_core.model.values.types import FieldType
+from neotoma_core.results import Outcome, Receipt
 
 _LESSONS = {
     "preserved": "Preserved values are kept and searchable, but cannot be filtered on. See `reasons`; if `nearest` "
@@ -103,8 +103,8 @@ def correct(memory: Memory, call: Correct) -> Reply:
     value = call.value
     if (parsed := from_json_text(value)) is not value:
         definition = memory.schemas.show(memory.get(call.entity_id).type).definition
-        facet = Lens(definition.name, definition).require(call.field)
-        value = parsed if facet.type == "json" or (facet.list and isinstance(parsed, list)) else value
+        field = Lens(definition.name, definition).require(call.field)
+        value = parsed if field.type == "json" or (field.list and isinstance(parsed, list)) else value
     receipt = memory.correct(call.entity_id, call.field, value)
     if any(one.overruled for one in receipt.entities):
         receipt.summary = "Not corrected: the owner's value stands"

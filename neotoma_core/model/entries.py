@@ -5,7 +5,7 @@ from datetime import UTC, tzinfo
 from types import MappingProxyType
 from typing import Literal, NamedTuple, TypeAlias
 
-from neotoma_core.model.text import Json
+from neotoma_core.model.values.text import Json
 
 EntryKind: TypeAlias = Literal[
     "observation", "correction", "release", "removal", "binding", "link", "unlink", "delete", "restore"

@@ -3,8 +3,8 @@
 from typing import Literal, TypeAlias
 
 from neotoma_core.model.entries import AGENT_RANK, IMPORT_RANK, OWNER_RANK
-from neotoma_core.model.lens import Lens
 from neotoma_core.model.reducer import EMPTY, NEVER, State, disagrees
+from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.snapshot import Snapshot, Turn
 
 Rule: TypeAlias = Literal["latest", "earliest", "priority", "union", "pinned", "default", "preserved"]
@@ -21,43 +21,43 @@ _SPEAKERS = {AGENT_RANK: "an agent", IMPORT_RANK: "an import", OWNER_RANK: "the 
 
 def explain_policy(name: str, state: State, snapshot: Snapshot, lens: Lens) -> tuple[Rule, str]:
     """Return the rule that decided a field's value, and a sentence on it."""
-    facet = lens.facets.get(name)
+    field = lens.fields.get(name)
     if state.cells.get(name, EMPTY).pin:
         return "pinned", "The owner corrected this value, which holds until they release it."
-    if facet is None or (name in snapshot.strays and name not in snapshot.fields):
-        reason = lens.reason(snapshot.strays[name].reason if name in snapshot.strays else "")
+    if field is None or (name in snapshot.preserved_origins and name not in snapshot.fields):
+        reason = lens.reason(snapshot.preserved_origins[name].reason if name in snapshot.preserved_origins else "")
         return "preserved", f"Kept as it was given: {reason}."
     if name in snapshot.fields and name not in snapshot.origins:
         return "default", "Nothing sets this field, so the schema's default applies."
-    return facet.merge, _RULES[facet.merge]
+    return field.merge, _RULES[field.merge]
 
 
 def judge(turn: Turn, name: str, state: State, snapshot: Snapshot, lens: Lens) -> tuple[Verdict, str]:
     """Return what became of one observation's value for a field, and a sentence on it."""
     entry, cell = turn.entry, state.cells.get(name, EMPTY)
     if name not in turn.reading.values:
-        stray = snapshot.strays.get(name)
-        if name in lens.facets or (stray and stray.seq == entry.seq):
-            return "preserved", f"Kept as it was given: {lens.reason(turn.reading.strays[name][1])}."
-        if stray and stray.value == turn.reading.strays[name][0]:
+        preserved = snapshot.preserved_origins.get(name)
+        if name in lens.fields or (preserved and preserved.seq == entry.seq):
+            return "preserved", f"Kept as it was given: {lens.reason(turn.reading.preserved[name][1])}."
+        if preserved and preserved.value == turn.reading.preserved[name][0]:
             return "agrees", "Says the same."
         return "superseded", "A later value took its place."
-    facet, value, origin = lens.facets[name], turn.reading.values[name], snapshot.origins.get(name)
+    field, value, origin = lens.fields[name], turn.reading.values[name], snapshot.origins.get(name)
     winner = origin or cell.pin or cell.winner
     if winner and winner.seq == entry.seq:
         return "current", "Cleared the field." if value is None else "Gave the current value."
-    if not disagrees(value, origin.value if origin else None, facet):
+    if not disagrees(value, origin.value if origin else None, field):
         return (
-            ("current", "Gave part of the list.") if facet.merge == "union" and value else ("agrees", "Says the same.")
+            ("current", "Gave part of the list.") if field.merge == "union" and value else ("agrees", "Says the same.")
         )
     if cell.pin and entry.seq > cell.pin.seq:
         return "overruled", "The owner's correction overrules it."
     if cell.pin or entry[:2] < (cell.floor or NEVER):
         return "superseded", "A correction, or clearing the field, took its place."
-    if facet.merge == "union":
+    if field.merge == "union":
         return "superseded", "Some or all of it has left the list."
-    if facet.merge == "earliest":
+    if field.merge == "earliest":
         return "superseded", "An earlier value stands."
-    if facet.merge == "priority" and winner and winner.rank > entry.rank:
+    if field.merge == "priority" and winner and winner.rank > entry.rank:
         return "superseded", f"It came from {_SPEAKERS[entry.rank]}, and the value from {_SPEAKERS[winner.rank]}."
     return "superseded", "A later value took its place."

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Facet
+from neotoma_core.errors import NeotomaError
 from neotoma_core.model.records import checked_text
-from neotoma_core.model.text import quoted
-from neotoma_core.model.times import Unreadable, instant_text, to_instant
-from neotoma_core.model.values import Key
+from neotoma_core.model.schema.lens import LensField
+from neotoma_core.model.values.text import quoted
+from neotoma_core.model.values.times import Unreadable, instant_text, to_instant
+from neotoma_core.model.values.types import Key
 
 MAX_CONDITIONS = 100
 
@@ -43,21 +43,21 @@ def parse(where: str | Iterable[str] | None) -> list[Condition]:
     return conditions
 
 
-def spellings(text: str, facet: Facet) -> list[str]:
+def spellings(text: str, field: LensField) -> list[str]:
     """Return the values that an equality asks for: alternatives of a choice, and text with or without its quotes."""
     unquoted = text[1:-1] if len(text) > 2 and text[0] == text[-1] in "\"'" else text
-    if facet.type == "choice" and unquoted not in facet.field.choices:
+    if field.type == "choice" and unquoted not in field.definition.choices:
         return [part.strip() for part in unquoted.split("|")]
-    return list(dict.fromkeys([unquoted, text] if facet.type in ("text", "ref", "json") else [unquoted]))
+    return list(dict.fromkeys([unquoted, text] if field.type in ("text", "ref", "json") else [unquoted]))
 
 
-def key_of(text: str, facet: Facet, zone: tzinfo) -> Key:
+def key_of(text: str, field: LensField, zone: tzinfo) -> Key:
     """Return the key of a condition's value, or refuse a value that its field could not hold."""
     try:
-        return facet.key(facet.read(text, zone))
+        return field.key(field.read(text, zone))
     except Unreadable as reason:
-        example = " Write it as 2027-03-15." if facet.type in ("date", "datetime") else ""
-        raise NeotomaError(f"{facet.name} cannot be compared with {quoted(text)}: {reason}.{example}") from None
+        example = " Write it as 2027-03-15." if field.type in ("date", "datetime") else ""
+        raise NeotomaError(f"{field.name} cannot be compared with {quoted(text)}: {reason}.{example}") from None
 
 
 def day_start(day: str, zone: tzinfo) -> str:

@@ -5,11 +5,11 @@ from itertools import islice
 from typing import NamedTuple, Protocol, TypeAlias
 
 from neotoma_core.model.entries import Refs
-from neotoma_core.model.lens import Lens, Reading
-from neotoma_core.model.schema import EXTERNAL_ID
+from neotoma_core.model.schema.definition import EXTERNAL_ID
+from neotoma_core.model.schema.lens import Lens, Reading
 from neotoma_core.model.snapshot import Snapshot
-from neotoma_core.model.text import Json, as_text, canonical, label
-from neotoma_core.model.values import elements, exact_key, text_key
+from neotoma_core.model.values.text import Json, as_text, canonical, label
+from neotoma_core.model.values.types import elements, exact_key, text_key
 
 Marks: TypeAlias = dict[str, list[str]]
 """The values that identify a record or an entity, by field, in the form in which they compare."""
@@ -57,8 +57,8 @@ def marks_of(values: Mapping[str, Json], preserved: Mapping[str, Json], lens: Le
     marks: Marks = {}
     for name in lens.marked:
         if (value := values.get(name)) is not None:
-            facet = lens.facets[name]
-            marks[name] = [str(facet.key(v)) for v in value] if facet.list else [str(facet.key(value))]
+            field = lens.fields[name]
+            marks[name] = [str(field.key(v)) for v in value] if field.list else [str(field.key(value))]
         elif name in preserved and name in lens.telling:
             # Two meetings whose starts cannot be read are still told apart by them.
             marks[name] = [text_key(preserved[name])]
@@ -77,8 +77,12 @@ def _marks_without_schema(preserved: Mapping[str, Json]) -> Marks:
 
 def marks_said(reading: Reading, lens: Lens) -> Marks:
     """Return a record's marks."""
-    strays = reading.strays
-    return marks_of(reading.values, {name: stray[0] for name, stray in strays.items()} if strays else strays, lens)
+    preserved = reading.preserved
+    return marks_of(
+        reading.values,
+        {name: preserved_claim[0] for name, preserved_claim in preserved.items()} if preserved else preserved,
+        lens,
+    )
 
 
 def marks_held(snapshot: Snapshot, lens: Lens) -> Marks:
@@ -88,7 +92,7 @@ def marks_held(snapshot: Snapshot, lens: Lens) -> Marks:
 
 def with_ref_texts(marks: Marks, refs: Refs, lens: Lens) -> Marks:
     """Add the text behind each distinguishing ref, which an entity holds if its target was unknown at the time."""
-    texts = {facet.name: list(map(text_key, refs[key])) for key in refs if (facet := lens.facet(key))}
+    texts = {field.name: list(map(text_key, refs[key])) for key in refs if (field := lens.field(key))}
     return marks | {
         name: marks[name] + texts[name] for name in lens.identity.distinguishing if name in texts and name in marks
     }
@@ -122,7 +126,7 @@ def _key_holders(
     holders: Collection[int], name: str, mark: str, marks: Marks, lens: Lens, directory: Directory
 ) -> list[int]:
     """Return the entities that a key leads to, best first. An element that left a list leads nowhere."""
-    is_list = name in lens.facets and lens.facets[name].list
+    is_list = name in lens.fields and lens.fields[name].list
     ranked = []
     for number in holders:
         candidate = directory.candidate(number)

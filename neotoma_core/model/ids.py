@@ -3,8 +3,8 @@
 import hashlib
 import re
 
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.text import quoted
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.values.text import quoted
 
 _ENTITY_ID = re.compile(r"ent_[0-9a-f]{16}")
 

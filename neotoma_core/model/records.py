@@ -8,11 +8,11 @@ from decimal import Decimal
 from typing import NamedTuple
 from uuid import UUID
 
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.schema import MAX_NAME, RESERVED_KEYS
-from neotoma_core.model.text import Json, quoted, slug
-from neotoma_core.model.times import DAY, micros_of
-from neotoma_core.model.values import is_blank
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.schema.definition import MAX_NAME, RESERVED_KEYS
+from neotoma_core.model.values.text import Json, quoted, slug
+from neotoma_core.model.values.times import DAY, micros_of
+from neotoma_core.model.values.types import is_blank
 
 MAX_DEPTH = 64
 MAX_FIELDS = 2_000

@@ -6,9 +6,9 @@ from hashlib import sha256
 
 from neotoma_core.model.entries import Refs
 from neotoma_core.model.identity import Marks
-from neotoma_core.model.lens import Lens, ref_text
-from neotoma_core.model.text import Json, as_text, fold, quoted, slug, stands_in, unaccented
-from neotoma_core.model.values import elements, text_key
+from neotoma_core.model.schema.lens import Lens, ref_text
+from neotoma_core.model.values.text import Json, as_text, fold, quoted, slug, stands_in, unaccented
+from neotoma_core.model.values.types import elements, text_key
 
 ERASED = "[erased]"
 
@@ -31,7 +31,7 @@ def _phone_pattern(phones: Iterable[str]) -> re.Pattern[str] | None:
 
 
 def _key_of(name: str, fields: Mapping[str, Json], lens: Lens) -> str | None:
-    return next((key for key in fields if (facet := lens.facet(key)) and facet.name == name), None)
+    return next((key for key in fields if (field := lens.field(key)) and field.name == name), None)
 
 
 def speaker_key(fields: Mapping[str, Json], lens: Lens) -> str | None:
@@ -118,8 +118,12 @@ class Redactor:
         refs = {key: dict(texts) for key, texts in payload.get("refs", {}).items()}
         is_changed = False
         for key in dict.fromkeys((*refs, *fields)):
-            facet, texts = lens.facet(key), refs.get(key, {})
-            may_name = facet and facet.type == "ref" and (self._type in facet.field.targets or not facet.field.targets)
+            field, texts = lens.field(key), refs.get(key, {})
+            may_name = (
+                field
+                and field.type == "ref"
+                and (self._type in field.definition.targets or not field.definition.targets)
+            )
             resolved, given = {**texts, **bound.get(key, {})}, elements(fields.get(key))
             gone = {text for text, target in resolved.items() if self._means(text, target)}
             loose = [one for one in given if may_name and ref_text(one) not in resolved and self._spells(one)]

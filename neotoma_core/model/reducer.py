@@ -9,9 +9,9 @@ from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
 from neotoma_core.model.entries import Entry
-from neotoma_core.model.lens import Facet, Lens, Reading
-from neotoma_core.model.text import Json, same
-from neotoma_core.model.values import elements, text_key
+from neotoma_core.model.schema.lens import Lens, LensField, Reading
+from neotoma_core.model.values.text import Json, same
+from neotoma_core.model.values.types import elements, text_key
 
 REDUCER_VERSION = 2
 """Raise this when values are read differently or a projection changes: stores then rebuild as they open."""
@@ -31,7 +31,7 @@ class Claim(NamedTuple):
     rank: int
 
 
-class Stray(NamedTuple):
+class PreservedClaim(NamedTuple):
     """A preserved value, from the entry at `seq`."""
 
     at: int
@@ -57,7 +57,7 @@ class Cell(NamedTuple):
 
     winner: Claim | None = None
     members: Mapping[str, Member] | None = None
-    stray: Stray | None = None
+    preserved: PreservedClaim | None = None
     floor: Stamp | None = None
     removed: Mapping[str, Stamp] | None = None
     pin: Claim | None = None
@@ -94,7 +94,7 @@ def with_late_dissent(state: State, read: Iterable[tuple[Entry, Reading]], lens:
         if entry.kind in ("observation", "correction"):
             for name in pinned.keys() & reading.values.keys():
                 claim = Claim(entry.at, entry.seq, reading.values[name], entry.rank)
-                pinned[name] = _hear_dissent(pinned[name], claim, lens.facets[name])
+                pinned[name] = _hear_dissent(pinned[name], claim, lens.fields[name])
     return state._replace(cells={**state.cells, **pinned})
 
 
@@ -102,7 +102,7 @@ def commutes(entry: Entry, reading: Reading, lens: Lens) -> bool:
     """Tell whether `step` gives the right state for this entry even after entries that were observed later."""
     # After a late `null`, an `earliest` field needs the first value since, which no cell remembers.
     return entry.kind == "observation" and not any(
-        value is None and lens.facets[name].merge == "earliest" for name, value in reading.values.items()
+        value is None and lens.fields[name].merge == "earliest" for name, value in reading.values.items()
     )
 
 
@@ -113,17 +113,19 @@ def step(state: State, entry: Entry, reading: Reading, lens: Lens) -> State:
     if kind == "observation" or kind == "correction":
         claims += 1
         for name, value in reading.values.items():
-            cell, claim, facet = cells.get(name, EMPTY), Claim(at, seq, value, entry.rank), lens.facets[name]
+            cell, claim, field = cells.get(name, EMPTY), Claim(at, seq, value, entry.rank), lens.fields[name]
             if kind == "correction":
                 cell = cell._replace(winner=None, floor=(at, seq))
                 if entry.payload.get("pin"):
                     cell = cell._replace(pin=claim, dissent=None)
-            cell = _unite(cell, claim, facet) if facet.merge == "union" else _choose(cell, claim, facet)
-            cells[name] = _hear_dissent(cell, claim, facet) if cell.pin else cell
-        for name, (value, reason) in reading.strays.items():
-            cells[name] = _preserve(cells.get(name, EMPTY), Stray(at, seq, value, reason), lens.facets.get(name))
+            cell = _unite(cell, claim, field) if field.merge == "union" else _choose(cell, claim, field)
+            cells[name] = _hear_dissent(cell, claim, field) if cell.pin else cell
+        for name, (value, reason) in reading.preserved.items():
+            cells[name] = _preserve(
+                cells.get(name, EMPTY), PreservedClaim(at, seq, value, reason), lens.fields.get(name)
+            )
     elif kind == "removal":
-        for name in reading.values.keys() | reading.strays.keys():
+        for name in reading.values.keys() | reading.preserved.keys():
             cells[name] = _remove(cells.get(name, EMPTY), (at, seq), name, reading, lens)
     elif kind == "release":
         for name in reading.values.keys() & cells.keys():
@@ -133,30 +135,30 @@ def step(state: State, entry: Entry, reading: Reading, lens: Lens) -> State:
     return State(cells, at if at > state.latest else state.latest, claims, deleted)
 
 
-def _choose(cell: Cell, claim: Claim, facet: Facet) -> Cell:
+def _choose(cell: Cell, claim: Claim, field: LensField) -> Cell:
     """Keep the claim that the `latest`, `earliest` or `priority` policy prefers."""
     if cell is EMPTY and claim.value is not None:
         return Cell(claim)
     held, stamp = cell.winner, (claim.at, claim.seq)
     if cell.floor and stamp < cell.floor:
         return cell
-    if facet.merge == "earliest":
+    if field.merge == "earliest":
         if claim.value is None:
             return cell._replace(winner=None, floor=stamp)
         wins = held is None or stamp < held[:2]
-    elif facet.merge == "priority":
+    elif field.merge == "priority":
         wins = held is None or (claim.rank, stamp) > (held.rank, held[:2])
     else:
         wins = held is None or stamp > held[:2]
     return Cell(claim, *cell[1:]) if wins else cell
 
 
-def _unite(cell: Cell, claim: Claim, facet: Facet) -> Cell:
+def _unite(cell: Cell, claim: Claim, field: LensField) -> Cell:
     """Add a claim's elements to a union, or clear it."""
     if claim.value is None:
         return cell._replace(floor=max(cell.floor or NEVER, (claim.at, claim.seq)))
     at, seq = claim.at, claim.seq
-    return _admit(cell, {element_key(facet, value): Member(at, seq, at, seq, value) for value in claim.value})
+    return _admit(cell, {element_key(field, value): Member(at, seq, at, seq, value) for value in claim.value})
 
 
 def _admit(cell: Cell, arrivals: dict[str, Member]) -> Cell:
@@ -170,45 +172,45 @@ def _admit(cell: Cell, arrivals: dict[str, Member]) -> Cell:
     return cell._replace(members=members)
 
 
-def _preserve(cell: Cell, stray: Stray, facet: Facet | None) -> Cell:
+def _preserve(cell: Cell, preserved: PreservedClaim, field: LensField | None) -> Cell:
     """Keep the latest value that the schema does not admit or, in a union, every one."""
-    if facet and facet.merge == "union":
-        at, seq, given, reason = stray
+    if field and field.merge == "union":
+        at, seq, given, reason = preserved
         bare = type(given) is not list
-        return _admit(cell, {stray_key(v): Member(at, seq, at, seq, v, reason, bare) for v in elements(given)})
+        return _admit(cell, {preserved_key(v): Member(at, seq, at, seq, v, reason, bare) for v in elements(given)})
     if cell is EMPTY:
-        return Cell(None, None, stray)
-    return cell._replace(stray=stray) if cell.stray is None or stray[:2] > cell.stray[:2] else cell
+        return Cell(None, None, preserved)
+    return cell._replace(preserved=preserved) if cell.preserved is None or preserved[:2] > cell.preserved[:2] else cell
 
 
 def _remove(cell: Cell, stamp: Stamp, name: str, reading: Reading, lens: Lens) -> Cell:
-    keys = [element_key(lens.facets[name], value) for value in elements(reading.values.get(name))]
-    keys += [stray_key(value) for value in elements(reading.strays.get(name, (None,))[0])]
+    keys = [element_key(lens.fields[name], value) for value in elements(reading.values.get(name))]
+    keys += [preserved_key(value) for value in elements(reading.preserved.get(name, (None,))[0])]
     return cell._replace(removed={**(cell.removed or {}), **dict.fromkeys(keys, stamp)})
 
 
-def _hear_dissent(cell: Cell, claim: Claim, facet: Facet) -> Cell:
+def _hear_dissent(cell: Cell, claim: Claim, field: LensField) -> Cell:
     """Remember the last-written claim that disagrees with the owner's pin."""
     newest = max(cell.pin.seq if cell.pin else 0, cell.dissent.seq if cell.dissent else 0)
-    if cell.pin and claim.seq > newest and disagrees(claim.value, cell.pin.value, facet):
+    if cell.pin and claim.seq > newest and disagrees(claim.value, cell.pin.value, field):
         return cell._replace(dissent=claim)
     return cell
 
 
-def disagrees(value: Json, held: Json, facet: Facet) -> bool:
+def disagrees(value: Json, held: Json, field: LensField) -> bool:
     """Tell whether a claim says something that the held value does not."""
     if value is None or held is None:
         return value is not held
-    if facet.merge == "union":
-        return not {facet.key(element) for element in value} <= {facet.key(element) for element in held}
-    return facet.key(value) != facet.key(held) if facet.type == "decimal" and not facet.list else not same(value, held)
+    if field.merge == "union":
+        return not {field.key(element) for element in value} <= {field.key(element) for element in held}
+    return field.key(value) != field.key(held) if field.type == "decimal" and not field.list else not same(value, held)
 
 
-def element_key(facet: Facet, value: Json) -> str:
+def element_key(field: LensField, value: Json) -> str:
     """Return the key under which a cell knows an element of a list."""
-    return f"={facet.key(value)}"
+    return f"={field.key(value)}"
 
 
-def stray_key(value: Json) -> str:
+def preserved_key(value: Json) -> str:
     """Return the key under which a cell knows a preserved element."""
     return f"?{text_key(value)}"

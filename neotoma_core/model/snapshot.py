@@ -5,22 +5,31 @@ from functools import partial
 from typing import NamedTuple
 
 from neotoma_core.model.entries import Entry
-from neotoma_core.model.lens import Facet, Lens, Reading
-from neotoma_core.model.reducer import NEVER, Cell, Claim, State, Stray, disagrees, element_key, step, stray_key
-from neotoma_core.model.results import FieldChange
-from neotoma_core.model.text import Json, as_text, clip, label, same
-from neotoma_core.model.values import elements
+from neotoma_core.model.reducer import (
+    NEVER,
+    Cell,
+    Claim,
+    PreservedClaim,
+    State,
+    disagrees,
+    element_key,
+    preserved_key,
+    step,
+)
+from neotoma_core.model.schema.lens import Lens, LensField, Reading
+from neotoma_core.model.values.text import Json, as_text, clip, label, same
+from neotoma_core.model.values.types import elements
 
 NAME_LENGTH = 120
 
 
 class Snapshot(NamedTuple):
-    """An entity's values. `origins` and `strays` hold the claim behind each field and each preserved value."""
+    """An entity's values. `origins` and `preserved_origins` hold the claim behind each of them."""
 
     fields: dict[str, Json]
     preserved: dict[str, Json]
     origins: dict[str, Claim]
-    strays: dict[str, Stray]
+    preserved_origins: dict[str, PreservedClaim]
 
 
 NOTHING = Snapshot({}, {}, {}, {})
@@ -30,40 +39,40 @@ def snapshot_of(state: State, lens: Lens) -> Snapshot:
     """Return the values that a state holds."""
     if not state.claims:
         return NOTHING
-    fields, preserved, origins, strays = dict(lens.defaults), {}, {}, {}
+    fields, preserved, origins, preserved_values = dict(lens.defaults), {}, {}, {}
     for name, cell in state.cells.items():
-        claim, stray = cell.winner, cell.stray
-        if cell.members or cell.pin or cell.removed or stray:
-            claim, stray = _current(cell, lens.facets.get(name))
+        claim, preserved_claim = cell.winner, cell.preserved
+        if cell.members or cell.pin or cell.removed or preserved_claim:
+            claim, preserved_claim = _current(cell, lens.fields.get(name))
         if claim and claim.value is not None:
             fields[name], origins[name] = claim.value, claim
-        if stray and stray.value is not None:
-            preserved[name], strays[name] = stray.value, stray
-    return Snapshot(fields, preserved, origins, strays)
+        if preserved_claim and preserved_claim.value is not None:
+            preserved[name], preserved_values[name] = preserved_claim.value, preserved_claim
+    return Snapshot(fields, preserved, origins, preserved_values)
 
 
-def _current(cell: Cell, facet: Facet | None) -> tuple[Claim | None, Stray | None]:
-    claim, stray = _union(cell) if cell.members else (cell.winner, cell.stray)
+def _current(cell: Cell, field: LensField | None) -> tuple[Claim | None, PreservedClaim | None]:
+    claim, preserved = _union(cell) if cell.members else (cell.winner, cell.preserved)
     # A later readable value answers an unreadable one; the history still has both.
-    if stray and not cell.members and stray[:2] < max(cell.floor or NEVER, claim[:2] if claim else NEVER):
-        stray = None
+    if preserved and not cell.members and preserved[:2] < max(cell.floor or NEVER, claim[:2] if claim else NEVER):
+        preserved = None
     if cell.pin:
         claim = cell.pin
-    if cell.removed and facet and facet.list:
+    if cell.removed and field and field.list:
         if claim and (cell.pin or not cell.members):
-            claim = claim._replace(value=_not_removed(cell, claim, partial(element_key, facet)))
-        if stray and not cell.members:
-            stray = stray._replace(value=_not_removed(cell, stray, stray_key))
-    return claim, stray
+            claim = claim._replace(value=_not_removed(cell, claim, partial(element_key, field)))
+        if preserved and not cell.members:
+            preserved = preserved._replace(value=_not_removed(cell, preserved, preserved_key))
+    return claim, preserved
 
 
-def _not_removed(cell: Cell, said: Claim | Stray, key: Callable[[Json], str]) -> Json:
+def _not_removed(cell: Cell, said: Claim | PreservedClaim, key: Callable[[Json], str]) -> Json:
     removed = cell.removed or {}
     kept = [value for value in elements(said.value) if removed.get(key(value), NEVER) < said[:2]]
     return said.value if len(kept) == len(elements(said.value)) else kept or None
 
 
-def _union(cell: Cell) -> tuple[Claim | None, Stray | None]:
+def _union(cell: Cell) -> tuple[Claim | None, PreservedClaim | None]:
     """Return the elements that stand, sorted by when each was first observed and then by value."""
     members = list((cell.members or {}).items())
     if cell.floor or cell.removed:
@@ -77,7 +86,7 @@ def _union(cell: Cell) -> tuple[Claim | None, Stray | None]:
         return claim, None
     bad = [member for _, member in members if member.reason is not None]
     given = bad[0].value if len(bad) == 1 and bad[0].bare else [member.value for member in bad]
-    return claim, Stray(*max(member[:2] for member in bad), given, bad[0].reason or "")
+    return claim, PreservedClaim(*max(member[:2] for member in bad), given, bad[0].reason or "")
 
 
 def conflicts_of(state: State) -> dict[str, Claim]:
@@ -100,7 +109,7 @@ def _stand_ins(snapshot: Snapshot, lens: Lens) -> Iterator[Json]:
     for key in lens.identity.keys:
         yield from elements(snapshot.fields.get(key))
     if lens.schema is None or lens.name_field is None:
-        texts = [snapshot.fields.get(name) for name, facet in lens.facets.items() if facet.type == "text"]
+        texts = [snapshot.fields.get(name) for name, field in lens.fields.items() if field.type == "text"]
         values = (*texts, *dict(preserved).values())
         yield from (value for value in values if type(value) is str and value[0].isalpha())
 
@@ -116,7 +125,7 @@ def differences(before: Snapshot, after: Snapshot, lens: Lens) -> list[str]:
     }
     for name in before.fields.keys() | after.fields.keys():
         old, new = before.fields.get(name), after.fields.get(name)
-        if not same(old, new) and (lens.facets[name].list or disagrees(new, old, lens.facets[name])):
+        if not same(old, new) and (lens.fields[name].list or disagrees(new, old, lens.fields[name])):
             names.add(name)
     return sorted(names)
 
@@ -124,27 +133,15 @@ def differences(before: Snapshot, after: Snapshot, lens: Lens) -> list[str]:
 def lost_in_merge(keep: Snapshot, drop: Snapshot, merged: Snapshot, lens: Lens) -> dict[str, Json]:
     """Return what must be said again after a merge: the kept name, and values that the other side once cleared."""
     lost: dict[str, Json] = {}
-    for name, facet in lens.facets.items():
+    for name, field in lens.fields.items():
         had = [side.fields[name] for side in (keep, drop) if name in side.origins]
-        if facet.merge == "union":
-            whole = {facet.key(value): value for values in (merged.fields.get(name, ()), *had) for value in values}
+        if field.merge == "union":
+            whole = {field.key(value): value for values in (merged.fields.get(name, ()), *had) for value in values}
             if len(whole) > len(merged.fields.get(name, ())):
                 lost[name] = list(whole.values())
         elif had and (name not in merged.origins or (name == lens.name_field and merged.fields[name] != had[0])):
             lost[name] = had[0]
     return lost
-
-
-def field_changes(before: Snapshot, after: Snapshot, names: Iterable[str] | None = None) -> list[FieldChange]:
-    """Return the old and new value under each name that differs: of the field, or else of what is preserved."""
-    every = {*before.fields, *after.fields, *before.preserved, *after.preserved}
-    changes = []
-    for name in sorted(every) if names is None else names:
-        for old, new in ((before.fields, after.fields), (before.preserved, after.preserved)):
-            if not same(old.get(name), new.get(name)):
-                changes.append(FieldChange(field=name, before=old.get(name), after=new.get(name)))
-                break
-    return changes
 
 
 class Turn(NamedTuple):

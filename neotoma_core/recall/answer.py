@@ -2,12 +2,12 @@
 
 from typing import get_args
 
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.recollection import Recollection, Strategy
+from neotoma_core.errors import NeotomaError
 from neotoma_core.model.records import checked_text
-from neotoma_core.model.text import quoted
+from neotoma_core.model.values.text import quoted
 from neotoma_core.recall.asking import Asked, Section
-from neotoma_core.store.reader import Reader
+from neotoma_core.results import Recollection, Strategy
+from neotoma_core.store import Reader
 
 MAX_QUESTION = 2_000
 MAX_BUDGET = 1_000_000

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
-from neotoma_core.model.recollection import Piece, Query
-from neotoma_core.model.settings import Settings
+from neotoma_core.results import Piece, Query, Settings
 
 
 class Asked(NamedTuple):

@@ -5,13 +5,12 @@ from datetime import date, timedelta
 from itertools import zip_longest
 from typing import NamedTuple
 
-from neotoma_core.model.recollection import Brief
-from neotoma_core.model.text import counted
-from neotoma_core.model.times import micros_of
+from neotoma_core.model.values.text import counted
+from neotoma_core.model.values.times import micros_of
 from neotoma_core.recall.structure import lines, vocabulary
 from neotoma_core.recall.structure.wording import CHAT, PARTIES
-from neotoma_core.store import outlines, queries
-from neotoma_core.store.reader import Reader, Window
+from neotoma_core.results import Brief
+from neotoma_core.store import Reader, Window, entity_queries, queries
 
 _RECENT_DAYS = 14
 _DETAILS = ("status", "due_date", "project", "amount", "currency", "issuer", "location", "value", "text", "role")
@@ -35,7 +34,7 @@ class _Tier(NamedTuple):
 def brief(reader: Reader, today: date, budget: int, owner_id: str | None) -> Brief:
     """Return the brief for a day. Space that one tier does not need goes to the others."""
     limit = budget // (3 * lines.SHORTEST) + 1
-    types = outlines.live_types(reader)
+    types = entity_queries.live_types(reader)
     tiers = [
         _Tier("Recent", _recent(reader, types, today, limit), "timeline"),
         _Tier("Active", _active(reader, types, today, limit), "find"),
@@ -80,9 +79,9 @@ def _row(reader: Reader, n: int, dress: Callable[[lines.Line], str] = lines.writ
 
 def _recent(reader: Reader, types: list[str], today: date, limit: int) -> list[_Group]:
     since, until = (micros_of(today + timedelta(days=days), reader.zone, "now") for days in (-_RECENT_DAYS, 1))
-    changed = outlines.changed(reader, set(types) - {*CHAT, "transaction"}, since, until)
-    paid = outlines.changed(reader, ["transaction"], since, until)
-    said = outlines.changed(reader, ["message"], since, until)
+    changed = entity_queries.changed(reader, set(types) - {*CHAT, "transaction"}, since, until)
+    paid = entity_queries.changed(reader, ["transaction"], since, until)
+    said = entity_queries.changed(reader, ["message"], since, until)
 
     def row(n: int, at: int) -> str:
         own = lines.own_date(reader, reader.entities.candidate(n))
@@ -105,7 +104,7 @@ def _active(reader: Reader, types: list[str], today: date, limit: int) -> list[_
     for name, sort in (("task", "due_date"), ("project", None), ("event", "start"), ("invoice", "due_date")):
         if name in types:
             lens = reader.catalog.lens(name)
-            sort = sort if sort in lens.facets else None
+            sort = sort if sort in lens.fields else None
             where = vocabulary.not_closed(reader, lens) + [f"start>={today}"] * (sort == "start")
             found = queries.find(reader, queries.select(reader, name, where, None, 1), sort, Window(limit, 0))
             dress = lines.written if name == "event" else _undated
@@ -122,11 +121,13 @@ def _undated(one: lines.Line) -> str:
 def _lasting(reader: Reader, types: list[str], owner_id: str | None, limit: int) -> list[_Group]:
     groups = []
     for kinds, dress in ((("preference",), _undated), (("decision", "agreement"), lines.written)):
-        order = list(outlines.in_time_order(reader, (n for name in kinds for n in outlines.some(reader, name))))
+        order = list(
+            entity_queries.in_time_order(reader, (n for name in kinds for n in entity_queries.some(reader, name)))
+        )
         groups.append(_Group([_row(reader, n, dress) for n in order[::-1][:limit]], len(order)))
     owner = reader.entities.surviving(owner_id or "")
     for name in (name for name in PARTIES if name in types):
-        linked = [pair for pair in outlines.most_linked(reader, [name]) if not owner or pair[0] != owner.n]
+        linked = [pair for pair in entity_queries.most_linked(reader, [name]) if not owner or pair[0] != owner.n]
         texts = [f"{_row(reader, n, _undated)}, {counted(links, 'link')}" for n, links in linked[:limit]]
         groups.append(_Group(texts, len(linked)))
     return groups

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.recollection import Consolidated
-from neotoma_core.model.settings import Settings
+from neotoma_core.errors import NeotomaError
 from neotoma_core.recall import embedder, vectors
 from neotoma_core.recall.hierarchy import building
-from neotoma_core.store import levels
-from neotoma_core.store.session import Session
+from neotoma_core.results import Consolidated, Settings
+from neotoma_core.store import Session, theme_tables
 
 
 def consolidate(session: Session, settings: Settings, progress: Callable[[int, int], None] | None) -> Consolidated:
@@ -32,6 +30,6 @@ def consolidate(session: Session, settings: Settings, progress: Callable[[int, i
     embedded = vectors.embed(session, model, unembedded, advance) if model else 0
     building.build(session, model, work, advance)
     with session.reading() as reader:
-        episodes, facts, themes = levels.counts(reader.db)
+        episodes, facts, themes = theme_tables.counts(reader.db)
         messages = reader.counts().get(vectors.MESSAGE, 0)
     return Consolidated(messages=messages, vectors=embedded, episodes=episodes, facts=facts, themes=themes)

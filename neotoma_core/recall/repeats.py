@@ -6,9 +6,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from neotoma_core.model.text import unaccented, word_set
-from neotoma_core.model.times import MONTHS, WEEKDAYS
-from neotoma_core.model.words import prepared
+from neotoma_core.model.values.text import unaccented, word_set
+from neotoma_core.model.values.times import MONTHS, WEEKDAYS
+from neotoma_core.model.values.words import prepared
 
 _TOKEN = re.compile(
     r"(?:(?<!\w)[-−])?\d+(?:[.,:/-]\d+)*\w*"

@@ -2,15 +2,13 @@
 
 import numpy as np
 
-from neotoma_core.model.results import Entity, Page
-from neotoma_core.model.settings import Settings
-from neotoma_core.model.themes import Matches
-from neotoma_core.model.words import match_expression
+from neotoma_core.model.values.words import match_expression
 from neotoma_core.recall import transcript, vectors
 from neotoma_core.recall.asking import Asked, Section
+from neotoma_core.results import Entity, Matches, Page, Settings
+from neotoma_core.store import Reader, Window
 from neotoma_core.store import search as full_text
 from neotoma_core.store import vectors as stored
-from neotoma_core.store.reader import Reader, Window
 
 _SHORTEST_LINE = 20
 _LEAST_CANDIDATES = 50

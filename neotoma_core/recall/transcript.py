@@ -5,13 +5,11 @@ from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
-from neotoma_core.model.recollection import Piece
-from neotoma_core.model.times import from_micros, instant_text
-from neotoma_core.model.words import prepared
+from neotoma_core.model.values.times import from_micros, instant_text
+from neotoma_core.model.values.words import prepared
 from neotoma_core.recall.asking import Section
-from neotoma_core.store import messages
-from neotoma_core.store.reader import Reader
-from neotoma_core.store.stems import stems
+from neotoma_core.results import Piece
+from neotoma_core.store import Reader, messages, stems
 
 _STOP_WORDS = """
 a about above after again all also am an and any are aren as at be because been before being below between both but by

@@ -7,18 +7,15 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.settings import Settings
+from neotoma_core.errors import NeotomaError
 from neotoma_core.model.snapshot import snapshot_of
-from neotoma_core.model.text import counted
-from neotoma_core.model.words import indexed_text
+from neotoma_core.model.values.text import counted
+from neotoma_core.model.values.words import indexed_text
 from neotoma_core.recall import embedder, word_vectors
 from neotoma_core.recall.embedder import Embedder, Floats
-from neotoma_core.store import findings, states, tombs
+from neotoma_core.results import Settings
+from neotoma_core.store import Reader, Session, mark_of, review_queries, states, tombstones
 from neotoma_core.store import vectors as stored
-from neotoma_core.store.derived import mark_of
-from neotoma_core.store.reader import Reader
-from neotoma_core.store.session import Session
 
 Numbers: TypeAlias = NDArray[np.int64]
 
@@ -45,7 +42,7 @@ class Space:
 
     def coverage(self, reader: Reader, entity_type: str) -> Coverage:
         """Return which of a type's entities have a vector that still holds."""
-        stamp, known = findings.stamps(reader).get(entity_type), self.types.get(entity_type)
+        stamp, known = review_queries.stamps(reader).get(entity_type), self.types.get(entity_type)
         if known is None or known[0] != stamp:
             known = self.types[entity_type] = stamp, _coverage(reader, entity_type, self.marks)
         return known[1]
@@ -132,7 +129,7 @@ def embed(session: Session, model: Embedder, numbers: list[int], advance: Callab
         with session.reading() as reader:
             found = list(stored.states_of(reader.db, batch))
             sources = [(number, state, _text(reader, entity_type, state)) for number, entity_type, state in found]
-            erasures = tombs.erasures(reader.db)
+            erasures = tombstones.erasures(reader.db)
         said = [
             text for (_, entity_type, _), (_, _, text) in zip(found, sources, strict=True) if entity_type == MESSAGE
         ]
@@ -141,7 +138,7 @@ def embed(session: Session, model: Embedder, numbers: list[int], advance: Callab
         rows = [(number, stored.Marks(mark_of(state), mark_of(text)), made[text]) for number, state, text in sources]
         with session.db.transaction(write=True):
             # An erase may have come between, and its words must not be written back.
-            if tombs.erasures(session.db) == erasures:
+            if tombstones.erasures(session.db) == erasures:
                 stored.save(session.db, model.key, rows, words)
         advance(len(batch))
     with session.db.transaction():

@@ -6,8 +6,8 @@ import numpy as np
 
 from neotoma_core.recall.embedder import Embedder, Floats
 from neotoma_core.recall.transcript import STOP_WORDS, words
+from neotoma_core.store import Database
 from neotoma_core.store import vectors as stored
-from neotoma_core.store.database import Database
 
 MOST_READ = 800
 """How many characters of a message are read closely."""

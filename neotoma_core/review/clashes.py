@@ -5,22 +5,15 @@ from itertools import combinations, pairwise, product
 
 from neotoma_core.model.identity import keys_differ, marks_held, told_apart
 from neotoma_core.model.ids import suggestion_id
-from neotoma_core.model.lens import Facet, Lens
-from neotoma_core.model.results import Mention
-from neotoma_core.model.schema import EXTERNAL_ID
+from neotoma_core.model.schema.definition import EXTERNAL_ID
+from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.snapshot import conflicts_of
-from neotoma_core.model.suggestions import Confidence, Suggestion
-from neotoma_core.model.text import canonical, counted, quoted
+from neotoma_core.model.values.text import canonical, counted, quoted
+from neotoma_core.results import Confidence, Mention, Suggestion
 from neotoma_core.review.confidence import confidence
 from neotoma_core.review.evidence import SAMPLES, Seen, confidence_in, samples
 from neotoma_core.review.lookalikes import lookalikes
-from neotoma_core.store import findings, names
-from neotoma_core.store.entities import Tracked
-from neotoma_core.store.findings import Held
-from neotoma_core.store.past import Past
-from neotoma_core.store.reader import Reader
-from neotoma_core.store.recorder import mention
-from neotoma_core.store.tables import LIVE
+from neotoma_core.store import LIVE, Past, PreservedRow, Reader, Tracked, mention, names, review_queries
 
 _ALL_PAIRS_UP_TO = 6
 
@@ -46,7 +39,7 @@ def _holding(reader: Reader, lens: Lens, field: str, mark: str) -> list[Tracked]
 
 
 def _sharing(reader: Reader, entity_type: str) -> Iterator[Pair]:
-    for lens, field, mark in findings.shared_marks(reader, entity_type):
+    for lens, field, mark in review_queries.shared_marks(reader, entity_type):
         group = _holding(reader, lens, field, mark)
         for one, other in combinations(group, 2) if len(group) <= _ALL_PAIRS_UP_TO else pairwise(group):
             if field in lens.keys:
@@ -56,7 +49,7 @@ def _sharing(reader: Reader, entity_type: str) -> Iterator[Pair]:
 
 
 def _resembling(reader: Reader, entity_type: str) -> Iterator[Pair]:
-    for lens, known in findings.names_of_type(reader, entity_type):
+    for lens, known in review_queries.names_of_type(reader, entity_type):
         field = lens.by_name or ""
         for first, second, likeness in lookalikes(known, lens.type == "contact"):
             ones, others = (_holding(reader, lens, field, name)[:_ALL_PAIRS_UP_TO] for name in (first, second))
@@ -86,7 +79,7 @@ def _unless_distinct(pairs: Iterable[tuple[Tracked, Tracked]], reason: str, like
 def duplicate(reader: Reader, one: Tracked, other: Tracked, reason: str, likeness: float) -> Suggestion:
     """Return the suggestion to merge the newer of two entities into the older."""
     keep, drop = sorted((one, other), key=lambda entity: entity.n)
-    sources, share = findings.count_sources(reader, (keep.n, drop.n)), round(likeness, 2)
+    sources, share = review_queries.count_sources(reader, (keep.n, drop.n)), round(likeness, 2)
     return Suggestion(
         id=suggestion_id("duplicate", *sorted((keep.id, drop.id))),
         kind="duplicate",
@@ -98,24 +91,24 @@ def duplicate(reader: Reader, one: Tracked, other: Tracked, reason: str, likenes
         confidence=Confidence(score=share, entities=2, sources=sources, share=share, looked_at=2),
         entities=[Mention(**mention(keep)), Mention(**mention(drop))],
         # An entity's number is the position of the entry that started it.
-        samples=[sample for e in (keep, drop) for sample in samples(reader, [Held(e.n, "", e.name, e.n)])],
+        samples=[sample for e in (keep, drop) for sample in samples(reader, [PreservedRow(e.n, "", e.name, e.n)])],
     )
 
 
 def conflicts(reader: Reader) -> Iterator[Suggestion]:
     """Yield the last write that each of the owner's corrections overruled."""
-    for entity in map(reader.entities.candidate, findings.conflicted(reader)):
+    for entity in map(reader.entities.candidate, review_queries.conflicted(reader)):
         for field, claim in sorted(conflicts_of(entity.state).items()):
-            pin, facet = entity.state.cells[field].pin or claim, entity.lens.facets[field]
+            pin, lens_field = entity.state.cells[field].pin or claim, entity.lens.fields[field]
             held = entity.snapshot.fields.get(field)
-            unites = facet.merge == "union" and held and claim.value
+            unites = lens_field.merge == "union" and held and claim.value
             yield Suggestion(
                 id=suggestion_id("conflict", entity.id, field, canonical([pin.value, claim.value])),
                 kind="conflict",
                 origin="rule",
                 entity_type=entity.lens.type,
                 field=field,
-                field_type=facet.type,
+                field_type=lens_field.type,
                 title=f"Take the overruled {field} of {quoted(entity.name)}",
                 reason="A later write disagrees with your correction. Approve to take its value; reject to keep yours.",
                 impact=1,
@@ -123,8 +116,8 @@ def conflicts(reader: Reader) -> Iterator[Suggestion]:
                 entities=[Mention(**mention(entity))],
                 value=[*held, *(one for one in claim.value if one not in held)] if unites and held else claim.value,
                 samples=[
-                    *samples(reader, [Held(entity.n, field, held, pin.seq)], "your correction"),
-                    *samples(reader, [Held(entity.n, field, claim.value, claim.seq)], "overruled"),
+                    *samples(reader, [PreservedRow(entity.n, field, held, pin.seq)], "your correction"),
+                    *samples(reader, [PreservedRow(entity.n, field, claim.value, claim.seq)], "overruled"),
                 ],
             )
 
@@ -133,24 +126,28 @@ def late_links(reader: Reader) -> Iterator[Suggestion]:
     """Yield the unresolved texts of ref fields that name exactly one entity by now."""
     for name in sorted(reader.catalog.schemas):
         lens = reader.catalog.lens(name)
-        for facet in lens.refs:
-            types = facet.field.targets or names.all_types(reader.db)
-            for text, numbers in findings.unresolved_names(reader, lens, facet, types):
+        for field in lens.refs:
+            types = field.definition.targets or names.all_types(reader.db)
+            for text, numbers in review_queries.unresolved_names(reader, lens, field, types):
                 found = names.called(reader.entities, text, types, limit=2)
                 if len(found) == 1 and not found[0].deleted:
-                    yield _late_link(reader, lens, facet, text, numbers, found[0])
+                    yield _late_link(reader, lens, field, text, numbers, found[0])
 
 
-def _late_link(reader: Reader, lens: Lens, facet: Facet, text: str, numbers: list[int], target: Tracked) -> Suggestion:
-    seen = Seen(len(numbers), list(findings.preserved_values(reader, lens.type, [facet.name], numbers[: SAMPLES * 4])))
+def _late_link(
+    reader: Reader, lens: Lens, field: LensField, text: str, numbers: list[int], target: Tracked
+) -> Suggestion:
+    seen = Seen(
+        len(numbers), list(review_queries.preserved_values(reader, lens.type, [field.name], numbers[: SAMPLES * 4]))
+    )
     return Suggestion(
-        id=suggestion_id("fact", lens.type, facet.name, text, target.id),
+        id=suggestion_id("fact", lens.type, field.name, text, target.id),
         kind="fact",
         origin="rule",
         entity_type=lens.type,
-        field=facet.name,
+        field=field.name,
         field_type="ref",
-        title=f"Link the {facet.name} of {counted(len(numbers), lens.type)} to {quoted(target.name)}",
+        title=f"Link the {field.name} of {counted(len(numbers), lens.type)} to {quoted(target.name)}",
         reason="The text matched no single entity when it was written, and does now.",
         impact=len(numbers),
         confidence=confidence_in(reader, seen, None, 1.0),

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from datetime import UTC
 
-from neotoma_core.model.lens import Facet
-from neotoma_core.model.suggestions import Confidence
-from neotoma_core.model.text import Json
-from neotoma_core.model.times import Unreadable
-from neotoma_core.model.values import READERS, elements, is_blank
+from neotoma_core.model.schema.lens import LensField
+from neotoma_core.model.values.text import Json
+from neotoma_core.model.values.times import Unreadable
+from neotoma_core.model.values.types import READERS, elements, is_blank
+from neotoma_core.results import Confidence
 from neotoma_core.review.hints import hint, is_flag
 
 MAYBE_THOUSANDS = re.compile(r"[+−-]?[1-9]\d{0,2}\.\d{3}")
@@ -25,37 +25,37 @@ def confidence(entities: int, sources: int, share: float, looked_at: int) -> Con
     return Confidence(score=round(score, 2), entities=entities, sources=sources, share=share, looked_at=looked_at)
 
 
-def lossless_share(values: Iterable[Json], facet: Facet) -> float:
+def lossless_share(values: Iterable[Json], field: LensField) -> float:
     """Return the part of some values that a field reads without loss."""
-    verdicts = [is_lossless(value, facet) for value in values]
+    verdicts = [is_lossless(value, field) for value in values]
     return sum(verdicts) / len(verdicts) if verdicts else 0.0
 
 
-def is_lossless(given: Json, facet: Facet) -> bool:
+def is_lossless(given: Json, field: LensField) -> bool:
     """Tell whether a field reads all of a value, and its reading says all that the value did."""
-    singles = [one for one in elements(given) if one is not None and not is_blank(one)] if facet.list else [given]
+    singles = [one for one in elements(given) if one is not None and not is_blank(one)] if field.list else [given]
     try:
-        read = [facet.read(one, UTC) for one in singles]
+        read = [field.read(one, UTC) for one in singles]
     except Unreadable:
         return False
     # A list keeps each value once, so [3, 3, 5] would lose one.
-    is_whole = len(read) < 2 or len(set(map(facet.key, read))) == len(read)
-    return is_whole and all(_keeps(one, value, facet) for one, value in zip(singles, read, strict=True))
+    is_whole = len(read) < 2 or len(set(map(field.key, read))) == len(read)
+    return is_whole and all(_keeps(one, value, field) for one, value in zip(singles, read, strict=True))
 
 
-def _keeps(given: Json, read: Json, facet: Facet) -> bool:
+def _keeps(given: Json, read: Json, field: LensField) -> bool:
     text = str(given).strip()
-    match facet.type:
+    match field.type:
         case "date":
             return bool(READERS["datetime"](given, UTC) == read)
         case "datetime":
             return not _NANOSECONDS.search(text)
         case "boolean":
-            return not text.isdigit() or is_flag(facet.name)
+            return not text.isdigit() or is_flag(field.name)
         case "choice":
             return _SIGNS.findall(text) == _SIGNS.findall(read)
         case "integer" | "decimal" if type(given) is str:
-            return _is_amount(text, facet.name)
+            return _is_amount(text, field.name)
     return True
 
 

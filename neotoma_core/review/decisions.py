@@ -2,20 +2,19 @@
 
 from collections.abc import Iterable
 
-from neotoma_core.model import evolution
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Catalog
-from neotoma_core.model.schema import Schema
-from neotoma_core.model.suggestions import Edits, Preview, Suggestion
-from neotoma_core.model.text import quoted
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.requests import Edits
+from neotoma_core.model.schema import evolution
+from neotoma_core.model.schema.definition import Schema
+from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.model.values.text import quoted
+from neotoma_core.results import Preview, Suggestion
 from neotoma_core.review import facts
 from neotoma_core.review.effects import SCHEMA_KINDS, schema_after
 from neotoma_core.review.preview import Previewer
 from neotoma_core.review.proposals import edits_for
+from neotoma_core.store import Reader, Writer, schemas
 from neotoma_core.store import edits as writes
-from neotoma_core.store import schemas
-from neotoma_core.store.reader import Reader
-from neotoma_core.store.writer import Writer
 
 
 def log_verdict(writer: Writer, card: Suggestion, verdict: str, reason: str, title: str | None = None) -> None:

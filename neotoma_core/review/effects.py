@@ -1,13 +1,14 @@
 """The schema that approving a suggestion, with the owner's edits, would give."""
 
-from neotoma_core.model import evolution
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Catalog
+from neotoma_core.errors import NeotomaError
 from neotoma_core.model.records import type_name
-from neotoma_core.model.schema import EXTERNAL_ID, Field, Schema, validated
-from neotoma_core.model.suggestions import Edits, FieldEdits, Suggestion
-from neotoma_core.model.text import label, quoted, slug
-from neotoma_core.store.schemas import check_names
+from neotoma_core.model.requests import Edits, FieldEdits
+from neotoma_core.model.schema import evolution
+from neotoma_core.model.schema.definition import EXTERNAL_ID, Field, Schema, validated
+from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.model.values.text import label, quoted, slug
+from neotoma_core.results import Suggestion
+from neotoma_core.store import check_names
 
 SCHEMA_KINDS = ("field", "type", "alias", "retype")
 
@@ -77,8 +78,8 @@ def _type_after(catalog: Catalog, draft: Schema, edits: Edits, onto: str | None)
         raise NeotomaError(f"{min(misplaced)} applies to a field, and this is a type. Give it under fields.")
     schema = draft
     for key, change in (edits.fields or {}).items():
-        if facet := Catalog([schema]).lens(schema.name).facet(key):
-            schema = evolution.with_changed_field(schema, facet.name, change)
+        if field := Catalog([schema]).lens(schema.name).field(key):
+            schema = evolution.with_changed_field(schema, field.name, change)
         else:
             schema = evolution.with_field(schema, key, Field(), change, [key])
     data = schema.model_dump() | edits.model_dump(include={"description"}, exclude_none=True)

@@ -6,14 +6,12 @@ from typing import NamedTuple
 
 import orjson
 
-from neotoma_core.model.lens import Facet
-from neotoma_core.model.suggestions import Confidence, Sample, ValueCount
-from neotoma_core.model.text import Json, canonical
-from neotoma_core.model.values import elements
+from neotoma_core.model.schema.lens import LensField
+from neotoma_core.model.values.text import Json, canonical
+from neotoma_core.model.values.types import elements
+from neotoma_core.results import Confidence, Sample, ValueCount
 from neotoma_core.review.confidence import confidence, lossless_share
-from neotoma_core.store import findings
-from neotoma_core.store.findings import Held
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import PreservedRow, Reader, review_queries
 
 LOOKED_AT = 1_000
 """A card is made from at most this many entities, spread evenly. A preview and the promotion rule read them all."""
@@ -26,7 +24,7 @@ class Seen(NamedTuple):
     """How many entities preserve some names, and the values of those that were looked at."""
 
     entities: int
-    held: list[Held]
+    held: list[PreservedRow]
 
     @property
     def values(self) -> list[Json]:
@@ -35,15 +33,15 @@ class Seen(NamedTuple):
 
 def look(reader: Reader, entity_type: str, keys: list[str], at_most: int | None = LOOKED_AT) -> Seen:
     """Return the values that a type's entities preserve under some keys."""
-    numbers = findings.holders(reader, entity_type, keys)
+    numbers = review_queries.holders(reader, entity_type, keys)
     spread = numbers if at_most is None else numbers[:: max(1, -(-len(numbers) // at_most))]
-    return Seen(len(numbers), list(findings.preserved_values(reader, entity_type, keys, spread)))
+    return Seen(len(numbers), list(review_queries.preserved_values(reader, entity_type, keys, spread)))
 
 
-def confidence_in(reader: Reader, seen: Seen, facet: Facet | None, share: float = 0) -> Confidence:
+def confidence_in(reader: Reader, seen: Seen, field: LensField | None, share: float = 0) -> Confidence:
     """Return the confidence that values fit a field or, without one, that goes with a given share."""
-    sources = findings.count_sources(reader, (one.seq for one in seen.held))
-    return confidence(seen.entities, sources, lossless_share(seen.values, facet) if facet else share, len(seen.held))
+    sources = review_queries.count_sources(reader, (one.seq for one in seen.held))
+    return confidence(seen.entities, sources, lossless_share(seen.values, field) if field else share, len(seen.held))
 
 
 def shown(reader: Reader, seen: Seen) -> dict[str, Json]:
@@ -53,9 +51,9 @@ def shown(reader: Reader, seen: Seen) -> dict[str, Json]:
     return {"impact": seen.entities, "samples": samples(reader, seen.held), "values": values}
 
 
-def samples(reader: Reader, held: Iterable[Held], note: str = "") -> list[Sample]:
+def samples(reader: Reader, held: Iterable[PreservedRow], note: str = "") -> list[Sample]:
     """Return the first few different values, each with its entity and its source."""
-    distinct: dict[str, Held] = {}
+    distinct: dict[str, PreservedRow] = {}
     for one in held:
         distinct.setdefault(canonical(one.value), one)
         if len(distinct) == SAMPLES:
@@ -65,7 +63,7 @@ def samples(reader: Reader, held: Iterable[Held], note: str = "") -> list[Sample
             value=one.value,
             entity_id=(entity := reader.entities.candidate(one.entity)).id,
             entity_name=entity.name,
-            source=findings.source_at(reader, one.seq),
+            source=review_queries.source_at(reader, one.seq),
             note=note,
         )
         for one in distinct.values()

@@ -2,26 +2,20 @@
 
 import re
 
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
 from neotoma_core.model.ids import is_entity_id, suggestion_id
-from neotoma_core.model.lens import Lens
 from neotoma_core.model.records import Draft, type_name
 from neotoma_core.model.reducer import EMPTY
-from neotoma_core.model.results import Mention
-from neotoma_core.model.schema import EXTERNAL_ID, RESERVED_KEYS
-from neotoma_core.model.suggestions import Proposal, Suggestion
-from neotoma_core.model.text import as_text, canonical, fold, label, quoted, slug, stands_in
-from neotoma_core.model.times import micros_of
-from neotoma_core.model.values import elements, is_blank, text_key
+from neotoma_core.model.requests import Proposal
+from neotoma_core.model.schema.definition import EXTERNAL_ID, RESERVED_KEYS
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.text import as_text, canonical, fold, label, quoted, slug, stands_in
+from neotoma_core.model.values.times import micros_of
+from neotoma_core.model.values.types import elements, is_blank, text_key
+from neotoma_core.results import Mention, Suggestion
 from neotoma_core.review.confidence import confidence, is_lossless
 from neotoma_core.review.evidence import samples
-from neotoma_core.store import names
-from neotoma_core.store.edits import Outcomes
-from neotoma_core.store.entities import Tracked
-from neotoma_core.store.findings import Held
-from neotoma_core.store.reader import Reader
-from neotoma_core.store.recorder import Recorder, mention
-from neotoma_core.store.writer import Writer
+from neotoma_core.store import Outcomes, PreservedRow, Reader, Recorder, Tracked, Writer, mention, names
 
 MIN_QUOTE = 4
 TEXT_FIELDS = ("text", "notes")
@@ -56,11 +50,14 @@ def card(reader: Reader, proposal: Proposal) -> Suggestion:
             f"The quote {quoted(proposal.quote)} is not in {quoted(source.name)}. Quote it word for word."
         )
     entity, lens = _subject(reader, proposal, text)
-    facet = lens.facet(proposal.field)
-    field, name = facet.name if facet else slug(proposal.field), entity.name if entity else proposal.entities[0].strip()
-    if facet and not is_lossless(value, facet):
+    lens_field = lens.field(proposal.field)
+    field, name = (
+        lens_field.name if lens_field else slug(proposal.field),
+        entity.name if entity else proposal.entities[0].strip(),
+    )
+    if lens_field and not is_lossless(value, lens_field):
         raise NeotomaError(
-            f"{quoted(value)} cannot be a {field}, which is of type {facet.type}. Give a value that fits."
+            f"{quoted(value)} cannot be a {field}, which is of type {lens_field.type}. Give a value that fits."
         )
     if entity and _is_known(reader, entity, field, value):
         raise NeotomaError(f"{quoted(name)} has this {field} already, so there is nothing to suggest.")
@@ -73,7 +70,7 @@ def card(reader: Reader, proposal: Proposal) -> Suggestion:
         origin="agent",
         entity_type=lens.type,
         field=field,
-        field_type=facet.type if facet else None,
+        field_type=lens_field.type if lens_field else None,
         title=f"Record {quoted(value)} as the {field} of {'' if entity else f'the new {lens.type} '}{quoted(name)}",
         reason=proposal.reason,
         impact=1,
@@ -84,7 +81,7 @@ def card(reader: Reader, proposal: Proposal) -> Suggestion:
         value=value,
         quote=found[0],
         source=Mention(**mention(source)),
-        samples=samples(reader, [Held(source.n, prose, found[0], source.snapshot.origins[prose].seq)], "quote"),
+        samples=samples(reader, [PreservedRow(source.n, prose, found[0], source.snapshot.origins[prose].seq)], "quote"),
     )
 
 
@@ -104,12 +101,14 @@ def _subject(reader: Reader, proposal: Proposal, text: str) -> tuple[Tracked | N
 
 
 def _is_known(reader: Reader, entity: Tracked, field: str, value: object) -> bool:
-    snapshot, facet = entity.snapshot, entity.lens.facets.get(field)
+    snapshot, lens_field = entity.snapshot, entity.lens.fields.get(field)
     held = elements(snapshot.fields.get(field))
-    if facet is None or facet.type == "ref":
+    if lens_field is None or lens_field.type == "ref":
         known = [*held, *reader.names(held).values(), *elements(snapshot.preserved.get(field))]
         return set(map(text_key, elements(value))) <= set(map(text_key, known))
-    return {facet.key(facet.read(one, reader.zone)) for one in elements(value)} <= set(map(facet.key, held))
+    return {lens_field.key(lens_field.read(one, reader.zone)) for one in elements(value)} <= set(
+        map(lens_field.key, held)
+    )
 
 
 def _said_at(reader: Reader, source: Tracked) -> int:
@@ -119,8 +118,8 @@ def _said_at(reader: Reader, source: Tracked) -> int:
 
 def _is_overtaken(entity: Tracked, field: str, said: int) -> bool:
     """Tell whether a value said at some time would change nothing, because of a pin or of what was observed since."""
-    cell, facet = entity.state.cells.get(field, EMPTY), entity.lens.facets.get(field)
-    later = cell.winner if facet and facet.merge == "latest" else None if facet else cell.stray
+    cell, lens_field = entity.state.cells.get(field, EMPTY), entity.lens.fields.get(field)
+    later = cell.winner if lens_field and lens_field.merge == "latest" else None if lens_field else cell.preserved
     return bool(cell.pin or (later and later.at > said) or (cell.floor and cell.floor[0] > said))
 
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
-from neotoma_core.model.text import slug, unaccented
+from neotoma_core.model.values.text import slug, unaccented
 
 Hint: TypeAlias = Literal["code", "document", "version", "count", "measure", "phone", "url", "choice"]
 

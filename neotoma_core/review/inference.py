@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable
 from datetime import UTC
 
-from neotoma_core.model.schema import Field, Policy
-from neotoma_core.model.text import Json, as_text, fold, label, slug
-from neotoma_core.model.times import Unreadable
-from neotoma_core.model.values import READERS, FieldType, elements, is_blank
+from neotoma_core.model.schema.definition import Field, Policy
+from neotoma_core.model.values.text import Json, as_text, fold, label, slug
+from neotoma_core.model.values.times import Unreadable
+from neotoma_core.model.values.types import READERS, FieldType, elements, is_blank
 from neotoma_core.review.confidence import MAYBE_THOUSANDS
 from neotoma_core.review.hints import hint, is_flag
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from rapidfuzz import fuzz
 
-from neotoma_core.model.text import unaccented
+from neotoma_core.model.values.text import unaccented
 
 WINDOW = 4
 

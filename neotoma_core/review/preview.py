@@ -3,25 +3,19 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from neotoma_core.model import evolution, ids, lineage
+from neotoma_core.model import ids, lineage
 from neotoma_core.model.entries import Entry
-from neotoma_core.model.lens import Catalog, Facet, Lens, ref_text
 from neotoma_core.model.records import Draft
 from neotoma_core.model.reducer import State, reduce
-from neotoma_core.model.results import Entity, FieldChange
-from neotoma_core.model.schema import Schema
+from neotoma_core.model.schema import evolution
+from neotoma_core.model.schema.definition import Schema
+from neotoma_core.model.schema.lens import Catalog, Lens, LensField, ref_text
 from neotoma_core.model.snapshot import lost_in_merge, snapshot_of
-from neotoma_core.model.suggestions import Preview, PreviewRow
-from neotoma_core.model.text import Json, canonical, fold, same
-from neotoma_core.model.values import elements, text_key
+from neotoma_core.model.values.text import Json, canonical, fold, same
+from neotoma_core.model.values.types import elements, text_key
+from neotoma_core.results import Entity, FieldChange, Preview, PreviewRow
 from neotoma_core.review.evidence import SAMPLES, samples
-from neotoma_core.store import findings, names
-from neotoma_core.store.entities import Tracked
-from neotoma_core.store.findings import Held
-from neotoma_core.store.past import Past
-from neotoma_core.store.reader import Reader
-from neotoma_core.store.tables import Role
-from neotoma_core.store.writer import in_bulk
+from neotoma_core.store import Past, PreservedRow, Reader, Role, Tracked, in_bulk, names, review_queries
 
 _LAST = 2**62
 _TRIED = 60
@@ -37,11 +31,11 @@ class Previewer:
         self._new_names: dict[str, str] = {}
         self._target = lru_cache(maxsize=None)(self._find_target)
 
-    def _find_target(self, text: str, facet: Facet) -> str | None:
+    def _find_target(self, text: str, field: LensField) -> str | None:
         """Return the id that a ref's text would get, without creating anything."""
-        reader, types = self._reader, facet.field.targets
-        found = names.targets(reader.db, reader.entities, text, facet)
-        if found or not names.starting_field(reader.catalog, text, facet):
+        reader, types = self._reader, field.definition.targets
+        found = names.targets(reader.db, reader.entities, text, field)
+        if found or not names.starting_field(reader.catalog, text, field):
             return found[0].id if len(found) == 1 else None
         entity_id = ids.entity_id(types[0], f"new={fold(text)}")
         self._new_names[entity_id] = f"{text} (new {types[0]})"
@@ -50,21 +44,21 @@ class Previewer:
     def _refs(self, fields: Iterable[tuple[str, Json]], lens: Lens) -> dict[str, dict[str, str]]:
         refs: dict[str, dict[str, str]] = {}
         for key, given in fields:
-            if (facet := lens.facet(key)) and facet.type == "ref":
+            if (field := lens.field(key)) and field.type == "ref":
                 texts = filter(None, map(ref_text, elements(given)))
-                refs[key] = {text: target for text in texts if (target := self._target(text, facet))}
+                refs[key] = {text: target for text in texts if (target := self._target(text, field))}
         return refs
 
     def _resolved(self, entry: Entry, lens: Lens, old: Lens | None) -> Entry:
         """Return an entry with the refs that a schema change would resolve."""
-        fresh = [(k, v) for k, v in entry.fields.items() if not (old and _alike(old.facet(k), lens.facet(k)))]
+        fresh = [(k, v) for k, v in entry.fields.items() if not (old and _alike(old.field(k), lens.field(k)))]
         refs = {key: {**texts, **entry.refs.get(key, {})} for key, texts in self._refs(fresh, lens).items()}
         return entry._replace(refs={**entry.refs, **refs})
 
     def _row(self, entity: Tracked | None, lens: Lens, state: State) -> PreviewRow:
         before = entity and Entity(**self._reader.described(entity.id, entity.lens, entity.state))
         after = Entity(**self._reader.described(entity.id if entity else "new", lens, state))
-        held = {target for facet in lens.refs for target in elements(after.fields.get(facet.name))}
+        held = {target for field in lens.refs for target in elements(after.fields.get(field.name))}
         after.names |= {target: self._new_names[target] for target in held & self._new_names.keys()}
         old = before.fields if before else {}
         changes = [
@@ -90,13 +84,13 @@ class Previewer:
         touched, telling = self._touched, list[int]()
         for old in dict.fromkeys(map(reader.catalog.lens, (schema.name, *schema.aliases))):
             if old.schema is None or old.defaults != lens.defaults:
-                touched.update(findings.of_type(reader, old.type))
+                touched.update(review_queries.of_type(reader, old.type))
             for values, was_dated in self._affected(old, lens, preview, telling):
                 groups = _grouped(values)
                 touched.update(held.entity for group in groups for held in group)
                 self._count(groups, was_dated, lens, preview, telling)
         leaving = set(old_schema.aliases if old_schema else ()) - set(schema.aliases)
-        touched.update(findings.of_type(reader, schema.name, written_as=leaving) if leaving else ())
+        touched.update(review_queries.of_type(reader, schema.name, written_as=leaving) if leaving else ())
         preview.entities, preview.created = len(touched), len(self._new_names)
         rows = []
         for entity in map(reader.entities.candidate, dict.fromkeys([*telling, *sorted(touched)[:_TRIED]])):
@@ -110,54 +104,65 @@ class Previewer:
 
     def _affected(
         self, old: Lens, lens: Lens, preview: Preview, telling: list[int]
-    ) -> Iterator[tuple[Iterable[Held], bool]]:
+    ) -> Iterator[tuple[Iterable[PreservedRow], bool]]:
         """Yield, name by name, the values that would be read differently, and whether they are on the timeline now."""
         reader = self._reader
-        for name in findings.preserved_names(reader, old.type).get(old.type, ()):
-            facet = lens.facet(name)
-            if (facet or old.schema is None) and not _alike(old.facet(name), facet):
-                numbers = findings.holders(reader, old.type, [name])
-                if facet and name not in old.facets:
-                    both = sorted(set(numbers) & set(findings.holders(reader, old.type, [facet.name], Role.FIELD)))
+        for name in review_queries.preserved_names(reader, old.type).get(old.type, ()):
+            field = lens.field(name)
+            if (field or old.schema is None) and not _alike(old.field(name), field):
+                numbers = review_queries.holders(reader, old.type, [name])
+                if field and name not in old.fields:
+                    both = sorted(
+                        set(numbers) & set(review_queries.holders(reader, old.type, [field.name], Role.FIELD))
+                    )
                     preview.overlaps += len(both)
                     telling += both[:2]
                     numbers = sorted(set(numbers) - self._shadowed(old, lens, name, both, preview))
-                yield findings.preserved_values(reader, old.type, [name], numbers), False
-        for name, facet in old.facets.items():
-            if not (_alike(facet, new := lens.facet(name)) and new and new.name == name):
-                yield findings.given_values(reader, old, facet, as_list=new is None or new.list), facet in old.dated
+                yield review_queries.preserved_values(reader, old.type, [name], numbers), False
+        for name, field in old.fields.items():
+            if not (_alike(field, new := lens.field(name)) and new and new.name == name):
+                yield (
+                    review_queries.given_values(reader, old, field, as_list=new is None or new.list),
+                    field in old.dated,
+                )
 
     def _shadowed(self, old: Lens, lens: Lens, name: str, numbers: list[int], preview: Preview) -> set[int]:
         """Count, and return, the entities whose value would stay preserved because its own record has another."""
         found = set()
-        for held in findings.preserved_values(self._reader, old.type, [name], numbers):
-            if stray := lens.read(findings.record_at(self._reader, held.seq), {}, self._reader.zone).strays.get(name):
+        for held in review_queries.preserved_values(self._reader, old.type, [name], numbers):
+            if preserved := lens.read(
+                review_queries.record_at(self._reader, held.seq), {}, self._reader.zone
+            ).preserved.get(name):
                 found.add(held.entity)
-                preview.failures += samples(self._reader, [held], stray[1]) if len(preview.failures) < SAMPLES else []
+                preview.failures += (
+                    samples(self._reader, [held], preserved[1]) if len(preview.failures) < SAMPLES else []
+                )
         preview.unconverted += len(found)
         self._touched |= found
         return found
 
     def _count(
-        self, groups: Iterable[list[Held]], was_dated: bool, lens: Lens, preview: Preview, telling: list[int]
+        self, groups: Iterable[list[PreservedRow]], was_dated: bool, lens: Lens, preview: Preview, telling: list[int]
     ) -> None:
         """Add groups of equal values to a preview's counts, reading each value once."""
         converted = unconverted = events = 0
         for group in groups:
             fields = {group[0].name: group[0].value}
-            values, strays = lens.read(fields, self._refs(fields.items(), lens) if lens.refs else {}, self._reader.zone)
-            converted += 0 if strays else len(group)
-            if not (values or was_dated) and (facet := lens.facet(group[0].name)) and facet in lens.dated:
-                events += sum(self._earlier_dates(held, lens, facet) for held in group)
-            for _, reason in strays.values():
+            values, preserved = lens.read(
+                fields, self._refs(fields.items(), lens) if lens.refs else {}, self._reader.zone
+            )
+            converted += 0 if preserved else len(group)
+            if not (values or was_dated) and (field := lens.field(group[0].name)) and field in lens.dated:
+                events += sum(self._earlier_dates(held, lens, field) for held in group)
+            for _, reason in preserved.values():
                 unconverted += len(group)
                 if len(preview.failures) < SAMPLES:
                     preview.failures += samples(self._reader, group[:1], lens.reason(reason))
                     telling += [group[0].entity] if len(preview.failures) == 1 else []
-            if was_dated and not any(lens.facets[name] in lens.dated for name in values):
+            if was_dated and not any(lens.fields[name] in lens.dated for name in values):
                 preview.lost_events += len(elements(group[0].value)) * len(group)
             for name, value in values.items():
-                if not was_dated and lens.facets[name] in lens.dated:
+                if not was_dated and lens.fields[name] in lens.dated:
                     events += len(elements(value)) * len(group)
                     for held in group[: SAMPLES - len(preview.dated)]:
                         preview.dated += samples(self._reader, [held._replace(value=value)], name)
@@ -165,12 +170,12 @@ class Previewer:
         preview.unconverted += unconverted
         preview.events += events
 
-    def _earlier_dates(self, held: Held, lens: Lens, facet: Facet) -> int:
+    def _earlier_dates(self, held: PreservedRow, lens: Lens, field: LensField) -> int:
         """Count the dates that a field would get from earlier observations, as its latest value cannot be read."""
         entity = self._reader.entities.candidate(held.entity)
-        if entity.state.claims == 1 or facet.name in entity.snapshot.fields:
+        if entity.state.claims == 1 or field.name in entity.snapshot.fields:
             return 0
-        return len(elements(snapshot_of(reduce(self._entries(entity), lens), lens).fields.get(facet.name)))
+        return len(elements(snapshot_of(reduce(self._entries(entity), lens), lens).fields.get(field.name)))
 
     def of_merge(self, title: str, keep: Tracked, drop: Tracked) -> Preview:
         """Preview a merge."""
@@ -199,16 +204,16 @@ class Previewer:
     def _of_entry(self, title: str, entity: Tracked | None, lens: Lens, entry: Entry) -> Preview:
         entries = [*(self._entries(entity) if entity else ()), self._resolved(entry, lens, None)]
         row = self._row(entity, lens, reduce(entries, lens))
-        events = sum(len(elements(one.after)) for one in row.changes if lens.facets[one.field] in lens.dated)
+        events = sum(len(elements(one.after)) for one in row.changes if lens.fields[one.field] in lens.dated)
         return Preview(title=title, entities=1, events=events, rows=[row])
 
     def of_link(self, title: str, lens: Lens, field: str, text: str, target: Tracked) -> Preview:
         """Preview linking a ref field's unresolved text."""
-        numbers, rows = findings.holders_of_text(self._reader, lens.type, field, text), []
+        numbers, rows = review_queries.holders_of_text(self._reader, lens.type, field, text), []
         for entity in map(self._reader.entities.candidate, numbers[:SAMPLES]):
             entries = []
             for entry in self._entries(entity):
-                keys = [key for key in entry.fields if lens.facet(key) is lens.facets[field]]
+                keys = [key for key in entry.fields if lens.field(key) is lens.fields[field]]
                 found = {
                     k: {str(v).strip(): target.id for v in elements(entry.fields[k]) if text_key(v) == text}
                     for k in keys
@@ -220,13 +225,13 @@ class Previewer:
         return Preview(title=title, entities=len(numbers), converted=len(numbers), rows=rows)
 
 
-def _alike(old: Facet | None, new: Facet | None) -> bool:
-    return old is not None and new is not None and (old is new or evolution.reads_alike(old.field, new.field))
+def _alike(old: LensField | None, new: LensField | None) -> bool:
+    return old is not None and new is not None and (old is new or evolution.reads_alike(old.definition, new.definition))
 
 
-def _grouped(values: Iterable[Held]) -> list[list[Held]]:
+def _grouped(values: Iterable[PreservedRow]) -> list[list[PreservedRow]]:
     """Group the values of one name that are the same JSON."""
-    groups: dict[str | tuple[str], list[Held]] = {}
+    groups: dict[str | tuple[str], list[PreservedRow]] = {}
     for held in values:
         groups.setdefault(held.value if type(held.value) is str else (canonical(held.value),), []).append(held)
     return list(groups.values())

@@ -4,23 +4,21 @@ import logging
 import re
 from collections.abc import Iterable
 
-from neotoma_core.model import evolution
+from neotoma_core.errors import NeotomaError
 from neotoma_core.model.entries import PROMOTION_RULE
-from neotoma_core.model.errors import NeotomaError
 from neotoma_core.model.ids import suggestion_id
-from neotoma_core.model.lens import Facet, Lens
-from neotoma_core.model.schema import Field
-from neotoma_core.model.settings import Settings
-from neotoma_core.model.suggestions import Edits, Promoted, Suggestion
-from neotoma_core.model.text import counted, label
+from neotoma_core.model.requests import Edits
+from neotoma_core.model.schema import evolution
+from neotoma_core.model.schema.definition import Field
+from neotoma_core.model.schema.lens import Lens, LensField
+from neotoma_core.model.values.text import counted, label
+from neotoma_core.results import Promoted, Settings, Suggestion
 from neotoma_core.review import decisions, rules
 from neotoma_core.review.confidence import is_lossless
 from neotoma_core.review.evidence import look
 from neotoma_core.review.hints import hint
 from neotoma_core.review.resemblance import like_field
-from neotoma_core.store import catalog, findings, settings, writer
-from neotoma_core.store.reader import Reader
-from neotoma_core.store.session import Session
+from neotoma_core.store import Reader, Session, catalog, review_queries, settings, writer
 
 _PADDED = re.compile(r"\.\d+0$")
 
@@ -36,7 +34,7 @@ def run(session: Session, only: set[tuple[str, str]] | None = None) -> Promoted:
         held_back: dict[str, str] = {}
         for entity_type in sorted(reader.catalog.schemas if only is None else {name for name, _ in only}):
             lens = grown = reader.catalog.lens(entity_type)
-            counts = findings.preserved_names(reader, entity_type).get(entity_type, {}) if lens.schema else {}
+            counts = review_queries.preserved_names(reader, entity_type).get(entity_type, {}) if lens.schema else {}
             for key, keys in rules.spellings_of(counts, lens).items():
                 if only is None or (entity_type, key) in only:
                     verdict = _judge(reader, lens, grown, keys, sum(counts[name] for name in keys), limits)
@@ -63,25 +61,25 @@ def _judge(
     too_few = f"it is on fewer than {counted(limits.promote_min_entities, 'entity', 'entities')}"
     if at_most < limits.promote_min_entities:
         return too_few
-    was_a_field = any(Lens(lens.type, one.definition).facet(keys[0]) for one in catalog.versions(reader.db, lens.type))
-    if was_a_field or findings.was_decided(reader, suggestion_id("field", lens.type, label(keys[0]))):
+    was_a_field = any(Lens(lens.type, one.definition).field(keys[0]) for one in catalog.versions(reader.db, lens.type))
+    if was_a_field or review_queries.was_decided(reader, suggestion_id("field", lens.type, label(keys[0]))):
         return "the owner has decided on it before"
-    facet, alike = like_field(keys[0], grown)
-    if facet and alike >= limits.promote_max_resemblance:
-        return f"its name resembles {facet.name}"
+    field, alike = like_field(keys[0], grown)
+    if field and alike >= limits.promote_max_resemblance:
+        return f"its name resembles {field.name}"
     card = rules.for_key(reader, lens, keys)
     if card.kind != "field" or label(card.field or "") != label(keys[0]):
         return "its name is another field's, or is reserved"
     if card.impact < limits.promote_min_entities:
         return too_few
-    seen, facet = look(reader, lens.type, keys, at_most=None), Facet(card.field or "", card.definition or Field())
-    if findings.count_sources(reader, (one.seq for one in seen.held)) < limits.promote_min_sources:
+    seen, field = look(reader, lens.type, keys, at_most=None), LensField(card.field or "", card.definition or Field())
+    if review_queries.count_sources(reader, (one.seq for one in seen.held)) < limits.promote_min_sources:
         return f"it comes from fewer than {counted(limits.promote_min_sources, 'source')}"
     if len(seen.held) > seen.entities:
         return "an entity has it under two spellings"
-    if not all(is_lossless(value, facet) for value in seen.values):
-        return f"not every value reads as {facet.type} without loss"
-    is_plain = facet.type != "decimal" or hint(keys[0]) in ("measure", "count")
+    if not all(is_lossless(value, field) for value in seen.values):
+        return f"not every value reads as {field.type} without loss"
+    is_plain = field.type != "decimal" or hint(keys[0]) in ("measure", "count")
     if not is_plain and any(type(value) is str and _PADDED.search(value) for value in seen.values):
         return "its decimals may be codes, in which 3.10 is not 3.1"
     return card

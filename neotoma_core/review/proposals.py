@@ -5,20 +5,19 @@ from contextlib import suppress
 
 from rapidfuzz import fuzz
 
-from neotoma_core.model import evolution
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Lens
+from neotoma_core.errors import NeotomaError
 from neotoma_core.model.records import type_name
-from neotoma_core.model.schema import Schema
-from neotoma_core.model.suggestions import Advice, Confidence, Edits, Origin, Proposal, Suggestion
-from neotoma_core.model.text import Json, label, quoted
+from neotoma_core.model.requests import Edits, Proposal
+from neotoma_core.model.schema import evolution
+from neotoma_core.model.schema.definition import Schema
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.text import Json, label, quoted
+from neotoma_core.results import Advice, Confidence, Origin, Suggestion
 from neotoma_core.review import clashes, facts, rules, widening
 from neotoma_core.review.confidence import is_lossless
 from neotoma_core.review.effects import schema_after
 from neotoma_core.review.evidence import confidence_in, look
-from neotoma_core.store import findings
-from neotoma_core.store.reader import Reader
-from neotoma_core.store.writer import Writer
+from neotoma_core.store import Reader, Writer, review_queries
 
 
 def card_for(reader: Reader, proposal: Proposal, origin: Origin, by: str) -> Suggestion:
@@ -49,16 +48,16 @@ def card_for(reader: Reader, proposal: Proposal, origin: Origin, by: str) -> Sug
 
 def _outline(card: Suggestion, schema: Schema, edits: Edits, summary: str) -> dict[str, Json]:
     """Return the kind, title and field type that are true to a proposal's edits."""
-    facet = Lens(schema.name, schema).facet(card.keys[0]) if card.field else None
-    what = f"the field {facet.name} of {schema.name}" if facet else f"the type {schema.name}"
-    outline: dict[str, Json] = {"field_type": facet.type if facet else None}
+    field = Lens(schema.name, schema).field(card.keys[0]) if card.field else None
+    what = f"the field {field.name} of {schema.name}" if field else f"the type {schema.name}"
+    outline: dict[str, Json] = {"field_type": field.type if field else None}
     if card.kind == "retype":
         return outline | {"title": f"{schema.name}: {summary}"}
     if edits.onto is not None or (card.onto and edits == Edits()):
-        onto = facet.name if facet else schema.name
+        onto = field.name if field else schema.name
         return outline | {"kind": "alias", "onto": onto, "title": f"Read {card.field or card.entity_type} as {what}"}
-    title = f"Add the field {facet.name} to {schema.name}" if facet else f"Add {what}"
-    return outline | {"kind": "field" if facet else "type", "onto": None, "title": title}
+    title = f"Add the field {field.name} to {schema.name}" if field else f"Add {what}"
+    return outline | {"kind": "field" if field else "type", "onto": None, "title": title}
 
 
 def _duplicate(reader: Reader, proposal: Proposal) -> Suggestion:
@@ -81,30 +80,32 @@ def _subject(reader: Reader, proposal: Proposal, edits: Edits) -> Suggestion:
     if proposal.kind == "alias" and edits.onto is None:
         raise NeotomaError("The alias does not say what it stands for. Give an existing field or type in onto.")
     lens = reader.catalog.lens(type_name(proposal.entity_type))
-    spellings = rules.spellings_of(findings.preserved_names(reader, lens.type).get(lens.type, {}), lens)
+    spellings = rules.spellings_of(review_queries.preserved_names(reader, lens.type).get(lens.type, {}), lens)
     if proposal.kind == "type" or not proposal.field:
         if lens.schema:
             raise NeotomaError(f"The type {lens.type} exists already. Suggest a field of it instead.")
         return rules.for_type(reader, lens, spellings)
     if proposal.kind == "retype" or not reader.lens(lens.type).schema:
         return _retype(reader, lens, proposal.field)
-    if facet := lens.facet(proposal.field):
-        raise NeotomaError(f"{lens.type} already has the field {facet.name}. Store values under that name.")
+    if field := lens.field(proposal.field):
+        raise NeotomaError(f"{lens.type} already has the field {field.name}. Store values under that name.")
     return rules.for_key(reader, lens, spellings.get(label(proposal.field)) or [evolution.field_name(proposal.field)])
 
 
 def _retype(reader: Reader, lens: Lens, field: str) -> Suggestion:
-    facet = lens.require(field)
-    if facet.name not in reader.catalog.schemas[lens.type].fields:
-        raise NeotomaError(f"{facet.name} is the same on every type, and cannot be changed.")
-    seen = look(reader, lens.type, [facet.name])
-    return widening.card(reader, lens, facet, facet.field, seen, f"Change the {facet.name} of {lens.type}")
+    lens_field = lens.require(field)
+    if lens_field.name not in reader.catalog.schemas[lens.type].fields:
+        raise NeotomaError(f"{lens_field.name} is the same on every type, and cannot be changed.")
+    seen = look(reader, lens.type, [lens_field.name])
+    return widening.card(
+        reader, lens, lens_field, lens_field.definition, seen, f"Change the {lens_field.name} of {lens.type}"
+    )
 
 
 def _confidence(reader: Reader, card: Suggestion, schema: Schema) -> Confidence:
     """Return how well a schema would read the values behind a card."""
     lens, seen = Lens(schema.name, schema), look(reader, card.entity_type, card.keys)
-    lossless = [(facet := lens.facet(one.name)) is not None and is_lossless(one.value, facet) for one in seen.held]
+    lossless = [(field := lens.field(one.name)) is not None and is_lossless(one.value, field) for one in seen.held]
     return confidence_in(reader, seen, None, sum(lossless) / max(len(lossless), 1))
 
 
@@ -125,7 +126,7 @@ def settled(card: Suggestion, proposal: Proposal) -> dict[str, Json]:
 def joined(reader: Reader, ruled: Iterable[Suggestion], verdicts: dict[str, str]) -> list[Suggestion]:
     """Return the rules' cards and the filed ones, one card a subject, with each adviser's latest word on it."""
     cards = {card.subject: card for card in ruled}
-    latest = {(filed["suggestion"], filed["origin"], filed["by"]): filed for _, filed in findings.filed(reader)}
+    latest = {(filed["suggestion"], filed["origin"], filed["by"]): filed for _, filed in review_queries.filed(reader)}
     for (subject, origin, by), filed in latest.items():
         if verdicts.get(subject) == "rejected":
             continue

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from pydantic import ValidationError
 
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
 from neotoma_core.model.records import plain
-from neotoma_core.model.suggestions import FieldEdits, Sent
-from neotoma_core.model.text import Json, nearest, quoted
+from neotoma_core.model.requests import FieldEdits, Sent
+from neotoma_core.model.values.text import Json, nearest, quoted
 
 _WANTED = {
     "string": "text",

@@ -2,9 +2,9 @@
 
 from rapidfuzz import fuzz
 
-from neotoma_core.model.lens import Catalog, Facet, Lens
-from neotoma_core.model.schema import EXTERNAL_ID
-from neotoma_core.model.text import label, slug
+from neotoma_core.model.schema.definition import EXTERNAL_ID
+from neotoma_core.model.schema.lens import Catalog, Lens, LensField
+from neotoma_core.model.values.text import label, slug
 
 # Names that usually, but not always, mean the same. The sure ones are aliases in the schemas themselves.
 _FIELDS = [
@@ -66,25 +66,25 @@ def _alike(one: str, other: str) -> float:
     return max(fuzz.ratio(one, other), SAME if swapped and len(one) > 4 else 0)
 
 
-def like_field(key: str, lens: Lens) -> tuple[Facet | None, float]:
+def like_field(key: str, lens: Lens) -> tuple[LensField | None, float]:
     """Return the field that a key is most like, and how alike they are in percent.
 
     A key that merely contains a field's name, as `former_company` does, resembles it but is not taken for it.
     """
     wanted, words = label(key), set(slug(key).split("_"))
     synonyms = {name for names in _FIELDS if wanted in names for name in names}
-    best: tuple[Facet | None, float] = (None, 0)
-    for facet in lens.facets.values():
-        if facet.name == EXTERNAL_ID:
+    best: tuple[LensField | None, float] = (None, 0)
+    for field in lens.fields.values():
+        if field.name == EXTERNAL_ID:
             continue
-        score = max(_alike(wanted, label(name)) for name in (facet.name, *facet.field.aliases))
-        if label(facet.name) in synonyms:
+        score = max(_alike(wanted, label(name)) for name in (field.name, *field.definition.aliases))
+        if label(field.name) in synonyms:
             score = max(score, 99)
-        elif any(map(str.isdigit, wanted + facet.name)) and not facet.list:
+        elif any(map(str.isdigit, wanted + field.name)) and not field.list:
             score = min(score, SAME - 1)  # `address_2` is a second value, not another spelling.
-        if set(facet.name.split("_")) < words:
-            score = max(score if facet.list else 0, SAME - 1)
-        best = max(best, (facet, score), key=lambda pair: pair[1])
+        if set(field.name.split("_")) < words:
+            score = max(score if field.list else 0, SAME - 1)
+        best = max(best, (field, score), key=lambda pair: pair[1])
     return best
 
 

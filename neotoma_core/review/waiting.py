@@ -5,15 +5,13 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from threading import Lock
 
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
 from neotoma_core.model.ids import subject_of
 from neotoma_core.model.records import checked_text
-from neotoma_core.model.suggestions import Suggestion
-from neotoma_core.model.text import label, quoted
+from neotoma_core.model.values.text import label, quoted
+from neotoma_core.results import Suggestion
 from neotoma_core.review import clashes, proposals, rules
-from neotoma_core.store import findings, log
-from neotoma_core.store.reader import Reader
-from neotoma_core.store.writer import in_bulk
+from neotoma_core.store import Reader, chain, in_bulk, review_queries
 
 _REMEMBERED = 128
 _queues: OrderedDict[Hashable, list[Suggestion]] = OrderedDict()
@@ -47,14 +45,14 @@ def _part(reader: Reader, *, of_duplicates: bool) -> list[Suggestion]:
         # What the rules say of a type holds until one of its entities, or a schema, changes.
         finder = clashes.duplicates if of_duplicates else rules.schema_suggestions
         ruled = [] if of_duplicates else [*clashes.conflicts(reader), *clashes.late_links(reader)]
-        for name, stamp in findings.stamps(reader).items():
+        for name, stamp in review_queries.stamps(reader).items():
             ruled += _remembered((stamp, reader.catalog, of_duplicates), partial(finder, reader, name))
-        verdicts = findings.verdicts(reader)
+        verdicts = review_queries.verdicts(reader)
         cards = proposals.joined(reader, ruled, verdicts)
         return (c for c in cards if verdicts.get(c.subject) != "rejected" and (c.kind == "duplicate") == of_duplicates)
 
     # The last link of the chain identifies the whole log, so a queue can be kept until the next write.
-    return _remembered((log.last_link(reader.db), reader.zone.key, of_duplicates), make)
+    return _remembered((chain.last_link(reader.db), reader.zone.key, of_duplicates), make)
 
 
 def find(reader: Reader, given: object) -> Suggestion:
@@ -76,7 +74,7 @@ def find(reader: Reader, given: object) -> Suggestion:
             raise NeotomaError(
                 f"{text} is stale: later writes have made it {card.id} ({card.title}). Look at that one."
             )
-    verdict = findings.verdicts(reader).get(subject_of(text))
+    verdict = review_queries.verdicts(reader).get(subject_of(text))
     if verdict == "rejected":
         raise NeotomaError(f"{text} was already rejected. To decide again, run `neotoma review reopen {text}`.")
     if verdict == "approved":

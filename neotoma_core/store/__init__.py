@@ -1,1 +1,87 @@
-"""SQLite: the log, its projections, and the queries over them. All SQL is here."""
+"""SQLite: the log, its projections, and the queries over them. The layers above import these names and no others."""
+
+from neotoma_core.store.file import backups, settings
+from neotoma_core.store.file.database import Database, create_private
+from neotoma_core.store.file.opening import open_store
+from neotoma_core.store.log import blobs, catalog, chain, changes, jsonl
+from neotoma_core.store.log.past import Past
+from neotoma_core.store.projections import replay, states
+from neotoma_core.store.projections.entities import Tracked
+from neotoma_core.store.projections.tables import LIVE, Role
+from neotoma_core.store.query import names, provenance, queries, search, timeline, timeline_scans, totals
+from neotoma_core.store.query.provenance import source_of
+from neotoma_core.store.query.reader import Reader, Window, window
+from neotoma_core.store.query.selection import Selection
+from neotoma_core.store.query.timeline import Period
+from neotoma_core.store.query.timeline_scans import TimelineFilters
+from neotoma_core.store.recall import entity_queries, messages, theme_tables, vectors
+from neotoma_core.store.recall.derived import mark_of
+from neotoma_core.store.recall.stems import stems
+from neotoma_core.store.recall.theme_tables import Told
+from neotoma_core.store.review import review_queries
+from neotoma_core.store.review.review_queries import PreservedRow
+from neotoma_core.store.session import Session
+from neotoma_core.store.write import edits, erasing, imports, receipts, schemas, tombstones, undo, undo_preview, writer
+from neotoma_core.store.write.edits import Outcomes
+from neotoma_core.store.write.recorder import Recorder, mention, write_order
+from neotoma_core.store.write.schemas import check_names
+from neotoma_core.store.write.writer import Writer, in_bulk
+
+__all__ = [
+    "LIVE",
+    "Database",
+    "Outcomes",
+    "Past",
+    "Period",
+    "PreservedRow",
+    "Reader",
+    "Recorder",
+    "Role",
+    "Selection",
+    "Session",
+    "TimelineFilters",
+    "Told",
+    "Tracked",
+    "Window",
+    "Writer",
+    "backups",
+    "blobs",
+    "catalog",
+    "chain",
+    "changes",
+    "check_names",
+    "create_private",
+    "edits",
+    "entity_queries",
+    "erasing",
+    "imports",
+    "in_bulk",
+    "jsonl",
+    "mark_of",
+    "mention",
+    "messages",
+    "names",
+    "open_store",
+    "provenance",
+    "queries",
+    "receipts",
+    "replay",
+    "review_queries",
+    "schemas",
+    "search",
+    "settings",
+    "source_of",
+    "states",
+    "stems",
+    "theme_tables",
+    "timeline",
+    "timeline_scans",
+    "tombstones",
+    "totals",
+    "undo",
+    "undo_preview",
+    "vectors",
+    "window",
+    "write_order",
+    "writer",
+]

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from neotoma_core.model.results import Receipt
-from neotoma_core.model.text import Json
-from neotoma_core.model.times import Moment, micros_of
-from neotoma_core.store import receipts
-from neotoma_core.store.database import Database
-from neotoma_core.store.reader import Reader
-from neotoma_core.store.writer import Author, Writer
+from neotoma_core.model.values.text import Json
+from neotoma_core.model.values.times import Moment, micros_of
+from neotoma_core.results import Receipt
+from neotoma_core.store.file.database import Database
+from neotoma_core.store.query.reader import Reader
+from neotoma_core.store.write import receipts
+from neotoma_core.store.write.writer import Author, Writer
 
 
 class Session(NamedTuple):

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from neotoma_core import NeotomaError
-from neotoma_core.model.text import quoted
+from neotoma_core.model.values.text import quoted
 
 DEMO = "demo"
 PAGE = "page"

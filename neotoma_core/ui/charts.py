@@ -8,9 +8,9 @@ from typing import Any
 import altair as alt
 import streamlit as st
 
-from neotoma_core.model.results import History, Step
-from neotoma_core.model.text import clip
-from neotoma_core.model.values import elements
+from neotoma_core.model.values.text import clip
+from neotoma_core.model.values.types import elements
+from neotoma_core.results import History, Step
 from neotoma_core.ui import address
 from neotoma_core.ui.actions import stamp
 from neotoma_core.ui.display import BRIEF, Display

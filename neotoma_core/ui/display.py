@@ -8,10 +8,10 @@ from decimal import Decimal
 
 from neotoma_core import Memory, NeotomaError
 from neotoma_core.model.ids import is_entity_id
-from neotoma_core.model.results import Attribution, Entity, FieldChange, Source
-from neotoma_core.model.schema import Field, Schema
-from neotoma_core.model.text import Json, clip, slug
-from neotoma_core.model.values import elements
+from neotoma_core.model.schema.definition import Field, Schema
+from neotoma_core.model.values.text import Json, clip, slug
+from neotoma_core.model.values.types import elements
+from neotoma_core.results import Attribution, Entity, FieldChange, Source
 from neotoma_core.ui import address, wording
 from neotoma_core.ui.markup import Content, Html, joined, tag, text
 

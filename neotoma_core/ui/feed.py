@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from itertools import groupby
 
-from neotoma_core.model.results import Attribution, Change, FieldChange, Page, Timeline, TimelineItem
-from neotoma_core.model.spreadsheet import flattened
+from neotoma_core.exporting.spreadsheet import flattened
+from neotoma_core.results import Attribution, Change, FieldChange, Page, Timeline, TimelineItem
 from neotoma_core.ui import address, wording
 from neotoma_core.ui.display import Display, mention, type_badge
 from neotoma_core.ui.markup import Content, Html, joined, tag, text

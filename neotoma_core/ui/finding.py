@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.model.results import Entity, Page, TypeSummary
-from neotoma_core.model.text import fold
+from neotoma_core.model.values.text import fold
+from neotoma_core.results import Entity, Page, TypeSummary
 from neotoma_core.ui import listing, wording
 from neotoma_core.ui.display import Display
 

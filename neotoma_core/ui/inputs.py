@@ -8,9 +8,9 @@ from datetime import date, datetime, time
 import streamlit as st
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.model.schema import Field
-from neotoma_core.model.text import Json, slug
-from neotoma_core.model.values import elements
+from neotoma_core.model.schema.definition import Field
+from neotoma_core.model.values.text import Json, slug
+from neotoma_core.model.values.types import elements
 from neotoma_core.ui import wording
 from neotoma_core.ui.display import Display
 

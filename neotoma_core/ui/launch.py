@@ -9,7 +9,7 @@ import webbrowser
 from pathlib import Path
 from typing import NoReturn
 
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
 from neotoma_core.paths import ROOT
 
 ADDRESS = "127.0.0.1"

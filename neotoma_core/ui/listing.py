@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from neotoma_core import Memory
-from neotoma_core.model.results import Entity, TypeSummary
-from neotoma_core.model.schema import Field
-from neotoma_core.model.spreadsheet import flattened
-from neotoma_core.model.text import fold
+from neotoma_core.exporting.spreadsheet import flattened
+from neotoma_core.model.schema.definition import Field
+from neotoma_core.model.values.text import fold
+from neotoma_core.results import Entity, TypeSummary
 from neotoma_core.ui import address, wording
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display, mention, type_badge

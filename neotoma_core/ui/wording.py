@@ -3,8 +3,8 @@
 from datetime import date
 
 from neotoma_core.model.entries import OWNER
-from neotoma_core.model.schema import Field
-from neotoma_core.model.text import counted
+from neotoma_core.model.schema.definition import Field
+from neotoma_core.model.values.text import counted
 from neotoma_core.ui import advice
 
 KINDS = {

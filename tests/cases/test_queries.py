@@ -3,7 +3,7 @@ import re
 import pytest
 
 from neotoma_core import Memory
-from neotoma_core.store import queries, search, selection
+from neotoma_core.store.query import queries, search, selection
 
 
 @pytest.fixture

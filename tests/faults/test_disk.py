@@ -11,8 +11,8 @@ import pytest
 
 from neotoma_core import Memory, NeotomaError
 from neotoma_core.cli import main
-from neotoma_core.store import database
-from neotoma_core.store.writer import Writer
+from neotoma_core.store.file import database
+from neotoma_core.store.write.writer import Writer
 
 NOBODY = 65534
 PEOPLE = "name,email\n" + "".join(f"Person {n},p{n}@example.com\n" for n in range(1500))

@@ -5,9 +5,10 @@ import signal
 import pytest
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.model.suggestions import Proposal
+from neotoma_core.model.requests import Proposal
 from neotoma_core.review import proposals
-from neotoma_core.store import database, writer
+from neotoma_core.store.file import database
+from neotoma_core.store.write import writer
 
 NAME, EMAIL = "Zelda Quixote", "zq@example.com"
 ZELDA = {"entity_type": "contact", "name": NAME, "email": EMAIL}

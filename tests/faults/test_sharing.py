@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.store import database
+from neotoma_core.store.file import database
 
 PROCESSES = multiprocessing.get_context("fork")
 WRITERS, WRITES = 8, 10

@@ -5,8 +5,8 @@ from datetime import UTC
 import pytest
 
 from neotoma_core.importers import Options, Parsed, Row, Unread, read
-from neotoma_core.model.lens import Catalog
-from neotoma_core.model.schema import parse_schema
+from neotoma_core.model.schema.definition import parse_schema
+from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.paths import ROOT
 
 STOCK = """

@@ -1,6 +1,6 @@
 import pytest
 
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
 
 
 def test_headers_stay_as_typed_and_map_by_name_or_alias(load):

@@ -1,6 +1,6 @@
 import pytest
 
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
 
 
 def table(header, *cells):

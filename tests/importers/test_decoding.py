@@ -2,8 +2,8 @@ import io
 
 import pytest
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers import lines
-from neotoma_core.model.errors import NeotomaError
 
 PEOPLE = "Name,Notes\nZoë Müller,tea\nJosé Peña,coffee\n"
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.delimited import split
-from neotoma_core.model.errors import NeotomaError
 
 CLEAN = 'Name,Role,Notes\nAna,CTO,"tea, no milk"\nBo,,007\n'
 RECORDS = [{"Name": "Ana", "Role": "CTO", "Notes": "tea, no milk"}, {"Name": "Bo", "Notes": "007"}]

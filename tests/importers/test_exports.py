@@ -1,7 +1,7 @@
 import pytest
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.reading import Question
-from neotoma_core.model.errors import NeotomaError
 
 TICKTICK = (
     '"Date: 2025-11-25+0000"\n"Version: 7.1"\n'

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers import MAX_BYTES, Options, read
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Catalog
+from neotoma_core.model.schema.lens import Catalog
 
 
 def zipped(member):

@@ -1,6 +1,6 @@
 import pytest
 
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
 
 
 def test_each_record_of_an_array_has_its_own_lines_and_stays_nested(load):

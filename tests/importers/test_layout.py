@@ -1,6 +1,6 @@
 import pytest
 
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
 
 HEADER = "Name,Role,Shoe Size\n"
 BODY = "Ana,CTO,38\nBo,Cook,44\n"

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
 
 
 def some(result, *names):

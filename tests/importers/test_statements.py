@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from neotoma_core.api.memory import Memory
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.reading import Question
-from neotoma_core.memory import Memory
-from neotoma_core.model.errors import NeotomaError
 
 HEADER = "Date,Description,Amount\n"
 TEA, BUS, PAY = "2026-03-14,Tea,-3.50\n", "2026-03-15,Bus,-2.00\n", "2026-03-16,Pay,900.00\n"

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from neotoma_core.memory import Memory
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.api.memory import Memory
+from neotoma_core.errors import NeotomaError
 
 RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 

@@ -7,7 +7,7 @@ import pytest
 
 from neotoma_core import Memory, NeotomaError
 from neotoma_core.mcp.server import Service
-from neotoma_core.store import database
+from neotoma_core.store.file import database
 
 TASK = {"entity_type": "task", "title": "Pack"}
 GOOD = {

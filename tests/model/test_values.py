@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neotoma_core.model.times import Unreadable
-from neotoma_core.model.values import KEYS, READERS, decimal_from_key, decimal_key
+from neotoma_core.model.values.times import Unreadable
+from neotoma_core.model.values.types import KEYS, READERS, decimal_from_key, decimal_key
 
 BERLIN = ZoneInfo("Europe/Berlin")
 

@@ -9,13 +9,13 @@ from pydantic import BaseModel
 
 import neotoma_core
 from neotoma_core import Memory
+from neotoma_core.api.review import Review
+from neotoma_core.api.schemas import Schemas
+from neotoma_core.api.settings import Preferences
 from neotoma_core.cli import reference
 from neotoma_core.mcp import reading, recalling, writing
-from neotoma_core.model.themes import Matches
 from neotoma_core.paths import ROOT
-from neotoma_core.review.queue import Review
-from neotoma_core.review.schemas import Schemas
-from neotoma_core.review.settings import Preferences
+from neotoma_core.results import Matches
 
 PINNED = Path(__file__).with_name("surface.txt")
 DOORS = {"Memory": Memory, "Memory.review": Review, "Memory.schemas": Schemas, "Memory.settings": Preferences}

@@ -9,7 +9,7 @@ import pytest
 
 from neotoma_core import Memory, NeotomaError
 from neotoma_core.review.adviser import client, endpoint
-from neotoma_core.store import log
+from neotoma_core.store.log import chain
 
 KEY = "sk-test-0123456789"
 GOOD = {"key": "sz", "name": "Shoe size", "type": "integer", "description": "EU size.", "aliases": ["shoe"]}
@@ -77,7 +77,7 @@ def message(put):
 
 
 def logged(memory, kind):
-    return [entry for entry in log.entries(memory._db) if entry.kind == kind]
+    return [entry for entry in chain.entries(memory._db) if entry.kind == kind]
 
 
 def test_advice_joins_the_rules_card_and_is_logged_as_it_was_shown(memory, stub, sizes, only):
@@ -288,7 +288,7 @@ def test_only_neotomas_own_key_is_sent_and_it_is_never_logged(memory, stub, size
     assert memory.review.suggest().total == 1
     assert "foreign" not in stub.headers[0]
     assert (f"Bearer {key}" in stub.headers[0]) == bool(key)
-    assert KEY not in str([entry.payload for entry in log.entries(memory._db)])
+    assert KEY not in str([entry.payload for entry in chain.entries(memory._db)])
 
 
 def test_remote_host_is_refused_until_it_is_allowed_once(memory, stub, sizes, monkeypatch):

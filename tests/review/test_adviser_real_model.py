@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from neotoma_core.store import log
+from neotoma_core.store.log import chain
 
 URL = os.environ.get("NEOTOMA_TEST_LLM_URL")
 
@@ -28,7 +28,7 @@ def test_real_model_gives_valid_suggestions_and_changes_nothing(memory, put, mon
 
     advised = memory.review.suggest(notes, suggestions=[card.id for card in memory.review.pending().items])
 
-    replies = [entry.payload["reply"] for entry in log.entries(memory._db) if entry.kind == "consultation"]
+    replies = [entry.payload["reply"] for entry in chain.entries(memory._db) if entry.kind == "consultation"]
     with capsys.disabled():
         print(f"\n{advised.calls} calls: {advised.total} valid suggestions, {len(advised.dropped)} dropped")
         for card in advised.items:

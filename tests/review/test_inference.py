@@ -1,8 +1,8 @@
 import pytest
 
 from benchmarks.inference import SETS, Column, columns, is_intact, measure
-from neotoma_core.model.lens import Facet
-from neotoma_core.model.schema import Field
+from neotoma_core.model.schema.definition import Field
+from neotoma_core.model.schema.lens import LensField
 from neotoma_core.review.confidence import is_lossless
 from neotoma_core.review.inference import infer
 
@@ -51,8 +51,8 @@ def test_benchmark_notices_damage(expected, given, kept, promoted_as):
     ],
 )
 def test_value_whose_meaning_may_change_is_not_lossless(name, field, safe, unsafe):
-    assert is_lossless(safe, Facet(name, field))
-    assert not is_lossless(unsafe, Facet(name, field))
+    assert is_lossless(safe, LensField(name, field))
+    assert not is_lossless(unsafe, LensField(name, field))
 
 
 def test_choices_take_the_commonest_spelling_and_leave_placeholders_out():

@@ -1,7 +1,7 @@
 import pytest
 
 from neotoma_core import NeotomaError
-from neotoma_core.model.text import stands_in
+from neotoma_core.model.values.text import stands_in
 
 
 def test_advice_joins_the_rules_card_and_gets_its_confidence_from_the_data(memory, agent, people, only):

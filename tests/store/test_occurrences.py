@@ -6,7 +6,7 @@ import pytest
 from dateutil.rrule import rrulestr
 
 from neotoma_core import Memory
-from neotoma_core.model.repeat_rules import Budget, clock_times, read_rule
+from neotoma_core.model.values.repeat_rules import Budget, clock_times, read_rule
 from neotoma_core.ui.home.upcoming import agenda
 
 

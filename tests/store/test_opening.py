@@ -8,7 +8,8 @@ import pytest
 from sqlite_utils import Migrations
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.store import database, migrations, opening, replay
+from neotoma_core.store.file import database, migrations, opening
+from neotoma_core.store.projections import replay
 
 
 def run_sql(path, script):

@@ -5,7 +5,7 @@ from datetime import UTC
 import pytest
 from playwright.sync_api import expect
 
-from neotoma_core.model.spreadsheet import as_csv
+from neotoma_core.exporting.spreadsheet import as_csv
 
 
 def rows(data):

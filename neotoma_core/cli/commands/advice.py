@@ -10,11 +10,11 @@ from neotoma_core.cli import terminal
 from neotoma_core.cli.options import examples
 from neotoma_core.cli.session import answer
 from neotoma_core.cli.views import advice
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
 
 if TYPE_CHECKING:
-    from neotoma_core.memory import Memory
-    from neotoma_core.model.advising import Advised
+    from neotoma_core.api.memory import Memory
+    from neotoma_core.results import Advised
 
 app = typer.Typer()
 

@@ -11,12 +11,12 @@ from neotoma_core.cli.session import answer
 from neotoma_core.cli.views import lists
 from neotoma_core.cli.views.writes import receipt
 from neotoma_core.cli.wording import Wording
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.text import Json
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.values.text import Json
 
 if TYPE_CHECKING:
-    from neotoma_core.memory import Memory
-    from neotoma_core.model.results import Receipt
+    from neotoma_core.api.memory import Memory
+    from neotoma_core.results import Receipt
 
 app = typer.Typer()
 

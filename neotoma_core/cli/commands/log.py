@@ -12,7 +12,7 @@ from neotoma_core.cli.views import log, writes
 from neotoma_core.model.entries import OWNER
 
 if TYPE_CHECKING:
-    from neotoma_core.memory import Memory
+    from neotoma_core.api.memory import Memory
 
 app = typer.Typer()
 

@@ -9,11 +9,11 @@ from neotoma_core.cli import terminal
 from neotoma_core.cli.options import Entity, examples
 from neotoma_core.cli.session import answer
 from neotoma_core.cli.views import owning, writes
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
 
 if TYPE_CHECKING:
-    from neotoma_core.memory import Memory
-    from neotoma_core.model.results import Receipt
+    from neotoma_core.api.memory import Memory
+    from neotoma_core.results import Receipt
 
 app = typer.Typer()
 

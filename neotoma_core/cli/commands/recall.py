@@ -10,8 +10,8 @@ from neotoma_core.cli.session import answer
 from neotoma_core.cli.views import recall as views
 
 if TYPE_CHECKING:
-    from neotoma_core.memory import Memory
-    from neotoma_core.model.recollection import Consolidated
+    from neotoma_core.api.memory import Memory
+    from neotoma_core.results import Consolidated
 
 app = typer.Typer()
 

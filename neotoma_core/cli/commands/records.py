@@ -11,8 +11,8 @@ from neotoma_core.cli.session import answer
 from neotoma_core.cli.views import writes
 
 if TYPE_CHECKING:
-    from neotoma_core.memory import Memory
-    from neotoma_core.model.results import ImportReport
+    from neotoma_core.api.memory import Memory
+    from neotoma_core.results import ImportReport
 
 app = typer.Typer()
 

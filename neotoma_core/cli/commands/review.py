@@ -9,11 +9,11 @@ from neotoma_core.cli.commands import advice
 from neotoma_core.cli.options import Commands, Limit, Offset, examples
 from neotoma_core.cli.session import answer
 from neotoma_core.cli.views import previews, review, writes
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.text import Json
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.values.text import Json
 
 if TYPE_CHECKING:
-    from neotoma_core.memory import Memory
+    from neotoma_core.api.memory import Memory
 
 app = typer.Typer(cls=Commands)
 app.add_typer(advice.app)

@@ -13,10 +13,9 @@ from neotoma_core.cli.session import answer, opened
 from neotoma_core.cli.views import previews, schemas, writes
 
 if TYPE_CHECKING:
-    from neotoma_core.memory import Memory
-    from neotoma_core.model.results import Receipt
-    from neotoma_core.model.suggestions import Plan
-    from neotoma_core.review.schemas import Schemas
+    from neotoma_core.api.memory import Memory
+    from neotoma_core.api.schemas import Schemas
+    from neotoma_core.results import Plan, Receipt
 
 app = typer.Typer(cls=Commands, no_args_is_help=True, help="List, show and change the schemas of types.")
 

@@ -11,8 +11,8 @@ from neotoma_core.cli.session import answer
 from neotoma_core.cli.views import settings
 
 if TYPE_CHECKING:
-    from neotoma_core.memory import Memory
-    from neotoma_core.model.settings import Settings
+    from neotoma_core.api.memory import Memory
+    from neotoma_core.results import Settings
 
 app = typer.Typer(cls=Commands)
 

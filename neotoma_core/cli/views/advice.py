@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING
 from neotoma_core.cli import terminal
 from neotoma_core.cli.views import review
 from neotoma_core.cli.wording import Wording
-from neotoma_core.model.text import counted
+from neotoma_core.model.values.text import counted
 
 if TYPE_CHECKING:
-    from neotoma_core.model.advising import Advised, Outgoing
-    from neotoma_core.model.suggestions import Filed
+    from neotoma_core.results import Advised, Filed, Outgoing
 
 
 def filed(result: Filed, wording: Wording) -> None:

@@ -9,7 +9,7 @@ from neotoma_core.cli.views import paging
 from neotoma_core.cli.wording import Wording, long, plain, short
 
 if TYPE_CHECKING:
-    from neotoma_core.model.results import Entity, Evidence, History, Observation, Page, Provenance
+    from neotoma_core.results import Entity, Evidence, History, Observation, Page, Provenance
 
 _SOURCE_LINES = 30
 

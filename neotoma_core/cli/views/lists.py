@@ -9,10 +9,10 @@ from rich.cells import cell_len
 from neotoma_core.cli import terminal
 from neotoma_core.cli.views import paging
 from neotoma_core.cli.wording import Wording, plain, short
-from neotoma_core.model.text import fold
+from neotoma_core.model.values.text import fold
 
 if TYPE_CHECKING:
-    from neotoma_core.model.results import Entity, Found, Link, Page, Relative, Timeline, TimelineItem, Totals
+    from neotoma_core.results import Entity, Found, Link, Page, Relative, Timeline, TimelineItem, Totals
 
 _ROOMY = 24
 """The width at which a column of longer values is still easy to read."""
@@ -67,7 +67,7 @@ def _room(columns: list[tuple[str, list[str]]]) -> int:
 
 def matches(page: Page[Entity], wording: Wording, query: str) -> None:
     """Print the entities that a search found, each with a value that holds one of its words."""
-    from neotoma_core.model.themes import Matches
+    from neotoma_core.results import Matches
 
     words = fold(query).split()
     by_meaning, notes = (page.by_meaning, page.notes) if isinstance(page, Matches) else (0, [])

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from neotoma_core.cli import terminal
 from neotoma_core.cli.views import paging
 from neotoma_core.cli.wording import Wording
-from neotoma_core.model.text import counted
+from neotoma_core.model.values.text import counted
 
 if TYPE_CHECKING:
-    from neotoma_core.model.results import Change, Page, Rebuilt, SourceFile, UndoPreview, Verification
+    from neotoma_core.results import Change, Page, Rebuilt, SourceFile, UndoPreview, Verification
 
 
 def changes(page: Page[Change], wording: Wording) -> None:

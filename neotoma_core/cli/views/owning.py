@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from neotoma_core.cli import terminal
-from neotoma_core.model.text import counted, quoted
+from neotoma_core.model.values.text import counted, quoted
 
 if TYPE_CHECKING:
     from neotoma_core.cli.wording import Wording
-    from neotoma_core.model.ownership import ErasePreview, Written
+    from neotoma_core.results import ErasePreview, Written
 
 
 def written(result: Written, wording: Wording) -> None:

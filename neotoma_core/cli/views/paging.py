@@ -1,7 +1,7 @@
 """The lines under a list, which say how complete it is."""
 
 from neotoma_core.cli import terminal
-from neotoma_core.model.text import counted
+from neotoma_core.model.values.text import counted
 
 
 def total(shown: int, whole: int, offset: int, one: str, many: str = "") -> None:

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 from neotoma_core.cli import terminal
 from neotoma_core.cli.views import paging
 from neotoma_core.cli.wording import NOTHING, Wording, plain, short
-from neotoma_core.model.text import Json, counted
+from neotoma_core.model.values.text import Json, counted
 
 if TYPE_CHECKING:
-    from neotoma_core.memory import Memory
-    from neotoma_core.model.results import Entity
-    from neotoma_core.model.suggestions import Preview
+    from neotoma_core.api.memory import Memory
+    from neotoma_core.results import Entity, Preview
 
 
 def preview(result: Preview, wording: Wording) -> None:

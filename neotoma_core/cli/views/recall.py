@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING
 from neotoma_core.cli import terminal
 from neotoma_core.cli.views import paging
 from neotoma_core.cli.wording import Wording, long, short
-from neotoma_core.model.text import counted
+from neotoma_core.model.values.text import counted
 
 if TYPE_CHECKING:
-    from neotoma_core.model.recollection import Brief, Consolidated, Recollection
-    from neotoma_core.model.results import Page
-    from neotoma_core.model.themes import Theme, ThemeSummary
+    from neotoma_core.results import Brief, Consolidated, Page, Recollection, Theme, ThemeSummary
 
 
 def evidence(found: Recollection, _: Wording) -> None:

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING
 from neotoma_core.cli import terminal
 from neotoma_core.cli.views import paging
 from neotoma_core.cli.wording import Wording, long, short
-from neotoma_core.model.text import Json, counted
+from neotoma_core.model.values.text import Json, counted
 
 if TYPE_CHECKING:
-    from neotoma_core.model.results import Page
-    from neotoma_core.model.suggestions import Advice, Confidence, Decision, Promoted, Suggestion
+    from neotoma_core.results import Advice, Confidence, Decision, Page, Promoted, Suggestion
 
 NEXT = "Look with `neotoma review show ID` or `preview ID`, then `approve` or `reject`."
 
@@ -63,7 +62,7 @@ def _samples(one: Suggestion, wording: Wording) -> str:
 
 def card(one: Suggestion, wording: Wording) -> None:
     """Print a suggestion with its evidence and the advice on it."""
-    from neotoma_core.model.evolution import kind_of
+    from neotoma_core.model.schema.evolution import kind_of
 
     terminal.line(one.title)
     terminal.line(f"{one.id}, {one.kind}, from {'a rule' if one.origin == 'rule' else _author(one.advice[0])}")

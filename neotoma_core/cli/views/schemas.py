@@ -9,7 +9,7 @@ from neotoma_core.cli.views import paging
 from neotoma_core.cli.wording import Wording, short
 
 if TYPE_CHECKING:
-    from neotoma_core.model.results import Page, SchemaVersion, TypeSummary
+    from neotoma_core.results import Page, SchemaVersion, TypeSummary
 
 
 def types(page: Page[TypeSummary], wording: Wording) -> None:

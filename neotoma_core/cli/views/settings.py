@@ -8,7 +8,7 @@ from neotoma_core.cli import terminal
 from neotoma_core.cli.wording import Wording, plain
 
 if TYPE_CHECKING:
-    from neotoma_core.model.settings import Settings
+    from neotoma_core.results import Settings
 
 
 def in_force(settings: Settings, wording: Wording) -> None:

@@ -10,10 +10,10 @@ from icalendar import vDuration
 from neotoma_core.importers.calendars.components import Component, Property
 from neotoma_core.importers.calendars.zones import Zones
 from neotoma_core.importers.mail.markup import html_text
-from neotoma_core.model.recurrence import day_meant
-from neotoma_core.model.repeat_rules import read_stamp
-from neotoma_core.model.text import Json, clip, quoted
-from neotoma_core.model.times import Unreadable, instant_text
+from neotoma_core.model.values.recurrence import day_meant
+from neotoma_core.model.values.repeat_rules import read_stamp
+from neotoma_core.model.values.text import Json, clip, quoted
+from neotoma_core.model.values.times import Unreadable, instant_text
 
 _TASK_STATUS = {"NEEDS-ACTION": "open", "IN-PROCESS": "in_progress", "COMPLETED": "done"}
 _PRIORITY = dict.fromkeys("1234", "high") | {"5": "medium"} | dict.fromkeys("6789", "low")

@@ -12,11 +12,11 @@ from neotoma_core.importers.calendars.fields import Entry, moment_text
 from neotoma_core.importers.calendars.zones import Zones
 from neotoma_core.importers.decoding import Text, decode, unicode_form
 from neotoma_core.importers.reading import Options, Parsed, Row, Unread, Upload
-from neotoma_core.model.lens import Catalog
-from neotoma_core.model.recurrence import OCCURRENCE_MARK, read_series
-from neotoma_core.model.text import Json, canonical, quoted
-from neotoma_core.model.times import Unreadable
-from neotoma_core.model.values import READERS
+from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.model.values.recurrence import OCCURRENCE_MARK, read_series
+from neotoma_core.model.values.text import Json, canonical, quoted
+from neotoma_core.model.values.times import Unreadable
+from neotoma_core.model.values.types import READERS
 
 _MAX_WARNINGS = 200
 
@@ -102,7 +102,7 @@ class _Rows:
         is_partial = method in ("REPLY", "CANCEL", "COUNTER", "REFRESH")
         fields["title"] = fields["title"] or (None if is_partial else f"Untitled {entity_type}")
         lens = self._catalog.lens(entity_type)
-        record = {k: v for k, v in fields.items() if v is not None or (not is_partial and k in lens.facets)}
+        record = {k: v for k, v in fields.items() if v is not None or (not is_partial and k in lens.fields)}
         for doubt in entry.doubts[: max(_MAX_WARNINGS - len(self._warnings), 0)]:
             self._warnings.append(f"{quoted(fields['title'] or key)}, {component.place.label}: {doubt}.")
         typed = {name: text for name, text in entry.typed.items() if record.get(name)}
@@ -137,7 +137,7 @@ class _Rows:
             entry.doubts.append("its edit is meant for later occurrences too, but is shown on this one only")
         if not (fields["recurrence"] and entry.start):
             return
-        if "recurrence" not in self._catalog.lens("event").facets:
+        if "recurrence" not in self._catalog.lens("event").fields:
             entry.doubts.append("it will repeat on the timeline once the type event has the field recurrence")
         try:
             read_series(fields["recurrence"], entry.start, UTC)

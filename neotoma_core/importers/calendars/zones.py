@@ -10,10 +10,10 @@ from zoneinfo import ZoneInfo, available_timezones
 from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from neotoma_core.importers.calendars.components import Component
-from neotoma_core.model.recurrence import STEPS
-from neotoma_core.model.repeat_rules import Budget, clock_times, read_rule, read_stamp
-from neotoma_core.model.text import quoted
-from neotoma_core.model.times import Unreadable
+from neotoma_core.model.values.recurrence import STEPS
+from neotoma_core.model.values.repeat_rules import Budget, clock_times, read_rule, read_stamp
+from neotoma_core.model.values.text import quoted
+from neotoma_core.model.values.times import Unreadable
 
 _OFFSET = re.compile(r"([+-])([01]?\d)(?:[:.]?([0-5]\d)(?:\d\d)?)?(?!\d)")
 

@@ -9,7 +9,7 @@ from neotoma_core.importers.chats.streaming import items
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, text_in
 from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.reading import Place, Row, Unread
-from neotoma_core.model.text import Json, counted, quoted
+from neotoma_core.model.values.text import Json, counted, quoted
 
 _UNSAID = {
     "thoughts", "reasoning_recap", "user_editable_context", "model_editable_context", "execution_output",

@@ -9,7 +9,7 @@ from neotoma_core.importers.chats.streaming import items
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, text_in
 from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.reading import Place, Row, Unread
-from neotoma_core.model.text import Json, clip, quoted
+from neotoma_core.model.values.text import Json, clip, quoted
 
 _SPEAKERS = {"human": "user", "user": "user", "assistant": "assistant"}
 _FILLER = re.compile(r"\n?(?:```\n)?This block is not supported on your current device yet\.(?:\n```)?\n?")

@@ -9,7 +9,7 @@ from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, text_in
 from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.reading import Place, Row, Unread
-from neotoma_core.model.text import Json
+from neotoma_core.model.values.text import Json
 
 _TAGS = (
     r"command-\w+|local-command-\w+|bash-\w+|ide_\w+|system-reminder|task-notification|user-prompt-submit-hook"

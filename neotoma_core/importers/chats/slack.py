@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.streaming import items
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in
 from neotoma_core.importers.decoding import Text, decode
 from neotoma_core.importers.reading import Place, Row, Unread, Upload
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.text import Json
+from neotoma_core.model.values.text import Json
 
 _USERS = ("users.json", "org_users.json")
 _CHANNELS = ("channels.json", "groups.json", "dms.json", "mpims.json")

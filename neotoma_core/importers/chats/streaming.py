@@ -6,9 +6,9 @@ from itertools import chain
 
 import ijson  # type: ignore[import-untyped]
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.decoding import Text
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.text import Json
+from neotoma_core.model.values.text import Json
 
 _MAX_DEPTH = 500
 _ZEROED = bytes.maketrans(b"123456789", b"0" * 9)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from neotoma_core.importers.decoding import Text, decode
 from neotoma_core.importers.reading import Options, Parsed, Place, Row, Unread, Upload
-from neotoma_core.model.text import Json, clip
+from neotoma_core.model.values.text import Json, clip
 
 MAX_EXPORT = 20_000_000_000
 ABANDONED = "it is on a branch that was abandoned."

@@ -10,7 +10,7 @@ from neotoma_core.importers.exports.tasks import Tasks
 from neotoma_core.importers.headers import is_telling
 from neotoma_core.importers.layout import Layout
 from neotoma_core.importers.reading import Options
-from neotoma_core.model.lens import Catalog, Lens
+from neotoma_core.model.schema.lens import Catalog, Lens
 
 _EXPORTS = (TickTick, Todoist, Statement, Contacts, Tasks, Events)
 _KNOWN_SHARE = 0.4

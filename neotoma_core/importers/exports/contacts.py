@@ -8,8 +8,8 @@ from datetime import date
 from neotoma_core.importers.exports.plain import DETAILS, Export, Record, Texts, add_detail, derived_id, roles_in
 from neotoma_core.importers.headers import listed_field, name_parts
 from neotoma_core.importers.words import word, words
-from neotoma_core.model.lens import Lens
-from neotoma_core.model.text import fold
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.text import fold
 
 _NUMBERED = re.compile(r"(?:email|phone|address)\d+(?:type|label|value|valu)|email[23]ad+resse?")
 _OWN_WORDS = words("""business street, home street, business fax, home zipcode, primary email, secondary email,
@@ -71,7 +71,7 @@ class Contacts(Export):
     @staticmethod
     def is_likely(keys: Sequence[str], lens: Lens) -> bool:
         roles = roles_in(keys, lens.type).keys()
-        fields = {facet.name for key in keys if (facet := lens.facet(key) or listed_field(key, lens))}
+        fields = {field.name for key in keys if (field := lens.field(key) or listed_field(key, lens))}
         is_named = "name" in fields or not roles.isdisjoint(("name", "first", "last"))
         return roles >= {"first", "last"} or (is_named and not fields.isdisjoint(("email", "phone")))
 
@@ -104,12 +104,12 @@ class Contacts(Export):
         self.taken |= dict.fromkeys(self._parts, "name")
         self._name = self.feeding("name")
         for key in self.free() if self._is_book else ():
-            if _BOOKKEEPING.search(key) and not (self.lens.facet(key) or listed_field(key, self.lens)):
+            if _BOOKKEEPING.search(key) and not (self.lens.field(key) or listed_field(key, self.lens)):
                 self.taken[key] = DETAILS
                 if found := _LABEL.fullmatch(key):
                     self._labels[key] = by_word.get(word(f"{found[1]} value"), "")
-        facets = {key: self.lens.facet(key) or listed_field(key, self.lens) for key in self.free()}
-        fields = {key: facet.name for key, facet in facets.items() if facet} | self.fields
+        lens_fields = {key: self.lens.field(key) or listed_field(key, self.lens) for key in self.free()}
+        fields = {key: field.name for key, field in lens_fields.items() if field} | self.fields
         self._emails, self._phones = ([key for key in fields if fields[key] == one] for one in ("email", "phone"))
         self._telling = [*self.feeding("company"), *self._address]
         self._sharing: dict[str, set[str]] = {}
@@ -174,7 +174,7 @@ class Contacts(Export):
             if key in raw and word(raw[key]) in _UNSET and self.taken[key] == DETAILS:
                 del record[key]
         for key in self.free() if self._is_book else ():
-            if key in record and word(raw.get(key, "")) in _UNSET and not self.lens.facet(key):
+            if key in record and word(raw.get(key, "")) in _UNSET and not self.lens.field(key):
                 del record[key]
         address = next((parts for keys in self._addresses if (parts := [key for key in keys if key in raw])), [])
         super().finish(record, typed, raw)

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 
 from neotoma_core.importers.exports.plain import Export, Record, Texts
 from neotoma_core.importers.words import word, words
-from neotoma_core.model.times import Unreadable, read_moment
+from neotoma_core.model.values.times import Unreadable, read_moment
 
 _TIMES = {
     "start": words("start time, time, start, from, begin, uhrzeit, beginnt um, heure, heure de début, hora"),

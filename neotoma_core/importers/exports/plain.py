@@ -11,8 +11,8 @@ from neotoma_core.importers.layout import Layout, Line, Omitted
 from neotoma_core.importers.numbers import is_number
 from neotoma_core.importers.reading import Options, Parsed
 from neotoma_core.importers.words import role_of, vague_role_of
-from neotoma_core.model.lens import Lens
-from neotoma_core.model.text import Json, canonical, quoted
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.text import Json, canonical, quoted
 
 Record: TypeAlias = dict[str, Json]
 Texts: TypeAlias = dict[str, str]
@@ -89,7 +89,7 @@ class Export:
 
     def feeding(self, field: str) -> list[str]:
         """Return the columns that feed a field, by mapping or else by their names."""
-        named = [key for key in self.free() if (facet := self.lens.facet(key)) and facet.name == field]
+        named = [key for key in self.free() if (lens_field := self.lens.field(key)) and lens_field.name == field]
         return [key for key in self.fields if self.fields[key] == field] or named
 
     def _add_vague_roles(self) -> None:
@@ -103,7 +103,7 @@ class Export:
                 self.roles[role] = [key]
                 if role == "due_date":  # It may be the day on which the task was written down.
                     self._guessed.append(key)
-                if role == "due_date" or (role == self.lens.name_field and self.lens.facet(key)):
+                if role == "due_date" or (role == self.lens.name_field and self.lens.field(key)):
                     self.fields[key] = role
 
     def lacks(self, role: str) -> bool:
@@ -119,13 +119,13 @@ class Export:
     def unknown(self) -> list[str]:
         """Return the columns that have values, and a header that means nothing."""
         known = {key for keys in self.roles.values() for key in keys}
-        return [key for key in self.free() if key not in known and not self.lens.facet(key) and self.layout.sample(key)]
+        return [key for key in self.free() if key not in known and not self.lens.field(key) and self.layout.sample(key)]
 
     def map_columns(self) -> None:
         """Give each field that has no column yet the likeliest one."""
         for role, keys in self.roles.items():
-            is_unused = keys[0] in self.free() and not self.lens.facet(keys[0])
-            if is_unused and role in self.lens.facets and not self.feeding(role):
+            is_unused = keys[0] in self.free() and not self.lens.field(keys[0])
+            if is_unused and role in self.lens.fields and not self.feeding(role):
                 self.fields[keys[0]] = role
 
     def lines(self, lines: Iterator[Line | Omitted]) -> Iterator[Line | Omitted]:

@@ -5,7 +5,7 @@ from collections import Counter
 
 from neotoma_core.importers.reading import Question
 from neotoma_core.importers.words import word, words
-from neotoma_core.model.text import quoted
+from neotoma_core.model.values.text import quoted
 
 OUT, IN = -1, 1
 _MARKS = dict.fromkeys(words("debit, dr, db, dbit, d, s, soll, af, out, withdrawal, expense, expenses, purchase"), OUT)

@@ -15,8 +15,8 @@ from neotoma_core.importers.layout import Line, Omitted
 from neotoma_core.importers.numbers import is_number, parts_of
 from neotoma_core.importers.reading import Parsed
 from neotoma_core.importers.words import role_of, unit_of, vague_role_of, word, words
-from neotoma_core.model.lens import Lens
-from neotoma_core.model.text import counted, quoted
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.text import counted, quoted
 
 _VAGUE = words("value, cantidad, label, gross, brutto, brut, bruto")
 _NO_AMOUNT = re.compile(r"[$€£]? *[-–—] *[$€£]?")
@@ -78,12 +78,12 @@ class Statement(Export):
         roles["description"] = [key for key in texts if key not in kinds]
         roles["sign"] = [*kinds, *roles.get("sign", [])]
         for role in ("date", "currency", "account", "counterparty", "description"):
-            if role in self.lens.facets and role not in self.chosen.values():
+            if role in self.lens.fields and role not in self.chosen.values():
                 self.fields |= dict.fromkeys(roles.get(role, [])[: None if role == "description" else 1], role)
         self.guess("date", (key for key in self.unknown() if all(map(is_date, self.layout.sample(key)))))
         self._texts = sorted(self.feeding("description"), key=keys.index)
         self._dates = [*self.feeding("date"), *roles.get("date", [])]
-        self._key = {field: next(iter(self.feeding(field)), field) for field in self.lens.facets}
+        self._key = {field: next(iter(self.feeding(field)), field) for field in self.lens.fields}
         unnamed = [key for key in self.free() if key.startswith("column ")]
         samples = {key: self.layout.sample(key) for key in (*roles.get("sign", []), *unnamed)}
         # The first credit may come late, in a column that is empty until then.

@@ -10,7 +10,7 @@ from neotoma_core.importers.exports.plain import DETAILS, Export, Record, Texts,
 from neotoma_core.importers.exports.tasks import instant
 from neotoma_core.importers.layout import Line, Omitted
 from neotoma_core.importers.words import word, words
-from neotoma_core.model.schema import RESERVED_KEYS
+from neotoma_core.model.schema.definition import RESERVED_KEYS
 
 _LABEL = re.compile(r"(?:^|\s)@([\w/-]+)(?=\s|$)")
 _DATED = re.compile(r"\d{4}|\d+[./-]\d+[./-]\d+")

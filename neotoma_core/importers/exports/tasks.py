@@ -7,8 +7,8 @@ from datetime import datetime, time, tzinfo
 from neotoma_core.importers.dates import is_date
 from neotoma_core.importers.exports.plain import Export, Record, Texts, add_detail, derived_id, has_words, roles_in
 from neotoma_core.importers.words import word, words
-from neotoma_core.model.lens import Lens
-from neotoma_core.model.times import Unreadable, read_moment
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.times import Unreadable, read_moment
 
 _TASK = words("""task, task name, tasks, to do, to dos, action item, aufgabe, aufgaben, zu erledigen, tâche, tâches,
     à faire, tarea, tareas, tareas pendientes, por hacer""")
@@ -62,11 +62,11 @@ class Tasks(Export):
     def is_likely(keys: Sequence[str], lens: Lens) -> bool:
         roles = roles_in(keys, lens.type).keys()
         if any(word(key) in _TASK for key in keys):
-            return len(roles) > 1 or any(lens.facet(key) for key in keys if word(key) not in _TASK)
+            return len(roles) > 1 or any(lens.field(key) for key in keys if word(key) not in _TASK)
         if "title" in roles:
             return "due_date" in roles or "done" in roles or roles >= {"status", "priority"}
         # Invoices have a name, a due date and a status too.
-        fields = {facet.name for key in keys if (facet := lens.facet(key))} | roles
+        fields = {field.name for key in keys if (field := lens.field(key))} | roles
         is_tracked = not fields.isdisjoint(("status", "done", "assignee", "priority"))
         is_listed = fields >= {"title", "due_date"} or fields >= {"done", "due_date"}
         return is_listed and is_tracked and "amount" not in roles_in(keys, "transaction")

@@ -4,7 +4,7 @@ import re
 
 from neotoma_core.importers.chats.turns import MAX_EXPORT
 from neotoma_core.importers.reading import Format, Options, Parsed, Upload
-from neotoma_core.model.lens import Catalog
+from neotoma_core.model.schema.lens import Catalog
 
 _NOTHING = r'\A\s*(?:\[\s*\]|\{\s*(?:"\w+"\s*:\s*\[\s*\]\s*)?\})\s*\Z'
 # A name and a sign in the content, since an owner's own projects.json is to be read as a table.

@@ -4,7 +4,7 @@ import re
 
 from neotoma_core.importers.chats import turns
 from neotoma_core.importers.reading import Format, Options, Parsed, Upload
-from neotoma_core.model.lens import Catalog
+from neotoma_core.model.schema.lens import Catalog
 
 _CHATS = (r"\A\s*[\[{]", r'"chat_messages"\s*:\s*\[', r'"sender"\s*:\s*"(?:human|assistant)"|"uuid"\s*:')
 _MEMORIES = re.compile(r'[\s\[]*\{[^{]{0,200}?"(?:conversations_memory|project_memories)"\s*:')

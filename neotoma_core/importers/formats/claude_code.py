@@ -4,7 +4,7 @@ import re
 
 from neotoma_core.importers.chats import turns
 from neotoma_core.importers.reading import Format, Options, Parsed, Upload
-from neotoma_core.model.lens import Catalog
+from neotoma_core.model.schema.lens import Catalog
 
 _LINE = re.compile(r"\s*\{[ \t]*\"")
 # The keys of each kind of line, since a pasted picture or a snapshot can fill the whole start of a file.

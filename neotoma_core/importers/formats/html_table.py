@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 from neotoma_core.importers.decoding import Text, decode
 from neotoma_core.importers.reading import Cells, Format, Options, Parsed, Upload
-from neotoma_core.model.lens import Catalog
+from neotoma_core.model.schema.lens import Catalog
 
 
 class _Rows(HTMLParser):

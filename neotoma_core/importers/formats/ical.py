@@ -3,7 +3,7 @@
 import re
 
 from neotoma_core.importers.reading import Format, Options, Parsed, Upload
-from neotoma_core.model.lens import Catalog
+from neotoma_core.model.schema.lens import Catalog
 
 _BEGIN = r"[ \t]*BEGIN:V(?:CALENDAR|EVENT|TODO|JOURNAL)[ \t]*[\r\n]"
 

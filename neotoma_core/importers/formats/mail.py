@@ -8,7 +8,7 @@ from neotoma_core.importers.decoding import Text, unicode_form
 from neotoma_core.importers.mail.splitting import known_headers, opens_mail
 from neotoma_core.importers.one_type import type_among
 from neotoma_core.importers.reading import Format, Options, Parsed, Row, Unread, Upload
-from neotoma_core.model.lens import Catalog
+from neotoma_core.model.schema.lens import Catalog
 
 _LEAD = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
 

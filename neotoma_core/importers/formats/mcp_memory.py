@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from neotoma_core.importers.decoding import Text, decode
 from neotoma_core.importers.json_syntax import is_remark, skip_space, value_at
 from neotoma_core.importers.reading import Format, Join, Options, Parsed, Place, Row, Unread, Upload
-from neotoma_core.model.lens import Catalog
-from neotoma_core.model.text import Json, as_text, canonical, clip, counted, label, quoted
-from neotoma_core.model.values import elements
+from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.model.values.text import Json, as_text, canonical, clip, counted, label, quoted
+from neotoma_core.model.values.types import elements
 
 _NAME = "mcp-memory"
 # Only types that a name alone describes. The rest are free text, and a type for each would flood the review queue.
@@ -132,7 +132,7 @@ class _Graph:
         if source == target:  # No link joins an entity to itself.
             return self._note(source, f"{relation} {target}", place)
         # Under a field's name, a link would replace that field's value or be refused for its target's type.
-        if self._catalog.lens(self._types[source]).facet(relation):
+        if self._catalog.lens(self._types[source]).field(relation):
             relation = f"has {relation}"
         return Join(self._id(source), relation, self._id(target), place)
 

@@ -7,14 +7,14 @@ import sys
 from datetime import datetime
 from pathlib import Path
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers import notes
 from neotoma_core.importers.charsets import whole
 from neotoma_core.importers.notes.fields import file_title
 from neotoma_core.importers.one_type import fingerprint, instant_of, type_among
 from neotoma_core.importers.reading import Format, Options, Parsed, Place, Row, Upload
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Catalog
-from neotoma_core.model.text import Json, counted
+from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.model.values.text import Json, counted
 
 MAX_SECONDS = 120
 _FAULTS = {

@@ -6,8 +6,8 @@ from neotoma_core.importers.notes.fields import note_fields
 from neotoma_core.importers.notes.sniffing import MARKDOWN, is_prose
 from neotoma_core.importers.one_type import type_among
 from neotoma_core.importers.reading import Format, Options, Parsed, Place, Row, Upload
-from neotoma_core.model.lens import Catalog
 from neotoma_core.model.records import MAX_TEXT
+from neotoma_core.model.schema.lens import Catalog
 
 
 def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:

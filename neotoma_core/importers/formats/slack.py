@@ -4,7 +4,7 @@ import re
 
 from neotoma_core.importers.chats import turns
 from neotoma_core.importers.reading import Format, Options, Parsed, Upload
-from neotoma_core.model.lens import Catalog
+from neotoma_core.model.schema.lens import Catalog
 
 _DAY = (
     r'\A\s*\[\s*\{|\A\s*\{[^\[]{0,500}"messages"\s*:\s*\[',

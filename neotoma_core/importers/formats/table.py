@@ -5,7 +5,7 @@ from neotoma_core.importers.delimited import read_delimited
 from neotoma_core.importers.json_files import read_json, read_json_lines
 from neotoma_core.importers.reading import Format, Options, Parsed, Upload
 from neotoma_core.importers.recognition import recognise, refuse_binary
-from neotoma_core.model.lens import Catalog
+from neotoma_core.model.schema.lens import Catalog
 
 _READERS = {"csv": read_delimited, "json": read_json, "jsonl": read_json_lines}
 

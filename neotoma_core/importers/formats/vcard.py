@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.decoding import Text, decode, unicode_form
 from neotoma_core.importers.one_type import type_among
 from neotoma_core.importers.reading import Format, Options, Parsed, Row, Unread, Upload
 from neotoma_core.importers.vcards import contacts
 from neotoma_core.importers.vcards.syntax import Card, cards
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Catalog
-from neotoma_core.model.text import counted, fold
+from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.model.values.text import counted, fold
 
 _BEGIN = re.compile(r"(?i)\s*begin ?: ?vcard\s")
 

@@ -5,7 +5,7 @@ import re
 from neotoma_core.importers.chats import stamps
 from neotoma_core.importers.notes.sniffing import MARKDOWN
 from neotoma_core.importers.reading import Format, Options, Parsed, Upload
-from neotoma_core.model.lens import Catalog
+from neotoma_core.model.schema.lens import Catalog
 
 
 def _fits(upload: Upload, options: Options) -> bool:

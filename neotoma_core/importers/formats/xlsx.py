@@ -3,7 +3,7 @@
 import zipfile
 
 from neotoma_core.importers.reading import Format, Options, Parsed, Upload
-from neotoma_core.model.lens import Catalog
+from neotoma_core.model.schema.lens import Catalog
 
 _ODS = b"application/vnd.oasis.opendocument.spreadsheet"
 _XLS_STREAM = "Workbook".encode("utf-16-le")

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from neotoma_core.importers.charsets import text_of
 from neotoma_core.importers.one_type import instant_of
-from neotoma_core.model.times import Unreadable, read_moment
-from neotoma_core.model.values import READERS
+from neotoma_core.model.values.times import Unreadable, read_moment
+from neotoma_core.model.values.types import READERS
 
 _MAX_HEADER = 100_000
 _WORD = r"=\?[\w*.:-]+\?[bBqQ]\?[ ->@-~]*\?="

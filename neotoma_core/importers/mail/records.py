@@ -13,7 +13,7 @@ from neotoma_core.importers.mail.threads import Threads
 from neotoma_core.importers.one_type import fingerprint
 from neotoma_core.importers.reading import Place, Row, Unread
 from neotoma_core.model.records import MAX_TEXT
-from neotoma_core.model.text import Json, fold
+from neotoma_core.model.values.text import Json, fold
 
 MAX_MAIL = 50_000_000
 """How many bytes of one mail are read. Providers take no more, and a mail's text comes first."""

@@ -8,10 +8,10 @@ from pathlib import PurePosixPath
 
 from neotoma_core.importers.one_type import instant_of
 from neotoma_core.model.records import MAX_KEY
-from neotoma_core.model.schema import EXTERNAL_ID, RESERVED_KEYS
-from neotoma_core.model.text import Json, as_text, label
-from neotoma_core.model.times import Unreadable, read_moment
-from neotoma_core.model.values import elements
+from neotoma_core.model.schema.definition import EXTERNAL_ID, RESERVED_KEYS
+from neotoma_core.model.values.text import Json, as_text, label
+from neotoma_core.model.values.times import Unreadable, read_moment
+from neotoma_core.model.values.types import elements
 
 _OURS = {label(key) for key in (*RESERVED_KEYS, EXTERNAL_ID, "text", "body", "content")}
 _REVISED = ("updated", "modified", "lastmod", "lastmodified", "lastmodifiedat", "datemodified", "updatedat")

@@ -7,10 +7,10 @@ from contextlib import suppress
 
 import yaml
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.charsets import whole
-from neotoma_core.model.errors import NeotomaError
 from neotoma_core.model.records import JSON_DECODER, plain
-from neotoma_core.model.text import Json
+from neotoma_core.model.values.text import Json
 
 _MAX_BLOCK = 200_000
 _BLOCK = re.compile(r"(?ms)\s*^(?:-{3,}[ \t]*\n(.*?)^(?:-{3,}|\.\.\.)|\+{3,}[ \t]*\n(.*?)^\+{3,})[ \t]*$")

@@ -5,11 +5,11 @@ import io
 import re
 from collections import Counter
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.reading import Options, Upload
 from neotoma_core.importers.recognition import recognise, refuse_binary
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.text import slug
+from neotoma_core.model.values.text import slug
 
 MARKDOWN = ("md", "markdown", "mdown", "mkd", "mdx")
 _PLAIN = ("txt", "text", "rst", "org", "adoc")

@@ -8,8 +8,8 @@ from datetime import tzinfo
 
 from neotoma_core.importers.one_type import fingerprint, instant_of
 from neotoma_core.importers.vcards.syntax import Card, Property
-from neotoma_core.model.text import Json
-from neotoma_core.model.times import Unreadable, read_moment
+from neotoma_core.model.values.text import Json
+from neotoma_core.model.values.times import Unreadable, read_moment
 
 _DAY = re.compile(r"(\d{4}|-)-?(\d\d)-?(\d\d)(?:T.*)?")
 _COMPACT = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:T(\d\d):?(\d\d):?(\d\d)(.*))?")

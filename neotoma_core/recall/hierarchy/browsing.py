@@ -6,17 +6,14 @@ from collections.abc import Iterable
 
 import orjson
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.model import ids
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.results import Mention, Page
-from neotoma_core.model.text import fold
-from neotoma_core.model.themes import Fact, FactSummary, Telling, Theme, ThemeSummary
-from neotoma_core.model.times import from_micros, instant_text
+from neotoma_core.model.values.text import fold
+from neotoma_core.model.values.times import from_micros, instant_text
 from neotoma_core.recall import transcript
 from neotoma_core.recall.repeats import NUMBERS
-from neotoma_core.store import findings, levels
-from neotoma_core.store.levels import Told
-from neotoma_core.store.reader import Reader, Window
+from neotoma_core.results import Fact, FactSummary, Mention, Page, Telling, Theme, ThemeSummary
+from neotoma_core.store import Reader, Told, Window, review_queries, theme_tables
 
 _LABEL_TERMS = 3
 _MOST_RELATED = 5
@@ -29,10 +26,10 @@ _sizes: dict[tuple[int | None, int | None], list[tuple[int, ...]]] = {}
 
 def themes(reader: Reader, window: Window) -> Page[ThemeSummary]:
     """Return a page of the themes, largest first."""
-    key = levels.stamp(reader.db), findings.stamps(reader).get("message")
+    key = theme_tables.stamp(reader.db), review_queries.stamps(reader).get("message")
     if (sizes := _sizes.get(key)) is None:
         _sizes.clear()
-        sizes = _sizes[key] = levels.theme_sizes(reader.db)
+        sizes = _sizes[key] = theme_tables.theme_sizes(reader.db)
     named = labels(reader, [number for number, _ in sizes[window.slice]])
     items = [ThemeSummary(id=f"thm_{n}", label=named[n], fact_count=size) for n, size in sizes[window.slice]]
     return Page[ThemeSummary](items=items, total=len(sizes), offset=window.offset)
@@ -41,12 +38,12 @@ def themes(reader: Reader, window: Window) -> Page[ThemeSummary]:
 def theme(reader: Reader, theme_id: str) -> Theme:
     """Return a theme with its facts."""
     number = ids.number_of(theme_id, "thm", _FIX)
-    if not (told := levels.told_under(reader.db, [number])):
+    if not (told := theme_tables.told_under(reader.db, [number])):
         raise NeotomaError(f"There is no theme thm_{number}. {_FIX}")
     own = _summaries(reader, told)
-    pairs = levels.related(reader.db, own)
-    others = _summaries(reader, levels.told_of(reader.db, (other for _, other in pairs)))
-    episodes = levels.episodes_of(reader.db, (one.message for one in told))
+    pairs = theme_tables.related(reader.db, own)
+    others = _summaries(reader, theme_tables.told_of(reader.db, (other for _, other in pairs)))
+    episodes = theme_tables.episodes_of(reader.db, (one.message for one in told))
     messages = {message.number: message for message in transcript.load(reader, episodes)}
     names = _names(reader, " ".join(fact.text for fact in own.values()))
     facts = [
@@ -72,14 +69,14 @@ def theme(reader: Reader, theme_id: str) -> Theme:
 def labels(reader: Reader, numbers: Iterable[int]) -> dict[int, str]:
     """Return, for some themes, the words that weigh most in their facts."""
     by_theme: dict[int, list[Told]] = defaultdict(list)
-    for told in levels.told_under(reader.db, numbers):
+    for told in theme_tables.told_under(reader.db, numbers):
         by_theme[told.theme].append(told)
     return {number: _label(reader, _summaries(reader, told)) for number, told in by_theme.items()}
 
 
 def _label(reader: Reader, facts: dict[int, FactSummary]) -> str:
     weights: dict[str, float] = defaultdict(float)
-    for stored in levels.terms_of(reader.db, facts):
+    for stored in theme_tables.terms_of(reader.db, facts):
         for term, weight in orjson.loads(stored).items():
             weights[term] += weight
     spellings: dict[str, str] = {}
@@ -119,7 +116,7 @@ def _names(reader: Reader, text: str) -> list[tuple[str, Mention]]:
     """Return patterns for the entities that a text may name: by whole name, or by a first name that one contact has."""
     types = [name for name in reader.counts() if name not in ("message", "conversation", "transaction")]
     folded = fold(text)
-    found = [row for row in levels.named_in(reader.db, folded, types) if len(row[2].strip()) > 1]
+    found = [row for row in theme_tables.named_in(reader.db, folded, types) if len(row[2].strip()) > 1]
     first_names = Counter(name.split()[0] for _, entity_type, name in found if entity_type == "contact")
     patterns = []
     for entity_id, entity_type, name in found:

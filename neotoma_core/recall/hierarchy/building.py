@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import orjson
 
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
 from neotoma_core.recall import transcript, vectors
 from neotoma_core.recall.embedder import Embedder
 from neotoma_core.recall.hierarchy import episodes
@@ -16,11 +16,8 @@ from neotoma_core.recall.hierarchy.grouping import Fact, Grouping
 from neotoma_core.recall.hierarchy.points import Geometry
 from neotoma_core.recall.hierarchy.sentences import statements
 from neotoma_core.recall.transcript import Message
-from neotoma_core.store import levels
+from neotoma_core.store import Reader, Session, mark_of, theme_tables
 from neotoma_core.store import vectors as stored
-from neotoma_core.store.derived import mark_of
-from neotoma_core.store.reader import Reader
-from neotoma_core.store.session import Session
 
 BATCH = 500
 _RULES = 2
@@ -39,18 +36,18 @@ def prepare(session: Session, model: Embedder | None) -> Work:
     """Drop what rests on changed messages or on another model, and return what is left to do."""
     db, basis = session.db, f"{_RULES} {model.key if model else ''}"
     with db.transaction():
-        is_other = levels.basis(db) != basis
+        is_other = theme_tables.basis(db) != basis
     if is_other:
         with db.transaction(write=True):
-            levels.start(db, basis)
+            theme_tables.start(db, basis)
     with db.transaction():
-        outdated = levels.outdated(db)
+        outdated = theme_tables.outdated(db)
     shrunk: set[int] = set()
     for batch in _batches(outdated):
         with db.transaction(write=True):
-            shrunk |= levels.forget(db, batch)
+            shrunk |= theme_tables.forget(db, batch)
     with db.transaction():
-        return Work(levels.waiting(db), shrunk, levels.stamp(db))
+        return Work(theme_tables.waiting(db), shrunk, theme_tables.stamp(db))
 
 
 def build(session: Session, model: Embedder | None, work: Work, advance: Callable[[int], None]) -> None:
@@ -61,7 +58,7 @@ def build(session: Session, model: Embedder | None, work: Work, advance: Callabl
     with session.reading() as reader:
         _check(reader, stamp)
         geometry = Geometry(model, vectors.space_of(reader, model) if model else None)
-        grouping = Grouping(geometry, _stored_facts(reader, geometry), levels.all_themes(db))
+        grouping = Grouping(geometry, _stored_facts(reader, geometry), theme_tables.all_themes(db))
     for batch in _batches(_in_order(session, work.messages)) or [[]]:
         with session.reading() as reader:
             _check(reader, stamp)
@@ -69,12 +66,12 @@ def build(session: Session, model: Embedder | None, work: Work, advance: Callabl
         _add_groups(rows, grouping, shrunk)
         with db.transaction(write=True), session.reading() as reader:
             _check(reader, stamp)
-            stamp, shrunk = levels.save(db, rows), set()
+            stamp, shrunk = theme_tables.save(db, rows), set()
         advance(len(batch))
 
 
 def _check(reader: Reader, stamp: int | None) -> None:
-    if levels.stamp(reader.db) != stamp:
+    if theme_tables.stamp(reader.db) != stamp:
         raise NeotomaError("Another consolidation or a rebuild is at work on this store. Let it finish, then retry.")
 
 
@@ -95,14 +92,14 @@ def _in_order(session: Session, numbers: list[int]) -> list[int]:
 
 
 def _stored_facts(reader: Reader, geometry: Geometry) -> Iterator[Fact]:
-    for number, key, sentence, terms, theme, message in levels.all_facts(reader.db):
+    for number, key, sentence, terms, theme, message in theme_tables.all_facts(reader.db):
         weights = {sys.intern(term): weight for term, weight in orjson.loads(terms).items()}
         geometry.count(weights)
         yield Fact(number, key, sentence, geometry.point(weights, message), theme)
 
 
-def _derive(reader: Reader, batch: list[int], geometry: Geometry, grouping: Grouping) -> levels.Rows:
-    rows = levels.Rows([], [], [], [], [], [], [])
+def _derive(reader: Reader, batch: list[int], geometry: Geometry, grouping: Grouping) -> theme_tables.Rows:
+    rows = theme_tables.Rows([], [], [], [], [], [], [])
     messages = sorted(transcript.load(reader, batch), key=_place)
     places = {message.number: (message.conversation_id, message.sent_at) for message in messages}
     for number, _, state in stored.states_of(reader.db, batch):
@@ -112,13 +109,13 @@ def _derive(reader: Reader, batch: list[int], geometry: Geometry, grouping: Grou
     for sentences in said.values():
         for sentence in sentences:
             geometry.count(sentence.terms)
-    episode = levels.last_episode(reader.db)
+    episode = theme_tables.last_episode(reader.db)
     for chat, group in groupby(messages, key=lambda message: message.conversation_id):
         new = list(group)
         # The episodes that new messages fall in or beside are cut again, so that all stay contiguous.
-        beside = transcript.load(reader, levels.around(reader.db, chat, _place(new[0])[1:], _place(new[-1])[1:]))
+        beside = transcript.load(reader, theme_tables.around(reader.db, chat, _place(new[0])[1:], _place(new[-1])[1:]))
         known: dict[int, list[int]] = defaultdict(list)
-        for told in levels.told_in(reader.db, (message.number for message in beside)):
+        for told in theme_tables.told_in(reader.db, (message.number for message in beside)):
             known[told.message].append(told.fact)
         sitting, ended = list[int](), 0
         for part in episodes.cut(sorted([*new, *beside], key=_place), geometry):
@@ -137,7 +134,7 @@ def _derive(reader: Reader, batch: list[int], geometry: Geometry, grouping: Grou
     return rows
 
 
-def _add_groups(rows: levels.Rows, grouping: Grouping, shrunk: set[int]) -> None:
+def _add_groups(rows: theme_tables.Rows, grouping: Grouping, shrunk: set[int]) -> None:
     changes = grouping.settle(shrunk)
     for fact in map(grouping.facts.__getitem__, sorted(changes.facts)):
         rows.facts.append((fact.id, fact.key, fact.sentence, orjson.dumps(fact.point.terms), fact.theme))

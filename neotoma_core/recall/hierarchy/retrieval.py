@@ -10,8 +10,7 @@ from neotoma_core.recall.hierarchy import browsing
 from neotoma_core.recall.hierarchy.sentences import Sentence, asks, statements
 from neotoma_core.recall.repeats import is_repeat
 from neotoma_core.recall.transcript import Message, Transcript
-from neotoma_core.store import levels
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import Reader, theme_tables
 
 Key = TypeVar("Key")
 
@@ -47,7 +46,7 @@ def evidence(reader: Reader, asked: Asked, budget: int) -> Section:
     near = _nearest_facts(reader, _scores(reader, asked, scale * _NEAREST * _MESSAGES_A_FACT), wanted, scale * _NEAREST)
     chosen = _top_down(reader, near, scale)
     named = browsing.labels(reader, {fact.theme for fact in near if fact.theme})
-    episodes = levels.episodes_of(reader.db, (fact.latest.number for fact in near))
+    episodes = theme_tables.episodes_of(reader.db, (fact.latest.number for fact in near))
     kept, offered = Transcript(reader, budget), {}
 
     def offer(message: Message, reason: str, remark: str = "") -> None:
@@ -101,7 +100,7 @@ def _nearest_facts(reader: Reader, scores: dict[int, float], wanted: set[str], l
     by_key: dict[int, list[Near]] = {}
     for start in range(0, len(numbers), _CHUNK):
         chunk = numbers[start : start + _CHUNK]
-        stored = {(told.message, told.start): told for told in levels.told_in(reader.db, chunk)}
+        stored = {(told.message, told.start): told for told in theme_tables.told_in(reader.db, chunk)}
         for message in transcript.load(reader, chunk):
             sentence = _matching(statements(message, reader.zone), message, wanted)
             alike = by_key.setdefault(sentence.key, []) if sentence else []
@@ -125,7 +124,7 @@ def _nearest_facts(reader: Reader, scores: dict[int, float], wanted: set[str], l
 def _add_other_tellings(reader: Reader, near: list[Near]) -> None:
     by_id = {fact.id: fact for fact in near if fact.id}
     latest = {}
-    for told in levels.told_of(reader.db, by_id):
+    for told in theme_tables.told_of(reader.db, by_id):
         by_id[told.fact].messages.add(told.message)
         latest[told.fact] = told.message
     for number, message in zip(latest, transcript.load(reader, latest.values()), strict=True):
@@ -148,7 +147,7 @@ def _top_down(reader: Reader, near: list[Near], scale: int) -> list[Near]:
     """Choose themes, and then facts within them, that cover the nearest facts and their neighbours."""
     by_id = {fact.id: fact for fact in near if fact.id}
     neighbours = {fact: [fact] for fact in near}
-    for one, other in levels.related(reader.db, by_id):
+    for one, other in theme_tables.related(reader.db, by_id):
         if other in by_id:
             neighbours[by_id[one]].append(by_id[other])
     themes: dict[int | Near, list[Near]] = {}

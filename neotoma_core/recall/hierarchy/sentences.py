@@ -6,12 +6,12 @@ from functools import cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from neotoma_core.model.text import word_set
-from neotoma_core.model.times import from_micros
+from neotoma_core.model.values.text import word_set
+from neotoma_core.model.values.times import from_micros
 from neotoma_core.recall import transcript
 from neotoma_core.recall.repeats import gist, is_relative
 from neotoma_core.recall.transcript import Message
-from neotoma_core.store.derived import mark_of
+from neotoma_core.store import mark_of
 
 _END = re.compile(r"[.!?…।]+[\"'”’)\]]*(?=\s)|[。！？]+|\n")
 _ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|St|Jr|Sr|No|vs|approx|e\.g|i\.e|[ap]\.m)\.$")

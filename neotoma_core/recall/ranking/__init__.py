@@ -8,7 +8,7 @@ from neotoma_core.recall import vectors
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.ranking import choosing, scoring
 from neotoma_core.recall.ranking.layout import layout_of
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import Reader
 
 _FEWEST_READ, _MOST_READ = 150, 5_000
 _CHARACTERS_A_CANDIDATE = 25

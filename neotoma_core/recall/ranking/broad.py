@@ -8,8 +8,7 @@ import numpy as np
 from neotoma_core.recall.ranking import lexicon
 from neotoma_core.recall.ranking.layout import REACHES, Flags, Floats, Ints, Layout
 from neotoma_core.recall.ranking.question import Question
-from neotoma_core.store import messages
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import Reader, messages
 
 _K1, _B = 1.2, 0.5
 _START = 5

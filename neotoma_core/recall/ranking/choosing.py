@@ -4,15 +4,15 @@ from collections import defaultdict
 
 import numpy as np
 
-from neotoma_core.model.text import counted
-from neotoma_core.model.times import DAY
+from neotoma_core.model.values.text import counted
+from neotoma_core.model.values.times import DAY
 from neotoma_core.recall import repeats
 from neotoma_core.recall.asking import Section
 from neotoma_core.recall.ranking.layout import REACHES, Floats
 from neotoma_core.recall.ranking.periods import RELATIVE
 from neotoma_core.recall.ranking.scoring import Candidates, Survey
 from neotoma_core.recall.transcript import Message, Transcript, left_out_note, load, terms
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import Reader
 
 _LENGTH_COST = 1.0
 _CROWDING = 0.1

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neotoma_core.model.text import word_set
+from neotoma_core.model.values.text import word_set
 from neotoma_core.recall import word_vectors
 from neotoma_core.recall.embedder import Embedder
 from neotoma_core.recall.ranking import lexicon, periods
@@ -18,8 +18,7 @@ from neotoma_core.recall.ranking.layout import Floats, Ints
 from neotoma_core.recall.ranking.question import MOST_TERMS
 from neotoma_core.recall.transcript import STOP_WORDS, Message, load, terms, words
 from neotoma_core.recall.word_vectors import MOST_READ
-from neotoma_core.store.reader import Reader
-from neotoma_core.store.stems import stems
+from neotoma_core.store import Reader, stems
 
 _UNLIKE, _SAME = 0.2, 0.7
 _SENTENCE = re.compile(r"[^.!?\n。！？]+[.!?。！？]*")

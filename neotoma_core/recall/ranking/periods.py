@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date
 from typing import TypeAlias
 
-from neotoma_core.model.times import MONTH_NUMBERS, WEEKDAYS
+from neotoma_core.model.values.times import MONTH_NUMBERS, WEEKDAYS
 
 Period: TypeAlias = tuple[int, int]
 """A first and a last day, as ordinals."""

@@ -4,12 +4,12 @@ import re
 from datetime import date
 from typing import NamedTuple
 
-from neotoma_core.model.text import fold
+from neotoma_core.model.values.text import fold
 from neotoma_core.recall.asking import Asked
 from neotoma_core.recall.ranking import periods
 from neotoma_core.recall.ranking.layout import Layout
 from neotoma_core.recall.transcript import STOP_WORDS, terms, words
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import Reader
 
 MOST_TERMS = 24
 _OWNERS = ("user", "owner", "me", "human", "you")

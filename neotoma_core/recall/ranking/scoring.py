@@ -14,7 +14,7 @@ from neotoma_core.recall.asking import Asked
 from neotoma_core.recall.ranking import broad, question
 from neotoma_core.recall.ranking.close import Reading
 from neotoma_core.recall.ranking.layout import REACHES, Flags, Floats, Ints, Layout
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import Reader
 
 Weights: TypeAlias = Mapping[str, Mapping[str, float]]
 """The weights of the `broad` and the `close` pass."""

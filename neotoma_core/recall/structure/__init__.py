@@ -5,15 +5,14 @@ from dataclasses import replace
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.structure import lines, named, occasions, sets, visits
 from neotoma_core.recall.structure.wording import CHAT
-from neotoma_core.store import outlines
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import Reader, entity_queries
 
 __all__ = ["evidence"]
 
 
 def evidence(reader: Reader, asked: Asked, budget: int) -> Section:
     """Return what the store's structure says to a question, leaving the rest of the budget to its messages."""
-    types = outlines.live_types(reader)
+    types = entity_queries.live_types(reader)
     if "message" in types and (said := occasions.mention(reader, asked, budget)):
         return said
     if seen := visits.visit(reader, asked, types, budget):

@@ -6,10 +6,7 @@ from neotoma_core.recall.asking import Section
 from neotoma_core.recall.structure import lines
 from neotoma_core.recall.structure.lines import Line
 from neotoma_core.recall.structure.wording import CHAT, PARTIES, stems
-from neotoma_core.store import outlines
-from neotoma_core.store.entities import Tracked
-from neotoma_core.store.past import Past
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import Past, Reader, Tracked, entity_queries
 
 _MATTERS = ("project", "invoice")
 _RECORDS = ("note", "decision", "agreement", "transaction")
@@ -20,7 +17,7 @@ _SMALL = 20
 def story(reader: Reader, entity: Tracked, wanted: set[str], budget: int, room: int) -> Section:
     """Return an entity's story, with the messages behind its changes as far as they fit in `room`."""
     distances = _around(reader, entity)
-    order = list(outlines.in_time_order(reader, distances))
+    order = list(entity_queries.in_time_order(reader, distances))
     places = {n: place for place, n in enumerate(order)}
     # The start of a chain is read even where the middle cannot be.
     read = sorted(order, key=lambda n: (distances[n], places[n] > 2, -places[n]))[: budget // (2 * lines.SHORTEST) + 1]
@@ -52,10 +49,11 @@ def story(reader: Reader, entity: Tracked, wanted: set[str], budget: int, room: 
         # A note or a payment that never changed is itself a step.
         chain = sorted([now, *chain], key=lambda one: (one.piece.at or "")[:10])
     else:
-        at = lines.local_day(reader, outlines.last_change(reader, entity.n))
+        at = lines.local_day(reader, entity_queries.last_change(reader, entity.n))
         whole = lines.facts(reader, entity, *entity.snapshot[:2], skip=[entity.lens.name_field or ""])
         links = [
-            f"{relation}: {reader.entities.candidate(n).name}" for relation, n in outlines.free_links(reader, entity.n)
+            f"{relation}: {reader.entities.candidate(n).name}"
+            for relation, n in entity_queries.free_links(reader, entity.n)
         ]
         text = "; ".join(filter(None, [whole, *links[:_SMALL]])) or "nothing more is recorded"
         chain.append(lines.line(entity, at, f"as it stands, {text}", now.piece.reason))
@@ -78,7 +76,7 @@ def _around(reader: Reader, start: Tracked) -> dict[int, int]:
     for distance in range(1, 2 if start.lens.type in PARTIES else _FURTHEST + 1):
         reached = []
         for n, kind in frontier[: _SMALL * 5]:
-            ties = outlines.ties(reader, n)
+            ties = entity_queries.ties(reader, n)
             for tie in ties if n == start.n or len(ties) <= _SMALL else ():
                 is_aside = tie.type in (*PARTIES, *_MATTERS, start.lens.type) and tie.type not in _RECORDS
                 is_own_matter = tie.type == "invoice" and start.lens.type not in _MATTERS and kind in _RECORDS
@@ -94,9 +92,9 @@ def _around(reader: Reader, start: Tracked) -> dict[int, int]:
     if not in_project and start.lens.type not in PARTIES:
         # An agreement or a payment may name only the other party. It belongs here unless it has a matter of its own.
         for party in parties[:3]:
-            ties = outlines.ties(reader, party)
+            ties = entity_queries.ties(reader, party)
             for tie in ties if len(ties) <= _SMALL else ():
-                if tie.type in _RECORDS and not any(one.type in _MATTERS for one in outlines.ties(reader, tie.n)):
+                if tie.type in _RECORDS and not any(one.type in _MATTERS for one in entity_queries.ties(reader, tie.n)):
                     distances.setdefault(tie.n, 3)
     del distances[start.n]
     return distances

@@ -2,7 +2,7 @@
 
 import re
 
-from neotoma_core.model.text import word_set
+from neotoma_core.model.values.text import word_set
 from neotoma_core.recall.structure.wording import FILLER
 
 COMPARISONS = {

@@ -4,15 +4,13 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import date, datetime
 from typing import Literal, NamedTuple
 
-from neotoma_core.model.recollection import Piece
-from neotoma_core.model.schema import EXTERNAL_ID
-from neotoma_core.model.text import Json, as_text, clip
-from neotoma_core.model.times import Unreadable, from_micros, read_moment
-from neotoma_core.model.values import elements
+from neotoma_core.model.schema.definition import EXTERNAL_ID
+from neotoma_core.model.values.text import Json, as_text, clip
+from neotoma_core.model.values.times import Unreadable, from_micros, read_moment
+from neotoma_core.model.values.types import elements
 from neotoma_core.recall.asking import Section
-from neotoma_core.store import outlines
-from neotoma_core.store.entities import Tracked
-from neotoma_core.store.reader import Reader
+from neotoma_core.results import Piece
+from neotoma_core.store import Reader, Tracked, entity_queries
 
 SHORTEST = 16
 """No line is shorter, which bounds how many entities a budget can show."""
@@ -38,11 +36,11 @@ def local_day(reader: Reader, micros: int) -> str:
 
 def shown(reader: Reader, entity: Tracked, name: str, value: Json) -> str:
     """Return a field's value with names for ids, and in local time."""
-    facet, parts = entity.lens.facets[name], elements(value)
-    if facet.type == "ref":
+    field, parts = entity.lens.fields[name], elements(value)
+    if field.type == "ref":
         targets = filter(None, map(reader.entities.surviving, parts))
         parts = [target.name for target in targets if not target.deleted]
-    elif facet.type == "datetime":
+    elif field.type == "datetime":
         parts = [
             part if len(part) == 10 else datetime.fromisoformat(part).astimezone(reader.zone).isoformat(" ")[:16]
             for part in parts
@@ -54,7 +52,7 @@ def own_date(reader: Reader, entity: Tracked) -> tuple[str, str] | None:
     """Return the field that says when an entity took place, and its value in local time."""
     fields, preserved = entity.snapshot[:2]
     for name in OWN_DATES:
-        if name in fields and entity.lens.facets[name] in entity.lens.dated and not entity.lens.facets[name].list:
+        if name in fields and entity.lens.fields[name] in entity.lens.dated and not entity.lens.fields[name].list:
             return name, shown(reader, entity, name, fields[name])
         if type(preserved.get(name)) is str:
             try:
@@ -71,7 +69,7 @@ def facts(
     """Return some of an entity's values as `status: done; outcome: Sent`."""
     said = {
         name: "cleared" if fields[name] is None else shown(reader, entity, name, fields[name])
-        for name in entity.lens.facets
+        for name in entity.lens.fields
         if name in fields and name != EXTERNAL_ID
     }
     if "amount" in said and "currency" in said and "amount" not in skip:
@@ -110,7 +108,9 @@ def entity_line(
     """Return an entity as it is now, under its own date or else that of its last change."""
     fields, preserved = entity.snapshot[:2]
     dated = (dated_by, shown(reader, entity, dated_by, fields[dated_by])) if dated_by and dated_by in fields else None
-    field, at = dated or own_date(reader, entity) or ("", local_day(reader, outlines.last_change(reader, entity.n)))
+    field, at = (
+        dated or own_date(reader, entity) or ("", local_day(reader, entity_queries.last_change(reader, entity.n)))
+    )
     if entity.lens.type == "message":
         speaker = fields.get("speaker") or shown(reader, entity, "sent_by", fields.get("sent_by")) or "Someone"
         return line(entity, at, f"{flat(speaker)}: {fields.get('text', '')}", reason, "message", "text")
@@ -122,7 +122,7 @@ def entity_line(
         hidden |= {*fields, *preserved} - set(only)
     parts = [facts(reader, entity, fields, preserved, hidden)]
     if only is None:
-        links = outlines.free_links(reader, entity.n)
+        links = entity_queries.free_links(reader, entity.n)
         parts += [f"{relation}: {reader.entities.candidate(n).name}" for relation, n in links]
     details = "; ".join(filter(None, parts))
     text = f"{entity.lens.type} " * typed + title(entity) + (f" ({details})" if details else "")

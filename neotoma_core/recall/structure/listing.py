@@ -3,16 +3,13 @@
 import re
 import shlex
 
-from neotoma_core.model.recollection import Query
-from neotoma_core.model.text import counted
+from neotoma_core.model.values.text import counted
 from neotoma_core.recall.asking import Section
 from neotoma_core.recall.structure import lines, vocabulary
 from neotoma_core.recall.structure.plan import Plan
 from neotoma_core.recall.structure.wording import CHAT
-from neotoma_core.store import outlines, queries, totals
-from neotoma_core.store.entities import Tracked
-from neotoma_core.store.reader import Reader, Window
-from neotoma_core.store.selection import Selection
+from neotoma_core.results import Query
+from neotoma_core.store import Reader, Selection, Tracked, Window, entity_queries, queries, totals
 
 
 def listing(reader: Reader, plan: Plan, budget: int) -> Section:
@@ -21,7 +18,7 @@ def listing(reader: Reader, plan: Plan, budget: int) -> Section:
     selection = queries.select(reader, lens.type, plan.where, plan.linked_to, 1)
     filtered = list(dict.fromkeys(selection.filtered))
     # A ref's unresolved text is compared as it is written, so it does not count as unreadable.
-    selection.filtered = [facet for facet in filtered if facet.type != "ref"]
+    selection.filtered = [field for field in filtered if field.type != "ref"]
     limit = min(plan.limit or budget, budget // lines.SHORTEST + 1)
     found = queries.find(reader, selection, plan.sort, Window(limit, 0))
     members = [reader.entities.known(item.id) for item in found.items]
@@ -39,7 +36,7 @@ def listing(reader: Reader, plan: Plan, budget: int) -> Section:
     if not plan.limit and (parted := _open_first(reader, plan, selection, limit)):
         members, head = parted[0], head + parted[1]
         asked_for.add(parted[2])
-    dated_by = plan.sort.lstrip("-") if plan.sort and lens.facet(plan.sort.lstrip("-")) in lens.dated else None
+    dated_by = plan.sort.lstrip("-") if plan.sort and lens.field(plan.sort.lstrip("-")) in lens.dated else None
     if dated_by and dated_by not in lines.OWN_DATES and members:
         head += f" Listed by {dated_by}."
     doubts = _undated(reader, plan)
@@ -50,7 +47,7 @@ def listing(reader: Reader, plan: Plan, budget: int) -> Section:
     fixed = {one.partition("=")[0] for one in plan.where if "|" not in one} - {"status", "amount", "currency"}
     unread = wanted - len(members)
     # Members matter more than their details, which go first.
-    details = [None, {"status", "value", "text", *asked_for, *(facet.name for facet in filtered)}, asked_for]
+    details = [None, {"status", "value", "text", *asked_for, *(field.name for field in filtered)}, asked_for]
     for only in details[-1:] if unread else details:
         rows = [
             lines.entity_line(reader, one, "fits the query", only=only, skip=fixed, typed=False, dated_by=dated_by)
@@ -71,12 +68,12 @@ def listing(reader: Reader, plan: Plan, budget: int) -> Section:
         entity_type=lens.type, where=plan.where, linked_to=plan.linked_to, sort=plan.sort, total=found.total
     )
     section.notes += doubts + [
-        f"Some values of {facet.name} are text that is linked to no entity. They match only as written."
-        for facet in filtered
-        if facet.type == "ref" and outlines.values(reader, lens.type, facet.name, unresolved=True, limit=1)
+        f"Some values of {field.name} are text that is linked to no entity. They match only as written."
+        for field in filtered
+        if field.type == "ref" and entity_queries.values(reader, lens.type, field.name, unresolved=True, limit=1)
     ]
     # Which events someone attended may have been said more often than recorded; what is due or paid has not.
-    is_exact = any(facet.type not in ("ref", "text") for facet in filtered)
+    is_exact = any(field.type not in ("ref", "text") for field in filtered)
     section.is_answer = bool(section.pieces) and (is_exact or lens.type in ("task", "transaction", "invoice", *CHAT))
     return section
 
@@ -123,15 +120,15 @@ def _unlinked(reader: Reader, plan: Plan) -> list[int]:
     """Return the entities that would fit if a name in their text were a link, as on a statement's `Transfer to Ana`."""
     found: set[int] = set()
     for words, conditions in plan.named:
-        if holders := {hit.n for hit in outlines.holding(reader, words, [plan.lens.type])}:
+        if holders := {hit.n for hit in entity_queries.holding(reader, words, [plan.lens.type])}:
             field = re.split("[=~]", conditions[0])[0]
             rest = [one for one in plan.where if one not in conditions]
             found |= holders & _members(reader, plan, [*rest, f"{field}="])
-    return list(outlines.in_time_order(reader, found))
+    return list(entity_queries.in_time_order(reader, found))
 
 
 def _sums(reader: Reader, selection: Selection) -> str:
-    amount = selection.lens.facet("amount")
+    amount = selection.lens.field("amount")
     if not amount or amount.list or amount.type not in ("integer", "decimal"):
         return ""
     groups = totals.totals(reader, selection, None, amount.name, Window(2**60, 0)).items

@@ -3,8 +3,8 @@
 import re
 from itertools import pairwise
 
-from neotoma_core.model.text import fold, quoted, word_set
-from neotoma_core.model.times import from_micros
+from neotoma_core.model.values.text import fold, quoted, word_set
+from neotoma_core.model.values.times import from_micros
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.structure import chains, lines, naming, relevance, vocabulary
 from neotoma_core.recall.structure.grammar import BEFORE_A_TIME, ORDERS
@@ -21,8 +21,7 @@ from neotoma_core.recall.structure.wording import (
     telling,
     tokens,
 )
-from neotoma_core.store import outlines, queries
-from neotoma_core.store.reader import Reader, Window
+from neotoma_core.store import Reader, Window, entity_queries, queries
 
 _MOST_STORIES = 3
 _MOST_LOOSE = 10
@@ -95,7 +94,7 @@ def _people(reader: Reader, asked: Asked) -> list[str]:
     pairs = pairwise(re.findall(r"\w+", asked.text))
     capitals = [word.lower() for before, word in pairs if word.istitle() and before.lower() not in BEFORE_A_TIME]
     common = [word for word in dict.fromkeys(capitals) if word in STOP and len(word) > 2]
-    return [word for word in common if outlines.holding(reader, [word], ["contact"], 1, in_name=True)]
+    return [word for word in common if entity_queries.holding(reader, [word], ["contact"], 1, in_name=True)]
 
 
 def _asks_what_was_said(
@@ -110,7 +109,7 @@ def _asks_what_was_said(
     if any(vocabulary.type_at([word], known) for word in words):
         return False
     name = fold(subjects[0].name)
-    return explained < 1 and outlines.has_value(reader, "message", "speaker", [name, name.partition(" ")[0]])
+    return explained < 1 and entity_queries.has_value(reader, "message", "speaker", [name, name.partition(" ")[0]])
 
 
 def _doubt(subject: Match, found: list[Match], words: list[str], budget: int) -> Section:
@@ -137,7 +136,11 @@ def _without_year(words: list[str], asked: Asked) -> tuple[list[str], int | None
 def _is_of_year(reader: Reader, match: Match, year: int) -> bool:
     if named := re.findall(r"\b(?:19|20)\d\d\b", match.name):
         return str(year) in named
-    times = list(outlines.in_time_order(reader, [match.n, *(tie.n for tie in outlines.ties(reader, match.n))]).values())
+    times = list(
+        entity_queries.in_time_order(
+            reader, [match.n, *(tie.n for tie in entity_queries.ties(reader, match.n))]
+        ).values()
+    )
     return from_micros(times[len(times) // 2]).year == year
 
 
@@ -148,7 +151,7 @@ def _is_rival(match: Match, subject: Match) -> bool:
 def _belongs_to_rival(reader: Reader, match: Match, subject: Match) -> bool:
     if subject.type not in ("project", "invoice"):
         return False
-    ties = outlines.ties(reader, match.n)
+    ties = entity_queries.ties(reader, match.n)
     return match.type == subject.type or any(tie.type == subject.type and tie.n != subject.n for tie in ties)
 
 
@@ -177,7 +180,7 @@ def conversation(reader: Reader, asked: Asked, types: list[str], budget: int) ->
     title = [word for word in telling(words) if word not in (*_THREAD, "called", "titled", "said", "read")]
     if "conversation" not in types or _THREAD.isdisjoint(words):
         return None
-    hits = outlines.holding(reader, title, ["conversation"], 2, in_name=True)
+    hits = entity_queries.holding(reader, title, ["conversation"], 2, in_name=True)
     if len(hits) != 1:
         return None
     entity = reader.entities.candidate(hits[0].n)

@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from neotoma_core.model.text import as_text
-from neotoma_core.model.times import DAY
+from neotoma_core.model.values.text import as_text
+from neotoma_core.model.values.times import DAY
 from neotoma_core.recall.structure import vocabulary
 from neotoma_core.recall.structure.wording import ASKING, PARTIES, is_closed, singular, stem, stems, telling, tokens
-from neotoma_core.store import names, outlines
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import Reader, entity_queries, names
 
 _MOST_WORDS = 12
 _HITS = 40
@@ -72,7 +71,7 @@ def matches(reader: Reader, words: list[str], types: list[str], people: Iterable
     finalists = sorted(ranked, key=lambda match: (-match.score, -match.n))[:_FINALISTS]
     times = {}
     for match in finalists:
-        entity, ties = reader.entities.candidate(match.n), outlines.ties(reader, match.n)[-100:]
+        entity, ties = reader.entities.candidate(match.n), entity_queries.ties(reader, match.n)[-100:]
         for tie in ties:
             if tie.n in found:
                 match.credit(set(found[tie.n].worth) - set(match.worth), _NEIGHBOUR)
@@ -80,7 +79,7 @@ def matches(reader: Reader, words: list[str], types: list[str], people: Iterable
         wanted = {word for word in words if word not in ASKING and not vocabulary.field_at([word], entity.lens)}
         near = {one for one, kind in kinds.items() if any(tie.type == kind for tie in ties)}
         match.coverage = sum(stem(word) in {*match.worth, *near} for word in wanted) / len(wanted) if wanted else 1
-        latest = max(outlines.in_time_order(reader, [match.n, *(tie.n for tie in ties)]).values())
+        latest = max(entity_queries.in_time_order(reader, [match.n, *(tie.n for tie in ties)]).values())
         is_over = is_closed(entity.snapshot.fields.get("status"))
         times[match.n] = (is_over, -latest, -match.n)
     projects = [match for match in finalists if match.type == "project"]
@@ -117,7 +116,7 @@ def _gathered(
             found[n].credit(wanted & stems(entity.name), _NAME)
         return found[n]
 
-    def take(hits: list[outlines.Hit], held: set[str]) -> None:
+    def take(hits: list[entity_queries.Hit], held: set[str]) -> None:
         for hit in hits:
             if hit.n not in found:
                 match = found[hit.n] = Match(hit.n, hit.type, hit.name)
@@ -128,29 +127,29 @@ def _gathered(
             found[hit.n].credit(held, _TEXT)
 
     for at, word in enumerate(words):
-        hits = outlines.holding(reader, [word], types, _HITS)
+        hits = entity_queries.holding(reader, [word], types, _HITS)
         weights[stem(word)] = 1 + 1 / (1 + math.log(1 + len(hits)))
         if len(hits) == _HITS:
-            hits += outlines.holding(reader, [word], types, _HITS, in_name=True)
-            hits += outlines.holding(reader, [word], {"project", *PARTIES} & set(types), _HITS // 4, in_name=True)
-            hits += outlines.holding(reader, words[max(0, at - 1) :][:2], types, _HITS // 4)
+            hits += entity_queries.holding(reader, [word], types, _HITS, in_name=True)
+            hits += entity_queries.holding(reader, [word], {"project", *PARTIES} & set(types), _HITS // 4, in_name=True)
+            hits += entity_queries.holding(reader, words[max(0, at - 1) :][:2], types, _HITS // 4)
         take(hits, {stem(word)})
         if any(map(str.isdigit, word)) or "@" in word:
             for entity in names.called(reader.entities, word, types, _HITS):
                 if not entity.deleted:
                     match_of(entity.n).credit({stem(word)}, _NAME)
         if len(stem(word)) > 4:
-            for n in outlines.linked_as(reader, stem(word), _HITS // 4):
+            for n in entity_queries.linked_as(reader, stem(word), _HITS // 4):
                 if reader.entities.candidate(n).lens.type in types:
                     match_of(n).credit({stem(word)}, _VALUE)
     for name in types:
         depth = _CHANGES * (10 if name in kinds.values() else 1)
-        for n, fields in outlines.superseded(reader, name, sorted(wanted - set(kinds)), depth)[:_HITS]:
+        for n, fields in entity_queries.superseded(reader, name, sorted(wanted - set(kinds)), depth)[:_HITS]:
             for key, value in fields.items():
                 if held := wanted & stems(as_text(value)):
                     match_of(n).credit(held, _VALUE if key in ("status", "state") else _TEXT)
     for one, name in kinds.items():
-        latest = outlines.some(reader, name, _FINALISTS)
+        latest = entity_queries.some(reader, name, _FINALISTS)
         # "The invoice" names the only one there is. Of several, the latest are a last resort.
         if len(latest) == 1 and name not in PARTIES:
             match_of(latest[0]).credit({one}, _VALUE)

@@ -2,14 +2,13 @@
 
 import re
 
-from neotoma_core.model.text import counted, fold, word_set
-from neotoma_core.model.values import elements
+from neotoma_core.model.values.text import counted, fold, word_set
+from neotoma_core.model.values.types import elements
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.structure import lines, naming, relevance
 from neotoma_core.recall.structure.periods import period_at, span_in
 from neotoma_core.recall.structure.wording import CHAT, is_closed, stem, stems, telling, tokens
-from neotoma_core.store import outlines
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import Reader, entity_queries
 
 _SAYING = re.compile(
     r"\b(mention\w*|sa(?:y|id)|talk\w*|spoke|speak|(?:bring|brought)|discuss\w*|wr[io]te|ask\w*|raised?|message)\b"
@@ -49,7 +48,7 @@ def mention(reader: Reader, asked: Asked, budget: int) -> Section | None:
             return set(who) <= set(tokens(speaker))
         return speaker in speakers or bool(owner and sender == owner) or (is_anyone and not _ASSISTANT.search(speaker))
 
-    own = [n for n, speaker, sender in outlines.said(reader, topic) if is_meant(speaker, sender)]
+    own = [n for n, speaker, sender in entity_queries.said(reader, topic) if is_meant(speaker, sender)]
     which, wanted = "first" if order and order[1] == "first" else "latest", set(map(stem, topic))
     for n in reversed(own) if which == "first" else own:
         message = reader.entities.candidate(n)
@@ -73,7 +72,7 @@ def _owner(reader: Reader, asked: Asked) -> tuple[set[str], str | None]:
             name.partition(" ")[0],
             *map(fold, elements(owner.snapshot.fields.get("email"))),
         }, owner.id
-    return set(_OWNERS) if outlines.has_value(reader, "message", "speaker", _OWNERS) else set(), None
+    return set(_OWNERS) if entity_queries.has_value(reader, "message", "speaker", _OWNERS) else set(), None
 
 
 def decided(reader: Reader, asked: Asked, types: list[str], budget: int) -> Section | None:
@@ -91,21 +90,23 @@ def decided(reader: Reader, asked: Asked, types: list[str], budget: int) -> Sect
     over = [one for one in named[1:] if one.type == named[0].type == "project" and _is_over(reader, one.n)]
     over = [one for one in over if one.named_by <= named[0].named_by and not _is_over(reader, named[0].n)]
     for match in named:
-        ties = outlines.ties(reader, match.n)
+        ties = entity_queries.ties(reader, match.n)
         parts = [tie.n for tie in ties if match.type == "project" and tie.type in ("task", "event")][:50]
-        about = {tie.n for tie in (*ties, *(t for n in parts for t in outlines.ties(reader, n))) if tie.type in kinds}
+        about = {
+            tie.n for tie in (*ties, *(t for n in parts for t in entity_queries.ties(reader, n))) if tie.type in kinds
+        }
         if match in over:
             rivals |= about
         elif about and not subject:
             numbers, subject = about, match
         elif subject and match.type == subject.type:
             rivals |= about
-    numbers |= {hit.n for hit in outlines.holding(reader, topic, kinds)} - rivals
+    numbers |= {hit.n for hit in entity_queries.holding(reader, topic, kinds)} - rivals
     numbers = numbers or {match.n for match in found if match.type in kinds} - rivals
     if not numbers:
         return None
     about_what = subject.name if subject else " ".join(topic)
-    order = list(outlines.in_time_order(reader, numbers))
+    order = list(entity_queries.in_time_order(reader, numbers))
     read = order[-(budget // lines.SHORTEST + 1) :]
     rows = [
         lines.entity_line(reader, reader.entities.candidate(n), f"about {about_what}")._replace(rank=-place)

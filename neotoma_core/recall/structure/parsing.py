@@ -2,15 +2,14 @@
 
 import re
 
-from neotoma_core.model.lens import Facet
+from neotoma_core.model.schema.lens import LensField
 from neotoma_core.recall.structure import grammar, referents, vocabulary
 from neotoma_core.recall.structure.grammar import EARNING, SPENDING, phrase
 from neotoma_core.recall.structure.periods import period_at
 from neotoma_core.recall.structure.plan import Plan, is_signed
 from neotoma_core.recall.structure.timing import Timing
 from neotoma_core.recall.structure.wording import FILLER, OPEN
-from neotoma_core.store import outlines
-from neotoma_core.store.entities import Tracked
+from neotoma_core.store import Tracked, entity_queries
 
 
 class Parser(Timing):
@@ -44,34 +43,34 @@ class Parser(Timing):
             bounds, used = [(">=", rest[0][1]), ("<=", rest[2][1])], rest[2][0] + 1
         elif more := phrase(words[used:], {"or more": ">=", "or above": ">=", "or less": "<=", "or fewer": "<="})[0]:
             bounds, used = [(more, rest[0][1])], used + 2
-        numeric = [facet for facet in self.lens.facets.values() if facet.type in ("integer", "decimal")]
-        facet, following = self.field, vocabulary.field_at(words[used:], self.lens)
-        if facet not in numeric:
+        numeric = [field for field in self.lens.fields.values() if field.type in ("integer", "decimal")]
+        field, following = self.field, vocabulary.field_at(words[used:], self.lens)
+        if field not in numeric:
             if following and following[0] in numeric:
-                facet, used = following[0], used + following[1]
-            elif operator and self.lens.facet("amount") in numeric and (not facet or facet.type != "text"):
-                facet = self.lens.facet("amount")
+                field, used = following[0], used + following[1]
+            elif operator and self.lens.field("amount") in numeric and (not field or field.type != "text"):
+                field = self.lens.field("amount")
             else:
                 return 0
             self._close_field()
-        assert facet
-        if self.lens.type == "transaction" and facet.name == "amount" and not rest[0][1].startswith("-"):
+        assert field
+        if self.lens.type == "transaction" and field.name == "amount" and not rest[0][1].startswith("-"):
             if not self.sign and {"payments", "charges"} & set(self.all) and is_signed(self.reader, self.lens):
                 self.sign = -1
             if self.sign < 0:
                 bounds = [(sign.translate(str.maketrans("<>", "><")), f"-{number}") for sign, number in bounds]
         for word in words[:used]:
             self._currency([word])
-        self._add(*(f"{facet.name}{sign}{number.replace(',', '')}" for sign, number in bounds))
+        self._add(*(f"{field.name}{sign}{number.replace(',', '')}" for sign, number in bounds))
         return used
 
     def _state(self, words: list[str]) -> int:
-        named = self.field if self.field and self.field.field.choices else None
-        choice = vocabulary.choice_at(words, [named] if named else list(self.lens.facets.values()))
+        named = self.field if self.field and self.field.definition.choices else None
+        choice = vocabulary.choice_at(words, [named] if named else list(self.lens.fields.values()))
         # Beside another choice, "open" is one too, and not all that is unfinished.
         is_paired = choice and (choice[0].name in self.choices or self._is_joined(words, choice[0]))
         is_literal = choice and choice[1] == words[0] and (named or words[0] != "open" or is_paired)
-        is_late = words[0] in ("overdue", "late") and "due_date" in self.lens.facets and not is_literal
+        is_late = words[0] in ("overdue", "late") and "due_date" in self.lens.fields and not is_literal
         is_open = words[0] in OPEN or words[:2] == ["to", "do"] or (words[0] in ("active", "running") and not choice)
         status = vocabulary.closed_values(self.reader, self.lens) if (is_open or is_late) and not is_literal else None
         if (is_late or (status and (status[1] or not choice))) and not self.negated:
@@ -81,22 +80,22 @@ class Parser(Timing):
             return 2 if words[0] == "to" else 1
         if not choice or (status and status[1]) or (words[0] in ("scheduled", "booked") and choice[1] != words[0]):
             return 0
-        facet, value, used = choice
+        field, value, used = choice
         if self.negated:
-            self.plan.where.append(f"{facet.name}!={value}")
+            self.plan.where.append(f"{field.name}!={value}")
         else:
-            self.choices.setdefault(facet.name, []).append(value)
+            self.choices.setdefault(field.name, []).append(value)
         following = vocabulary.field_at(words[used:], self.lens)
         self.field = None if named else self.field
         # "Not done or cancelled" denies both.
-        if words[used : used + 1] in (["or"], ["nor"]) and vocabulary.choice_at(words[used + 1 :], [facet]):
+        if words[used : used + 1] in (["or"], ["nor"]) and vocabulary.choice_at(words[used + 1 :], [field]):
             return used + 1
         self.negated = False
-        return used + (following[1] if following and following[0] is facet else 0)
+        return used + (following[1] if following and following[0] is field else 0)
 
     @staticmethod
-    def _is_joined(words: list[str], facet: Facet) -> bool:
-        return words[1:2] in (["and"], ["or"], ["nor"]) and bool(vocabulary.choice_at(words[2:], [facet]))
+    def _is_joined(words: list[str], field: LensField) -> bool:
+        return words[1:2] in (["and"], ["or"], ["nor"]) and bool(vocabulary.choice_at(words[2:], [field]))
 
     def _field(self, words: list[str]) -> int:
         found = vocabulary.field_at(words, self.lens)
@@ -111,9 +110,9 @@ class Parser(Timing):
         code = grammar.CURRENCIES.get(
             words[0].removesuffix("s"), words[0] if words[0] in ("eur", "usd", "gbp") else None
         )
-        if not code or "currency" not in self.lens.facets or self.negated:
+        if not code or "currency" not in self.lens.fields or self.negated:
             return 0
-        if outlines.values(self.reader, self.lens.type, "currency", limit=1):
+        if entity_queries.values(self.reader, self.lens.type, "currency", limit=1):
             self._add(f"currency={code.upper()}")
         return 1
 
@@ -129,7 +128,7 @@ class Parser(Timing):
                 self.plan.unread.append(word)
             self._add(f"{self.field.name}={self.asked.settings.owner_id}")
         if self.lens.type == "message" and word in ("from", "by", "to"):
-            self.field = self.lens.facet("recipients" if word == "to" else "speaker")
+            self.field = self.lens.field("recipients" if word == "to" else "speaker")
         is_verb = self.lens.type == "transaction" and word in SPENDING | EARNING
         return int(not word or word in grammar.IDLE or is_verb)
 
@@ -161,9 +160,9 @@ class Parser(Timing):
             self.plan.unread.append(words[0])
         return 1
 
-    def _refer(self, words: list[str], facet: Facet | None, kind: str | None = None) -> bool:
+    def _refer(self, words: list[str], field: LensField | None, kind: str | None = None) -> bool:
         types = sorted({*self.known.values()} - {"message"})
-        found = referents.meant(self.reader, self.lens, words, facet, kind, types, self.all)
+        found = referents.meant(self.reader, self.lens, words, field, kind, types, self.all)
         if isinstance(found, Tracked):
             if self.plan.linked_to or self.negated:
                 return False
@@ -172,13 +171,13 @@ class Parser(Timing):
         if not found:
             return False
         name = re.split("[=~]", found[0])[0]
-        is_second = not self.lens.facets[name].list and any(
-            one.startswith((f"{name}=", f"{name}~") if self.lens.facets[name].type == "ref" else f"{name}=")
+        is_second = not self.lens.fields[name].list and any(
+            one.startswith((f"{name}=", f"{name}~") if self.lens.fields[name].type == "ref" else f"{name}=")
             for one in self.plan.where
         )
         if is_second or (self.negated and found[0][len(name)] == "~"):
             return False
-        if self.lens.facets[name].type == "ref" and not self.negated:
+        if self.lens.fields[name].type == "ref" and not self.negated:
             self.plan.named.append((words, found))
         self.plan.where += [found[0].replace("=", "!=", 1)] if self.negated else found
         self.negated = False

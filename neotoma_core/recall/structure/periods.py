@@ -4,7 +4,7 @@ import re
 from datetime import date, timedelta
 from typing import Literal, NamedTuple, TypeAlias
 
-from neotoma_core.model.times import MONTH_NUMBERS, WEEKDAYS
+from neotoma_core.model.values.times import MONTH_NUMBERS, WEEKDAYS
 from neotoma_core.recall.structure.grammar import EDGES, phrase
 
 Lean: TypeAlias = Literal["past", "future", "near"]

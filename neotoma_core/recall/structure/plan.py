@@ -4,11 +4,10 @@ import re
 from dataclasses import dataclass, field
 from datetime import date
 
-from neotoma_core.model.lens import Lens
+from neotoma_core.model.schema.lens import Lens
 from neotoma_core.recall.structure.grammar import EARNING, SPENDING
 from neotoma_core.recall.structure.periods import period_at
-from neotoma_core.store import outlines
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import Reader, entity_queries
 
 
 @dataclass
@@ -28,8 +27,8 @@ class Plan:
 
 def is_signed(reader: Reader, lens: Lens) -> bool:
     """Tell whether a type's amounts are written with a minus for money out."""
-    amount = lens.facets.get("amount")
-    return bool(amount and amount.type == "decimal" and outlines.has_negative_amount(reader, lens))
+    amount = lens.fields.get("amount")
+    return bool(amount and amount.type == "decimal" and entity_queries.has_negative_amount(reader, lens))
 
 
 def direction(reader: Reader, lens: Lens, question: list[str], today: date) -> int:

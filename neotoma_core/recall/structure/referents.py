@@ -2,14 +2,12 @@
 
 import re
 
-from neotoma_core.model.lens import Facet, Lens
-from neotoma_core.model.text import fold
-from neotoma_core.model.values import LONG_KEY, text_key
+from neotoma_core.model.schema.lens import Lens, LensField
+from neotoma_core.model.values.text import fold
+from neotoma_core.model.values.types import LONG_KEY, text_key
 from neotoma_core.recall.structure import vocabulary
 from neotoma_core.recall.structure.wording import is_closed, singular, stems, tokens
-from neotoma_core.store import names, outlines
-from neotoma_core.store.entities import Tracked
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import Reader, Tracked, entity_queries, names
 
 _MOST_NAMESAKES = 50
 _MOST_EXCEPTIONS = 8
@@ -20,7 +18,7 @@ def meant(
     reader: Reader,
     lens: Lens,
     words: list[str],
-    field: Facet | None,
+    field: LensField | None,
     kind: str | None,
     types: list[str],
     question: list[str],
@@ -29,10 +27,10 @@ def meant(
     if not kind and (value := stored_value(reader, lens, words, field)):
         return [value]
     # An event called Dentist is a member, and not the series whose members are asked for.
-    if any(lens.type in facet.field.targets for facet in lens.refs):
+    if any(lens.type in lens_field.definition.targets for lens_field in lens.refs):
         types = [name for name in types if name != lens.type]
     if not field or field.type == "ref":
-        called = entities_called(reader, lens, words, [kind] if kind else (field and field.field.targets) or types)
+        called = entities_called(reader, lens, words, [kind] if kind else (field and field.definition.targets) or types)
         if len(called) > 1 and not re.search(r"\b(year|last|previous|old|all|both|\d{4})\b", " ".join(question)):
             # Of this year's trip and last year's, "the trip" is the one that is not over.
             is_over = [one.lens.type == "project" and is_closed(one.snapshot.fields.get("status")) for one in called]
@@ -43,7 +41,7 @@ def meant(
             return [stray]
         if called:
             # A statement or a calendar may name someone who is a contact, and link nothing to them.
-            is_linked = any(tie.type == lens.type for tie in outlines.ties(reader, called[0].n))
+            is_linked = any(tie.type == lens.type for tie in entity_queries.ties(reader, called[0].n))
             is_loose = not (is_linked or field or kind or lens.type == "message")
             if is_loose and not _is_held_as_text(reader, lens, called[0]) and (text := contained(reader, lens, words)):
                 return text
@@ -53,18 +51,18 @@ def meant(
 
 
 def _is_held_as_text(reader: Reader, lens: Lens, entity: Tracked) -> bool:
-    strays = (outlines.values(reader, lens.type, facet.name, unresolved=True) for facet in lens.refs)
+    strays = (entity_queries.values(reader, lens.type, field.name, unresolved=True) for field in lens.refs)
     return any(fold(entity.name) in texts for texts in strays)
 
 
-def stored_value(reader: Reader, lens: Lens, words: list[str], field: Facet | None) -> str | None:
+def stored_value(reader: Reader, lens: Lens, words: list[str], field: LensField | None) -> str | None:
     """Return the condition for words that are a whole value of some text field, such as a tag or a role."""
     phrase = " ".join(words)
-    for facet in [field] if field else lens.facets.values():
-        if facet.type in ("text", "email") and (field or facet.name != lens.name_field):
+    for lens_field in [field] if field else lens.fields.values():
+        if lens_field.type in ("text", "email") and (field or lens_field.name != lens.name_field):
             for form in (phrase, singular(phrase), "-".join(words)):
-                if outlines.has_value(reader, lens.type, facet.name, [text_key(form)]):
-                    return f"{facet.name}={form}"
+                if entity_queries.has_value(reader, lens.type, lens_field.name, [text_key(form)]):
+                    return f"{lens_field.name}={form}"
     return None
 
 
@@ -72,7 +70,7 @@ def opposite(reader: Reader, lens: Lens, word: str) -> str | None:
     """Return the condition for a word such as `unread` or `unassigned`, which denies a value or a field."""
     if not word.startswith("un") or len(rest := word[2:]) < 3:
         return None
-    if choice := vocabulary.choice_at([rest], list(lens.facets.values())):
+    if choice := vocabulary.choice_at([rest], list(lens.fields.values())):
         return f"{choice[0].name}!={choice[1]}"
     if field := vocabulary.field_at([rest, "to"], lens):
         return field[0].name + ("!=true" if field[0].type == "boolean" else "=")
@@ -80,11 +78,11 @@ def opposite(reader: Reader, lens: Lens, word: str) -> str | None:
     return value and value.replace("=", "!=", 1)
 
 
-def contained(reader: Reader, lens: Lens, words: list[str], field: Facet | None = None) -> list[str] | None:
+def contained(reader: Reader, lens: Lens, words: list[str], field: LensField | None = None) -> list[str] | None:
     """Return the conditions for words that stand in some entity's name, or in another of its texts."""
-    hits = outlines.holding(reader, words, [lens.type], _MOST_NAMESAKES)
-    for name in [field.name] if field else dict.fromkeys([lens.name_field or "", *lens.facets]):
-        if name in lens.facets and lens.facets[name].type == "text":
+    hits = entity_queries.holding(reader, words, [lens.type], _MOST_NAMESAKES)
+    for name in [field.name] if field else dict.fromkeys([lens.name_field or "", *lens.fields]):
+        if name in lens.fields and lens.fields[name].type == "text":
             texts = [fold(str(reader.entities.candidate(hit.n).snapshot.fields.get(name, ""))) for hit in hits]
             for form in (singular(" ".join(words)), " ".join(words)):
                 if any(form in text for text in texts):
@@ -96,52 +94,58 @@ def _as_a_word(reader: Reader, lens: Lens, name: str, form: str) -> list[str] | 
     """Return "contains" without the values that hold the text only inside a word, as Banana holds Ana."""
     # Statements run words together, so a long name may be the start of one.
     word = re.compile(f"(?<![a-z]){re.escape(form)}" + ("" if len(form) > 4 else "(?:e?s|ed|ing)?(?![a-z])"))
-    held = outlines.values_containing(reader, lens.type, name, form)
+    held = entity_queries.values_containing(reader, lens.type, name, form)
     wrong = sorted(value for value in held if len(value) <= LONG_KEY and not word.search(value))
-    if len(wrong) > _MOST_EXCEPTIONS or (wrong and lens.facets[name].list):
+    if len(wrong) > _MOST_EXCEPTIONS or (wrong and lens.fields[name].list):
         return None
     return [f"{name}~{form}", *(f"{name}!={value}" for value in wrong)]
 
 
 def entities_called(reader: Reader, lens: Lens, words: list[str], types: list[str]) -> list[Tracked]:
     """Return the entities that words name, by all or part of a name or else by a key or a role."""
-    hits = outlines.holding(reader, words, types, _MOST_NAMESAKES, in_name=True)
+    hits = entity_queries.holding(reader, words, types, _MOST_NAMESAKES, in_name=True)
     # People leave the year out of "Barcelona trip 2027".
     hits = [hit for hit in hits if words in (tokens(hit.name), tokens(_YEAR.sub("", hit.name)))] or hits
     if not hits and "contact" in types:
         phrase = " ".join(words)
-        holders = outlines.holding(reader, words, ["contact"], _MOST_NAMESAKES)
+        holders = entity_queries.holding(reader, words, ["contact"], _MOST_NAMESAKES)
         hits = [hit for hit in holders if phrase in fold(hit.body.replace("\n", "|")).split("|")]
-    linked = [hit for hit in hits if any(tie.type == lens.type for tie in outlines.ties(reader, hit.n))]
-    targets = {target for facet in lens.refs for target in facet.field.targets}
+    linked = [hit for hit in hits if any(tie.type == lens.type for tie in entity_queries.ties(reader, hit.n))]
+    targets = {target for field in lens.refs for target in field.definition.targets}
     return [reader.entities.candidate(hit.n) for hit in linked or [hit for hit in hits if hit.type in targets]]
 
 
-def condition_on(reader: Reader, lens: Lens, entity: Tracked, field: Facet | None) -> str | None:
+def condition_on(reader: Reader, lens: Lens, entity: Tracked, field: LensField | None) -> str | None:
     """Return the condition on the one ref field that leads to an entity, unless other links do too."""
-    used = {(tie.relation, tie.is_field) for tie in outlines.ties(reader, entity.n) if tie.type == lens.type}
-    facets = [field] if field else [facet for facet in lens.refs if entity.lens.type in facet.field.targets]
-    if len(facets) > 1:
-        facets = [facet for facet in facets if used == {(facet.name, True)}]
-    if len(facets) != 1 or not (field or used <= {(facets[0].name, True)}):
+    used = {(tie.relation, tie.is_field) for tie in entity_queries.ties(reader, entity.n) if tie.type == lens.type}
+    fields = (
+        [field]
+        if field
+        else [lens_field for lens_field in lens.refs if entity.lens.type in lens_field.definition.targets]
+    )
+    if len(fields) > 1:
+        fields = [lens_field for lens_field in fields if used == {(lens_field.name, True)}]
+    if len(fields) != 1 or not (field or used <= {(fields[0].name, True)}):
         return None
-    called = names.called(reader.entities, entity.name, facets[0].field.targets or names.all_types(reader.db))
-    return f"{facets[0].name}={entity.name if called == [entity] else entity.id}"
+    called = names.called(reader.entities, entity.name, fields[0].definition.targets or names.all_types(reader.db))
+    return f"{fields[0].name}={entity.name if called == [entity] else entity.id}"
 
 
-def unresolved(reader: Reader, lens: Lens, words: list[str], field: Facet | None, known: Tracked | None) -> str | None:
+def unresolved(
+    reader: Reader, lens: Lens, words: list[str], field: LensField | None, known: Tracked | None
+) -> str | None:
     """Return the condition for a name that a ref field holds as text, as a statement's payee often is."""
     phrase = " ".join(words)
-    for facet in [field] if field else lens.refs:
-        strays = outlines.values(reader, lens.type, facet.name, unresolved=True)
+    for lens_field in [field] if field else lens.refs:
+        strays = entity_queries.values(reader, lens.type, lens_field.name, unresolved=True)
         texts = [text for text in strays if set(words) <= set(tokens(text))]
         if not texts or (known and texts == [fold(known.name)]):
             continue
         if len(texts) == 1 and not known:
-            return f"{facet.name}={texts[0]}"
+            return f"{lens_field.name}={texts[0]}"
         # "Contains" is right only if it finds every spelling, and not Ana in Banana.
-        others = map(fold, reader.names(outlines.values(reader, lens.type, facet.name)).values())
+        others = map(fold, reader.names(entity_queries.values(reader, lens.type, lens_field.name)).values())
         found = [text for text in (*strays, *others) if phrase in text]
         if set(texts) <= set(found) and all(stems(phrase) <= stems(text) for text in found):
-            return f"{facet.name}~{phrase}"
+            return f"{lens_field.name}~{phrase}"
     return None

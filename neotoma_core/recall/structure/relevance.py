@@ -1,13 +1,12 @@
 """Says which messages may follow an answer from structure: those about the same thing."""
 
-from neotoma_core.model.text import word_set
-from neotoma_core.model.times import DAY
+from neotoma_core.model.values.text import word_set
+from neotoma_core.model.values.times import DAY
 from neotoma_core.recall import transcript
 from neotoma_core.recall.asking import Focus
 from neotoma_core.recall.structure.naming import Match
 from neotoma_core.recall.structure.wording import ASKING, PARTIES, telling, tokens
-from neotoma_core.store import outlines
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import Reader, entity_queries
 
 _GENERIC = word_set("trip holiday vacation project plan dr mr mrs ms ltd inc")
 _MOST_READ = 50
@@ -21,14 +20,14 @@ def focus(reader: Reader, subjects: list[Match], rivals: list[Match], words: lis
     own = asked.union(*(_terms(subject.name) for subject in subjects))
     linked, shared = set[str](), set[str]()
     for subject in subjects:
-        for tie in outlines.ties(reader, subject.n)[-_MOST_READ:]:
+        for tie in entity_queries.ties(reader, subject.n)[-_MOST_READ:]:
             if tie.type in PARTIES:
                 linked |= _terms(reader.entities.candidate(tie.n).name)
             elif tie.type != "transaction":
                 # Of "Book the flat in Gràcia", only the place is particular to this trip.
                 later = reader.entities.candidate(tie.n).name.split()[1:]
                 linked |= _terms(" ".join(word for word in later if word.istitle()))
-        for n in outlines.some(reader, subject.type, _MOST_READ) if subject.type == "project" else ():
+        for n in entity_queries.some(reader, subject.type, _MOST_READ) if subject.type == "project" else ():
             if all(n != one.n for one in (*subjects, *rivals)):
                 shared |= _terms(reader.entities.candidate(n).name)
     particular = own - shared - _terms(" ".join(_GENERIC))
@@ -46,9 +45,9 @@ def _earlier(reader: Reader, subject: Match, rivals: list[Match]) -> list[str]:
         return []
     began = min(_times(reader, subject))
     ends = [end for rival in rivals if (end := max(_times(reader, rival))) < began]
-    return outlines.sent_before(reader, min(max(ends) + _AFTERMATH, began), _MOST_EARLIER) if ends else []
+    return entity_queries.sent_before(reader, min(max(ends) + _AFTERMATH, began), _MOST_EARLIER) if ends else []
 
 
 def _times(reader: Reader, match: Match) -> list[int]:
-    parts = (tie.n for tie in outlines.ties(reader, match.n) if tie.type not in PARTIES)
-    return list(outlines.in_time_order(reader, [match.n, *parts]).values())
+    parts = (tie.n for tie in entity_queries.ties(reader, match.n) if tie.type not in PARTIES)
+    return list(entity_queries.in_time_order(reader, [match.n, *parts]).values())

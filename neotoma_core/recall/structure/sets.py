@@ -2,15 +2,15 @@
 
 import re
 
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.text import quoted, word_set
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.values.text import quoted, word_set
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.structure import vocabulary
 from neotoma_core.recall.structure.grammar import EARNING, SPENDING
 from neotoma_core.recall.structure.listing import listing
 from neotoma_core.recall.structure.parsing import Parser
 from neotoma_core.recall.structure.wording import CHAT, singular, tokens
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import Reader
 
 _CUES = word_set("which list all every any last latest next recent first earliest oldest biggest largest smallest")
 _COLLECTIVE = word_set("people spending income calendar schedule agenda")

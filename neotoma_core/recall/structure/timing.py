@@ -3,15 +3,14 @@
 import re
 from datetime import timedelta
 
-from neotoma_core.model.lens import Facet, Lens
+from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.recall.asking import Asked
 from neotoma_core.recall.structure import grammar, vocabulary
 from neotoma_core.recall.structure.grammar import phrase
 from neotoma_core.recall.structure.periods import COUNTS, Lean, Period, period_at
 from neotoma_core.recall.structure.plan import Plan, direction, is_signed
 from neotoma_core.recall.structure.wording import CHAT, is_closed, tokens
-from neotoma_core.store import outlines
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import Reader, entity_queries
 
 
 class Timing:
@@ -21,12 +20,12 @@ class Timing:
         self.reader, self.asked, self.lens, self.words, self.known = reader, asked, lens, words, known
         self.plan, self.at = Plan(lens), 0
         self.all = tokens(asked.text)
-        self.field: Facet | None = None
+        self.field: LensField | None = None
         """The field that was named last and has no condition yet."""
         self.negated = False
         self.placed: set[str] = set()
         self.choices: dict[str, list[str]] = {}
-        self.dated = next(filter(None, map(lens.facet, ("date", "due_date"))), None)
+        self.dated = next(filter(None, map(lens.field, ("date", "due_date"))), None)
         self.dated = self.dated if self.dated in lens.dated else next(iter(lens.dated), None)
         self.sign = direction(reader, lens, self.all, asked.today) if lens.type == "transaction" else 0
 
@@ -36,18 +35,18 @@ class Timing:
 
     def _close_field(self) -> None:
         """Read a field that got no value: `with a birthday`, `without an email`, or a yes-or-no field."""
-        if facet := self.field:
-            if facet.type == "boolean":
-                self._add(f"{facet.name}{'!=' if self.negated else '='}true")
+        if field := self.field:
+            if field.type == "boolean":
+                self._add(f"{field.name}{'!=' if self.negated else '='}true")
             elif self.negated or {"with", "have", "has", "due"} & set(self.all):
-                self._add(facet.name + ("=" if self.negated else "!="))
+                self._add(field.name + ("=" if self.negated else "!="))
             self.field, self.negated = None, False
 
     def _period(self, words: list[str]) -> int:
         edge, used = phrase(words, grammar.EDGES)
-        facet = self.field if self.field in self.lens.dated else self.dated
+        field = self.field if self.field in self.lens.dated else self.dated
         is_counting = self.field and self.field.type in ("integer", "decimal")
-        if not facet or (
+        if not field or (
             (words[0] == "over" or is_counting) and grammar.NUMBER.fullmatch("".join(words[used : used + 1]))
         ):
             return 0
@@ -59,7 +58,7 @@ class Timing:
         if not period:
             return 0
         may_be_name = period.length == 1 and words[used].isalpha() and (not edge or words[0] in ("from", "for", "by"))
-        if may_be_name and outlines.holding(self.reader, [words[used]], ["contact"], 1, in_name=True):
+        if may_be_name and entity_queries.holding(self.reader, [words[used]], ["contact"], 1, in_name=True):
             return 0  # Jan, April and June are people too.
         if edge == "before" and period.first == self.asked.today and words[used].endswith("day") and not is_past:
             # On a Friday, "before Friday" looks a week ahead.
@@ -79,11 +78,11 @@ class Timing:
                 period, used = period._replace(after=end.after), used + 1 + end.length
             elif end:
                 return 0
-        return used if self._bound(facet, edge or "in", period, " ".join(words[:used])) else 0
+        return used if self._bound(field, edge or "in", period, " ".join(words[:used])) else 0
 
-    def _bound(self, facet: Facet, edge: str, period: Period, said: str) -> bool:
-        name, (first, after, _) = facet.name, period
-        if self.field is not facet:
+    def _bound(self, field: LensField, edge: str, period: Period, said: str) -> bool:
+        name, (first, after, _) = field.name, period
+        if self.field is not field:
             # When a task was done, or an invoice paid, is in no field; nor does a contact "in March" mean a birthday.
             is_about_closing = self.lens.type not in ("transaction", "event") and any(map(is_closed, self.all))
             if self.negated or name == "birthday" or (is_about_closing and "due" not in self.all):
@@ -112,7 +111,7 @@ class Timing:
             return 0
         count = count or _count(words[used : used + 1])
         if way in ("largest", "smallest"):
-            if "amount" not in self.lens.facets:
+            if "amount" not in self.lens.fields:
                 return 0
             if self.lens.type == "transaction" and not self.sign and is_signed(self.reader, self.lens):
                 if {"payment", "payments", "charge", "charges"}.isdisjoint(self.all):

@@ -2,14 +2,12 @@
 
 import re
 
-from neotoma_core.model.text import as_text, counted, fold, word_set
+from neotoma_core.model.values.text import as_text, counted, fold, word_set
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.structure import lines
 from neotoma_core.recall.structure.periods import span_in
 from neotoma_core.recall.structure.wording import PARTIES, stem, stems, telling, tokens
-from neotoma_core.store import outlines
-from neotoma_core.store.entities import Tracked
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import Reader, Tracked, entity_queries
 
 _VISITING = word_set(
     """saw seen seeing visit visited visits appointment appointments meet met meeting meetings event been gone
@@ -76,7 +74,7 @@ def _picks(words: list[str], *, has_period: bool) -> list[str]:
 def _dated(reader: Reader, topic: list[str], kinds: list[str], types: list[str]) -> list[tuple[str, Tracked]]:
     """Return the events for some words with their days, in order."""
     numbers = set.intersection(*(_events_of(reader, word, kinds, types) for word in topic))
-    events = [reader.entities.candidate(n) for n in outlines.in_time_order(reader, numbers)]
+    events = [reader.entities.candidate(n) for n in entity_queries.in_time_order(reader, numbers)]
     # A calendar's "Call the dentist" is no visit, where there are others.
     events = [one for one in events if (_ERRANDS - set(topic)).isdisjoint(tokens(one.name)[:1])] or events
     dated = [(when[1], event) for event in events if (when := lines.own_date(reader, event))]
@@ -87,14 +85,14 @@ def _events_of(reader: Reader, word: str, kinds: list[str], types: list[str]) ->
     """Return the events that hold a word, or are linked to a person, company or project that does."""
     found = set()
     for form in filter(None, (word, _KIN.get(word))):
-        found |= {hit.n for hit in outlines.holding(reader, [form], kinds)}
-        for hit in outlines.holding(reader, [form], {*PARTIES, "project"} & set(types), 50):
+        found |= {hit.n for hit in entity_queries.holding(reader, [form], kinds)}
+        for hit in entity_queries.holding(reader, [form], {*PARTIES, "project"} & set(types), 50):
             fields = reader.entities.candidate(hit.n).snapshot.fields
             # Someone whose notes say "recommended a dentist" is not one.
             notes = telling(tokens(fields.get("notes", "")))
             if stem(form) in stems(f"{hit.name} {fields.get('role', '')}") or notes == [form]:
-                found |= {tie.n for tie in outlines.ties(reader, hit.n) if tie.type in kinds}
-                found |= {one.n for one in outlines.holding(reader, tokens(hit.name), kinds)}
+                found |= {tie.n for tie in entity_queries.ties(reader, hit.n) if tie.type in kinds}
+                found |= {one.n for one in entity_queries.holding(reader, tokens(hit.name), kinds)}
     # Nor is a lunch whose notes mention one a visit, where there are others.
     return {n for n in found if not _only_in_notes(reader, n, word)} or found
 
@@ -103,7 +101,7 @@ def _only_in_notes(reader: Reader, n: int, word: str) -> bool:
     event = reader.entities.candidate(n)
     if stem(word) not in stems(event.snapshot.fields.get("notes", "")):
         return False
-    people = (reader.entities.candidate(tie.n) for tie in outlines.ties(reader, n))
+    people = (reader.entities.candidate(tie.n) for tie in entity_queries.ties(reader, n))
     texts = [f"{one.name} {one.snapshot.fields.get('role', '')}" for one in (event, *people)]
     return {stem(word), _KIN.get(word)}.isdisjoint(stems(" ".join([*texts, event.snapshot.fields.get("location", "")])))
 

@@ -1,10 +1,9 @@
 """The words by which a question can mean a type, a field or a state, taken from the schemas in force."""
 
-from neotoma_core.model.lens import Facet, Lens
-from neotoma_core.model.text import label
+from neotoma_core.model.schema.lens import Lens, LensField
+from neotoma_core.model.values.text import label
 from neotoma_core.recall.structure.wording import TYPE_WORDS, is_closed, singular
-from neotoma_core.store import outlines
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import Reader, entity_queries
 
 _LONGEST = 4
 
@@ -33,36 +32,36 @@ def type_at(words: list[str], known: dict[str, str]) -> tuple[str, int] | None:
     return next(((known[form], length) for form, length in spellings(words) if form in known), None)
 
 
-def field_at(words: list[str], lens: Lens) -> tuple[Facet, int] | None:
+def field_at(words: list[str], lens: Lens) -> tuple[LensField, int] | None:
     """Return the field that some words start with, and its length in words."""
     for form, length in spellings(words):
-        if facet := lens.facet(form) or lens.facet(form + "s") or (form == "tagged" and lens.facet("tags")):
-            return facet, length
+        if field := lens.field(form) or lens.field(form + "s") or (form == "tagged" and lens.field("tags")):
+            return field, length
     # `finished` is enough for `finished_on`.
-    starting = [facet for facet in lens.dated if words and facet.name.startswith(f"{words[0]}_")]
+    starting = [field for field in lens.dated if words and field.name.startswith(f"{words[0]}_")]
     return (starting[0], 1) if len(starting) == 1 else None
 
 
-def choice_at(words: list[str], facets: list[Facet]) -> tuple[Facet, str, int] | None:
+def choice_at(words: list[str], fields: list[LensField]) -> tuple[LensField, str, int] | None:
     """Return the field and the choice that some words start with, and their length in words."""
     for form, length in spellings(words):
-        for facet in facets:
-            for choice in facet.field.choices:
-                if form in map(label, (choice, *facet.field.synonyms.get(choice, ()))):
-                    return facet, choice, length
+        for field in fields:
+            for choice in field.definition.choices:
+                if form in map(label, (choice, *field.definition.synonyms.get(choice, ()))):
+                    return field, choice, length
     return None
 
 
-def closed_values(reader: Reader, lens: Lens) -> tuple[Facet, list[str]] | None:
+def closed_values(reader: Reader, lens: Lens) -> tuple[LensField, list[str]] | None:
     """Return a type's status field, and those of its values that leave nothing to do."""
     if rule := lens.identity.recurrence:
-        return lens.facets[rule.status], rule.closed
-    with_closed = (facet for facet in lens.facets.values() if any(map(is_closed, facet.field.choices)))
-    facet = lens.facet("status") or lens.facet("state") or next(with_closed, None)
-    if facet is None:
+        return lens.fields[rule.status], rule.closed
+    with_closed = (field for field in lens.fields.values() if any(map(is_closed, field.definition.choices)))
+    field = lens.field("status") or lens.field("state") or next(with_closed, None)
+    if field is None:
         return None
-    held = facet.field.choices or outlines.values(reader, lens.type, facet.name)
-    return facet, [value for value in held if is_closed(value)][:50]
+    held = field.definition.choices or entity_queries.values(reader, lens.type, field.name)
+    return field, [value for value in held if is_closed(value)][:50]
 
 
 def not_closed(reader: Reader, lens: Lens) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from neotoma_core.model.text import unaccented, word_set
+from neotoma_core.model.values.text import unaccented, word_set
 
 _TOKEN = re.compile(
     r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\d{4}-\d\d(?:-\d\d)?\b|\d+(?:/\d+)+|(?<![\w-])-?\d+(?:[.,]\d+)*(?!\w)"

@@ -8,8 +8,8 @@ import httpx2
 import openai
 import orjson
 
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.text import Json, clip, quoted
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.values.text import Json, clip, quoted
 from neotoma_core.review.adviser.endpoint import KEY_VARIABLE, Endpoint
 from neotoma_core.review.adviser.replies import MAX_REPLY, Reply
 

@@ -4,8 +4,8 @@ from ipaddress import ip_address
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.settings import Settings
+from neotoma_core.errors import NeotomaError
+from neotoma_core.results import Settings
 from neotoma_core.review.requests import checked
 
 KEY_VARIABLE = "NEOTOMA_LLM_KEY"

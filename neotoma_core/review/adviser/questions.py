@@ -3,19 +3,17 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Lens
-from neotoma_core.model.schema import Schema
-from neotoma_core.model.suggestions import Suggestion
-from neotoma_core.model.text import Json, as_text, clip, quoted
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.schema.definition import Schema
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.text import Json, as_text, clip, quoted
+from neotoma_core.results import Suggestion
 from neotoma_core.review import facts
 from neotoma_core.review.adviser import prompts
 from neotoma_core.review.adviser.replies import MAX_FIELDS, FactsAnswer, FieldAnswer, TypeAnswer, schema_of
 from neotoma_core.review.evidence import Seen, look, samples
 from neotoma_core.review.waiting import find, waiting
-from neotoma_core.store import queries
-from neotoma_core.store.entities import Tracked
-from neotoma_core.store.reader import Reader, window
+from neotoma_core.store import Reader, Tracked, queries, window
 
 PART = 2_000
 """The most characters of a text that one prompt holds."""
@@ -100,7 +98,7 @@ def _on_field(reader: Reader, card: Suggestion) -> Question:
 def seen_under(reader: Reader, card: Suggestion, draft: Schema, field: str) -> Seen:
     """Return the values behind one field of a suggested type."""
     lens = Lens(draft.name, draft)
-    return look(reader, card.entity_type, [key for key in card.keys if lens.facet(key) is lens.facets[field]])
+    return look(reader, card.entity_type, [key for key in card.keys if lens.field(key) is lens.fields[field]])
 
 
 def _on_type(reader: Reader, card: Suggestion, draft: Schema) -> Question:

@@ -7,8 +7,8 @@ from typing import Annotated, Literal, NamedTuple, TypeAlias, TypeVar
 import orjson
 from pydantic import BaseModel, Field, ValidationError
 
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.text import Json
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.values.text import Json
 
 MAX_REPLY = 30_000
 MAX_FIELDS = 20

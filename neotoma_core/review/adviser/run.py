@@ -3,52 +3,52 @@
 from collections.abc import Callable, Iterable
 from contextlib import closing
 
-from neotoma_core.model.advising import Advised, Outgoing, Prompt
-from neotoma_core.model.errors import NeotomaError
+from neotoma_core.errors import NeotomaError
+from neotoma_core.results import Advised, Outgoing, Prompt, Settings
 from neotoma_core.review import proposals
 from neotoma_core.review.adviser.endpoint import Endpoint, endpoint_of
 from neotoma_core.review.adviser.questions import Question, questions
 from neotoma_core.review.adviser.replies import Reply
 from neotoma_core.review.adviser.vetting import Vetting
-from neotoma_core.review.settings import Preferences
 from neotoma_core.review.waiting import waiting
-from neotoma_core.store import writer
-from neotoma_core.store.session import Session
+from neotoma_core.store import Session, writer
 
 Answered = list[tuple[Question, Reply]]
 
 
 def _planned(
-    session: Session, texts: Iterable[str], suggestions: Iterable[str] | None
+    session: Session, chosen: Settings, texts: Iterable[str], suggestions: Iterable[str] | None
 ) -> tuple[Endpoint, list[Question]]:
     session.author.must_own("ask a model for advice")
-    endpoint = endpoint_of(Preferences(session).get())
+    endpoint = endpoint_of(chosen)
     with session.reading() as reader:
         return endpoint, questions(reader, endpoint.model, texts, suggestions)
 
 
-def outgoing(session: Session, texts: Iterable[str], suggestions: Iterable[str] | None) -> Outgoing:
+def outgoing(session: Session, chosen: Settings, texts: Iterable[str], suggestions: Iterable[str] | None) -> Outgoing:
     """Return what a run would send, and where."""
-    endpoint, asked = _planned(session, texts, suggestions)
+    endpoint, asked = _planned(session, chosen, texts, suggestions)
     return Outgoing(**endpoint._asdict(), prompts=[Prompt(subject=one.subject, text=one.text) for one in asked])
 
 
 def suggest(
     session: Session,
+    chosen: Settings,
     texts: Iterable[str],
     suggestions: Iterable[str] | None,
     allow_remote: bool,
+    remember_host: Callable[[str], object],
     progress: Callable[[int, int], object] | None,
 ) -> Advised:
     """Ask the model, and file what is usable. Whatever stops a run, the answers so far are kept."""
-    endpoint, asked = _planned(session, texts, suggestions)
+    endpoint, asked = _planned(session, chosen, texts, suggestions)
     if endpoint.needs_consent:
         if allow_remote is not True:
             raise NeotomaError(
                 f"{endpoint.host} is not this machine, and nothing has been sent to it. See what would be sent with "
                 "`neotoma review suggest --dry-run`, then agree once with `--allow-remote`."
             )
-        Preferences(session).update(llm_allowed_host=endpoint.host)
+        remember_host(endpoint.host)
     answered: Answered = []
     warnings = []
     try:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from neotoma_core.model.advising import Dropped
-from neotoma_core.model.errors import NeotomaError
-from neotoma_core.model.lens import Lens
-from neotoma_core.model.schema import Schema
-from neotoma_core.model.suggestions import Edits, Proposal, Suggestion
-from neotoma_core.model.text import Json, clip, label, quoted, slug, stands_in
-from neotoma_core.model.times import MONTHS
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.requests import Edits, Proposal
+from neotoma_core.model.schema.definition import Schema
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.text import Json, clip, label, quoted, slug, stands_in
+from neotoma_core.model.values.times import MONTHS
+from neotoma_core.results import Dropped, Suggestion
 from neotoma_core.review import proposals
 from neotoma_core.review.adviser.questions import Question, seen_under
 from neotoma_core.review.adviser.replies import (
@@ -26,8 +26,7 @@ from neotoma_core.review.adviser.replies import (
 from neotoma_core.review.confidence import lossless_share
 from neotoma_core.review.effects import schema_after
 from neotoma_core.review.requests import checked
-from neotoma_core.store import findings
-from neotoma_core.store.reader import Reader
+from neotoma_core.store import Reader, review_queries
 
 FITS = 0.8
 """The share of the values that a model's type must read without loss."""
@@ -42,7 +41,7 @@ class Vetting:
     """Checks a model's replies against one state of the store, and keeps the reasons for what it drops."""
 
     def __init__(self, reader: Reader, model: str) -> None:
-        self._reader, self._model, self._verdicts = reader, model, findings.verdicts(reader)
+        self._reader, self._model, self._verdicts = reader, model, review_queries.verdicts(reader)
         self.dropped: list[Dropped] = []
 
     def usable(self, question: Question, reply: Reply) -> list[tuple[Suggestion, Proposal]]:
@@ -70,7 +69,7 @@ class Vetting:
         proposal = checked(Proposal, details)
         if proposal.aliases:  # A model saw the values of one key only, so its aliases may not claim those of others.
             name = proposal.entity_type or ""
-            held = set(map(label, findings.preserved_names(self._reader, name).get(name, ())))
+            held = set(map(label, review_queries.preserved_names(self._reader, name).get(name, ())))
             proposal.aliases = [alias for alias in proposal.aliases if label(alias) not in held] or None
         card = proposals.card_for(self._reader, proposal, "model", self._model)
         if self._verdicts.get(card.subject) == "rejected":
@@ -86,7 +85,7 @@ class Vetting:
         _check_key(answer.key, question.data["key"])
         if answer.same_as:
             target = self._reader.catalog.lens(slug(answer.same_as))
-            if target.schema and not any(map(target.facet, draft.fields)):
+            if target.schema and not any(map(target.field, draft.fields)):
                 raise NeotomaError(f"{target.type} has none of the fields of {draft.name}.")
             return about | {"kind": "alias", "onto": answer.same_as, "reason": f"It means {quoted(answer.same_as)}."}
         edits: dict[str, Json] = {"name": _name(answer.name), "description": _sentence(answer.description)}

@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.model.text import counted, quoted
+from neotoma_core.model.values.text import counted, quoted
 from neotoma_core.ui import address
 
 _USUAL = 4000

@@ -6,9 +6,8 @@ from datetime import datetime
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.results import Page
-from neotoma_core.model.text import counted
-from neotoma_core.model.themes import Fact, Telling, Theme, ThemeSummary
+from neotoma_core.model.values.text import counted
+from neotoma_core.results import Fact, Page, Telling, Theme, ThemeSummary
 from neotoma_core.ui import address, wording
 from neotoma_core.ui.actions import attempt
 from neotoma_core.ui.ask import controls

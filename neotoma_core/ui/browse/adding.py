@@ -6,9 +6,9 @@ from uuid import uuid4
 import streamlit as st
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.model.results import Receipt
-from neotoma_core.model.schema import Schema
-from neotoma_core.model.text import Json
+from neotoma_core.model.schema.definition import Schema
+from neotoma_core.model.values.text import Json
+from neotoma_core.results import Receipt
 from neotoma_core.ui import address, wording
 from neotoma_core.ui.actions import attempt
 from neotoma_core.ui.display import mention

@@ -4,7 +4,7 @@ import streamlit as st
 
 from neotoma_core import Memory
 from neotoma_core.model.filters import parse
-from neotoma_core.model.text import counted
+from neotoma_core.model.values.text import counted
 from neotoma_core.ui import address, filters, listing
 from neotoma_core.ui.browse import toolbar, totals
 from neotoma_core.ui.cache import cached

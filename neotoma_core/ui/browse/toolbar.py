@@ -7,8 +7,8 @@ from pathlib import Path
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.schema import Field, Schema
-from neotoma_core.model.spreadsheet import as_csv
+from neotoma_core.exporting.spreadsheet import as_csv
+from neotoma_core.model.schema.definition import Field, Schema
 from neotoma_core.ui import address, wording
 from neotoma_core.ui.display import Display
 

@@ -8,9 +8,9 @@ import altair as alt
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.results import Group
-from neotoma_core.model.schema import Field
-from neotoma_core.model.text import counted
+from neotoma_core.model.schema.definition import Field
+from neotoma_core.model.values.text import counted
+from neotoma_core.results import Group
 from neotoma_core.ui import address, wording
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.markup import draw, tag, text

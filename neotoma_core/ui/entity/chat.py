@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.model.results import Entity, Found
-from neotoma_core.model.text import as_text, fold
-from neotoma_core.model.values import elements
+from neotoma_core.model.values.text import as_text, fold
+from neotoma_core.model.values.types import elements
+from neotoma_core.results import Entity, Found
 from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, mention
 from neotoma_core.ui.markup import Content, Html, tag, text

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.lens import UNRESOLVED
-from neotoma_core.model.results import Attribution, Entity, History, Provenance, Step
-from neotoma_core.model.schema import Field
-from neotoma_core.model.text import Json, same
+from neotoma_core.model.schema.definition import Field
+from neotoma_core.model.schema.lens import UNRESOLVED
+from neotoma_core.model.values.text import Json, same
+from neotoma_core.results import Attribution, Entity, History, Provenance, Step
 from neotoma_core.ui import address, wording
 from neotoma_core.ui.display import Display, origin
 from neotoma_core.ui.entity.travel import When

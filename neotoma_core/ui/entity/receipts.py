@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.results import Entity, Outcome, Receipt
+from neotoma_core.results import Entity, Outcome, Receipt
 from neotoma_core.ui import address, wording
 from neotoma_core.ui.actions import attempt, stamp
 from neotoma_core.ui.display import Display, mention

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from neotoma_core import Memory
-from neotoma_core.model.results import Entity
+from neotoma_core.results import Entity
 from neotoma_core.ui import address, wording
 from neotoma_core.ui.display import Display, mention
 from neotoma_core.ui.markup import Content, joined, tag

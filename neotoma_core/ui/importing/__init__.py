@@ -10,7 +10,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from neotoma_core import Memory, NeotomaError, demo
-from neotoma_core.model.results import ImportReport
+from neotoma_core.results import ImportReport
 from neotoma_core.ui import wording
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.importing import choices, report

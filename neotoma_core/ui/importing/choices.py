@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.model.results import ImportReport
+from neotoma_core.results import ImportReport
 from neotoma_core.ui import wording
 from neotoma_core.ui.actions import stamp
 from neotoma_core.ui.display import Display

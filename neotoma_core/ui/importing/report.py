@@ -1,8 +1,8 @@
 """What an import did, or would do."""
 
-from neotoma_core.model.results import ImportReport
-from neotoma_core.model.spreadsheet import flattened
-from neotoma_core.model.text import clip, counted
+from neotoma_core.exporting.spreadsheet import flattened
+from neotoma_core.model.values.text import clip, counted
+from neotoma_core.results import ImportReport
 from neotoma_core.ui import address, wording
 from neotoma_core.ui.display import Display, change_link, mention
 from neotoma_core.ui.markup import Content, joined, tag, text

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.advising import Advised, Outgoing
-from neotoma_core.model.text import clip, counted
+from neotoma_core.model.values.text import clip, counted
+from neotoma_core.results import Advised, Outgoing
 from neotoma_core.ui import address
 from neotoma_core.ui.actions import attempt, stamp
 from neotoma_core.ui.markup import Content, draw, tag, text

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.schema import Field, Schema
-from neotoma_core.model.suggestions import Suggestion
-from neotoma_core.model.text import label, slug
+from neotoma_core.model.schema.definition import Field, Schema
+from neotoma_core.model.values.text import label, slug
+from neotoma_core.results import Suggestion
 from neotoma_core.ui.actions import stamp
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import Html, draw, tag

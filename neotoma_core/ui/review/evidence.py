@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.results import Entity
-from neotoma_core.model.suggestions import Advice, Confidence, Suggestion
-from neotoma_core.model.text import counted
+from neotoma_core.model.values.text import counted
+from neotoma_core.results import Advice, Confidence, Entity, Suggestion
 from neotoma_core.ui import charts, wording
 from neotoma_core.ui.display import NOTHING, Display, mention, quotation, source, type_badge
 from neotoma_core.ui.entity.facts import sources

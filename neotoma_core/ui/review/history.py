@@ -5,7 +5,7 @@ from datetime import timedelta
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.suggestions import Decision
+from neotoma_core.results import Decision
 from neotoma_core.ui import actions, address
 from neotoma_core.ui.display import Display, actor
 from neotoma_core.ui.markup import Html, draw, tag, text

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.suggestions import Promoted
-from neotoma_core.model.text import counted
+from neotoma_core.model.values.text import counted
+from neotoma_core.results import Promoted
 from neotoma_core.ui import address
 from neotoma_core.ui.actions import attempt
 from neotoma_core.ui.markup import Content, draw, tag, text

@@ -5,10 +5,9 @@ from collections.abc import Callable
 import streamlit as st
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.model.results import Receipt, SchemaVersion
-from neotoma_core.model.schema import Field
-from neotoma_core.model.suggestions import Plan
-from neotoma_core.model.text import quoted
+from neotoma_core.model.schema.definition import Field
+from neotoma_core.model.values.text import quoted
+from neotoma_core.results import Plan, Receipt, SchemaVersion
 from neotoma_core.ui import actions, address
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import draw, tag, text

@@ -5,8 +5,8 @@ import json
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.results import SchemaVersion
-from neotoma_core.model.schema import Field, Schema
+from neotoma_core.model.schema.definition import Field, Schema
+from neotoma_core.results import SchemaVersion
 from neotoma_core.ui import address, wording
 from neotoma_core.ui.display import Display, actor
 from neotoma_core.ui.markup import Content, Html, joined, tag, text

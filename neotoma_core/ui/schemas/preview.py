@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from neotoma_core.model.results import Entity
-from neotoma_core.model.schema import Field
-from neotoma_core.model.suggestions import Preview, PreviewRow, Sample
+from neotoma_core.model.schema.definition import Field
+from neotoma_core.results import Entity, Preview, PreviewRow, Sample
 from neotoma_core.ui.display import NOTHING, Display, mention, source
 from neotoma_core.ui.markup import Content, Html, tag, text
 from neotoma_core.ui.widgets import figure, heading, table

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.text import counted
+from neotoma_core.model.values.text import counted
 from neotoma_core.ui.markup import draw, tag
 from neotoma_core.ui.settings.layout import section
 from neotoma_core.ui.shell import worded

@@ -8,8 +8,8 @@ from pathlib import Path
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.ownership import ErasePreview, Format
-from neotoma_core.model.text import counted
+from neotoma_core.model.values.text import counted
+from neotoma_core.results import ErasePreview, Format
 from neotoma_core.ui import address
 from neotoma_core.ui.actions import stamp
 from neotoma_core.ui.cache import cached

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.text import Json
+from neotoma_core.model.values.text import Json
 from neotoma_core.ui.actions import attempt
 from neotoma_core.ui.markup import draw, joined, tag
 

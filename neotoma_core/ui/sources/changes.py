@@ -6,8 +6,8 @@ import streamlit as st
 
 from neotoma_core import Memory
 from neotoma_core.model.entries import OWNER
-from neotoma_core.model.results import Change
-from neotoma_core.model.text import counted
+from neotoma_core.model.values.text import counted
+from neotoma_core.results import Change
 from neotoma_core.ui import address, wording
 from neotoma_core.ui.display import Display, actor, change_link, mention
 from neotoma_core.ui.markup import Content, draw, joined, tag, text

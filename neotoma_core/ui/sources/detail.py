@@ -6,7 +6,7 @@ import streamlit as st
 
 from neotoma_core import Memory
 from neotoma_core.model.entries import OWNER
-from neotoma_core.model.results import Change
+from neotoma_core.results import Change
 from neotoma_core.ui import address, feed, wording
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display, actor

@@ -1,0 +1,1 @@
+"""The Python API: `Memory`, and its parts for review, schemas and settings."""

@@ -1,0 +1,498 @@
+"""Memory: the one door to a store, for programs, the command line and the pages."""
+
+import os
+from collections.abc import Iterable, Mapping
+from datetime import date
+from itertools import product
+from pathlib import Path
+from typing import Literal, Self, Unpack
+from zoneinfo import ZoneInfo
+
+from neotoma_core import clock, config, results
+from neotoma_core.api.review import Review
+from neotoma_core.api.schemas import Schemas
+from neotoma_core.api.settings import Preferences
+from neotoma_core.errors import NeotomaError
+from neotoma_core.exporting import files
+from neotoma_core.importers import Options
+from neotoma_core.importers.bundles import bundle_of
+from neotoma_core.importing import excerpts, pipeline
+from neotoma_core.model import ids
+from neotoma_core.model.entries import OWNER, PROMOTION_RULE
+from neotoma_core.model.records import checked_text, observed_at, plain, type_name
+from neotoma_core.model.schema.definition import MAX_NAME
+from neotoma_core.model.values.text import Json
+from neotoma_core.model.values.times import Moment, from_micros, micros_of, zone_named
+from neotoma_core.recall import answer
+from neotoma_core.recall.asking import Asked
+from neotoma_core.results import (
+    Brief,
+    Consolidated,
+    ErasePreview,
+    Format,
+    Page,
+    Receipt,
+    Recollection,
+    Strategy,
+    Theme,
+    ThemeSummary,
+    Written,
+)
+from neotoma_core.review import promotion, receipt_hints
+from neotoma_core.store import (
+    Period,
+    Session,
+    TimelineFilters,
+    backups,
+    blobs,
+    chain,
+    changes,
+    edits,
+    erasing,
+    imports,
+    open_store,
+    provenance,
+    queries,
+    receipts,
+    replay,
+    search,
+    settings,
+    timeline,
+    timeline_scans,
+    totals,
+    undo,
+    undo_preview,
+    window,
+    writer,
+)
+
+Clock = Literal["observed", "recorded"]
+
+
+class Memory:
+    """A store, opened as the owner or, under any other name, as an agent.
+
+    Wherever a method takes an entity's id, a name or a key that only one entity has works too.
+    Every refusal is a `NeotomaError`, and stores nothing.
+    """
+
+    def __init__(
+        self, path: str | os.PathLike[str] | None = None, actor: str = OWNER, *, timezone: str | None = None
+    ) -> None:
+        actor = checked_text(actor, "An actor's name").strip()
+        if not 0 < len(actor) <= MAX_NAME:
+            raise NeotomaError(f'An actor\'s name has 1 to {MAX_NAME} characters: "owner", or the name of an agent.')
+        if actor == PROMOTION_RULE:
+            raise NeotomaError(f'"{actor}" is the name under which Neotoma itself writes. Choose another.')
+        zone = config.zone() if timezone is None else zone_named(checked_text(timezone, "A time zone"))
+        self._db = open_store(config.store_path(path))
+        with self._db.transaction():
+            if timezone is None and (saved := settings.load(self._db).timezone):
+                zone = config.zone(saved)
+        self._session = Session(self._db, writer.Author(actor, zone))
+        self.review = Review(self._session)
+        self.schemas = Schemas(self._session)
+        self.settings = Preferences(self._session)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the store."""
+        self._db.close()
+
+    @property
+    def path(self) -> Path:
+        """The store's file."""
+        return self._db.path
+
+    @property
+    def actor(self) -> str:
+        """Who writes."""
+        return self._session.author.actor
+
+    @property
+    def timezone(self) -> ZoneInfo:
+        """The zone in which times without one are read, and days are counted."""
+        return self._session.author.zone
+
+    # Writing
+
+    def store(
+        self,
+        records: Iterable[Mapping[str, Json]] | Mapping[str, Json],
+        idempotency_key: str | None = None,
+        *,
+        links: Iterable[Mapping[str, str]] = (),
+    ) -> Receipt:
+        """Write records, and any links, as one change. A key that is sent again gives the first receipt again."""
+        receipt = receipts.store(self._db, self._session.author, records, idempotency_key, links)
+        receipt_hints.teach(self._session, receipt)
+        promotion.after_write(self._session, ((one.type, name) for one in receipt.entities for name in one.preserved))
+        return receipt
+
+    def import_file(
+        self,
+        path: str | os.PathLike[str],
+        entity_type: str | None = None,
+        *,
+        content: bytes | None = None,
+        as_of: Moment | None = None,
+        day_first: bool | None = None,
+        decimal_mark: Literal[".", ","] | None = None,
+        encoding: str | None = None,
+        account: str | None = None,
+        columns: Mapping[str, str | None] | None = None,
+        dry_run: bool = False,
+        progress: pipeline.Progress | None = None,
+    ) -> results.ImportReport:
+        """Import a file, a folder or a zip as one change. With `content`, the path only gives the name."""
+        if not isinstance(path, str | os.PathLike):
+            raise NeotomaError(f"{path!r} is not the path of a file. Name one, such as contacts.csv.")
+        if decimal_mark not in (None, ".", ",") or not isinstance(content, bytes | None):
+            raise NeotomaError('decimal_mark must be "." or ",", and content must be bytes.')
+        author = self._session.author
+        mapping = {} if columns is None else plain(columns, "columns")
+        if type(mapping) is not dict or not all(isinstance(field, str | None) for field in mapping.values()):
+            raise NeotomaError('columns maps each header to a field, or to None: {"Handy": "phone"}.')
+        wanted = None if entity_type is None else type_name(entity_type)
+        account = None if account is None else checked_text(account, "account").strip() or None
+        options = Options(wanted, day_first, decimal_mark, encoding, account, mapping, author.zone)
+        at = None if as_of is None else observed_at(as_of, author.zone, clock.now(), "as_of")
+        try:
+            with bundle_of(Path(path), content) as bundle:
+                report = pipeline.run(self._session, bundle, options, at, dry_run, progress)
+        except OSError as error:
+            raise NeotomaError(f"{path} cannot be imported: {error.strerror}. Check the path and the disk.") from None
+        if not dry_run:
+            promotion.after_write(self._session, product(report.types, report.preserved))
+        return report
+
+    def correct(self, entity_id: str, field: str, value: Json) -> Receipt:
+        """Replace a field's value. The owner's correction pins it until it is released; an agent's does not."""
+        return self._session.write("correct", lambda change: edits.correct(change, entity_id, field, value))
+
+    def release(self, entity_id: str, field: str) -> Receipt:
+        """Unpin a corrected field, so that later writes count again."""
+        return self._session.write("release", lambda change: edits.release(change, entity_id, field))
+
+    def remove(self, entity_id: str, field: str, value: Json) -> Receipt:
+        """Take one element out of a list. A removed key stops matching."""
+        return self._session.write("remove", lambda change: edits.remove(change, entity_id, field, value))
+
+    def link(self, from_id: str, relation: str, to_id: str) -> Receipt:
+        """Link two entities. A relation that is a ref field of the first sets that field."""
+        return self._session.write("link", lambda change: edits.link(change, from_id, relation, to_id))
+
+    def unlink(self, from_id: str, relation: str, to_id: str) -> Receipt:
+        """End a link."""
+        return self._session.write("unlink", lambda change: edits.unlink(change, from_id, relation, to_id))
+
+    def link_text(self, entity_type: str, field: str, text: str, to_id: str) -> Receipt:
+        """Link every entity whose ref field holds some unresolved text, such as `AMZN*2K4`, to one entity."""
+        name = type_name(entity_type)
+        return self._session.write("link_text", lambda change: edits.link_text(change, name, field, text, to_id))
+
+    def merge(self, keep_id: str, drop_id: str) -> Receipt:
+        """Make two entities one. The dropped id and its keys lead to the kept one from now on."""
+        return self._session.write("merge", lambda change: edits.merge(change, keep_id, drop_id))
+
+    def split(self, entity_id: str, observation_ids: Iterable[str]) -> Receipt:
+        """Move some observations to a new entity, which comes first in the receipt."""
+        return self._session.write("split", lambda change: edits.split(change, entity_id, observation_ids))
+
+    def delete(self, entity_id: str) -> Receipt:
+        """Hide an entity until it is restored."""
+        return self._session.write("delete", lambda change: edits.delete(change, entity_id))
+
+    def restore(self, entity_id: str) -> Receipt:
+        """Bring a deleted entity back."""
+        return self._session.write("restore", lambda change: edits.restore(change, entity_id))
+
+    def undo(self, change_id: str | Iterable[str]) -> Receipt:
+        """Retract a change, or several as one. An undo is a change too, and can be undone."""
+        return self._session.write("undo", lambda change: undo.undo(change, change_id))
+
+    def preview_undo(self, change_id: str | Iterable[str]) -> results.UndoPreview:
+        """Show what `undo` would do, or refuse as it would."""
+        return undo_preview.preview(self._session, change_id)
+
+    # Reading one entity
+
+    def get(
+        self, entity_id: str, at: Moment | None = None, known_at: Moment | None = None, *, include_deleted: bool = False
+    ) -> results.Entity:
+        """Return an entity as it is, as it was `at` a time, or as the store knew it at `known_at`."""
+        times = self._session.micros(at, "at"), self._session.micros(known_at, "known_at")
+        with self._session.reading() as reader:
+            return provenance.get(reader, entity_id, *times, include_deleted)
+
+    def why(self, entity_id: str, field: str, *, limit: int | None = None, offset: int = 0) -> results.Provenance:
+        """Explain a field or a preserved value by its observations, the winner first."""
+        with self._session.reading() as reader:
+            return provenance.why(reader, reader.live(entity_id), field, window(limit, offset))
+
+    def history(
+        self, entity_id: str, field: str | None = None, *, limit: int | None = 50, offset: int = 0
+    ) -> results.History:
+        """List each field's values over time, oldest first. Repeats fold."""
+        with self._session.reading() as reader:
+            return provenance.history(reader, reader.live(entity_id), field, window(limit, offset))
+
+    def observations(self, entity_id: str, *, limit: int | None = 50, offset: int = 0) -> Page[results.Observation]:
+        """List what was said about an entity, as it was given, oldest first."""
+        with self._session.reading() as reader:
+            return provenance.observations(reader, reader.live(entity_id), window(limit, offset))
+
+    def excerpt(self, observation_id: str, *, context: int = 2) -> results.Excerpt:
+        """Return an observation's lines in the file that it came from, or the record that was written."""
+        with self._db.transaction():
+            return excerpts.excerpt(self._db, observation_id, window(context, 0).limit)
+
+    def related(
+        self,
+        entity_id: str,
+        hops: int = 1,
+        *,
+        relation: str | None = None,
+        entity_type: str | None = None,
+        limit: int | None = 50,
+        offset: int = 0,
+    ) -> Page[results.Relative]:
+        """List the entities that links and refs, in either direction, join to one. The nearest come first."""
+        with self._session.reading() as reader:
+            return queries.related(reader, reader.live(entity_id), hops, relation, entity_type, window(limit, offset))
+
+    # Reading many
+
+    def find(
+        self,
+        entity_type: str,
+        where: Iterable[str] | str | None = None,
+        linked_to: str | None = None,
+        sort: Iterable[str] | str | None = None,
+        limit: int | None = 50,
+        offset: int = 0,
+        *,
+        hops: int = 1,
+    ) -> results.Found:
+        """List the entities of a type that fit conditions such as `status=open`. `sort="-date"` sorts downwards."""
+        with self._session.reading() as reader:
+            selection = queries.select(reader, entity_type, where, linked_to, hops)
+            return queries.find(reader, selection, sort, window(limit, offset))
+
+    def totals(
+        self,
+        entity_type: str,
+        where: Iterable[str] | str | None = None,
+        linked_to: str | None = None,
+        *,
+        by: str | None = None,
+        sum: str | None = None,
+        hops: int = 1,
+        limit: int | None = 50,
+        offset: int = 0,
+    ) -> results.Totals:
+        """Count entities, and sum a field, for each value of `by` (`date:month` bins a date) and each currency."""
+        with self._session.reading() as reader:
+            selection = queries.select(reader, entity_type, where, linked_to, hops)
+            return totals.totals(reader, selection, by, sum, window(limit, offset))
+
+    def search(
+        self, query: str, limit: int | None = 20, offset: int = 0, *, entity_type: str | None = None
+    ) -> Page[results.Entity]:
+        """List the entities whose values, preserved ones too, hold every word of a query. The best come first.
+
+        With embeddings on, those that are close in meaning follow, and the page has `by_meaning` and `notes`.
+        """
+        with self._session.reading() as reader:
+            if not (chosen := self.settings.get()).embeddings:
+                return search.search(reader, query, entity_type, window(limit, offset))
+            from neotoma_core.recall import similar
+
+            return similar.search(reader, chosen, query, entity_type, window(limit, offset))
+
+    def deleted(self, *, limit: int | None = 50, offset: int = 0) -> Page[results.Entity]:
+        """List the entities that `restore` can bring back."""
+        with self._session.reading() as reader:
+            return queries.deleted(reader, window(limit, offset))
+
+    def timeline(
+        self,
+        entity: str | None = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        clock: Clock = "observed",
+        limit: int | None = 50,
+        offset: int = 0,
+        *,
+        newest_first: bool = False,
+        **filters: Unpack[TimelineFilters],
+    ) -> results.Timeline:
+        """List dated fields and changes from `since` to just before `until`."""
+        writer.settle(self._db)
+        with self._session.reading() as reader:
+            scope = timeline_scans.scope_of(reader, entity, since, until, clock, filters)
+            return timeline.timeline(reader, scope, newest_first, window(limit, offset))
+
+    def activity(
+        self,
+        entity: str | None = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        clock: Clock = "observed",
+        *,
+        period: Period = "day",
+        **filters: Unpack[TimelineFilters],
+    ) -> Page[results.Activity]:
+        """Count the timeline's items by period and type."""
+        writer.settle(self._db)
+        with self._session.reading() as reader:
+            return timeline.activity(
+                reader, timeline_scans.scope_of(reader, entity, since, until, clock, filters), period
+            )
+
+    # Recall
+
+    def recall(
+        self, question: str, budget: int = 4000, *, strategy: Strategy = "structured", now: Moment | None = None
+    ) -> Recollection:
+        """Return the evidence for a question in at most `budget` characters. Words such as Friday count from `now`."""
+        asked = Asked(question, self._today(now), self.settings.get())
+        writer.settle(self._db)
+        with self._session.reading() as reader:
+            return answer.recall(reader, asked, budget, strategy)
+
+    def consolidate(self, *, progress: pipeline.Progress | None = None) -> Consolidated:
+        """Bring themes and vectors up to date, calling `progress(done, total)`. If stopped, it keeps what is done."""
+        # Loaded here, since it needs numpy, which the other commands should not wait for.
+        from neotoma_core.recall import consolidation
+
+        return consolidation.consolidate(self._session, self.settings.get(), progress)
+
+    def brief(self, budget: int = 4000, *, now: Moment | None = None) -> Brief:
+        """Return a MEMORY.md of at most `budget` characters, in three tiers: recent, active and lasting."""
+        from neotoma_core.recall import brief
+
+        today, owner_id = self._today(now), self.settings.get().owner_id
+        writer.settle(self._db)
+        with self._session.reading() as reader:
+            return brief.brief(reader, today, answer.checked_budget(budget), owner_id)
+
+    def themes(self, *, limit: int | None = 50, offset: int = 0) -> Page[ThemeSummary]:
+        """List the themes that `consolidate` found in what was said, largest first."""
+        from neotoma_core.recall.hierarchy import browsing
+
+        with self._session.reading() as reader:
+            return browsing.themes(reader, window(limit, offset))
+
+    def theme(self, theme_id: str) -> Theme:
+        """Return a theme's facts, each with its messages, their episodes, the entities it names and related facts."""
+        from neotoma_core.recall.hierarchy import browsing
+
+        with self._session.reading() as reader:
+            return browsing.theme(reader, theme_id)
+
+    def _today(self, now: Moment | None) -> date:
+        moment = clock.now() if now is None else micros_of(now, self.timezone, "now")
+        return from_micros(moment).astimezone(self.timezone).date()
+
+    # Reading the log
+
+    def changes(
+        self,
+        *,
+        actor: str | None = None,
+        kind: str | None = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        limit: int | None = 50,
+        offset: int = 0,
+    ) -> Page[results.Change]:
+        """List the changes that were recorded, newest first."""
+        period = self._session.micros(since, "since"), self._session.micros(until, "until")
+        who, what = (None if text is None else checked_text(text, "An actor or a kind") for text in (actor, kind))
+        with self._db.transaction():
+            return changes.listing(self._db, who, what, *period, *window(limit, offset))
+
+    def change(self, change_id: str) -> results.Change:
+        """Return one change."""
+        with self._db.transaction():
+            return changes.numbered(self._db, change_id)
+
+    def written_by(self, actor: str, since: Moment | None = None, until: Moment | None = None) -> list[str]:
+        """Return the changes to `undo` in order to take back all that an actor wrote in a period."""
+        period = self._session.micros(since, "since"), self._session.micros(until, "until")
+        with self._db.transaction():
+            return list(map(ids.change_id, changes.by_actor(self._db, checked_text(actor, "An actor"), *period)))
+
+    def actors(self) -> Page[results.Actor]:
+        """List everyone who has written, the most recent first."""
+        with self._db.transaction():
+            return changes.actors(self._db)
+
+    def sources(self, *, limit: int | None = 50, offset: int = 0) -> Page[results.SourceFile]:
+        """List the imported files, newest first."""
+        with self._db.transaction():
+            return imports.sources(self._db, window(limit, offset))
+
+    def source(self, source_id: str) -> results.SourceFile:
+        """Return one imported file."""
+        with self._db.transaction():
+            return changes.file_at(self._db, imports.source_entry(self._db, source_id).seq)
+
+    def source_bytes(self, source_id: str) -> bytes:
+        """Return an imported file exactly as it came in."""
+        with self._db.transaction():
+            file = imports.source_entry(self._db, source_id).payload
+            return blobs.opened(self._db, file["hash"], file["size"]).read()
+
+    # Owning the data
+
+    def export(self, path: str | os.PathLike[str], format: Format = "jsonl") -> Written:
+        """Write the whole log to a new file, or the entities as Markdown or CSV to a new folder."""
+        with self._session.reading() as reader:
+            return files.export(reader, config.checked_path(path), format)
+
+    def backup(self, path: str | os.PathLike[str]) -> Written:
+        """Copy the store to a new file. Others may write meanwhile."""
+        backups.back_up(self._db, target := config.checked_path(path))
+        return Written(path=str(target), format="store", files=1, size=target.stat().st_size)
+
+    def daily_backup(self) -> Path | None:
+        """Make today's backup beside the store, unless it exists or the owner has switched that off."""
+        return backups.keep_daily(self._db, self._today(None)) if self.settings.get().daily_backups else None
+
+    def preview_erase(self, entity_id: str) -> ErasePreview:
+        """Show what `erase` would remove, and which other entities would still mention the entity."""
+        return erasing.preview(self._session, entity_id, len(backups.automatic(self.path)))
+
+    def erase(self, entity_id: str, *, delete_backups: bool = False) -> Receipt:
+        """Remove an entity from the log, its sources and every index. This alone cannot be undone."""
+        receipt = erasing.erase(self._session, entity_id)
+        for file in backups.automatic(self.path) if delete_backups else ():
+            file.unlink(missing_ok=True)
+        return receipt
+
+    # Checking
+
+    def revision(self) -> str:
+        """Return a token that changes with every change, at no cost. Any read gives the same answer while it stands."""
+        with self._db.transaction():
+            return chain.last_link(self._db).hex()
+
+    def digest(self) -> str:
+        """Return a hash of the ids, fields, preserved values and links, and of no time of writing."""
+        with self._db.transaction():
+            return replay.digest(self._db)
+
+    def verify(self) -> results.Verification:
+        """Check that the chain is intact, and that the projections equal a replay of the log."""
+        return replay.verify(self.path)
+
+    def rebuild(self) -> results.Rebuilt:
+        """Build the projections again from the log."""
+        return replay.rebuild(self._db)

@@ -1,0 +1,182 @@
+"""The review queue, as `memory.review`."""
+
+from collections.abc import Callable, Iterable
+from typing import get_args
+
+from neotoma_core.api.settings import Preferences
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model import ids
+from neotoma_core.model.records import checked_text, type_name
+from neotoma_core.model.requests import Edits, Proposal
+from neotoma_core.model.values.text import Json, label, quoted
+from neotoma_core.results import (
+    Advised,
+    Decision,
+    Filed,
+    Kind,
+    Origin,
+    Outgoing,
+    Page,
+    Preview,
+    Promoted,
+    Receipt,
+    Suggestion,
+)
+from neotoma_core.review import decisions, promotion, proposals
+from neotoma_core.review.adviser import run
+from neotoma_core.review.requests import checked
+from neotoma_core.review.waiting import find, waiting
+from neotoma_core.store import Reader, Session, Writer, review_queries, window, writer
+
+
+class Review:
+    """Suggestions, and the owner's decisions on them. A field's name works in place of its suggestion's id."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def pending(
+        self,
+        *,
+        kind: Kind | None = None,
+        origin: Origin | None = None,
+        entity_type: str | None = None,
+        limit: int | None = 50,
+        offset: int = 0,
+    ) -> Page[Suggestion]:
+        """List what waits for a decision, by impact. `origin` also finds the cards that such an author advised on."""
+        part = window(limit, offset)
+        for given, options in ((kind, get_args(Kind)), (origin, get_args(Origin))):
+            if given is not None and given not in options:
+                raise NeotomaError(f"{quoted(str(given))} is not one of: {', '.join(options)}.")
+        with self._session.reading() as reader:
+            wanted = entity_type and _type(reader, entity_type)
+            cards = [
+                card
+                for card in waiting(reader)
+                if kind in (None, card.kind)
+                and origin in (None, card.origin, *(advice.origin for advice in card.advice))
+                and wanted in (None, card.entity_type)
+            ]
+        items = [card.model_copy(deep=True) for card in cards[part.slice]]
+        return Page[Suggestion](items=items, total=len(cards), offset=part.offset)
+
+    def get(self, suggestion_id: str) -> Suggestion:
+        """Return one pending suggestion."""
+        with self._session.reading() as reader:
+            return find(reader, suggestion_id).model_copy(deep=True)
+
+    def preview(self, suggestion_id: str, **edits: Json) -> Preview:
+        """Show what `approve` would do with the same arguments."""
+        with self._session.reading() as reader:
+            return decisions.preview(reader, find(reader, suggestion_id), checked(Edits, edits))
+
+    def approve(self, suggestion_id: str | Iterable[str], reason: str = "", **edits: Json) -> Receipt:
+        """Carry out one suggestion, with any edits, or several as they are, in one change."""
+        changes, why = checked(Edits, edits), checked_text(reason, "A reason")
+
+        def carry_out(change: Writer) -> list[dict[str, Json]]:
+            cards = _chosen(change, suggestion_id)
+            if len(cards) > 1 and changes != Edits():
+                raise NeotomaError("Edits apply to one suggestion. Approve it on its own.")
+            return decisions.approve(change, cards, changes, why)
+
+        return self._session.write("approve", carry_out)
+
+    def reject(self, suggestion_id: str | Iterable[str], reason: str = "") -> Receipt:
+        """Turn suggestions down until they are reopened. Their values stay preserved."""
+
+        def turn_down(change: Writer) -> None:
+            for card in _chosen(change, suggestion_id):
+                decisions.log_verdict(change, card, "rejected", checked_text(reason, "A reason"))
+
+        return self._session.write("reject", turn_down)
+
+    def reopen(self, suggestion_id: str) -> Receipt:
+        """Put a rejected suggestion back in the queue, if it still applies."""
+        text = checked_text(suggestion_id, "A suggestion's id").strip()
+
+        def put_back(change: Writer) -> None:
+            change.author.must_own("reopen a suggestion")
+            history = review_queries.decisions(Reader(change.db, change.author.zone))
+            rejected = [one for one in history if one.standing and one.verdict == "rejected"]
+            named = [one for one in rejected if ids.subject_of(text) == one.suggestion_id or label(text) in _names(one)]
+            if len(named) != 1:
+                how_many = "several rejected suggestions" if named else "no rejected suggestion"
+                raise NeotomaError(f"{quoted(text)} names {how_many}. `neotoma review decisions` lists their ids.")
+            about = named[0].model_dump(include={"kind", "entity_type", "field", "title"})
+            change.append(
+                "decision", {"suggestion": named[0].suggestion_id, "verdict": "reopened", "reason": "", **about}
+            )
+
+        return self._session.write("reopen", put_back)
+
+    def decisions(self, *, limit: int | None = 50, offset: int = 0) -> Page[Decision]:
+        """List the verdicts so far, newest first."""
+        part = window(limit, offset)
+        with self._session.reading() as reader:
+            history = review_queries.decisions(reader)
+        return Page[Decision](items=history[part.slice], total=len(history), offset=part.offset)
+
+    def propose(self, kind: str, **details: Json) -> Filed:
+        """File a suggestion for the owner to decide on. It joins any card that has the same subject."""
+        proposal, (db, author) = checked(Proposal, {"kind": kind, **details}), self._session
+        with db.transaction(write=True), self._session.reading() as reader:
+            card = proposals.card_for(reader, proposal, "agent", author.actor)
+            if review_queries.verdicts(reader).get(card.subject) == "rejected":
+                raise NeotomaError(f"The owner has rejected this suggestion ({card.id}). Only they can reopen it.")
+            earlier = [pair for pair in review_queries.filed(reader, card.subject) if pair[1]["by"] == author.actor]
+            if earlier and earlier[-1][1]["proposal"] == proposals.settled(card, proposal):
+                return Filed(change_id=ids.change_id(earlier[-1][0]), suggestion=card)
+            with writer.change(db, author, "suggest") as change:
+                proposals.file(change, card, proposal)
+        return Filed(change_id=change.id, suggestion=card)
+
+    def outgoing(self, texts: Iterable[str] = (), *, suggestions: Iterable[str] | None = None) -> Outgoing:
+        """Show what `suggest` would send with the same arguments, and where. It sends nothing."""
+        return run.outgoing(self._session, Preferences(self._session).get(), texts, suggestions)
+
+    def suggest(
+        self,
+        texts: Iterable[str] = (),
+        *,
+        suggestions: Iterable[str] | None = None,
+        allow_remote: bool = False,
+        progress: Callable[[int, int], object] | None = None,
+    ) -> Advised:
+        """Ask the model for facts in `texts` and advice on `suggestions`; with neither, on every card new to it."""
+        settings = Preferences(self._session)
+        return run.suggest(
+            self._session,
+            settings.get(),
+            texts,
+            suggestions,
+            allow_remote,
+            lambda host: settings.update(llm_allowed_host=host),
+            progress,
+        )
+
+    def auto_promote(self) -> Promoted:
+        """Run the promotion rule once, now, whether or not it is switched on."""
+        self._session.author.must_own("run the promotion rule")
+        return promotion.run(self._session)
+
+
+def _type(reader: Reader, given: str) -> str:
+    """Return a type's name, which may so far stand only in a suggestion."""
+    name = type_name(given)
+    return name if any(card.entity_type == name for card in waiting(reader)) else reader.lens(name).type
+
+
+def _chosen(change: Writer, given: str | Iterable[str]) -> list[Suggestion]:
+    change.author.must_own("approve or reject a suggestion")
+    reader = Reader(change.db, change.author.zone)
+    several = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+    if not several:
+        raise NeotomaError("No suggestion was named. `neotoma review pending` lists them.")
+    return list({card.id: card for card in (find(reader, one) for one in several)}.values())
+
+
+def _names(decision: Decision) -> tuple[str, ...]:
+    names = (decision.field, f"{decision.entity_type}.{decision.field}") if decision.field else (decision.entity_type,)
+    return tuple(map(label, names))

@@ -1,0 +1,190 @@
+"""The owner's own changes to schemas, as `memory.schemas`."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TypeAlias
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.ids import suggestion_id
+from neotoma_core.model.records import checked_text, type_name
+from neotoma_core.model.requests import FieldEdits
+from neotoma_core.model.schema import evolution
+from neotoma_core.model.schema.definition import Field, Schema, parse_schema, validated
+from neotoma_core.model.schema.json_schema import json_schema
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.text import Json, decoded, label
+from neotoma_core.results import Page, Plan, Preview, Receipt, SchemaVersion, TypeSummary
+from neotoma_core.review.effects import check_targets
+from neotoma_core.review.preview import Previewer
+from neotoma_core.review.requests import checked
+from neotoma_core.store import Reader, Session, Writer, catalog, review_queries, schemas
+
+MAX_FILE_BYTES = 1_000_000
+
+Proposed: TypeAlias = Plan | Schema | Mapping[str, Json] | str | os.PathLike[str]
+
+
+class Schemas:
+    """The types that the store knows. The `plan_` methods change nothing: preview their plan, then apply it."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def list(self) -> Page[TypeSummary]:
+        """List every type that has a schema or an entity."""
+        with self._session.reading() as reader:
+            counts, known = reader.counts(), reader.catalog.schemas
+            items = [
+                TypeSummary(
+                    name=name,
+                    description=known[name].description if name in known else "",
+                    count=counts.get(name, 0),
+                    version=_current(reader, name).version if name in known else None,
+                )
+                for name in sorted({*known, *counts})
+            ]
+        return Page[TypeSummary](items=items, total=len(items))
+
+    def show(self, entity_type: str) -> SchemaVersion:
+        """Return a type's current schema."""
+        with self._session.reading() as reader:
+            return _current(reader, reader.lens(entity_type).type)
+
+    def versions(self, entity_type: str) -> Page[SchemaVersion]:
+        """List every version of a type's schema, oldest first, each with how it differs from its base."""
+        with self._session.reading() as reader:
+            items = catalog.versions(reader.db, reader.lens(entity_type).type)
+        return Page[SchemaVersion](items=items, total=len(items))
+
+    def json_schema(self, entity_type: str) -> dict[str, Json]:
+        """Return a type's current schema as JSON Schema."""
+        return json_schema(self.show(entity_type).definition)
+
+    def plan_add(self, entity_type: str, field: str, **definition: Json) -> Plan:
+        """Plan a new field. It is text unless `field_type` says otherwise."""
+        current = self.show(entity_type)
+        name, edits = checked_text(field, "A field's name"), checked(FieldEdits, definition)
+        return self._checked(current, evolution.with_field(current.definition, name, Field(), edits, [name]), edits)
+
+    def plan_change(self, entity_type: str, field: str, **edits: Json) -> Plan:
+        """Plan another `name`, `field_type` or other setting for a field."""
+        current = self.show(entity_type)
+        name, changes = _own_field(current, field), checked(FieldEdits, edits)
+        return self._checked(current, evolution.with_changed_field(current.definition, name, changes), changes)
+
+    def _checked(self, current: SchemaVersion, schema: Schema, edits: FieldEdits) -> Plan:
+        with self._session.reading() as reader:
+            check_targets(reader.catalog, schema, edits)
+        return _plan(current, schema)
+
+    def plan_retire(self, entity_type: str, field: str) -> Plan:
+        """Plan to take a field out of a schema. Its values become preserved, and are not suggested again."""
+        current = self.show(entity_type)
+        name = _own_field(current, field)
+        plan = _plan(current, evolution.without_field(current.definition, name))
+        return plan.model_copy(update={"retired": [name, *current.definition.fields[name].aliases]})
+
+    def plan_create(self, entity_type: str, description: str = "", name_field: str = "name") -> Plan:
+        """Plan a new type whose entities are named, and matched, by one text field."""
+        name, naming = type_name(entity_type), evolution.field_name(checked_text(name_field, "name_field"))
+        with self._session.reading() as reader:
+            if taken := reader.catalog.lens(name).schema:
+                raise NeotomaError(f"There is a type {taken.name} already. Choose another name, or add fields to it.")
+        data = {"name": name, "description": checked_text(description, "A description"), "name_field": naming}
+        schema = validated(data | {"fields": {naming: {}}}, f"The schema of {name}")
+        return Plan(definition=schema, base=None, reason=f"Created the type {name}")
+
+    def plan_rollback(self, entity_type: str, version: int) -> Plan:
+        """Plan to make an earlier version the next one."""
+        current, versions = self.show(entity_type), self.versions(entity_type).items
+        if type(version) is not int or not 1 <= version <= len(versions):
+            raise NeotomaError(f"{current.type} has no version {version!r}. Its versions are 1 to {len(versions)}.")
+        return Plan(
+            definition=versions[version - 1].definition,
+            base=current.version,
+            reason=f"Rolled back to version {version}",
+        )
+
+    def preview(self, schema: Proposed) -> Preview:
+        """Show what `apply` would do."""
+        with self._session.reading() as reader:
+            plan = _as_plan(reader, schema)
+            return Previewer(reader).of_schema(plan.reason, plan.definition)
+
+    def apply(self, schema: Proposed, reason: str = "") -> Receipt:
+        """Make a plan, a schema, or the one in a TOML or JSON file, its type's next version. No value is lost."""
+        self._session.author.must_own("change a schema")
+        with self._session.db.transaction(write=True), self._session.reading() as reader:
+            plan = _as_plan(reader, schema)
+            name, why = plan.definition.name, checked_text(reason, "A reason").strip() or plan.reason
+            standing = _current(reader, name) if plan.base else None
+            if standing and standing.definition.model_dump_json() == plan.definition.model_dump_json():
+                return Receipt(change_id=standing.change_id, summary=f"Nothing changed: {name} already has this schema")
+
+            def make(writer: Writer) -> None:
+                schemas.apply(writer, [(plan.definition, why)])
+                _keep_retired(writer, plan)
+
+            return self._session.write("schema", make)
+
+
+def _keep_retired(writer: Writer, plan: Plan) -> None:
+    """Reject the suggestions that a retired field's values would raise at once."""
+    name = plan.definition.name
+    held = set(map(label, review_queries.preserved_names(Reader(writer.db, writer.author.zone), name).get(name, ())))
+    for key in plan.retired:
+        if key == plan.retired[0] or label(key) in held:
+            about = {"kind": "field", "entity_type": name, "field": key, "title": f"Add the field {key} to {name}"}
+            verdict = {"verdict": "rejected", "reason": "The field was retired."}
+            writer.append("decision", {"suggestion": suggestion_id("field", name, label(key)), **verdict, **about})
+
+
+def _plan(current: SchemaVersion, schema: Schema) -> Plan:
+    reason = "; ".join(evolution.diff(current.definition, schema)) or "No change"
+    return Plan(definition=schema, base=current.version, reason=reason)
+
+
+def _own_field(current: SchemaVersion, field: str) -> str:
+    name = Lens(current.type, current.definition).require(field).name
+    if name not in current.definition.fields:
+        raise NeotomaError(f"{name} is the same on every type, and cannot be changed.")
+    return name
+
+
+def _as_plan(reader: Reader, given: Proposed) -> Plan:
+    """Return what was given as a plan on the current version, or refuse a plan that was made on another."""
+    reason = "Applied by the owner"
+    if isinstance(given, str | os.PathLike):
+        path = Path(given)
+        given, reason = _read_file(path), f"Applied {path.name}"
+    schema = validated(given.definition if isinstance(given, Plan) else given, "The schema")
+    schemas.check_names(reader.catalog, schema)
+    base = _current(reader, schema.name).version if schema.name in reader.catalog.schemas else None
+    if not isinstance(given, Plan):
+        return Plan(definition=schema, base=base, reason=reason)
+    if given.base != base:
+        raise NeotomaError(
+            f"The schema of {schema.name} has changed since this was planned. Look at it, and plan again."
+        )
+    return given
+
+
+def _current(reader: Reader, entity_type: str) -> SchemaVersion:
+    standing = [version for version in catalog.versions(reader.db, entity_type) if not version.undone]
+    if not standing:
+        raise NeotomaError(f"The type {entity_type} has no schema yet. Approve its suggestion in the review queue.")
+    return standing[-1]
+
+
+def _read_file(path: Path) -> Schema:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise NeotomaError(f"{path} cannot be read: {getattr(error, 'strerror', error)}. Check the path.") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise NeotomaError(
+            f"{path.name} is larger than a schema file may be (1 MB). Check that it is the file you meant."
+        )
+    return parse_schema(decoded(data), path.name)

@@ -1,0 +1,50 @@
+"""The owner's settings, as `memory.settings`."""
+
+import os
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.values.text import Json
+from neotoma_core.results import Settings
+from neotoma_core.review.requests import checked
+from neotoma_core.store import Session, settings
+
+ENVIRONMENT = {
+    "timezone": "NEOTOMA_TIMEZONE",
+    "llm_url": "NEOTOMA_LLM_URL",
+    "llm_model": "NEOTOMA_LLM_MODEL",
+    "embeddings": "NEOTOMA_EMBEDDINGS",
+}
+
+
+class Preferences:
+    """Reads and saves settings. The environment overrides what is saved."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def get(self) -> Settings:
+        """Return the settings in force."""
+        with self._session.db.transaction():
+            saved = settings.load(self._session.db)
+        return saved.model_copy(update={name: os.environ[variable] for name, variable in self.overridden().items()})
+
+    def overridden(self) -> dict[str, str]:
+        """Return the settings that the environment decides, each with its variable."""
+        return {name: variable for name, variable in ENVIRONMENT.items() if os.environ.get(variable)}
+
+    def update(self, /, **values: Json) -> Settings:
+        """Save some settings; None puts one back to its default. A time zone applies from the next opening."""
+        db = self._session.db
+        self._session.author.must_own("change the settings")
+        with db.transaction(write=True), self._session.reading() as reader:
+            if values.get("owner_id") is not None:
+                owner = reader.live(values["owner_id"])
+                if owner.lens.type != "contact":
+                    raise NeotomaError(f"owner_id must be a contact, and this is of type {owner.lens.type}. Name one.")
+                values["owner_id"] = owner.id
+            merged = settings.load(db).model_dump() | values
+            kept = {
+                name: value for name, value in merged.items() if value is not None or name not in Settings.model_fields
+            }
+            settings.save(db, checked(Settings, kept))
+        return self.get()

@@ -1,0 +1,1 @@
+"""Writes the memory out in formats that other programs read."""

@@ -1,0 +1,103 @@
+"""One import, from a bundle of files to its report."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from typing import TypeAlias, TypeVar
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.importers import Options
+from neotoma_core.importers.bundles import Bundle
+from neotoma_core.importers.reading import Question
+from neotoma_core.importing.staging import Staging
+from neotoma_core.model.values.text import counted, nearest
+from neotoma_core.results import ImportReport
+from neotoma_core.store import Session, imports, jsonl, writer
+
+Progress: TypeAlias = Callable[[int, int], None]
+"""Is told how many records are written, and how many there are."""
+
+Item = TypeVar("Item")
+_PROGRESS_EVERY = 500
+
+
+def run(
+    session: Session, bundle: Bundle, options: Options, as_of: int | None, dry_run: bool, progress: Progress | None
+) -> ImportReport:
+    """Import the files of a bundle as one change, leaving out those whose bytes are in the store."""
+    db = session.db
+    if bundle.is_one:
+        with bundle.members[bundle.name].opened() as stream:
+            if jsonl.is_export(stream):
+                return jsonl.take_in(session, stream, bundle.name, dry_run)
+    with ExitStack() as stack:
+        staged = Staging(session, stack, options, as_of, bundle.name)
+        _stage(staged, bundle)
+        report, sources = staged.report, [source for source in staged.sources if "format" in source]
+        if not sources:
+            return _repeat(staged, bundle)
+        with db.transaction(write=True, commit=not dry_run):
+            # Again, since another process may have imported the same bytes meanwhile.
+            earlier = [imports.earlier_import(db, one["hash"], staged.entity_type, options.account) for one in sources]
+            if all(earlier):
+                staged.repeats += filter(None, earlier)
+                return _repeat(staged, bundle)
+            with writer.change(db, session.author, "import", name=bundle.name, rows=report.total) as change:
+                drafts = _with_progress(staged.drafts(), staged.size, progress)
+                imports.write(change, staged.sources, staged.parts, drafts, staged.joins, report)
+    report.change_id = None if dry_run else change.id
+    if staged.repeats:
+        _add_repeats(report, staged.repeats)
+        report.warnings.append(
+            f"{counted(len(staged.repeats), 'file was', 'files were')} imported before, and left out."
+        )
+    known = staged.catalog.schemas
+    for new_type in report.types.keys() - known.keys():
+        if near := nearest(new_type, known):
+            report.warnings.append(f"{new_type} is a new type. If you meant {near}, undo this and name that type.")
+    return report
+
+
+def _stage(staged: Staging, bundle: Bundle) -> None:
+    """Stage every file. In a folder or a zip, one that cannot be read is named and passed over."""
+    refusals: list[NeotomaError] = []
+    for member in bundle.members.values():
+        try:
+            staged.add(bundle, member)
+        except Question:
+            raise
+        except NeotomaError as error:
+            if bundle.is_one:
+                raise
+            refusals.append(error)
+    if not (staged.repeats or any("format" in source for source in staged.sources)):
+        first = f" The first refusal: {refusals[0]}" if refusals else " Check that it is the one you meant."
+        raise NeotomaError(f"{bundle.name} holds no file with records that can be read.{first}")
+    warnings = staged.report.warnings
+    warnings += [f"Left out: {error}" for error in refusals[:20]]
+    warnings += [f"{counted(len(refusals) - 20, 'more file was', 'more files were')} left out."] * (len(refusals) > 20)
+    warnings += [
+        f"{counted(bundle.media, 'picture or recording was', 'pictures and recordings were')} left out."
+    ] * bool(bundle.media)
+
+
+def _repeat(staged: Staging, bundle: Bundle) -> ImportReport:
+    """Report on an import of which every file is in the store already."""
+    report = staged.repeats[0].model_copy(update={"total": 0, "skipped": 0, "unchanged": 0})
+    _add_repeats(report, staged.repeats)
+    if not bundle.is_one:
+        report.file, report.warnings = bundle.name, [f"{bundle.name} was already imported, so nothing changed."]
+    return report
+
+
+def _add_repeats(report: ImportReport, repeats: list[ImportReport]) -> None:
+    rows = sum(one.total for one in repeats)
+    report.total, report.skipped, report.unchanged = report.total + rows, report.skipped + rows, report.unchanged + rows
+
+
+def _with_progress(items: Iterator[Item], total: int, progress: Progress | None) -> Iterator[Item]:
+    for done, item in enumerate(items, 1):
+        yield item
+        if progress and done % _PROGRESS_EVERY == 0 and done < total:
+            progress(done, total)
+    if progress:
+        progress(total, total)

@@ -1,0 +1,164 @@
+"""Reads the files of an import into temporary files, so that their size does not matter and no lock is held."""
+
+import hashlib
+import marshal
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
+from tempfile import SpooledTemporaryFile
+from typing import Any, BinaryIO, cast
+
+from neotoma_core import clock, importers
+from neotoma_core.errors import NeotomaError
+from neotoma_core.importers import Join, Options, Parsed, Unread
+from neotoma_core.importers.bundles import Bundle, Member
+from neotoma_core.importing.continued_chats import answered, moved_to, overlapped
+from neotoma_core.model.records import Draft, draft_of
+from neotoma_core.model.values.text import Json
+from neotoma_core.model.values.times import DAY
+from neotoma_core.results import ImportReport
+from neotoma_core.store import Session, blobs, catalog, imports, write_order
+
+_IN_MEMORY = 1 << 20
+
+
+class Spool:
+    """A list that is written once and read once, and goes to a temporary file when it grows."""
+
+    def __init__(self, stack: ExitStack) -> None:
+        self._file = stack.enter_context(SpooledTemporaryFile(_IN_MEMORY))  # noqa: SIM115
+
+    def add(self, item: Any) -> None:
+        data = marshal.dumps(item)
+        self._file.write(len(data).to_bytes(4) + data)
+
+    def __iter__(self) -> Iterator[Any]:
+        self._file.seek(0)
+        while size := self._file.read(4):
+            yield marshal.loads(self._file.read(int.from_bytes(size)))
+
+
+class Staging:
+    """The sources, records and links of one import. Until they are written, a record's `source` counts the sources."""
+
+    def __init__(self, session: Session, stack: ExitStack, options: Options, as_of: int | None, name: str) -> None:
+        self._session, self._stack, self._options, self._as_of = session, stack, options, as_of
+        with session.db.transaction():
+            self.catalog = catalog.current(session.db)
+        self.entity_type = options.entity_type and self.catalog.lens(options.entity_type).type
+        self.report = ImportReport(change_id=None, file=name, format="")
+        self.sources: list[dict[str, Json]] = []
+        self.repeats: list[ImportReport] = []
+        self.parts, self.joins = Spool(stack), Spool(stack)
+        self.spools: dict[tuple[bool, int, str], Spool] = {}
+        self.size = 0
+        self._hashes: set[str] = set()
+
+    def add(self, bundle: Bundle, member: Member) -> None:
+        """Read one file, unless the store has its bytes. If it is refused, its staged rows are never written."""
+        with member.opened() as stream:
+            parsed = None
+            if stream.seek(0, 2) > 100_000_000:  # A file that is over its limit is refused before it is hashed.
+                parsed = importers.read(
+                    stream, member.name, self._options, self.catalog, partial(bundle.beside, member)
+                )
+            content_hash = _hash_of(stream)
+            with self._session.db.transaction():
+                earlier = imports.earlier_import(
+                    self._session.db, content_hash, self.entity_type, self._options.account
+                )
+            if earlier:
+                self.repeats.append(earlier)
+                return
+            parsed = parsed or importers.read(
+                stream, member.name, self._options, self.catalog, partial(bundle.beside, member)
+            )
+            if parsed.sequel:
+                with self._session.reading() as reader:
+                    if key := overlapped(reader, parsed.sequel):
+                        parsed.rows, parsed.choices["conversation"] = parsed.sequel.rows(key), key
+            # The search reads the id of every stored message, which is too slow for each mail of a folder.
+            if parsed.answers and bundle.is_one:
+                with self._session.reading() as reader:
+                    if conversation := answered(reader, parsed.answers):
+                        parsed.rows = moved_to(conversation, parsed.rows)
+            source: dict[str, Json] = {"hash": content_hash, "name": member.name, "type": self.entity_type}
+            self.sources.append(source)
+            report = ImportReport(change_id=None, file=member.name, format=parsed.format)
+            if self._stage(parsed, report):
+                self._keep(stream, member.name, content_hash)
+                source |= {"size": stream.tell(), "rows": report.total, "format": parsed.format}
+                source |= {"encoding": parsed.encoding, "columns": parsed.columns, "choices": parsed.choices}
+                source |= {"account": self._options.account} if self._options.account else {}
+            elif bundle.is_one or report.unreadable:
+                raise imports.nothing_readable(report)
+            self._count(report, parsed, "" if bundle.is_one else member.name.partition("/")[2])
+
+    def _stage(self, parsed: Parsed, report: ImportReport) -> int:
+        """Spool a file's records and links, and return how many there are."""
+        now, zone, staged = clock.now(), self._session.author.zone, 0
+        # A revision or sending time from a wrong clock should not cost its record, as a column of that name would.
+        horizon = now if "observed_at" in parsed.columns else 2**62
+        for row in parsed.rows:
+            report.total += isinstance(row, Unread | Join) or not row.is_extra
+            if isinstance(row, Unread):
+                imports.note_left_out(report, row.place.label, row.place.line, row.reason, is_meant=row.is_meant)
+                continue
+            notes: dict[str, Json] = {"source": len(self.sources) - 1, "place": row.place.logged}
+            if isinstance(row, Join):
+                self.joins.add((row.from_key, row.relation, row.to_key, notes))
+                staged += 1
+                continue
+            try:
+                draft = draft_of(row.record, zone, horizon, notes | ({"typed": row.typed} if row.typed else {}))
+            except NeotomaError as error:
+                report.total += row.is_extra
+                imports.note_left_out(report, row.place.label, row.place.line, str(error))
+                continue
+            order = write_order(draft.type or "", self.catalog)
+            spool = self.spools.get(order) or self.spools.setdefault(order, Spool(self._stack))
+            is_dated = draft.at is not None and draft.at <= (now + DAY if horizon == now else now)
+            spool.add((tuple(draft if is_dated else draft._replace(at=self._as_of)), row.is_extra))
+            staged += 1
+        self.size += staged
+        return staged
+
+    def _keep(self, stream: BinaryIO, name: str, content_hash: str) -> None:
+        copied = hashlib.sha256()
+        for number, part in enumerate(blobs.packed(stream, copied.update)):
+            if content_hash not in self._hashes:
+                self.parts.add((content_hash, number, part))
+        if copied.hexdigest() != content_hash:
+            raise NeotomaError(f"{name} changed while it was being read. Import it again once it is complete.")
+        self._hashes.add(content_hash)
+
+    def _count(self, part: ImportReport, parsed: Parsed, name: str) -> None:
+        """Add one file's counts to the import's, with its name in front of what is said about it."""
+        report, prefix = self.report, f"{name}: " if name else ""
+        report.total += part.total
+        report.skipped += part.skipped
+        report.unreadable += part.unreadable
+        report.columns |= parsed.columns
+        report.choices |= parsed.choices
+        if part.total:
+            report.format = ", ".join(dict.fromkeys(filter(None, (*report.format.split(", "), parsed.format))))
+        report.warnings += [prefix + warning for warning in parsed.warnings][
+            : imports.MAX_LISTED - len(report.warnings)
+        ]
+        for problem in part.problems[: imports.MAX_LISTED - len(report.problems)]:
+            report.problems.append(problem.model_copy(update={"place": prefix + problem.place}))
+
+    def drafts(self) -> Iterator[tuple[Draft, bool]]:
+        """Yield the records of the files that were read to their end, each with whether it is an extra."""
+        for _, spool in sorted(self.spools.items()):
+            for fields, is_extra in spool:
+                if "format" in self.sources[fields[-1]["source"]]:
+                    yield Draft(*fields), is_extra
+
+
+def _hash_of(stream: BinaryIO) -> str:
+    position = stream.tell()
+    stream.seek(0)
+    content_hash = hashlib.file_digest(cast(Any, stream), "sha256").hexdigest()
+    stream.seek(position)
+    return content_hash

@@ -1,0 +1,1 @@
+"""Values: their types, text, times and recurrence."""

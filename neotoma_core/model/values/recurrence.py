@@ -1,0 +1,154 @@
+"""A series: an event's start, its `recurrence` text and its zone, and the occurrences that they give in a window."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from itertools import islice
+from typing import NamedTuple
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.values.repeat_rules import Budget, Rule, TooMuch, clock_times, read_rule, read_stamp
+from neotoma_core.model.values.text import quoted
+from neotoma_core.model.values.times import DAY, Unreadable, day_micros, from_micros, to_instant, to_micros, zone_named
+
+OCCURRENCE_MARK = "#occurrence="
+"""Parts an edited occurrence's `external_id` from that of its series, which may arrive in a later file."""
+
+STEPS = 100_000
+"""The work allowed to one series in one window."""
+
+_FIRST, _LAST = day_micros(date(2, 1, 5)), day_micros(date(9998, 12, 25))
+_MAX_RULES, _SEARCHED_YEARS = 20, 50
+# A rule that comes round more often than every quarter of an hour has to end soon.
+_DENSE_A_DAY, _DENSE_IN_ALL = 96, 1_000
+_LINE = re.compile(r"(RRULE|RDATE|EXDATE|DTSTART)((?:;[^:]*)?):(.*)", re.IGNORECASE)
+
+
+def read_zone(name: str) -> tzinfo:
+    """Read a zone's IANA name, or a fixed offset such as UTC+05:30."""
+    if found := re.fullmatch(r"UTC([+-])([01]\d):([0-5]\d)", name):
+        return timezone(int(f"{found[1]}1") * timedelta(hours=int(found[2]), minutes=int(found[3])))
+    try:
+        return zone_named(name.strip())
+    except NeotomaError:
+        raise Unreadable(f"{quoted(name)} is not a time zone such as Europe/Berlin") from None
+
+
+def day_meant(moment: date, zone: tzinfo) -> date:
+    """Return the day that a time stands for in an all-day series. Midnight means its own day in any zone."""
+    if not isinstance(moment, datetime):
+        return moment
+    is_plain = not moment.tzinfo or moment.time() == time() or not 1 < moment.year < 9999
+    return (moment if is_plain else moment.astimezone(zone)).date()
+
+
+class Series(NamedTuple):
+    """A repeating event. Its occurrences are places on the timeline: instants, or dates if it lasts all day."""
+
+    start: date
+    zone: tzinfo
+    rules: list[Rule]
+    added: list[date]
+    dropped: list[date]
+
+    @property
+    def is_all_day(self) -> bool:
+        return not isinstance(self.start, datetime)
+
+    @property
+    def is_endless(self) -> bool:
+        return any(rule.times is None and rule.until is None for rule in self.rules)
+
+    @property
+    def _clock_start(self) -> datetime:
+        if isinstance(self.start, datetime):
+            return self.start.astimezone(self.zone).replace(tzinfo=None, fold=0)
+        return datetime.combine(self.start, time())
+
+    def place(self, moment: date) -> int:
+        """Return the place of the occurrence that a date or a time names."""
+        if self.is_all_day:
+            return day_micros(day_meant(moment, self.zone))
+        if not isinstance(moment, datetime):
+            moment = datetime.combine(moment, self._clock_start.time())
+        return to_micros(to_instant(moment, self.zone))
+
+    def places(self, since: int, until: int, horizon: int, budget: Budget, *, cut_all: bool = False) -> list[int]:
+        """Return the occurrences in a window. Endless rules stop at the horizon, and with `cut_all` so do the rest."""
+        found = {self.place(moment) for moment in (self.start, *self.added)}
+        for rule in self.rules:
+            is_cut = cut_all or (rule.times is None and rule.until is None)
+            found.update(self._given(rule, since, min(until, horizon) if is_cut else until, budget))
+        found -= {self.place(moment) for moment in self.dropped}
+        days = {moment for moment in self.dropped if not isinstance(moment, datetime) and not self.is_all_day}
+        return sorted(
+            place
+            for place in found
+            if since <= place < until and not (days and from_micros(place).astimezone(self.zone).date() in days)
+        )
+
+    def _given(self, rule: Rule, since: int, until: int, budget: Budget) -> Iterator[int]:
+        start, end, zone = self._clock_start, self._end_of(rule), UTC if self.is_all_day else self.zone
+        self._check(rule, end, budget)
+        until = min(until, end)
+        # Two days either side cover the offset of any zone.
+        first, last = (from_micros(min(max(n, _FIRST), _LAST)).date() for n in (since - 2 * DAY, until + 2 * DAY))
+        times = clock_times(rule, start, start.date() if rule.times else first, last, budget)
+        # The start counts as the first occurrence.
+        for moment in islice(times, rule.times - 1 if rule.times else None):
+            if moment.date() > last:
+                return
+            place = day_micros(moment) if self.is_all_day else to_micros(moment.replace(tzinfo=zone))
+            if place < until:
+                yield place
+
+    def _end_of(self, rule: Rule) -> int:
+        """Return the first place after a rule's UNTIL."""
+        if rule.until is None or rule.until.year > 9997:
+            return _LAST
+        is_time = isinstance(rule.until, datetime)
+        return self.place(rule.until if is_time else datetime.combine(rule.until, time.max)) + 1
+
+    def _check(self, rule: Rule, end: int, budget: Budget) -> None:
+        """Refuse a rule that never comes round, or that comes round too often, whatever the window."""
+        start = self._clock_start
+        years = _SEARCHED_YEARS + (min(rule.interval, 1000) if rule.frequency == "YEARLY" else 0)
+        times = clock_times(rule, start, start.date(), date(min(start.year + years, 9998), 12, 31), budget)
+        if (first := next(times, None)) is None:
+            raise Unreadable(f"it falls on no day in the {years} years after its start")
+        if rule.times and rule.times <= _DENSE_IN_ALL:
+            return
+        for count, moment in enumerate(times, 2):
+            if self.place(moment) >= end or (count <= _DENSE_A_DAY + 1 and (moment - first).days):
+                return
+            if count > _DENSE_IN_ALL:
+                raise Unreadable("it repeats more often than every quarter of an hour")
+
+    def end_at(self, place: int, end: date) -> date:
+        """Return the end of the occurrence at a place, which lasts as long as the first."""
+        moment = from_micros(min(max(place + self.place(end) - self.place(self.start), _FIRST), _LAST))
+        return moment.date() if self.is_all_day else moment
+
+
+def read_series(text: str, start: date, zone: tzinfo) -> Series:
+    """Read a `recurrence`: RRULE, RDATE and EXDATE lines, or a rule alone."""
+    series = Series(start, zone, [], [], [])
+    # A form's single line, or an agent, may part them with spaces.
+    for line in re.split(r"(?i)[\r\n]|\\n|[ \t](?=(?:RRULE|RDATE|EXDATE|EXRULE)[;:])", text):
+        found = _LINE.fullmatch(line.strip())
+        name, parameters, value = (found[1].upper(), found[2], found[3]) if found else ("RRULE", "", line)
+        if name == "RRULE" and value.strip():
+            series.rules.append(read_rule(value))
+        elif name in ("RDATE", "EXDATE"):
+            (series.added if name == "RDATE" else series.dropped).extend(_listed(value, parameters))
+    if len(series.rules) > _MAX_RULES:
+        raise TooMuch(f"it has more than {_MAX_RULES} rules")
+    return series
+
+
+def _listed(values: str, parameters: str) -> Iterable[date]:
+    named = re.search(r'(?i);TZID="?([^;"]+)', parameters)
+    zone = read_zone(named[1]) if named else None
+    for value in filter(str.strip, values.split(",")):
+        moment = read_stamp(value.partition("/")[0])
+        yield moment.replace(tzinfo=moment.tzinfo or zone) if isinstance(moment, datetime) else moment

@@ -1,0 +1,60 @@
+"""Entities, their links, and their counts and sums."""
+
+from neotoma_core.model.values.text import Json
+from neotoma_core.results.base import Page, Result
+
+
+class Mention(Result):
+    """Enough of an entity to name it and to link to it."""
+
+    id: str
+    type: str
+    name: str
+
+
+class Entity(Mention):
+    """A snapshot. `reasons` says why each preserved value is preserved, and `names` names the ids in its refs."""
+
+    fields: dict[str, Json]
+    preserved: dict[str, Json]
+    reasons: dict[str, str]
+    names: dict[str, str]
+    pinned: list[str]
+    deleted: bool
+
+
+class Found(Page[Entity]):
+    """Entities that fit a query. `unreadable` counts those whose value for a filtered field is preserved."""
+
+    unreadable: int = 0
+
+
+class Link(Result):
+    """A link between two entities. A ref field is a link, with the field's name as its relation."""
+
+    from_id: str
+    relation: str
+    to_id: str
+
+
+class Relative(Entity):
+    """An entity some hops from another, with the links that join it to the entities one hop nearer."""
+
+    hops: int
+    links: list[Link]
+
+
+class Group(Result):
+    """A count and a sum. Amounts in different currencies are different groups."""
+
+    value: Json
+    label: str
+    count: int
+    sum: str | None = None
+    currency: str | None = None
+
+
+class Totals(Page[Group]):
+    """Groups of entities. `unreadable` counts those whose filtered or summed value is preserved."""
+
+    unreadable: int = 0

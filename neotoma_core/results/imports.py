@@ -1,0 +1,52 @@
+"""The report of an import."""
+
+from pydantic import Field
+
+from neotoma_core.model.values.text import Json
+from neotoma_core.results.base import Result
+from neotoma_core.results.provenance import FieldChange
+
+
+class Problem(Result):
+    """A part of a file that could not be read."""
+
+    place: str
+    line: int
+    reason: str
+
+
+class Overwrite(FieldChange):
+    """An existing value that an import changed."""
+
+    entity_id: str
+    entity_name: str
+    entity_type: str
+
+
+class ImportReport(Result):
+    """What an import did. `created`, `updated` and `skipped` add up to `total`.
+
+    `skipped` is the rows that told nothing new (`unchanged`), those that could not be read (`unreadable`), and those
+    that are left in the source on purpose. `samples` are the first records as they were read.
+    `problems` and `overwrites` are the first of `unreadable` and `overwritten`.
+    """
+
+    change_id: str | None
+    file: str
+    format: str
+    repeated: bool = False
+    total: int = 0
+    created: int = 0
+    updated: int = 0
+    skipped: int = 0
+    unchanged: int = 0
+    unreadable: int = 0
+    overwritten: int = 0
+    types: dict[str, int] = Field(default_factory=dict)
+    columns: dict[str, str | None] = Field(default_factory=dict)
+    preserved: dict[str, int] = Field(default_factory=dict)
+    choices: dict[str, Json] = Field(default_factory=dict)
+    samples: list[dict[str, Json]] = Field(default_factory=list)
+    problems: list[Problem] = Field(default_factory=list)
+    overwrites: list[Overwrite] = Field(default_factory=list)
+    warnings: list[str] = Field(default_factory=list)

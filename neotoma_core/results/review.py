@@ -1,0 +1,172 @@
+"""What goes into the review queue, and what comes out of it."""
+
+from datetime import datetime
+from typing import Literal, TypeAlias
+
+from pydantic import Field as Default
+
+from neotoma_core.model.ids import subject_of, with_version
+from neotoma_core.model.schema.definition import Field, Schema
+from neotoma_core.model.values.text import Json, canonical
+from neotoma_core.model.values.types import FieldType
+from neotoma_core.results.base import Result
+from neotoma_core.results.entities import Entity, Mention
+from neotoma_core.results.provenance import FieldChange, Source
+
+Kind: TypeAlias = Literal["field", "type", "alias", "retype", "duplicate", "conflict", "fact"]
+Origin: TypeAlias = Literal["rule", "model", "agent"]
+
+
+class Sample(Result):
+    """A value, with its entity and its source."""
+
+    value: Json
+    entity_id: str
+    entity_name: str
+    source: Source
+    note: str = ""
+
+
+class ValueCount(Result):
+    """How often a value was seen."""
+
+    value: Json
+    count: int
+
+
+class Confidence(Result):
+    """A score from 0 to 1 that is computed from the data, with its parts.
+
+    `share` is the part of the `looked_at` values that convert without loss; for a duplicate, how well the two agree.
+    """
+
+    score: float
+    entities: int
+    sources: int
+    share: float
+    looked_at: int
+
+
+class Advice(Result):
+    """What a model or an agent says about a suggestion. `edits` are the arguments with which to approve its version."""
+
+    origin: Origin
+    by: str
+    summary: str
+    reason: str
+    edits: dict[str, Json]
+    confidence: Confidence
+    demo: bool
+
+
+class Suggestion(Result):
+    """A pending proposal. It changes nothing until it is approved. `impact` counts the entities that it touches."""
+
+    id: str
+    kind: Kind
+    origin: Origin
+    entity_type: str
+    field: str | None = None
+    field_type: FieldType | None = None
+    title: str
+    reason: str
+    impact: int
+    confidence: Confidence
+    keys: list[str] = Default(default_factory=list)
+    """The names under which the values are preserved now."""
+    onto: str | None = None
+    """The existing field or type that an alias would lead to."""
+    definition: Field | None = None
+    type_definition: Schema | None = None
+    entities: list[Mention] = Default(default_factory=list)
+    value: Json = None
+    quote: str | None = None
+    source: Mention | None = None
+    samples: list[Sample] = Default(default_factory=list)
+    values: list[ValueCount] = Default(default_factory=list)
+    by: str | None = None
+    advice: list[Advice] = Default(default_factory=list)
+    demo: bool = False
+
+    @property
+    def subject(self) -> str:
+        return subject_of(self.id)
+
+    def versioned(self, *more: Json) -> "Suggestion":
+        """Return the card under an id that changes when the schema that it proposes does."""
+        proposed = self.model_dump(mode="json", include={"onto", "definition", "type_definition"})
+        if proposed["definition"]:
+            proposed["definition"]["choices"].sort()
+        return self.model_copy(update={"id": with_version(self.id, canonical([proposed, *more]))})
+
+
+class PreviewRow(Result):
+    """An entity before and after. `before` is missing if the entity would be new."""
+
+    before: Entity | None
+    after: Entity
+    changes: list[FieldChange]
+
+
+class Preview(Result):
+    """What a decision would do. The counts are exact; `rows`, `failures` and `dated` are samples of them."""
+
+    title: str
+    diff: list[str] = Default(default_factory=list)
+    entities: int
+    converted: int = 0
+    unconverted: int = 0
+    """Values that would be preserved afterwards."""
+    created: int = 0
+    """Entities that refs would start."""
+    overlaps: int = 0
+    """Entities that already have a value for a field that would get more."""
+    events: int = 0
+    """Items that would appear on the timeline."""
+    lost_events: int = 0
+    """Items that would leave it."""
+    rows: list[PreviewRow] = Default(default_factory=list)
+    failures: list[Sample] = Default(default_factory=list)
+    dated: list[Sample] = Default(default_factory=list)
+
+
+class Decision(Result):
+    """A verdict on a suggestion. It is `standing` unless it was undone or a later one replaced it."""
+
+    suggestion_id: str
+    verdict: Literal["approved", "rejected", "reopened"]
+    kind: Kind
+    entity_type: str
+    field: str | None
+    title: str
+    reason: str
+    actor: str
+    recorded_at: datetime
+    change_id: str
+    undone: bool
+    standing: bool
+
+
+class Filed(Result):
+    """The answer to a proposal. Filing the same one again gives its first change."""
+
+    change_id: str
+    suggestion: Suggestion
+
+
+class Promoted(Result):
+    """A run of the promotion rule: one change, or none if nothing qualified. `held_back` says why, by field."""
+
+    change_id: str | None
+    items: list[Suggestion]
+    total: int
+    held_back: dict[str, str]
+
+
+class Plan(Result):
+    """A schema change that can be previewed, and applied while `base` is still the type's current version."""
+
+    definition: Schema
+    base: int | None
+    reason: str
+    retired: list[str] = Default(default_factory=list)

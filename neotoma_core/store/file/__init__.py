@@ -1,0 +1,1 @@
+"""The store as a file: connecting, opening, migrating, copying, and its settings."""

@@ -1,0 +1,204 @@
+"""The connection to a store's file: transactions, and SQLite's errors in plain words."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import Any, NoReturn
+
+import orjson
+import sqlite_utils
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.values.text import fold, unaccented
+
+LOCK_WAIT_SECONDS = 30.0
+_ROWS_A_STATEMENT = 50
+
+_DAMAGED = "is damaged. Keep a copy of it, then run `neotoma verify` or go back to a backup."
+_UNWRITABLE = "cannot be written. Check that you may write to it and to its folder."
+_FAULTS = {
+    "SQLITE_BUSY": "is busy with another long write, such as an import. Nothing was stored; retry in a moment.",
+    "SQLITE_FULL": "cannot grow, as the disk is full. Nothing was stored; free some space and retry.",
+    "SQLITE_IOERR": "could not be read or written. Nothing was stored; check the disk and its free space, and retry.",
+    "SQLITE_NOTADB": "is not a Neotoma store. Choose another path with --db or NEOTOMA_DB.",
+    "SQLITE_TOOBIG": "cannot hold a value this large. Nothing was stored; split it into smaller records.",
+    "SQLITE_CORRUPT": _DAMAGED,
+    "SQLITE_READONLY": _UNWRITABLE,
+    "SQLITE_CANTOPEN": _UNWRITABLE,
+    "SQLITE_PERM": _UNWRITABLE,
+}
+
+IN_LIST = "(select value from json_each(?))"
+"""SQL for a list of any length, passed as one parameter made by `listed`."""
+
+
+def listed(values: Iterable[object]) -> str:
+    """Return values as the parameter of `IN_LIST`."""
+    return orjson.dumps(list(values)).decode()
+
+
+def in_form(function: str, column: str) -> str:
+    """Return SQL for a text column through `fold` or `unaccented`, which spares Python the plain ASCII."""
+    is_ascii = f"length({column}) = length(cast({column} as blob))"
+    return f"case when {is_ascii} then lower({column}) else {function}({column}) end"
+
+
+def create_private(path: Path) -> None:
+    """Create a file, if it is missing, that only its owner can read."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Opening a file that exists would be unsafe: closing it drops this process's SQLite locks on it.
+    if not path.exists():
+        try:
+            os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+        except FileExistsError:
+            return
+
+
+class Database:
+    """One connection. Threads that share it take turns."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._turn = threading.RLock()
+        self._closed = False
+        try:
+            if path.is_dir():
+                raise NeotomaError(f"{path} is a folder. Name a file in it, such as {path / 'memory.db'}.")
+            create_private(path)
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", error)
+            raise NeotomaError(f"{path} cannot be created: {reason}. Choose a folder that you may write to.") from None
+        with self.explained():
+            connection = sqlite3.connect(path, LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+            self.utils = sqlite_utils.Database(connection, execute_plugins=False, strict=True)
+        # sqlite-utils lays out and migrates the file; rows go straight to the connection, which is many times faster.
+        self.connection = connection
+        for function in (fold, unaccented):
+            connection.create_function(function.__name__, 1, function, deterministic=True)
+        self.execute = connection.execute
+        self.many = connection.executemany
+
+    def configure(self) -> None:
+        """Switch to write-ahead logging with durable commits."""
+        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        while self.value("pragma journal_mode") != "wal":
+            try:
+                if self.value("pragma journal_mode = wal") != "wal":
+                    raise NeotomaError(f"{self.path} is on a drive that cannot hold a store. Choose a local disk.")
+            except sqlite3.OperationalError as error:
+                # SQLite does not wait for this lock, and processes that start together all want it.
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+        self.execute("pragma synchronous = full")
+        self.execute("pragma secure_delete = on")
+        self.execute("pragma cache_size = -64000")
+        # Batches rewrite the same index pages, so copying them from the WAL less often saves most of the copies.
+        self.execute("pragma wal_autocheckpoint = 10000")
+        self.execute("pragma journal_size_limit = 67108864")
+
+    def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
+        """Return the first value of a query's first row, or None."""
+        row = self.execute(sql, parameters).fetchone()
+        return row[0] if row else None
+
+    def column(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        """Return the first value of each of a query's rows."""
+        return [row[0] for row in self.execute(sql, parameters)]
+
+    def numbers(self, sql: str, parameters: Sequence[object] = ()) -> list[int]:
+        """Return a query's only column, of whole numbers. As one JSON text, many cross into Python far quicker."""
+        found: list[int] = orjson.loads(
+            self.value(f"with one(n) as ({sql}) select json_group_array(n) from one", parameters)
+        )
+        return found
+
+    def insert(self, table: str, rows: list[Any], *, ignore: bool = False) -> None:
+        """Write whole rows to a table, and empty the list."""
+        if not rows:
+            return
+        start = f"insert {'or ignore ' if ignore else ''}into {table} values "
+        row = f"({','.join('?' * len(rows[0]))})"
+        # Many rows to a statement cost about half as much as one each.
+        whole = len(rows) - len(rows) % _ROWS_A_STATEMENT
+        if whole:
+            blocks = (
+                tuple(chain.from_iterable(rows[n : n + _ROWS_A_STATEMENT])) for n in range(0, whole, _ROWS_A_STATEMENT)
+            )
+            self.many(start + ",".join([row] * _ROWS_A_STATEMENT), blocks)
+        self.many(start + row, rows[whole:])
+        rows.clear()
+
+    def lacks(self, what: str) -> NoReturn:
+        """Refuse to go on with projections that contradict each other."""
+        raise NeotomaError(f"{self.path} has lost the row of {what}. Run `neotoma rebuild`.")
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turn the faults of the file and the disk into refusals."""
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+            if str(error).startswith("no such table"):
+                raise NeotomaError(f"{self.path} lacks a table ({error}). Run `neotoma rebuild`.") from error
+            # SQLite swallows a Ctrl-C that arrives while it is calling one of our functions.
+            if str(error) == "user-defined function raised exception":
+                raise NeotomaError(f"Work on {self.path} was interrupted. Nothing was stored; retry.") from error
+            if code not in _FAULTS:
+                raise
+            raise NeotomaError(f"{self.path} {_FAULTS[code]}") from error
+        except orjson.JSONDecodeError as error:
+            raise NeotomaError(f"{self.path} {_DAMAGED}") from error
+
+    @contextmanager
+    def transaction(self, *, write: bool = False, commit: bool = True) -> Iterator[None]:
+        """Run a block on one state of the store, all or nothing. Inside another transaction, it joins that one."""
+        with self._turn, self.explained():
+            if self._closed:
+                raise NeotomaError("This Memory is closed. Open a new one.")
+            if self.connection.in_transaction:
+                yield
+                return
+            try:
+                # A deferred transaction that reads first fails at once, without waiting, if another process writes.
+                self.execute("begin immediate" if write else "begin")
+                yield
+                if commit:
+                    self.execute("commit")
+            finally:
+                if self.connection.in_transaction:
+                    self.execute("rollback")
+
+    def scrub(self) -> bool:
+        """Rewrite the file without its free pages and empty the WAL. Tell whether other programs let that finish."""
+        with self._turn:
+            try:
+                self.execute("vacuum")
+                return not self.value("pragma wal_checkpoint(truncate)")
+            except sqlite3.OperationalError:
+                return False
+
+    def back_up(self, target: Path, name: Path | None = None) -> None:
+        """Copy the last committed state of the store to a new file, which `name` stands for in a refusal."""
+        create_private(target)
+        try:
+            # A connection of its own, because one that holds the write lock cannot be the origin of a backup.
+            with (
+                closing(sqlite3.connect(self.path, LOCK_WAIT_SECONDS)) as origin,
+                closing(sqlite3.connect(target)) as copy,
+            ):
+                origin.backup(copy)
+        except sqlite3.DatabaseError as error:
+            raise NeotomaError(f"{name or target} cannot be written: {error}. Check the folder and the disk.") from None
+
+    def close(self) -> None:
+        """Close the connection."""
+        with self._turn:
+            self._closed = True
+            self.connection.close()

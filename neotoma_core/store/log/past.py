@@ -1,0 +1,104 @@
+"""Loads an entity's entries from the log, as things stand now or stood after an earlier change."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import orjson
+
+from neotoma_core.model import lineage
+from neotoma_core.model.entries import NO_REFS, Entry, Move, rank_of
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.times import zone_named
+from neotoma_core.store.file.database import IN_LIST, Database, listed
+
+_CLAIMS = ("observation", "correction")
+_ENTRY = (
+    "select log.seq, change, log.kind, body, recorded_at, actor, changes.kind, zone"
+    " from log join payloads using (seq) join changes on changes.id = change where log.seq in "
+)
+
+
+def entries_at(db: Database, seqs: str, parameters: Sequence[object]) -> list[Entry]:
+    """Return the entries about entities at the positions that some SQL lists."""
+    found = []
+    for seq, change, kind, body, recorded_at, actor, change_kind, zone in db.execute(_ENTRY + seqs, parameters):
+        payload = orjson.loads(body)
+        if "entity" in payload and "erased" not in payload:
+            at, fields, refs = payload.get("at", recorded_at), payload.get("fields", {}), payload.get("refs", NO_REFS)
+            rank = rank_of(actor, change_kind)
+            found.append(Entry(at, seq, kind, payload["entity"], fields, refs, rank, zone_named(zone), payload, change))
+    return found
+
+
+class Past:
+    """The log up to and including one change, with its undos, merges and splits worked out."""
+
+    def __init__(self, db: Database, until: int = 2**62) -> None:
+        self._db, self._until = db, until
+        self.gone = lineage.retracted(db.execute("select change, target from undos where change <= ?", (until,)))
+        rows = db.execute("select * from moves where change <= ? order by seq", (until,))
+        self._all_moves = [Move(seq, change, a, b, tuple(orjson.loads(moved))) for seq, change, a, b, moved in rows]
+        self.moves = [move for move in self._all_moves if move.change not in self.gone]
+        self.leads = lineage.survivors(self.moves)
+
+    @cached_property
+    def _moves_by_entity(self) -> dict[str, list[Move]]:
+        moves: dict[str, list[Move]] = {}
+        for move in self._all_moves:
+            moves.setdefault(move.origin, []).append(move)
+            moves.setdefault(move.target, []).append(move)
+        return moves
+
+    def survivor(self, entity_id: str) -> str:
+        """Return the id that an id leads to."""
+        return self.leads.get(entity_id, entity_id)
+
+    def family(self, entity_id: str) -> set[str]:
+        """Return the ids that merges and splits, undone ones too, have ever joined to an id."""
+        members, waiting = {entity_id}, [entity_id]
+        while waiting:
+            for move in self._moves_by_entity.get(waiting.pop(), ()):
+                waiting += {move.origin, move.target} - members
+                members |= {move.origin, move.target}
+        return members
+
+    def written_to(self, entity_ids: Iterable[str]) -> list[Entry]:
+        """Return the entries that were written to these ids, undone ones too."""
+        seqs = f"(select seq from entries join entities on n = entity where id in {IN_LIST}) and change <= ?"
+        return entries_at(self._db, seqs, (listed(entity_ids), self._until))
+
+    def entries(self, entity_id: str, lens: Lens) -> list[Entry]:
+        """Return the entries that make up an entity."""
+        members = self.family(entity_id)
+        written = self.written_to(members)
+        standing = [entry for entry in written if entry.change not in self.gone]
+        moves = {move for member in members for move in self._moves_by_entity.get(member, ())}
+        own = lineage.assign(standing, [move for move in moves if move.change not in self.gone]).get(entity_id, [])
+        # A message's name is its text, which an undo must take back.
+        if len(standing) < len(written) and entity_id not in self.leads and lens.type != "message":
+            own += self._kept_name(entity_id, lens, own, written)
+        return [lineage.redirected(entry, self.survivor) for entry in own] if self.leads else own
+
+    def _kept_name(self, entity_id: str, lens: Lens, own: list[Entry], written: list[Entry]) -> list[Entry]:
+        """Keep the name of an entity whose creation was undone, for as long as a later record refers to it."""
+        first = min((entry.seq for entry in own if entry.kind in _CLAIMS), default=2**62)
+        seqs = "(select seq from mentions join entities on n = target where id = ? and seq < ?) and change <= ?"
+        for mention in entries_at(self._db, seqs + " order by log.seq", (entity_id, first, self._until)):
+            if mention.change in self.gone or mention.kind not in (*_CLAIMS, "binding"):
+                continue
+            for entry in sorted(written, reverse=True):
+                if entry.entity == entity_id and entry.seq < mention.seq and (name := _naming(entry, lens)):
+                    payload = {**mention.payload, "match": "named by a ref", "typed": {}, "kept": True}
+                    return [
+                        mention._replace(kind="observation", entity=entity_id, fields=name, refs={}, payload=payload)
+                    ]
+            break
+        return []
+
+
+def _naming(entry: Entry, lens: Lens) -> dict[str, object]:
+    if entry.kind not in _CLAIMS:
+        return {}
+    values = lens.read(entry.fields, entry.refs, entry.zone).values if lens.schema else entry.fields
+    names = (lens.name_field or "", *lens.identity.keys, *lens.keys, "title")
+    return next(({name: values[name]} for name in names if values.get(name) is not None), {})

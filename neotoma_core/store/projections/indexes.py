@@ -1,0 +1,169 @@
+"""Writes changed entities to their rows and to the value, link, time and full-text indexes."""
+
+from collections.abc import Iterable
+from datetime import date, datetime
+
+from neotoma_core.model.snapshot import NOTHING, Snapshot, conflicts_of
+from neotoma_core.model.values.text import Json, same
+from neotoma_core.model.values.times import DAY, day_micros, to_micros
+from neotoma_core.model.values.types import Key, elements, text_key
+from neotoma_core.model.values.words import indexed_text
+from neotoma_core.store.file.database import Database
+from neotoma_core.store.projections import states
+from neotoma_core.store.projections.entities import Entities, Tracked
+from neotoma_core.store.projections.tables import LIVE, Role
+
+_DELETES = {
+    "entity": ("vals where entity = ?", "marks where entity = ?", "moments where entity = ?", "links where source = ?"),
+    "words": ("words where rowid = ?",),
+    "message": ("messages where entity = ?",),
+    "value": ("vals where entity = ? and slot = ?",),
+    "dated": ("moments where entity = ? and field = ?",),
+    "ref": ("links where source = ? and is_field = 1 and relation = ?",),
+}
+
+
+class Indexes:
+    """Collects rows, and writes them a table at a time."""
+
+    def __init__(self, db: Database, entities: Entities) -> None:
+        self._db, self._entities = db, entities
+        self._stale: dict[str, list[tuple[object, ...]]] = {name: [] for name in _DELETES}
+        self._values: list[tuple[int, int, Key]] = []
+        self._words: list[tuple[int, str, str]] = []
+        self._moments: list[tuple[int, str, int, int, bool, int]] = []
+        self._links: list[tuple[int, bool, str, int]] = []
+        self._messages: list[tuple[int, int, int, str, int]] = []
+
+    def wipe(self, entity: Tracked) -> None:
+        """Drop all of an entity's rows. Nothing about it may be waiting for a flush."""
+        self._stale["entity"].append((entity.n,))
+        self._stale["words"].append((entity.n,))
+        self._stale["message"].append((entity.n,))
+        entity.indexed = NOTHING
+
+    def changed(self, entity: Tracked, at: int, seq: int) -> None:
+        """Put an entry that changed an entity on the timeline."""
+        self._moments.append((entity.n, "", seq, at, False, self._type(entity)))
+
+    def _type(self, entity: Tracked) -> int:
+        return self._entities.slots.make(entity.lens.type, Role.TYPE, "")
+
+    def link(self, entity: Tracked, relation: str, target_id: str, *, is_field: bool = False) -> None:
+        """Add a link."""
+        if target_id != entity.id:
+            self._links.append((entity.n, is_field, relation, self._entities.known(target_id).n))
+
+    def unlink(self, entity: Tracked, relation: str, target_id: str) -> None:
+        """Drop a link that is no ref field."""
+        self.flush()
+        key = (entity.n, relation, self._entities.known(target_id).n)
+        self._db.execute("delete from links where source = ? and is_field = 0 and relation = ? and target = ?", key)
+
+    def flush(self) -> None:
+        """Write every changed entity."""
+        db, dirty = self._db, self._entities.dirty
+        created, updated = [], []
+        for _, entity in sorted(dirty.items()):
+            status, state = entity.status, entity.state
+            self._index(entity, entity.snapshot if status == LIVE else NOTHING)
+            conflicts = len(conflicts_of(state)) if status == LIVE else 0
+            row = (entity.lens.type, status, entity.survivor, entity.name, states.encode(state), conflicts)
+            if entity.is_new:
+                created.append((entity.n, entity.id, entity.written_type, *row, entity.unsettled))
+            else:
+                updated.append((*row, entity.unsettled, entity.n))
+            entity.is_new = False
+        types = {self._type(entity) for entity in {entity.lens: entity for entity in dirty.values()}.values()}
+        db.many("update slots set stamp = random() where id = ?", [(slot,) for slot in types])
+        dirty.clear()
+        for name, keys in self._stale.items():
+            for statement in _DELETES[name] if keys else ():
+                db.many(f"delete from {statement}", keys)
+            keys.clear()
+        db.insert("entities", created)
+        if updated:
+            columns = "type, status, survivor, name, state, conflicts, unsettled"
+            db.many(f"update entities set ({columns}) = (?, ?, ?, ?, ?, ?, ?) where n = ?", updated)
+        db.insert("vals", self._values, ignore=True)
+        db.insert("marks", self._entities.new_marks, ignore=True)
+        db.insert("links", self._links, ignore=True)
+        db.insert("moments", self._moments, ignore=True)
+        db.insert("messages", self._messages)
+        if self._words:
+            db.many("insert into words (rowid, name, body) values (?, ?, ?)", self._words)
+            self._words.clear()
+        self._entities.forget_marks()
+
+    def _index(self, entity: Tracked, new: Snapshot) -> None:
+        """Bring the indexes from the snapshot that they show to a new one, touching only what differs."""
+        old, n, lens, slot = entity.indexed, entity.n, entity.lens, self._entities.slots.make
+        if old is new:
+            return
+        entity.indexed = new
+        fields = new.fields if old is NOTHING else self._drop(entity, Role.FIELD, old.fields, new.fields)
+        preserved = (
+            new.preserved if old is NOTHING else self._drop(entity, Role.PRESERVED, old.preserved, new.preserved)
+        )
+        for name, value in fields.items():
+            field, number = lens.fields[name], slot(lens.type, Role.FIELD, name)
+            if field.list:
+                self._values += [(n, number, field.key(element)) for element in value]
+            else:
+                self._values.append((n, number, field.key(value)))
+            if field.type == "ref":
+                for target in elements(value):
+                    self.link(entity, name, target, is_field=True)
+        for name, value in preserved.items():
+            number = slot(lens.type, Role.PRESERVED, name)
+            self._values += [(n, number, text_key(element)) for element in elements(value) or [value]]
+        for field in lens.dated:
+            self._date(entity, field.name, old, new)
+        if lens.type == "message":
+            self._message(n, old, new)
+        if old is NOTHING or new is NOTHING or not same([old.fields, old.preserved], [new.fields, new.preserved]):
+            if old is not NOTHING:
+                self._stale["words"].append((n,))
+            if new is not NOTHING:
+                self._words.append((n, *indexed_text(new, lens)))
+
+    def _message(self, n: int, old: Snapshot, new: Snapshot) -> None:
+        if old is not NOTHING:
+            self._stale["message"].append((n,))
+        if type(text := new.fields.get("text")) is not str:
+            return
+        chat, sent_at, at = new.fields.get("conversation"), new.fields.get("sent_at"), new.origins["text"].at
+        if type(sent_at) is str:
+            at, all_day = _places([sent_at])[0]
+            # Noon in UTC falls on the same day in nearly every zone.
+            at += all_day * DAY // 2
+        within = self._entities.known(chat).n if type(chat) is str else 0
+        self._messages.append((n, within, at, str(new.fields.get("speaker", "")), len(text)))
+
+    def _drop(self, entity: Tracked, role: Role, old: dict[str, Json], new: dict[str, Json]) -> dict[str, Json]:
+        """Drop the rows of values that are gone, and return the values that need rows."""
+        for name in old:
+            if not same(old[name], new.get(name)):
+                self._stale["value"].append((entity.n, self._entities.slots.find(entity.lens.type, role, name)))
+                if role == Role.FIELD and entity.lens.fields[name].type == "ref":
+                    self._stale["ref"].append((entity.n, name))
+        return {name: value for name, value in new.items() if not same(old.get(name), value)}
+
+    def _date(self, entity: Tracked, name: str, old: Snapshot, new: Snapshot) -> None:
+        before, after = old.origins.get(name), new.origins.get(name)
+        if before != after:
+            if before:
+                self._stale["dated"].append((entity.n, name))
+            if after:
+                self._moments += [
+                    (entity.n, name, after.seq, *place, self._type(entity)) for place in _places(elements(after.value))
+                ]
+
+
+def _places(values: Iterable[str]) -> list[tuple[int, bool]]:
+    return [
+        (day_micros(date.fromisoformat(value)), True)
+        if len(value) == 10
+        else (to_micros(datetime.fromisoformat(value)), False)
+        for value in values
+    ]

@@ -1,0 +1,153 @@
+"""Keeps the projections in step with the log, for a write and for a replay alike."""
+
+from collections.abc import Iterable
+from operator import attrgetter
+
+from neotoma_core.model import lineage
+from neotoma_core.model.entries import Entry
+from neotoma_core.model.identity import Marks, marks_said
+from neotoma_core.model.reducer import State, step, with_late_dissent
+from neotoma_core.model.schema.evolution import added_labels
+from neotoma_core.model.schema.lens import Catalog, Reading
+from neotoma_core.model.snapshot import differences, snapshot_of, trace
+from neotoma_core.model.values.text import Json, label
+from neotoma_core.model.values.types import text_key
+from neotoma_core.store.file.database import IN_LIST, Database, listed
+from neotoma_core.store.log import catalog
+from neotoma_core.store.log.past import Past
+from neotoma_core.store.projections import states
+from neotoma_core.store.projections.entities import Entities, Tracked
+from neotoma_core.store.projections.indexes import Indexes
+
+BATCH = 2_000
+"""How many entities or entries are held in memory between flushes."""
+
+
+class Projector:
+    """Indexes log entries, and applies them to entities."""
+
+    def __init__(self, db: Database, schemas: Catalog) -> None:
+        self._db = db
+        self.entities = Entities(db, schemas)
+        self.indexes = Indexes(db, self.entities)
+        self._entries: list[tuple[int, int]] = []
+        self._mentions: list[tuple[int, int, int]] = []
+
+    def note(self, seq: int, change: int, kind: str, payload: dict[str, Json]) -> None:
+        """Index an entry, so that it can be found again."""
+        db, entities = self._db, self.entities
+        if "entity" in payload:
+            n = (entities.get(payload["entity"]) or entities.start(seq, payload["entity"], payload["type"])).n
+            self._entries.append((n, seq))
+            if "refs" in payload:
+                self._mentions += [(entities.known(target).n, seq, n) for target in lineage.targets_of(payload)]
+        elif "erased" in payload:
+            return
+        elif kind == "change":
+            row = (change, seq, *(payload.get(key) for key in ("kind", "actor", "recorded_at", "zone", "key")))
+            db.execute("insert into changes values (?, ?, ?, ?, ?, ?, ?, 0)", row)
+        elif kind in ("merge", "split"):
+            if not entities.get(payload["target"]):
+                entities.start(seq, payload["target"], payload["type"])
+            row = (seq, change, payload["origin"], payload["target"], listed(payload.get("observations", ())))
+            db.execute("insert into moves values (?, ?, ?, ?, ?)", row)
+        elif kind == "nickname":
+            row = (text_key(payload["text"]), payload["field"], seq, change, payload["target"])
+            db.execute("insert into nicknames values (?, ?, ?, ?, ?)", row)
+        elif kind == "undo":
+            db.execute("insert into undos values (?, ?)", (change, payload["change"]))
+        elif kind == "schema":
+            db.execute("insert into schemas values (?, ?, ?)", (seq, change, payload["schema"]["name"]))
+        elif kind == "source":
+            db.execute("insert into sources values (?, ?, ?, ?)", (seq, change, payload["hash"], payload.get("type")))
+        elif kind == "suggestion":
+            db.execute("insert into suggestions values (?, ?, ?)", (seq, change, payload["suggestion"]))
+        elif kind == "decision":
+            row = (seq, change, payload["suggestion"], payload["verdict"])
+            db.execute("insert into decisions values (?, ?, ?, ?)", row)
+
+    def note_undos(self) -> set[int]:
+        """Work out which changes are undone, and return those for which that is news."""
+        gone = lineage.retracted(self._db.execute("select change, target from undos"))
+        flipped = gone ^ set(
+            self._db.column("select id from changes where id in (select target from undos) and undone")
+        )
+        self._db.execute(f"update changes set undone = not undone where id in {IN_LIST}", (listed(flipped),))
+        return flipped
+
+    def apply(self, entity: Tracked, entry: Entry, reading: Reading, marks: Marks) -> list[str]:
+        """Apply a new entry without reading the entity's history, and return the names that it changed."""
+        before, lens, is_late = entity.snapshot, entity.lens, entry.at < entity.state.latest
+        entity.state = step(entity.state, entry, reading, lens)
+        entity.snapshot = snapshot_of(entity.state, lens)
+        changed = differences(before, entity.snapshot, lens)
+        self.entities.dirty[entity.n] = entity
+        self.entities.mark(entity, marks, entry.entity)
+        if entity.state.deleted:
+            return changed
+        if is_late:
+            # The snapshot is right, but which of the later entries were repeats can only be told from the history.
+            entity.unsettled = True
+        elif changed:
+            self.indexes.changed(entity, entry.at, entry.seq)
+        if entry.refs:
+            for relation, target in lineage.links_said(entry):
+                (self.indexes.unlink if entry.kind == "unlink" else self.indexes.link)(entity, relation, target)
+        return changed
+
+    def reduce_again(self, numbers: Iterable[int]) -> None:
+        """Reduce entities from their whole histories. The log must be flushed."""
+        self.flush()
+        past = Past(self._db)
+        for done, number in enumerate(numbers, 1):
+            self._reduce(self.entities.candidate(number), past)
+            if done % BATCH == 0:
+                self.flush(forget=True)
+        self.flush()
+
+    def _reduce(self, entity: Tracked, past: Past) -> None:
+        lens, state = entity.lens, State()
+        entries = past.entries(entity.id, lens)
+        readings: dict[int, Reading] = {}
+        changes = []
+        for turn in trace(entries, lens):
+            state, readings[turn.entry.seq] = turn.state, turn.reading
+            if turn.changed:
+                changes.append(turn.entry)
+        entries.sort(key=attrgetter("seq"))
+        entity.state = with_late_dissent(state, ((entry, readings[entry.seq]) for entry in entries), lens)
+        entity.snapshot = snapshot_of(entity.state, lens)
+        entity.survivor, entity.unsettled = past.leads.get(entity.id), False
+        self.entities.dirty[entity.n] = entity
+        self.indexes.wipe(entity)
+        for entry in entries:
+            if entry.kind in ("observation", "correction"):
+                self.entities.mark(entity, marks_said(readings[entry.seq], lens), entry.entity)
+        if state.claims and not state.deleted:
+            for entry in changes:
+                self.indexes.changed(entity, entry.at, entry.seq)
+            for relation, target in lineage.links_of(entries):
+                self.indexes.link(entity, relation, target)
+
+    def adopt_schemas(self) -> None:
+        """Switch to the schemas now in force, and reduce the entities whose lens is another for it."""
+        self.flush(forget=True)
+        old, new = self.entities.catalog, catalog.current(self._db)
+        self.entities.catalog = new
+        names = {name for c in (old, new) for s in c.schemas.values() for name in (s.name, *s.aliases)}
+        types = {old.lens(name).type for name in names if old.lens(name).schema != new.lens(name).schema}
+        numbers: list[int] = []
+        for name in types:
+            rows = self._db.execute("select n, state from entities where status in (0, 1, 2, 3) and type = ?", (name,))
+            added = added_labels(old.lens(name), new.lens(name))
+            # A cell stays for every name that was ever said, so the rest cannot be read any differently.
+            numbers += [n for n, state in rows if added is None or added & set(map(label, states.cell_names(state)))]
+        self.reduce_again(sorted(numbers))
+
+    def flush(self, *, forget: bool = False) -> None:
+        """Write what is waiting. With `forget`, entities that were handed out before must not be used again."""
+        self._db.insert("entries", self._entries)
+        self._db.insert("mentions", self._mentions)
+        self.indexes.flush()
+        if forget:
+            self.entities.forget()

@@ -1,0 +1,151 @@
+"""Builds the projections from the log, to replace the stored ones or to check them."""
+
+import sqlite3
+import tempfile
+from contextlib import closing
+from hashlib import sha256
+from pathlib import Path
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.reducer import REDUCER_VERSION
+from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.model.snapshot import snapshot_of
+from neotoma_core.model.values.text import canonical, counted
+from neotoma_core.results import Rebuilt, Verification
+from neotoma_core.store.file.database import Database
+from neotoma_core.store.log import blobs, catalog, chain
+from neotoma_core.store.projections import states
+from neotoma_core.store.projections.projector import BATCH, Projector
+from neotoma_core.store.projections.tables import LIVE, TABLES, create_projections
+from neotoma_core.store.write import tombstones
+from neotoma_core.store.write.writer import in_bulk
+
+# Slot numbers depend on the order of writing, so rows are compared by their slots' names. Until an unsettled
+# entity's timeline is read, its changed items lag behind by design.
+_SETTLED = "(field != '' or entity not in (select n from stored.entities where unsettled))"
+_BY_NAME = "{db}.{table} join {db}.slots on slots.id = slot"
+_COMPARED = {name: "* from {db}.{table}" for name in TABLES if name != "slots"} | {
+    "entities": "n, id, written_type, type, status, survivor, name, state, conflicts from {db}.entities",
+    "vals": f"entity, type, role, name, value from {_BY_NAME}",
+    "marks": f"entity, type, name, value, home from {_BY_NAME}",
+    "moments": "entity, field, seq, at, all_day, slots.type from {db}.moments"
+    " join {db}.slots on slots.id = moments.type"
+    f" where {_SETTLED}",
+    "words": "rowid, name, body from {db}.words",
+    "terms": "* from temp.{db}_terms",
+}
+
+
+@in_bulk()
+def replay(db: Database) -> None:
+    """Build the projections from the log, in the transaction that is open."""
+    create_projections(db)
+    projector = Projector(db, Catalog(()))
+    for entry in chain.entries(db):
+        projector.note(*entry)
+        if entry.seq % BATCH == 0:
+            projector.flush(forget=True)
+    projector.flush(forget=True)
+    projector.note_undos()
+    projector.entities.catalog = catalog.current(db)
+    projector.reduce_again(db.column("select n from entities"))
+
+
+def refuse_if_damaged(db: Database) -> None:
+    """Refuse to build on a log whose chain is broken."""
+    if fault := chain.first_fault(db):
+        raise NeotomaError(f"{fault} A rebuild would build on the damage; go back to a backup of {db.path}.")
+
+
+def source_faults(db: Database) -> list[str]:
+    """Name the sources whose bytes are not as they came in, other than those that an erase took."""
+    erased = {content_hash for erase in tombstones.erasures(db) for content_hash in erase["files"]}
+    erased |= {
+        chain.payload_at(db, seq).get("hash") for seq in db.column("select seq from log where kind = 'withheld'")
+    }
+    return [
+        f"The bytes of the source {chain.payload_at(db, seq)['name']} are missing or altered."
+        for content_hash, seq in db.execute("select hash, min(seq) from sources group by hash").fetchall()
+        if content_hash not in erased and not blobs.is_intact(db, content_hash)
+    ]
+
+
+def rebuild(db: Database) -> Rebuilt:
+    """Replace the projections with a replay of the log."""
+    with db.transaction(write=True):
+        refuse_if_damaged(db)
+        had_entities = db.utils["entities"].exists()
+        db.execute("create temp table earlier (id text primary key, content blob) without rowid")
+        db.connection.create_function("hashed", 1, lambda text: sha256(str(text).encode()).digest()[:8])
+        content = "id, hashed(status || name || state)"
+        if had_entities:
+            db.execute(f"insert into earlier select {content} from entities")
+        replay(db)
+        changed = db.value(f"select count(*) from (select {content} from entities except select * from earlier)")
+        db.execute("drop table earlier")
+        db.execute("insert or replace into settings values ('reducer_version', ?)", (str(REDUCER_VERSION),))
+        entities = db.value("select count(*) from entities where status = ?", (LIVE,))
+        return Rebuilt(entries=chain.head(db), entities=entities, changed=changed)
+
+
+def verify(path: Path) -> Verification:
+    """Check the file, the chain, the sources' bytes, and every projection against a replay."""
+    with tempfile.TemporaryDirectory() as folder, closing(Database(Path(folder, "replay.db"))) as db:
+        db.path = path
+        with db.explained():
+            for setting in ("journal_mode = memory", "synchronous = off", "cache_size = -64000"):
+                db.execute(f"pragma {setting}")
+            # The scratch file has no log, so `log` and `payloads` are the stored ones, read in one transaction.
+            db.execute("attach ? as stored", (str(path),))
+        with db.transaction(commit=False):
+            entries, problems = chain.head(db), _problems(db)
+    return Verification(ok=not problems, problems=problems, entries=entries)
+
+
+def _problems(db: Database) -> list[str]:
+    if (damage := db.value("pragma stored.integrity_check(1)")) != "ok":
+        return [f"SQLite finds the file damaged: {damage}"]
+    if fault := chain.first_fault(db):
+        return [f"{fault} A rebuild cannot mend the log; go back to a backup."]
+    replay(db)
+    problems = source_faults(db)
+    for side in ("main", "stored"):
+        db.execute(f"create virtual table temp.{side}_terms using fts5vocab({side}, words, row)")
+    for table, query in _COMPARED.items():
+        replayed, stored = (f"select {query.format(db=side, table=table)}" for side in ("main", "stored"))
+        try:
+            missing = db.value(f"select count(*) from ({replayed} except {stored})")
+            extra = (
+                db.value(f"select (select count(*) from ({stored})) - (select count(*) from ({replayed}))") + missing
+            )
+        except sqlite3.DatabaseError as error:
+            problems.append(f"The projection {table} cannot be read ({error}). Run `neotoma rebuild`.")
+            continue
+        if missing or extra:
+            counts = {"missing": missing, "not in the log": extra}
+            rows = ", ".join(f"{counted(count, 'row')} {how}" for how, count in counts.items() if count)
+            problems.append(f"The projection {table} differs from a replay of the log: {rows}. Run `neotoma rebuild`.")
+    return problems
+
+
+def digest(db: Database) -> str:
+    """Return a hash of every live entity's id, type, fields, preserved values and links."""
+    schemas, found = catalog.current(db), sha256()
+    for entity_id, entity_type, state in db.execute(
+        "select id, type, state from entities where +status = 0 order by id"
+    ):
+        lens = schemas.lens(entity_type)
+        fields, preserved, _, _ = snapshot_of(states.decode(state), lens)
+        for values in (fields, preserved):
+            # A union's order comes from times of observation, which may be times of writing.
+            for name in values.keys() & lens.fields.keys():
+                if lens.fields[name].merge == "union" and type(values[name]) is list:
+                    values[name] = sorted(values[name], key=canonical)
+        found.update(canonical([entity_id, entity_type, fields, preserved]).encode())
+    links = db.execute(
+        "select a.id, relation, b.id from links join entities a on a.n = source join entities b on b.n = target"
+        " where not is_field and b.status = 0 order by 1, 2, 3"
+    )
+    for link in links:
+        found.update(canonical(link).encode())
+    return found.hexdigest()

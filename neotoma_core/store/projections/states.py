@@ -1,0 +1,69 @@
+"""An entity's state as the text in its row."""
+
+import orjson
+
+from neotoma_core.model.reducer import Cell, Claim, Member, PreservedClaim, State
+from neotoma_core.model.values.text import Json
+
+_ONLY_WINNER = (None,) * (len(Cell._fields) - 1)
+
+
+def encode(state: State) -> str:
+    """Return a state as JSON that is the same however the state was reached."""
+    cells = {name: (cell[0],) if cell[1:] == _ONLY_WINNER else _trimmed(cell) for name, cell in state.cells.items()}
+    return orjson.dumps((cells, *state[1:]), default=tuple, option=orjson.OPT_SORT_KEYS).decode()
+
+
+def _trimmed(cell: Cell) -> list[object]:
+    parts = list(cell)
+    while parts[-1] is None:
+        parts.pop()
+    return list(parts)
+
+
+def decode(text: str) -> State:
+    """Return the state that `encode` wrote."""
+    cells, *rest = orjson.loads(text)
+    return State({name: _cell(*parts) for name, parts in cells.items()}, *rest)
+
+
+def _cell(
+    winner: Json,
+    members: Json = None,
+    preserved: Json = None,
+    floor: Json = None,
+    removed: Json = None,
+    pin: Json = None,
+    dissent: Json = None,
+) -> Cell:
+    return Cell(
+        winner and Claim(*winner),
+        members and {key: Member(*member) for key, member in members.items()},
+        preserved and PreservedClaim(*preserved),
+        floor and (floor[0], floor[1]),
+        removed and {key: (at, seq) for key, (at, seq) in removed.items()},
+        pin and Claim(*pin),
+        dissent and Claim(*dissent),
+    )
+
+
+def unknown_values(text: str, names: list[str]) -> list[tuple[str, int, Json]]:
+    """Return the name, position and value of some fields that the schema lacks, without decoding the whole state."""
+    cells = orjson.loads(text)[0]
+    return [
+        (name, preserved[1], preserved[2])
+        for name in names
+        if name in cells and (preserved := cells[name][2])[2] is not None
+    ]
+
+
+def cell_names(text: str) -> list[str]:
+    """Return every name that a state has a cell for."""
+    return list(orjson.loads(text)[0])
+
+
+def winner_seq(text: str, name: str) -> int | None:
+    """Return the position of the entry that last gave a field a value, without decoding the whole state."""
+    cell = Cell(*orjson.loads(text)[0].get(name, ()))
+    claim = cell.pin or cell.winner or max((cell.members or {}).values(), key=lambda member: member[:2], default=None)
+    return claim[1] if claim else None

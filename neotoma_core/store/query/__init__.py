@@ -1,0 +1,1 @@
+"""Reads of entities, links, totals, provenance and the timeline."""

@@ -1,0 +1,179 @@
+"""Lists of entities: by conditions, by words and by links."""
+
+from collections.abc import Iterable
+from contextlib import closing
+from functools import partial
+from itertools import chain, islice
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.filters import day_start
+from neotoma_core.model.identity import marks_held
+from neotoma_core.model.records import checked_text
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.text import quoted, slug
+from neotoma_core.results import Entity, Found, Link, Mention, Page, Relative
+from neotoma_core.store.file.database import IN_LIST, in_form, listed
+from neotoma_core.store.projections.entities import Tracked
+from neotoma_core.store.projections.tables import DELETED, Role
+from neotoma_core.store.query.reader import Reader, Window
+from neotoma_core.store.query.selection import Selection, Sql, joined
+
+MAX_HOPS = 10
+_MANY = 20_000
+"""Beyond this many entities, walking a field's index finds a page sooner than sorting them does."""
+_NAME = in_form("unaccented", "name")
+
+
+def select(
+    reader: Reader, entity_type: str, where: str | Iterable[str] | None, linked_to: str | None, hops: int
+) -> Selection:
+    """Return the selection for a query."""
+    lens = reader.lens(entity_type)
+    if linked_to is None:
+        return Selection(reader, lens, where, None)
+    start = reader.live(linked_to)
+    selection = Selection(reader, lens, where, reach(reader, start, hops))
+    selection.unlinked = _naming_without_link(reader, lens, start)
+    return selection
+
+
+def _naming_without_link(reader: Reader, lens: Lens, target: Tracked) -> list[int]:
+    """Return the entities whose refs hold a name or key of the target as text that was never resolved."""
+    marks = marks_held(target.snapshot, target.lens)
+    texts = [mark for field in (*target.lens.keys, target.lens.by_name or "") for mark in marks.get(field, ())]
+    slots = [
+        reader.slots.find(lens.type, Role.PRESERVED, lens_field.name)
+        for lens_field in lens.refs
+        if not lens_field.definition.targets or target.lens in map(reader.catalog.lens, lens_field.definition.targets)
+    ]
+    sql = f"select entity from vals where slot in {IN_LIST} and value in {IN_LIST}"
+    return reader.db.column(sql, (listed(slots), listed(texts)))
+
+
+def find(reader: Reader, selection: Selection, sort: str | Iterable[str] | None, window: Window) -> Found:
+    """Return a page of a selection, in the order of creation unless it is sorted. Entities without a value go last."""
+    if sort is not None and not isinstance(sort, Iterable):
+        raise NeotomaError('sort must name a field, such as "due_date" or "-due_date".')
+    keys = [checked_text(key, "sort").strip() for key in (sort.split(",") if isinstance(sort, str) else sort or ())]
+    order = joined(" nulls last, ", [*(_order(selection, key) for key in keys if key), Sql("entity")])
+    if selection.is_whole_type:
+        total = reader.db.value(f"select count(*) from ({selection.sql.text})", selection.sql.parameters)
+    else:
+        total = len(selection.numbers)
+    if selection.is_whole_type or any(keys):
+        numbers = _from_index(reader, selection, keys, window, total) or _sorted(reader, selection, order, window)
+    else:
+        numbers = sorted(selection.numbers)[window.slice]
+    items = [Entity(**data) for data in reader.numbered(numbers)]
+    return Found(items=items, total=total, offset=window.offset, unreadable=selection.unreadable())
+
+
+def _sorted(reader: Reader, selection: Selection, order: Sql, window: Window) -> list[int]:
+    chosen = selection.sql
+    reader.db.connection.create_function("day_start", 1, partial(day_start, zone=reader.zone))
+    page = f"select entity from ({chosen.text}) chosen order by {order.text} limit ? offset ?"
+    return reader.db.column(page, (*chosen.parameters, *order.parameters, *window))
+
+
+def _from_index(reader: Reader, selection: Selection, keys: list[str], window: Window, total: int) -> list[int] | None:
+    """Read a page straight from the value index, where that is in the wanted order and has enough rows."""
+    if len(keys) != 1 or not (field := selection.lens.field(keys[0].lstrip("+-"))):
+        return None
+    if field.list or field.type not in ("date", "integer", "decimal", "email"):
+        return None
+    order = "value desc, entity" if keys[0].startswith("-") else "value, entity"
+    sql, slot = f"select entity from vals where slot = ? order by {order}", selection.slot(field)
+    if selection.is_whole_type:
+        numbers = reader.db.column(f"{sql} limit ? offset ?", (slot, *window))
+    elif total > _MANY and 0 < window.limit <= total - window.offset:
+        with closing(reader.db.execute(sql, (slot,))) as rows:
+            chosen = filter(selection.numbers.__contains__, chain.from_iterable(rows))
+            numbers = list(islice(chosen, window.offset, window.offset + window.limit))
+    else:
+        return None
+    return numbers if len(numbers) == window.limit else None
+
+
+def _order(selection: Selection, key: str) -> Sql:
+    """Order by a field: a ref by its target's name, and a choice as the schema lists its choices."""
+    name, direction = (key[1:], "desc") if key[0] == "-" else (key.removeprefix("+"), "asc")
+    if name == "name" and not selection.lens.field(name):
+        return Sql(f"(select {_NAME} from entities where n = chosen.entity) {direction}")
+    field = selection.field(name)
+    value = Sql(in_form("unaccented", "value") if field.type == "text" else "value")
+    if field.type == "ref":
+        value = Sql(f"(select {_NAME} from entities where id = value)")
+    elif field.type == "datetime":
+        value = Sql("case length(value) when 10 then day_start(value) else value end")
+    elif field.type == "choice":
+        cases = "".join(f" when ? then {place}" for place in range(len(field.definition.choices)))
+        value = Sql(f"case value{cases} end", tuple(map(field.key, field.definition.choices)))
+    pick = "max" if direction == "desc" else "min"
+    return Sql(
+        f"(select {pick}({value.text}) from vals where entity = chosen.entity and slot = ?) {direction}",
+        (*value.parameters, selection.slot(field)),
+    )
+
+
+def deleted(reader: Reader, window: Window) -> Page[Entity]:
+    """Return the deleted entities, oldest first."""
+    numbers = reader.db.column("select n from entities where status = ? order by n", (DELETED,))
+    items = [Entity(**data) for data in reader.numbered(numbers[window.slice])]
+    return Page[Entity](items=items, total=len(numbers), offset=window.offset)
+
+
+def reach(reader: Reader, start: Tracked, hops: int, relation: str | None = None) -> dict[int, int]:
+    """Return the live entities within some hops of one, along links in either direction, with their distances."""
+    if type(hops) is not int or not 1 <= hops <= MAX_HOPS:
+        raise NeotomaError(f"hops must be a whole number from 1 to {MAX_HOPS}, not {quoted(repr(hops))}.")
+    distances, frontier = {start.n: 0}, [start.n]
+    only = "and (?2 is null or relation = ?2)"
+    sql = (
+        "select target from links join entities on n = target"
+        f" where source in (select value from json_each(?1)) and +status = 0 {only}"
+        f" union select source from links where target in (select value from json_each(?1)) {only}"
+    )
+    for distance in range(1, hops + 1):
+        frontier = [n for n in reader.db.column(sql, (listed(frontier), relation)) if n not in distances]
+        distances.update(dict.fromkeys(frontier, distance))
+    del distances[start.n]
+    return distances
+
+
+def links_of(reader: Reader, number: int) -> list[tuple[str, bool, Mention]]:
+    """Return an entity's links with live ones: each relation, whether it leads away, and its other end."""
+    rows = reader.db.execute(
+        "select relation, 1, id, type, name from links join entities on n = target where source = ?1 and +status = 0"
+        " union select relation, 0, id, type, name from links join entities on n = source where target = ?1"
+        " order by 1, 2, 3",
+        (number,),
+    )
+    return [(how, bool(out), Mention(id=other, type=kind, name=name)) for how, out, other, kind, name in rows]
+
+
+def related(
+    reader: Reader, start: Tracked, hops: int, relation: str | None, entity_type: str | None, window: Window
+) -> Page[Relative]:
+    """Return the entities linked to one, nearest first."""
+    relation = None if relation is None else slug(checked_text(relation, "A relation"))
+    distances = reach(reader, start, hops, relation)
+    numbers = list(distances)
+    if entity_type is not None:
+        key = (listed(numbers), reader.lens(entity_type).type)
+        numbers = reader.db.column(f"select n from entities where n in {IN_LIST} and +type = ?", key)
+    shown = sorted(numbers, key=lambda n: (distances[n], n))[window.slice]
+    distances[start.n] = 0
+    items = []
+    for number, data in zip(shown, reader.numbered(shown), strict=True):
+        rows = reader.db.execute(
+            "select distinct source, relation, target from links where (source = ?1 or target = ?1)"
+            " and (?2 is null or relation = ?2) order by 2, 1, 3",
+            (number, relation),
+        )
+        links = [
+            Link(from_id=reader.entities.candidate(a).id, relation=name, to_id=reader.entities.candidate(b).id)
+            for a, name, b in rows.fetchall()
+            if distances.get(a + b - number) == distances[number] - 1
+        ]
+        items.append(Relative(**data, hops=distances[number], links=links))
+    return Page[Relative](items=items, total=len(numbers), offset=window.offset)

@@ -1,0 +1,107 @@
+"""What every query needs: the schemas, the reader's zone, and entities as results."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.records import type_name
+from neotoma_core.model.reducer import State
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.snapshot import name_of, snapshot_of
+from neotoma_core.model.values.text import Json, nearest, quoted
+from neotoma_core.model.values.types import elements
+from neotoma_core.store.file.database import IN_LIST, Database, listed
+from neotoma_core.store.log import catalog
+from neotoma_core.store.projections.entities import Entities, Tracked
+from neotoma_core.store.query import names
+
+
+class Window(NamedTuple):
+    """The part of a list that was asked for."""
+
+    limit: int
+    offset: int
+
+    @property
+    def slice(self) -> slice:
+        return slice(self.offset, self.offset + self.limit)
+
+
+def window(limit: object, offset: object) -> Window:
+    """Check a limit and an offset. No limit means the whole list."""
+    checked = []
+    for name, number in (("limit", 2**60 if limit is None else limit), ("offset", offset)):
+        if type(number) is not int or number < 0:
+            raise NeotomaError(f"{name} must be a whole number, 0 or more, not {quoted(repr(number))}.")
+        checked.append(min(number, 2**60))
+    return Window(*checked)
+
+
+class Reader:
+    """Reads one state of the store."""
+
+    def __init__(self, db: Database, zone: ZoneInfo) -> None:
+        self.db, self.zone = db, zone
+        self.catalog = catalog.current(db)
+        self.entities = Entities(db, self.catalog)
+        self.slots = self.entities.slots
+
+    def resolve(self, given: object) -> Tracked:
+        """Return the entity, deleted or not, that an id or a name stands for."""
+        return names.resolve(self.db, self.entities, given)
+
+    def live(self, given: object) -> Tracked:
+        """Return the entity that an id or a name stands for, unless it is deleted."""
+        return names.live(self.resolve(given))
+
+    def lens(self, entity_type: object) -> Lens:
+        """Return the lens of a type that has a schema or has had an entity."""
+        lens = self.catalog.lens(type_name(entity_type))
+        if lens.schema or self.db.value(
+            "select 1 from entities where status in (0, 1, 2, 3) and type = ?", (lens.type,)
+        ):
+            return lens
+        near = nearest(lens.type, {*self.catalog.schemas, *self.counts()})
+        hint = f"Did you mean {near}?" if near else "`neotoma schema list` shows the types."
+        raise NeotomaError(f"There is no type {quoted(lens.type)}. {hint}")
+
+    def counts(self) -> dict[str, int]:
+        """Return how many live entities each type has."""
+        return dict(self.db.execute("select type, count(*) from entities where status = 0 group by type"))
+
+    def names(self, entity_ids: Iterable[str]) -> dict[str, str]:
+        """Return the current names of some entities."""
+        if not (wanted := set(entity_ids)):
+            return {}
+        sql = (
+            "select a.id, b.name from entities a join entities b on b.id = coalesce(a.survivor, a.id)"
+            f" where a.id in {IN_LIST} order by 1"
+        )
+        return dict(self.db.execute(sql, (listed(wanted),)))
+
+    def described(self, entity_id: str, lens: Lens, state: State) -> dict[str, Json]:
+        """Return a state as the data of an `Entity`."""
+        snapshot = snapshot_of(state, lens)
+        return {
+            "id": entity_id,
+            "type": lens.type,
+            "name": name_of(snapshot, lens),
+            "fields": {name: snapshot.fields[name] for name in lens.fields if name in snapshot.fields},
+            "preserved": dict(sorted(snapshot.preserved.items())),
+            "reasons": {
+                name: lens.reason(preserved.reason) for name, preserved in sorted(snapshot.preserved_origins.items())
+            },
+            "names": self.names(refs_in(snapshot.fields, lens)),
+            "pinned": sorted(name for name, cell in state.cells.items() if cell.pin),
+            "deleted": state.deleted,
+        }
+
+    def numbered(self, numbers: Iterable[int]) -> list[dict[str, Json]]:
+        """Return entities, by number, as the data of an `Entity` each."""
+        return [self.described(e.id, e.lens, e.state) for e in map(self.entities.candidate, numbers)]
+
+
+def refs_in(values: Mapping[str, Json], lens: Lens) -> list[str]:
+    """Return the ids in the ref fields among some values."""
+    return [target for field in lens.refs for target in elements(values.get(field.name))]

@@ -1,0 +1,222 @@
+"""Turns conditions into SQL that selects entities from the value index."""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model import filters
+from neotoma_core.model.filters import Condition
+from neotoma_core.model.ids import suggestion_id
+from neotoma_core.model.schema.lens import Lens, LensField
+from neotoma_core.model.snapshot import snapshot_of
+from neotoma_core.model.values.text import as_text, fold, label, quoted, slug
+from neotoma_core.model.values.types import LONG_KEY, elements, text_key
+from neotoma_core.store.file.database import IN_LIST, listed
+from neotoma_core.store.projections import states
+from neotoma_core.store.projections.tables import Role
+from neotoma_core.store.query import names
+from neotoma_core.store.query.reader import Reader
+
+_FEW = 5_000
+# The types to which "contains" or an order does not apply, with what does.
+_OPERATORS = {
+    "integer": ("<",),
+    "decimal": ("<",),
+    "boolean": (),
+    "choice": ("~",),
+    "ref": ("~",),
+    "json": ("~",),
+    "datetime": ("<",),
+}
+
+
+class Sql(NamedTuple):
+    """A piece of SQL with its parameters."""
+
+    text: str
+    parameters: tuple[object, ...] = ()
+
+
+def joined(separator: str, parts: Iterable[Sql]) -> Sql:
+    """Join pieces of SQL."""
+    parts = list(parts)
+    return Sql(separator.join(part.text for part in parts), tuple(p for part in parts for p in part.parameters))
+
+
+def _listing(numbers: Iterable[int]) -> Sql:
+    return Sql("select value as entity from json_each(?)", (listed(numbers),))
+
+
+class Selection:
+    """The live entities of one type that fit some conditions."""
+
+    def __init__(
+        self, reader: Reader, lens: Lens, where: str | Iterable[str] | None, among: Collection[int] | None
+    ) -> None:
+        self._reader, self.lens = reader, lens
+        self.filtered: list[LensField] = []
+        self.unlinked: list[int] = []
+        self._among = None if among is None else set(among)
+        wanted, unwanted = list[Sql](), list[Sql]()
+        for condition in filters.parse(where):
+            field = self.field(condition.field)
+            self.filtered.append(field)
+            # `field=` asks for no value, and `field!=x` for all that do not have x, with or without a value.
+            is_negative = (condition.operator == "!=") == bool(condition.text)
+            (unwanted if is_negative and condition.operator in ("=", "!=") else wanted).append(
+                self._having(field, condition)
+            )
+        self.is_whole_type = not (wanted or unwanted) and among is None
+        if not wanted:
+            wanted.append(Sql("select n as entity from entities where status = 0 and type = ?", (lens.type,)))
+        self._wanted, self._unwanted = wanted, unwanted
+
+    @cached_property
+    def sql(self) -> Sql:
+        """A query for the entities, with the one column `entity`."""
+        return self._wanted[0] if self.is_whole_type else _listing(sorted(self.numbers))
+
+    @cached_property
+    def numbers(self) -> set[int]:
+        """The entities. Sets intersect several times quicker than SQLite's temporary tables."""
+        found = self._among
+        for part in self._wanted:
+            found = set(self._fitting(part, None)) if found is None else found.intersection(self._fitting(part, found))
+        assert found is not None
+        return found.difference(*(self._fitting(part, found) for part in self._unwanted))
+
+    def _fitting(self, part: Sql, among: set[int] | None) -> list[int]:
+        """Return the entities that fit one condition, looking only at those still in question if they are few."""
+        if among is not None and len(among) <= _FEW:
+            part = Sql(f"select entity from ({part.text}) where entity in {IN_LIST}", (*part.parameters, listed(among)))
+        return self._reader.db.numbers(*part)
+
+    def field(self, field: str) -> LensField:
+        """Return a field, or refuse with the nearest one or with the suggestion that would admit it."""
+        lens = self.lens
+        if lens.field(field) is None and (held := self._preserved_as(field)):
+            suggestion = (
+                suggestion_id("field", lens.type, label(held)) if lens.schema else suggestion_id("type", lens.type)
+            )
+            rejected = self._reader.db.value(
+                "select verdict = 'rejected' from decisions join changes on changes.id = change"
+                " where suggestion = ? and not undone order by decisions.seq desc",
+                (suggestion,),
+            )
+            fix = (
+                f"Its suggestion {suggestion} was rejected; `neotoma search` still finds the values."
+                if rejected
+                else f"A suggestion to admit it is pending: `neotoma review approve {suggestion}`."
+            )
+            raise NeotomaError(f"{slug(field) or field} is preserved on {lens.type}, but is not in its schema. {fix}")
+        return lens.require(field)
+
+    def _preserved_as(self, field: str) -> str | None:
+        held = self._reader.db.column(
+            "select name from slots where type = ? and role = ? and exists (select 1 from vals where slot = slots.id)",
+            (self.lens.type, Role.PRESERVED),
+        )
+        return next((name for name in held if label(name) == label(field)), None)
+
+    def slot(self, field: LensField, role: Role = Role.FIELD) -> int:
+        """Return the slot of a field's values, or of its unreadable ones."""
+        return self._reader.slots.find(self.lens.type, role, field.name)
+
+    def unreadable(self, also: Iterable[LensField] = ()) -> int:
+        """Count the entities that a condition or `linked_to` could not judge, because their value is preserved."""
+        slots = [self.slot(field, Role.PRESERVED) for field in (*self.filtered, *also)]
+        if not any(slots) and not self.unlinked:
+            return 0
+        sql = Sql(f"select distinct entity from vals where slot in {IN_LIST}", (listed(slots),))
+        if self._among is not None:
+            sql = joined(" intersect ", [sql, _listing(self._among)])
+        sql = joined(" union ", [sql, _listing(self.unlinked)])
+        return int(self._reader.db.value(f"select count(*) from ({sql.text})", sql.parameters))
+
+    def _having(self, field: LensField, condition: Condition) -> Sql:
+        _, operator, text = condition
+        slots = (self.slot(field), self.slot(field, Role.PRESERVED))
+        if not text:
+            if operator not in ("=", "!="):
+                raise NeotomaError(f"{field.name}{operator} lacks its value. Write one after the {operator}.")
+            return Sql("select entity from vals where slot in (?, ?)", slots)
+        allowed = _OPERATORS.get(field.type, ("~", "<"))
+        if operator not in ("=", "!=") and operator[0].replace(">", "<") not in allowed:
+            raise NeotomaError(
+                f"{operator} does not apply to {field.name}, which is of type {field.type}. Use = or !=."
+            )
+        if field.type == "ref":
+            return self._referring(field, operator, text, slots)
+        texts, operator = filters.spellings(text, field), operator.replace("!=", "=")
+        if operator == "~":
+            test = self._containing(field, texts[0])
+        elif field.type == "datetime":
+            test = self._in_time(operator, str(filters.key_of(texts[0], field, self._reader.zone)))
+        else:
+            keys = tuple(filters.key_of(one, field, self._reader.zone) for one in texts)
+            test = (
+                Sql(f"value in ({','.join('?' * len(keys))})", keys)
+                if operator == "="
+                else Sql(f"value {operator} ?", keys[:1])
+            )
+        return Sql(f"select entity from vals where slot = ? and ({test.text})", (slots[0], *test.parameters))
+
+    def _referring(self, field: LensField, operator: str, text: str, slots: tuple[int, int]) -> Sql:
+        """Match the entities that a name leads to, and the same text where it was left unresolved."""
+        reader, texts = self._reader, filters.spellings(text, field)
+        if operator == "~":
+            targets = reader.db.execute(
+                "select id, name from entities where id in (select value from vals where slot = ?)", slots[:1]
+            )
+            ids = [entity_id for entity_id, name in targets if fold(texts[0]) in fold(name)]
+            preserved = Sql("instr(value, ?)", (fold(texts[0]),))
+        else:
+            types = field.definition.targets or names.all_types(reader.db)
+            found = list(filter(None, [reader.entities.surviving(texts[0])]))
+            ids = [
+                entity.id for entity in found or [e for one in texts for e in names.called(reader.entities, one, types)]
+            ]
+            preserved = Sql(f"value in {IN_LIST}", (listed(map(text_key, texts)),))
+        return Sql(
+            f"select entity from vals where (slot = ? and value in {IN_LIST}) or (slot = ? and {preserved.text})",
+            (slots[0], listed(ids), slots[1], *preserved.parameters),
+        )
+
+    def _containing(self, field: LensField, text: str) -> Sql:
+        needle = str(field.key(text)) if field.type == "phone" else fold(text)
+        if not needle:
+            raise NeotomaError(f"{field.name} cannot contain {quoted(text)}. Give some of its digits.")
+
+        def contains(state: str, name: str, wanted: str) -> bool:
+            value = snapshot_of(states.decode(state), self.lens).fields.get(name)
+            return any(wanted in fold(as_text(element)) for element in elements(value))
+
+        # The index holds only the start of a long text, so those are read from their entities.
+        self._reader.db.connection.create_function("contains", 3, contains)
+        folded = "value" if field.type == "text" else "lower(value)"
+        return Sql(
+            f"case when length(value) <= {LONG_KEY} then instr({folded}, ?)"
+            " else contains((select state from entities where n = entity), ?, ?) end",
+            (needle, field.name, needle),
+        )
+
+    def _in_time(self, operator: str, key: str) -> Sql:
+        """Compare a field that mixes all-day dates and instants. A day is the reader's, and a date is its start."""
+        day, at_midnight, first, after = filters.day_and_instants(key, self._reader.zone)
+        if at_midnight:
+            days = Sql(f"value {operator} ?", (day,))
+        else:
+            days = Sql({"<": "value <= ?", ">": "value > ?", "=": "? is null"}[operator[0]], (day,))
+        if after is None:
+            instants = Sql(f"value {operator} ?", (first,))
+        elif operator == "=":
+            instants = Sql("value >= ? and value < ?", (first, after))
+        else:
+            instants = Sql(
+                f"value {'<' if '<' in operator else '>='} ?", (after if operator in ("<=", ">") else first,)
+            )
+        return Sql(
+            f"case length(value) when 10 then {days.text} else {instants.text} end",
+            (*days.parameters, *instants.parameters),
+        )

@@ -1,0 +1,137 @@
+"""The timeline: dated fields and changes, along either clock."""
+
+import heapq
+from collections import Counter
+from datetime import date, timedelta
+from itertools import islice
+from typing import Literal, NamedTuple, get_args
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.snapshot import NOTHING, Turn, trace
+from neotoma_core.model.values.text import quoted
+from neotoma_core.model.values.times import from_micros, instant_text
+from neotoma_core.results import Activity, Attribution, Page, Timeline, TimelineItem
+from neotoma_core.results.provenance import field_changes
+from neotoma_core.store.log.past import Past, entries_at
+from neotoma_core.store.query.occurrences import Expansion
+from neotoma_core.store.query.provenance import attribution
+from neotoma_core.store.query.reader import Reader, Window, refs_in
+from neotoma_core.store.query.timeline_scans import Scope, horizon, lanes_of, midnight
+
+Period = Literal["day", "week", "month", "year"]
+
+
+class _Moment(NamedTuple):
+    order: int
+    seq: int
+    entity: int
+    field: str
+    at: int
+    all_day: bool
+
+
+def timeline(reader: Reader, scope: Scope, newest_first: bool, window: Window) -> Timeline:
+    """Return a page of the timeline."""
+    db, direction, total, parts = reader.db, " desc" if newest_first else "", 0, []
+    lanes, expansion = lanes_of(reader, scope)
+    for lane in lanes:
+        sql, parameters = lane.whole
+        if count := db.value(f"select count(*) {sql}", parameters):
+            total += count
+            order = ", ".join(name + direction for name in dict.fromkeys((lane.column, "seq", "entity", "field", "at")))
+            rows = db.execute(
+                f"select {lane.column}, seq, entity, field, at, all_day {sql} order by {order} limit ?",
+                (*parameters, window.offset + window.limit),
+            )
+            # A date takes its place among instants at the start of the reader's day.
+            parts.append(
+                [_Moment(midnight(reader, lane.day(reader, n)) if lane.is_dates else n, *rest) for n, *rest in rows]
+            )
+    moments = list(islice(heapq.merge(*parts, reverse=newest_first), window.offset, window.offset + window.limit))
+    turns = _turns(reader, moments)
+    items, targets = [], []
+    for moment in moments:
+        turn, lens = turns.get((moment.entity, moment.seq)), reader.entities.candidate(moment.entity).lens
+        items.append(_item(reader, moment, turn, scope.clock, expansion))
+        targets += refs_in(turn.before.fields, lens) + refs_in(turn.after.fields, lens) if turn else []
+    return Timeline(
+        items=items,
+        total=total,
+        offset=window.offset,
+        names=reader.names(targets),
+        repeats_until=horizon(reader, scope) if expansion.is_cut else None,
+        warnings=expansion.warnings,
+    )
+
+
+def _turns(reader: Reader, moments: list[_Moment]) -> dict[tuple[int, int], Turn]:
+    """Replay the entities of some changed items as far as is needed to tell what each changed."""
+    wanted: dict[int, set[int]] = {}
+    for moment in moments:
+        if not moment.field:
+            wanted.setdefault(moment.entity, set()).add(moment.seq)
+    past, turns = Past(reader.db), {}
+    for number, seqs in wanted.items():
+        entity = reader.entities.candidate(number)
+        chosen = (turn for turn in trace(past.entries(entity.id, entity.lens), entity.lens) if turn.entry.seq in seqs)
+        turns.update({(number, turn.entry.seq): turn for turn in islice(chosen, len(seqs))})
+    return turns
+
+
+def _item(reader: Reader, moment: _Moment, turn: Turn | None, clock: str, expansion: Expansion) -> TimelineItem:
+    entity = reader.entities.candidate(moment.entity)
+    entry = turn.entry if turn else entries_at(reader.db, "(?)", (moment.seq,))[0]
+    observation = Attribution(**attribution(reader.db, entry))
+    when = from_micros(moment.at)
+    value = when.date().isoformat() if moment.all_day else instant_text(when)
+    if clock == "recorded":
+        at, day = instant_text(observation.recorded_at), observation.recorded_at.astimezone(reader.zone).date()
+    else:
+        at, day = value, when.date() if moment.all_day else when.astimezone(reader.zone).date()
+    return TimelineItem(
+        kind="dated" if moment.field else "changed",
+        at=at,
+        day=day,
+        entity_id=entity.id,
+        entity_type=entity.lens.type,
+        entity_name=entity.name,
+        field=moment.field or None,
+        value=value if moment.field else None,
+        created=bool(turn and not moment.field and turn.before is NOTHING),
+        changes=field_changes(turn.before, turn.after, turn.changed) if turn and not moment.field else [],
+        observation=observation,
+        end=expansion.end_of(entity, moment.at) if moment.field == "start" else None,
+    )
+
+
+def activity(reader: Reader, scope: Scope, period: Period) -> Page[Activity]:
+    """Count a timeline's items by period and type."""
+    if period not in get_args(Period):
+        raise NeotomaError(f"{quoted(str(period))} is not a period. Use day, week, month or year.")
+    db = reader.db
+    counts: Counter[tuple[date, str]] = Counter()
+    for lane in lanes_of(reader, scope)[0]:
+        # One count of an index range for each period that has items, so no item is ever read.
+        start = lane.start
+        while True:
+            sql, parameters = lane.between(start, lane.end)
+            if (first := db.value(f"select min({lane.column}) {sql}", parameters)) is None:
+                break
+            day, following = _period_around(lane.day(reader, first), period)
+            start = max(first + 1, lane.place(reader, midnight(reader, following))) if following else lane.end
+            sql, parameters = lane.between(first, start)
+            counts[day, lane.type] += db.value(f"select count(*) {sql}", parameters)
+    items = [Activity(day=day, type=name, count=count) for (day, name), count in sorted(counts.items())]
+    return Page[Activity](items=items, total=len(items))
+
+
+def _period_around(day: date, period: Period) -> tuple[date, date | None]:
+    """Return the first day of a day's period, and that of the next unless the calendar ends there."""
+    if period in ("day", "week"):
+        start = date.fromordinal(day.toordinal() - (day.weekday() if period == "week" else 0))
+    else:
+        start = day.replace(day=1, month=1 if period == "year" else day.month)
+    if start.year == date.max.year:
+        return start, None
+    later = start + timedelta(days={"day": 1, "week": 7, "month": 31, "year": 366}[period])
+    return start, later if period in ("day", "week") else later.replace(day=1)

@@ -1,0 +1,198 @@
+"""What recall asks of entities: which hold a word, what they are linked to, and what changed lately."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import orjson
+
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.text import Json
+from neotoma_core.model.values.words import match_expression
+from neotoma_core.store.file.database import IN_LIST, listed
+from neotoma_core.store.projections.tables import Role
+from neotoma_core.store.query.reader import Reader
+
+# An entity's own date, else that of its last change.
+_WHEN = (
+    "coalesce((select max(at) from moments where entity = n and field in ('date', 'start', 'sent_at')),"
+    " (select max(at) from moments where entity = n and field = ''), 0)"
+)
+
+
+class Hit(NamedTuple):
+    """An entity that holds some words, with its text as it is indexed."""
+
+    n: int
+    type: str
+    name: str
+    body: str
+
+
+class Tie(NamedTuple):
+    """A link, seen from one of its ends."""
+
+    n: int
+    type: str
+    relation: str
+    is_field: bool
+    is_outward: bool
+
+
+def live_types(reader: Reader) -> list[str]:
+    """Return the types that have a live entity."""
+    sql = (
+        "select distinct type from slots where role = ?"
+        " and exists (select 1 from entities where status = 0 and type = slots.type) order by 1"
+    )
+    return reader.db.column(sql, (Role.TYPE,))
+
+
+def _expression(words: Iterable[str], in_name: bool = False) -> str:
+    expression = match_expression(" ".join(words))
+    return f"name : ({expression})" if expression and in_name else expression
+
+
+def holding(
+    reader: Reader, words: Iterable[str], types: Iterable[str], limit: int = -1, *, in_name: bool = False
+) -> list[Hit]:
+    """Return the entities of some types that hold every word, the last written first."""
+    if not (expression := _expression(words, in_name)):
+        return []
+    sql = (
+        "select n, type, entities.name, body from words cross join entities on n = words.rowid"
+        f" where words match ? and +type in {IN_LIST} order by words.rowid desc limit ?"
+    )
+    return [Hit(*row) for row in reader.db.execute(sql, (expression, listed(types), limit))]
+
+
+def said(reader: Reader, words: Iterable[str]) -> list[tuple[int, str, str | None]]:
+    """Return the number, speaker and sender of each message that holds every word, the latest first."""
+    if not (expression := _expression(words)):
+        return []
+    value = "(select value from vals where entity = n and slot = ?)"
+    sql = (
+        f"select n, coalesce({value}, ''), {value} from words cross join entities on n = words.rowid"
+        f" where words match ? and +type = 'message' order by {_WHEN} desc, n desc"
+    )
+    slots = [reader.slots.find("message", Role.FIELD, name) for name in ("speaker", "sent_by")]
+    return list(reader.db.execute(sql, (*slots, expression)))
+
+
+def superseded(reader: Reader, entity_type: str, stems: list[str], depth: int) -> list[tuple[int, Json]]:
+    """Return, from a type's last changes, the fields that hold a stem and were followed by another change."""
+    sql = (
+        "select entity, body -> 'fields' from"
+        " (select entity, seq, field from moments where type = ? order by seq desc limit ?) m"
+        " join payloads using (seq) where field = ''"
+        " and exists (select 1 from moments where entity = m.entity and field = '' and seq != m.seq)"
+        " and exists (select 1 from json_each(?) where instr(lower(body), value))"
+    )
+    rows = reader.db.execute(sql, (reader.slots.find(entity_type, Role.TYPE, ""), depth, listed(stems)))
+    return [(n, orjson.loads(fields)) for n, fields in rows if fields]
+
+
+def free_links(reader: Reader, n: int) -> list[tuple[str, int]]:
+    """Return the relation and live target of each link from an entity that is no ref field."""
+    sql = (
+        "select relation, target from links join entities on n = target"
+        " where source = ? and is_field = 0 and +status = 0 and +type != 'message' order by 1, 2"
+    )
+    return list(reader.db.execute(sql, (n,)))
+
+
+def linked_as(reader: Reader, stem: str, limit: int) -> list[int]:
+    """Return the ends of the latest free links whose relation holds a stem."""
+    sql = (
+        "select source, target from (select * from links order by source desc limit 5000) join entities on n = target"
+        " where not is_field and instr(relation, ?) and +status = 0 limit ?"
+    )
+    return [n for ends in reader.db.execute(sql, (stem, limit)) for n in ends]
+
+
+def ties(reader: Reader, n: int) -> list[Tie]:
+    """Return an entity's links to live entities other than messages, in either direction."""
+    live = "+status = 0 and +type != 'message'"
+    sql = (
+        f"select n, type, relation, is_field, 1 from links join entities on n = target where source = ?1 and {live}"
+        " union all"
+        f" select n, type, relation, is_field, 0 from links join entities on n = source where target = ?1 and {live}"
+        " order by 1, 3"
+    )
+    return [Tie(*row) for row in reader.db.execute(sql, (n,))]
+
+
+def in_time_order(reader: Reader, numbers: Iterable[int]) -> dict[int, int]:
+    """Return the time of some entities' own date, or else of their last change, the earliest first."""
+    return dict(
+        reader.db.execute(f"select n, {_WHEN} from entities where n in {IN_LIST} order by 2, 1", (listed(numbers),))
+    )
+
+
+def last_change(reader: Reader, n: int) -> int:
+    """Return when an entity last changed."""
+    return int(reader.db.value("select max(at) from moments where entity = ? and field = ''", (n,)) or 0)
+
+
+def has_value(reader: Reader, entity_type: str, field: str, keys: Iterable[str]) -> bool:
+    """Tell whether any entity has one of some values in a field."""
+    slot = reader.slots.find(entity_type, Role.FIELD, field)
+    return bool(reader.db.value(f"select 1 from vals where slot = ? and value in {IN_LIST}", (slot, listed(keys))))
+
+
+def values(reader: Reader, entity_type: str, field: str, *, unresolved: bool = False, limit: int = 2_000) -> list[str]:
+    """Return the keys of a field's distinct values, stepping through the index so that repeats cost nothing."""
+    sql = (
+        "with recursive found(value) as (select min(value) from vals where slot = ?1 union all"
+        " select (select min(value) from vals where slot = ?1 and value > found.value) from found"
+        " where value is not null limit ?2) select value from found where value is not null"
+    )
+    slot = reader.slots.find(entity_type, Role.PRESERVED if unresolved else Role.FIELD, field)
+    return [str(value) for value in reader.db.column(sql, (slot, limit))]
+
+
+def values_containing(reader: Reader, entity_type: str, field: str, text: str) -> list[str]:
+    """Return the keys of a text field's distinct values that contain some folded text."""
+    slot = reader.slots.find(entity_type, Role.FIELD, field)
+    return reader.db.column("select distinct value from vals where slot = ? and instr(value, ?)", (slot, text))
+
+
+def has_negative_amount(reader: Reader, lens: Lens) -> bool:
+    """Tell whether any entity of a type with a decimal amount has one below zero."""
+    slot = reader.slots.find(lens.type, Role.FIELD, "amount")
+    return bool(
+        reader.db.value("select 1 from vals where slot = ? and value < ?", (slot, lens.fields["amount"].key("0")))
+    )
+
+
+def sent_before(reader: Reader, until: int, limit: int) -> list[str]:
+    """Return the ids of the last messages that were sent before a time."""
+    sql = (
+        "select id from moments cross join entities on n = entity where moments.type = ? and all_day in (0, 1)"
+        " and at < ? and field = 'sent_at' and +status = 0 order by at desc, n limit ?"
+    )
+    return reader.db.column(sql, (reader.slots.find("message", Role.TYPE, ""), until, limit))
+
+
+def changed(reader: Reader, types: Iterable[str], since: int, until: int) -> list[tuple[int, int]]:
+    """Return the entities that changed in a period, each with its last change in it, the latest first."""
+    slots = listed(reader.slots.find(name, Role.TYPE, "") for name in types)
+    sql = (
+        f"select entity, max(at) from moments where type in {IN_LIST} and all_day = 0 and at >= ? and at < ?"
+        " and field = case type when ? then 'sent_at' else '' end group by entity order by 2 desc, 1 desc"
+    )
+    return list(reader.db.execute(sql, (slots, since, until, reader.slots.find("message", Role.TYPE, ""))))
+
+
+def most_linked(reader: Reader, types: Iterable[str]) -> list[tuple[int, int]]:
+    """Return the linked entities of some types with their numbers of links, the most linked first."""
+    sql = (
+        "select n, (select count(*) from links where target = n) + (select count(*) from links where source = n) as k"
+        f" from entities where status = 0 and type in {IN_LIST} and k order by k desc, n"
+    )
+    return list(reader.db.execute(sql, (listed(types),)))
+
+
+def some(reader: Reader, entity_type: str, limit: int = -1) -> list[int]:
+    """Return live entities of a type, the last written first."""
+    sql = "select n from entities where status = 0 and type = ? order by n desc limit ?"
+    return reader.db.column(sql, (entity_type, limit))

@@ -1,0 +1,230 @@
+"""What the review queue is made from: preserved values, shared marks, conflicts and past decisions."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import orjson
+
+from neotoma_core.model.ids import change_id
+from neotoma_core.model.schema.lens import Lens, LensField
+from neotoma_core.model.snapshot import snapshot_of
+from neotoma_core.model.values.text import Json
+from neotoma_core.model.values.times import from_micros
+from neotoma_core.model.values.types import is_blank
+from neotoma_core.model.values.words import match_expression
+from neotoma_core.results import Decision, Source
+from neotoma_core.store.file.database import IN_LIST, listed
+from neotoma_core.store.log import chain
+from neotoma_core.store.projections import states
+from neotoma_core.store.projections.tables import Role
+from neotoma_core.store.query.provenance import source_of
+from neotoma_core.store.query.reader import Reader
+
+_BATCH = 2_000
+
+
+class PreservedRow(NamedTuple):
+    """A preserved value, with its entity's number and the position of the entry that gave it."""
+
+    entity: int
+    name: str
+    value: Json
+    seq: int
+
+
+def preserved_names(reader: Reader, only: str | None = None) -> dict[str, dict[str, int]]:
+    """Return, by type, the names under which live entities hold preserved values, and how many entities do."""
+    found: dict[str, dict[str, int]] = {}
+    rows = reader.db.execute(
+        "select type, name, (select count(distinct entity) from vals where slot = slots.id) from slots where role = ?"
+        " and (?2 is null or type = ?2) order by type, name",
+        (Role.PRESERVED, only),
+    )
+    for entity_type, name, count in rows:
+        if count:
+            found.setdefault(entity_type, {})[name] = count
+    return found
+
+
+def holders(reader: Reader, entity_type: str, names: list[str], role: Role = Role.PRESERVED) -> list[int]:
+    """Return the numbers of the live entities that hold a value under any of some names."""
+    slots = listed(reader.slots.find(entity_type, role, name) for name in names)
+    return sorted(set(reader.db.column(f"select entity from vals where slot in {IN_LIST}", (slots,))))
+
+
+def preserved_values(reader: Reader, entity_type: str, names: list[str], numbers: list[int]) -> Iterator[PreservedRow]:
+    """Yield what some entities preserve under some names."""
+    lens = reader.catalog.lens(entity_type)
+    known = [name for name in names if name in lens.fields]
+    unknown = [name for name in names if name not in lens.fields]
+    if unknown:
+        for number, state in reader.db.execute(
+            f"select n, state from entities where n in {IN_LIST}", (listed(numbers),)
+        ):
+            for name, seq, value in states.unknown_values(state, unknown):
+                yield PreservedRow(number, name, value, seq)
+    for number in numbers if known else ():
+        preserved = reader.entities.candidate(number).snapshot.preserved_origins
+        yield from (
+            PreservedRow(number, name, preserved[name].value, preserved[name].seq)
+            for name in known
+            if name in preserved
+        )
+
+
+def record_at(reader: Reader, seq: int) -> dict[str, Json]:
+    """Return the fields of the entry at a position, as they were given."""
+    return dict(chain.payload_at(reader.db, seq).get("fields", {}))
+
+
+def source_at(reader: Reader, seq: int) -> Source:
+    """Return the source of the entry at a position."""
+    actor = reader.db.value("select actor from log join changes on id = change where log.seq = ?", (seq,))
+    return source_of(reader.db, chain.payload_at(reader.db, seq), actor)
+
+
+def stamps(reader: Reader) -> dict[str, int]:
+    """Return, for each type that has had an entity, a number that is another after any change to one of them."""
+    rows = reader.db.execute("select type, stamp from slots where role = ? order by 1", (Role.TYPE,))
+    return {name: stamp for name, stamp in rows if reader.catalog.lens(name).type == name}
+
+
+def count_sources(reader: Reader, seqs: Iterable[int]) -> int:
+    """Count the imports and direct writes that some entries came from."""
+    return int(reader.db.value(f"select count(distinct change) from log where seq in {IN_LIST}", (listed(seqs),)))
+
+
+def _mark_slots(reader: Reader, only: str | None = None) -> Iterator[tuple[int, Lens, str]]:
+    rows = reader.db.execute("select id, type, name from slots where role = ? order by 2, 3", (Role.MARK,)).fetchall()
+    own = ((slot, reader.catalog.lens(name), field, name) for slot, name, field in rows if only in (None, name))
+    return ((slot, lens, field) for slot, lens, field, name in own if lens.type == name)
+
+
+def shared_marks(reader: Reader, entity_type: str) -> Iterator[tuple[Lens, str, str]]:
+    """Yield each key or name that several entities of a type were given, with its lens and field."""
+    for slot, lens, field in _mark_slots(reader, entity_type):
+        if field in lens.keys or field == lens.by_name:
+            sql = "select value from marks where slot = ? group by value having count(*) > 1"
+            yield from ((lens, field, mark) for mark in reader.db.column(sql, (slot,)))
+
+
+def names_of_type(reader: Reader, entity_type: str) -> Iterator[tuple[Lens, tuple[str, ...]]]:
+    """Yield a type's lens with every name that its entities were given, if it matches by name."""
+    for slot, lens, field in _mark_slots(reader, entity_type):
+        if field == lens.by_name:
+            yield lens, tuple(reader.db.column("select distinct value from marks where slot = ? order by 1", (slot,)))
+
+
+def names_around(reader: Reader, lens: Lens, name: str) -> set[str]:
+    """Return a few names that may resemble one: its neighbours in the alphabet, and those that share a rare word."""
+    db, slot = reader.db, reader.slots.find(lens.type, Role.MARK, lens.by_name or "")
+    found = set[str]()
+    for side, order in (("<", "desc"), (">", "asc")):
+        sql = f"select value from marks where slot = ? and value {side} ? order by value {order} limit 5"
+        found.update(db.column(sql, (slot, name)))
+    for word in filter(None, map(match_expression, name.split()[:4])):
+        numbers = db.column("select rowid from words where words match ? limit 30", (f"name: {word}",))
+        if len(numbers) < 30:
+            found.update(
+                db.column(f"select value from marks where entity in {IN_LIST} and +slot = ?", (listed(numbers), slot))
+            )
+    return found - {name}
+
+
+def holders_of_text(reader: Reader, entity_type: str, field: str, text: str) -> list[int]:
+    """Return the live entities that preserve some text, given as its key, under a field."""
+    key = (reader.slots.find(entity_type, Role.PRESERVED, field), text)
+    return reader.db.column("select entity from vals where slot = ? and value = ? order by 1", key)
+
+
+def unresolved_names(reader: Reader, lens: Lens, field: LensField, types: list[str]) -> Iterator[tuple[str, list[int]]]:
+    """Yield a ref field's unresolved texts that are a name or a key of some entity of the given types."""
+    wanted = {reader.catalog.lens(name).type for name in types}
+    if slot := reader.slots.find(lens.type, Role.PRESERVED, field.name):
+        marks = listed(number for number, other, _ in _mark_slots(reader) if other.type in wanted)
+        texts = reader.db.column(
+            "select text from (select distinct value as text from vals where slot = ?)"
+            f" where exists (select 1 from marks where slot in {IN_LIST} and value = text)",
+            (slot, marks),
+        )
+        yield from ((text, holders_of_text(reader, lens.type, field.name, text)) for text in texts)
+
+
+def of_type(reader: Reader, entity_type: str, written_as: Iterable[str] | None = None) -> list[int]:
+    """Return the live entities of a type, or those of them that were first written under one of its aliases."""
+    sql = "select n from entities where status = 0 and type = ?"
+    if written_as is None:
+        return reader.db.column(sql, (entity_type,))
+    return reader.db.column(f"{sql} and written_type in {IN_LIST}", (entity_type, listed(written_as)))
+
+
+def given_values(reader: Reader, lens: Lens, field: LensField, *, as_list: bool) -> Iterator[PreservedRow]:
+    """Yield each entity's current value for a field as it was given, since another type would read it from that."""
+    numbers = holders(reader, lens.type, [field.name], Role.FIELD)
+    for first in range(0, len(numbers), _BATCH):
+        some = listed(numbers[first : first + _BATCH])
+        rows = reader.db.execute(f"select n, state from entities where n in {IN_LIST}", (some,)).fetchall()
+        seqs = [None if field.list and as_list else states.winner_seq(state, field.name) for _, state in rows]
+        bodies = dict(reader.db.execute(f"select seq, body from payloads where seq in {IN_LIST}", (listed(seqs),)))
+        for (number, state), seq in zip(rows, seqs, strict=True):
+            said = orjson.loads(bodies.get(seq) or "{}").get("fields", {})
+            keys = [key for key, one in lens.plan(tuple(said)) if one is field and not is_blank(said[key])]
+            if seq and keys:
+                yield PreservedRow(number, field.name, said[keys[0]], seq)
+            elif claim := snapshot_of(states.decode(state), lens).origins.get(field.name):
+                yield PreservedRow(number, field.name, claim.value, claim.seq)
+
+
+def conflicted(reader: Reader) -> list[int]:
+    """Return the numbers of the live entities on which a pin has overruled something."""
+    return reader.db.column("select n from entities where conflicts")
+
+
+def verdicts(reader: Reader) -> dict[str, str]:
+    """Return the last standing verdict on each suggestion that has one."""
+    return dict(
+        reader.db.execute(
+            "select suggestion, verdict from decisions join changes on id = change where not undone"
+            " order by decisions.seq"
+        )
+    )
+
+
+def was_decided(reader: Reader, suggestion: str) -> bool:
+    """Tell whether a suggestion has ever had a verdict, even one that was undone."""
+    return bool(reader.db.value("select 1 from decisions where suggestion = ?", (suggestion,)))
+
+
+def decisions(reader: Reader) -> list[Decision]:
+    """Return every verdict, newest first."""
+    rows = reader.db.execute(
+        "select body, actor, recorded_at, change, undone from decisions join payloads using (seq)"
+        " join changes on id = change order by decisions.seq desc"
+    )
+    found, replaced = [], set()
+    for body, actor, recorded_at, change, undone in rows:
+        said = orjson.loads(body)
+        subject = said.pop("suggestion")
+        facts = {
+            "actor": actor,
+            "recorded_at": from_micros(recorded_at),
+            "change_id": change_id(change),
+            "undone": undone,
+        }
+        found.append(Decision(suggestion_id=subject, standing=not undone and subject not in replaced, **facts, **said))
+        if not undone:
+            replaced.add(subject)
+    return found
+
+
+def filed(reader: Reader, suggestion: str | None = None) -> list[tuple[int, dict[str, Json]]]:
+    """Return what was filed, or filed on one subject, and not yet approved: oldest first, each with its change."""
+    rows = reader.db.execute(
+        "select change, body from suggestions join payloads using (seq) join changes on id = change"
+        " where not undone and (?1 is null or suggestion = ?1) and not exists ("
+        "   select 1 from decisions d join changes c on c.id = d.change"
+        "   where d.suggestion = suggestions.suggestion and d.seq > suggestions.seq"
+        "   and verdict = 'approved' and not c.undone) order by suggestions.seq",
+        (suggestion,),
+    )
+    return [(change, orjson.loads(body)) for change, body in rows]

@@ -1,0 +1,180 @@
+"""Writes a staged file as one change, and reports on it."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model import ids
+from neotoma_core.model.records import Draft
+from neotoma_core.model.values.text import Json, counted
+from neotoma_core.model.values.types import elements
+from neotoma_core.results import ImportReport, Overwrite, Page, Problem, SourceFile
+from neotoma_core.store.file.database import Database
+from neotoma_core.store.log import blobs, chain, changes
+from neotoma_core.store.log.chain import Logged
+from neotoma_core.store.log.past import entries_at
+from neotoma_core.store.query import names
+from neotoma_core.store.query.reader import Window
+from neotoma_core.store.write import edits
+from neotoma_core.store.write.recorder import Recorder
+from neotoma_core.store.write.tombstones import Tombs
+from neotoma_core.store.write.writer import Writer
+
+_SAMPLES = 5
+MAX_LISTED = 200
+"""How many problems and overwritten values a report spells out. It counts them all."""
+
+
+def earlier_import(
+    db: Database, content_hash: str, entity_type: str | None, account: str | None
+) -> ImportReport | None:
+    """Report on an import of the same bytes that still stands, if there is one."""
+    rows = db.execute(
+        "select sources.seq, change from sources join changes on changes.id = change"
+        " where hash = ?1 and not undone and (?2 is null or type is null or type = ?2)",
+        (content_hash, entity_type),
+    )
+    found = ((chain.payload_at(db, seq), ids.change_id(number)) for seq, number in rows.fetchall())
+    source, change = next((pair for pair in found if account in (None, pair[0].get("account"))), ({}, ""))
+    if not source:
+        return None
+    count = source["rows"]
+    warnings = [f"These bytes were already imported as {source['name']} in {change}, so nothing changed."]
+    if not blobs.is_kept(db, content_hash):
+        warnings.append("This names an entity that was erased, and which stays erased.")
+    return ImportReport(
+        change_id=change, file=source["name"], format=source["format"], total=count, skipped=count, unchanged=count,
+        columns=source["columns"], warnings=warnings, repeated=True,
+    )  # fmt: skip
+
+
+def note_left_out(report: ImportReport, place: str, line: int, reason: str, *, is_meant: bool = False) -> None:
+    """Count a row that gives no record, and list it if it should have given one."""
+    report.skipped += 1
+    if not is_meant:
+        report.unreadable += 1
+        if len(report.problems) < MAX_LISTED:
+            report.problems.append(Problem(place=place, line=line, reason=reason))
+
+
+def write(
+    writer: Writer,
+    sources: list[dict[str, Json]],
+    parts: Iterable[tuple[str, int, bytes]],
+    drafts: Iterable[tuple[Draft, bool]],
+    joins: Iterable[tuple[str, str, str, dict[str, Json]]],
+    report: ImportReport,
+) -> None:
+    """Store the bytes, records and links of some files, and fill in the report. One without a format was refused."""
+    tombs, withheld = Tombs(writer), set[str]()
+    seqs = [writer.append("source", source) if "format" in source else 0 for source in sources]
+    counts, types, preserved, recorder = Counter[str](), Counter[str](), Counter[str](), Recorder(writer)
+    for given, is_extra in drafts:
+        file = given.notes["source"]
+        given.notes["source"] = seqs[file]
+        if (draft := tombs.screened(given)) is not given:
+            withheld.add(sources[file]["hash"])
+        if draft is None:
+            counts["erased"] += 1
+            report.skipped += not is_extra
+            continue
+        if is_extra and _is_named_already(writer, draft):
+            continue
+        try:
+            outcome, before = recorder.observe(draft)
+        except NeotomaError as error:
+            report.total += is_extra
+            note_left_out(report, draft.notes["place"][0], draft.notes["place"][1], str(error))
+            continue
+        counts["created" if outcome["created"] else "updated" if outcome["changed"] else "unchanged"] += not is_extra
+        counts["overruled"] += bool(outcome.get("overruled"))
+        counts["deleted"] += bool(outcome.get("deleted"))
+        types[outcome["type"]] += not is_extra or outcome["created"]
+        if "preserved" in outcome:
+            preserved.update(outcome["preserved"])
+        if not outcome["created"] and outcome["changed"]:
+            _note_overwrites(report, writer, outcome, before)
+        if len(report.samples) < _SAMPLES and not is_extra:
+            report.samples.append(draft.fields | {"entity_type": outcome["type"]})
+        writer.pause()
+    for from_key, relation, to_key, notes in joins:
+        try:
+            if seqs[notes["source"]]:
+                counts["created" if edits.link_once(writer, from_key, relation, to_key) else "unchanged"] += 1
+        except NeotomaError as error:
+            note_left_out(report, notes["place"][0], notes["place"][1], str(error))
+        writer.pause()
+    blobs.put(writer.db, (part for part in parts if part[0] not in withheld))
+    for content_hash in sorted(withheld):
+        writer.append("withheld", {"hash": content_hash})
+    if withheld:
+        skipped = f"{counted(counts['erased'], 'record')} about it and " if counts["erased"] else ""
+        report.warnings.append(
+            f"This names an entity that was erased. Left out: {skipped}any refs to it. The file's bytes are not kept."
+        )
+    if not (types or withheld):
+        raise nothing_readable(report)
+    report.created, report.updated, report.unchanged = counts["created"], counts["updated"], counts["unchanged"]
+    report.skipped += report.unchanged
+    report.types, report.preserved = dict(types), dict(preserved)
+    if counts["overruled"]:
+        report.warnings.append(f"{counted(counts['overruled'], 'row')} disagreed with a correction, which stands.")
+    if counts["deleted"]:
+        report.warnings.append(f"{counted(counts['deleted'], 'row')} went to deleted entities, which stay hidden.")
+
+
+def _is_named_already(writer: Writer, draft: Draft) -> bool:
+    """Tell whether a record only gives a display name for an address whose contact has a name, which then stands."""
+    if draft.type != "contact" or draft.fields.keys() != {"name", "email"} or type(draft.fields["email"]) is not str:
+        return False
+    found = names.called(writer.entities, draft.fields["email"], ["contact"], limit=1)
+    return bool(found) and "name" in found[0].snapshot.fields
+
+
+def nothing_readable(report: ImportReport) -> NeotomaError:
+    """Return the refusal of a file in which no row could be read."""
+    if not report.problems:
+        return NeotomaError(f"{report.file} holds no records. Check that it is the file you meant.")
+    first = report.problems[0]
+    return NeotomaError(f"No row of {report.file} could be read. The first fault is in {first.place}: {first.reason}")
+
+
+def _note_overwrites(
+    report: ImportReport, writer: Writer, outcome: dict[str, Json], before: Mapping[str, Json]
+) -> None:
+    after = writer.entities.known(outcome["id"]).snapshot.fields
+    for field in outcome["changed"]:
+        if any(value not in elements(after.get(field)) for value in elements(before.get(field))):
+            report.overwritten += 1
+            if len(report.overwrites) < MAX_LISTED:
+                values = {"field": field, "before": before[field], "after": after.get(field)}
+                about = {"entity_id": outcome["id"], "entity_name": outcome["name"], "entity_type": outcome["type"]}
+                report.overwrites.append(Overwrite(**about, **values))
+
+
+def origin_of(db: Database, observation_id: object) -> tuple[dict[str, Json], str, dict[str, Json] | None]:
+    """Return an observation's payload, its actor, and the entry of the file that it came from, if it came from one."""
+    fix = "`neotoma observations ENTITY` lists them."
+    found = entries_at(db, "(?)", (ids.number_of(observation_id, "obs", fix),))
+    if not found:
+        raise NeotomaError(f"There is no observation {observation_id}. {fix}")
+    payload = dict(found[0].payload)
+    actor = db.value("select actor from changes where id = ?", (found[0].change,))
+    return payload, actor, chain.payload_at(db, payload["source"]) if "source" in payload else None
+
+
+def source_entry(db: Database, source_id: object) -> Logged:
+    """Return the log entry of an imported file."""
+    fix = "`neotoma sources` lists them."
+    seq = ids.number_of(source_id, "src", fix)
+    found = [entry for entry in chain.entries(db, seq, seq) if entry.kind == "source"]
+    if not found:
+        raise NeotomaError(f"There is no source {source_id}. {fix}")
+    return found[0]
+
+
+def sources(db: Database, window: Window) -> Page[SourceFile]:
+    """Return the imported files, newest first."""
+    seqs = db.column("select seq from sources order by seq desc limit ? offset ?", window)
+    items = [changes.file_at(db, seq) for seq in seqs]
+    return Page[SourceFile](items=items, total=db.value("select count(*) from sources"), offset=window.offset)

@@ -1,0 +1,46 @@
+"""Writes schema versions."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.schema.definition import Schema
+from neotoma_core.model.schema.lens import Catalog, LensField
+from neotoma_core.store.log import catalog
+from neotoma_core.store.projections.tables import Role
+from neotoma_core.store.write import edits
+from neotoma_core.store.write.recorder import Recorder
+from neotoma_core.store.write.writer import Writer
+
+
+def check_names(schemas: Catalog, schema: Schema) -> None:
+    """Refuse a schema that claims the name or alias of another type."""
+    for name in (schema.name, *schema.aliases):
+        other = schemas.lens(name).schema
+        if other and other.name != schema.name:
+            raise NeotomaError(f"{name} already stands for the type {other.name}. Choose another name.")
+
+
+def apply(writer: Writer, schemas: Iterable[tuple[Schema, str]]) -> None:
+    """Log new versions with their reasons, and read the store through them. A field that became a ref is resolved."""
+    writer.author.must_own("change a schema")
+    old, changed = writer.catalog, dict[str, Schema]()
+    for schema, reason in schemas:
+        check_names(Catalog({**old.schemas, **changed}.values()), schema)
+        base = catalog.in_force(writer.db, schema.name)
+        writer.append("schema", {"schema": schema.as_data(), "base": base, "reason": reason})
+        changed[schema.name] = schema
+    writer.adopt_schemas()
+    recorder = Recorder(writer)
+
+    def resolve(field: LensField, text: str, at: int) -> str | None:
+        return recorder.resolve_ref(text, field, at, {})
+
+    for name, schema in changed.items():
+        before = old.schemas.get(name)
+        for field in writer.catalog.lens(name).refs:
+            if before and before.aliases == schema.aliases and before.fields.get(field.name) == field.definition:
+                continue
+            slot = writer.entities.slots.find(name, Role.PRESERVED, field.name)
+            numbers = writer.db.column("select distinct entity from vals where slot = ? order by 1", (slot,))
+            edits.bind(writer, numbers, field, partial(resolve, field))

@@ -1,0 +1,59 @@
+"""Keeps erased entities out of later imports."""
+
+from neotoma_core.model.identity import marks_said
+from neotoma_core.model.records import Draft
+from neotoma_core.model.redaction import has_sender, is_erased, speaker_key
+from neotoma_core.model.schema.lens import Catalog, LensField, ref_text
+from neotoma_core.model.values.text import Json
+from neotoma_core.model.values.types import elements
+from neotoma_core.store.file.database import Database
+from neotoma_core.store.log import chain
+from neotoma_core.store.query import names
+from neotoma_core.store.write.writer import Writer
+
+
+def erasures(db: Database) -> list[dict[str, Json]]:
+    """Return the payload of every erase, oldest first."""
+    return [
+        chain.payload_at(db, seq + 1) for seq in db.column("select seq from changes where kind = 'erase' order by id")
+    ]
+
+
+class Tombs:
+    """The hashes of the names and keys of erased entities."""
+
+    def __init__(self, writer: Writer) -> None:
+        self._writer, self._tombs = writer, erasures(writer.db)
+        self._catalog: Catalog = writer.catalog
+
+    def screened(self, draft: Draft) -> Draft | None:
+        """Return a record as it is, or without its refs to erased entities, or None if it is about one."""
+        if not self._tombs:
+            return draft
+        lens, fields = self._catalog.lens(draft.type or ""), dict(draft.fields)
+        marks = marks_said(lens.read(fields, {}, self._writer.author.zone), lens)
+        if any(self._catalog.lens(tomb["type"]) is lens and is_erased(tomb, marks, lens) for tomb in self._tombs):
+            return None
+        for key, field in lens.plan(tuple(fields)):
+            if field and field.type == "ref":
+                kept = [one for one in elements(fields[key]) if not self._names_erased(ref_text(one), field)]
+                if len(kept) < len(elements(fields[key])):
+                    draft.notes.get("typed", {}).pop(key, None)
+                    fields = {**fields, key: kept} if kept else {k: v for k, v in fields.items() if k != key}
+        speaker, sender = speaker_key(fields, lens), lens.field("sent_by")
+        if speaker and sender and not has_sender(fields, lens):
+            is_erased_one = has_sender(draft.fields, lens) or self._names_erased(ref_text(fields[speaker]), sender)
+            if is_erased_one:
+                draft.notes.get("typed", {}).pop(speaker, None)
+                del fields[speaker]
+        return draft if fields == draft.fields else draft._replace(fields=fields)
+
+    def _names_erased(self, text: str | None, lens_field: LensField) -> bool:
+        """Tell whether a ref's text is an erased entity's, and not that of another which is still there."""
+        targets = [self._catalog.lens(name) for name in lens_field.definition.targets]
+        for tomb in self._tombs if text else ():
+            lens = self._catalog.lens(tomb["type"])
+            said = names.marks_of_text(text or "", lens).items() if not targets or lens in targets else ()
+            if any(is_erased(tomb, {field: marks}, lens) for field, marks in said):
+                return not names.targets(self._writer.db, self._writer.entities, text or "", lens_field)
+        return False

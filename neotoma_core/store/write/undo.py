@@ -1,0 +1,112 @@
+"""Retracts changes, unless a later merge, split or schema version builds on them."""
+
+from collections.abc import Iterable
+from typing import NoReturn
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model import ids, lineage
+from neotoma_core.model.entries import OWNER, Move
+from neotoma_core.store.file.database import Database
+from neotoma_core.store.log import catalog, chain, changes
+from neotoma_core.store.log.past import Past
+from neotoma_core.store.write.edits import touched_by_moves
+from neotoma_core.store.write.writer import Writer
+
+_FIX = "`neotoma changes` lists them."
+
+
+def undo(writer: Writer, given: object) -> None:
+    """Retract one change or several, the newest first."""
+    several = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
+    numbers = sorted({ids.number_of(one, "chg", _FIX) for one in several}, reverse=True)
+    if not numbers:
+        raise NeotomaError(f"There is no change to undo. {_FIX}")
+    touched, moved = set[str](), set[str]()
+    for number in numbers:
+        _undo_one(writer, number, touched, moved)
+    writer.adopt_schemas()
+    entities = {*touched_by_moves(writer, touched, referrers=False), *touched_by_moves(writer, moved, referrers=True)}
+    writer.reduce_again(sorted(entities))
+
+
+def _undo_one(writer: Writer, number: int, touched: set[str], moved: set[str]) -> None:
+    db, name = writer.db, ids.change_id(number)
+    row = db.execute(
+        "select kind, actor, undone from changes where id = ? and id < ?", (number, writer.number)
+    ).fetchone()
+    if row is None:
+        raise NeotomaError(f"There is no change {name}. {_FIX}")
+    kind, actor, undone = row
+    if kind == "setup":
+        raise NeotomaError(f"{name} set up the store and cannot be undone. Change a type with `neotoma schema apply`.")
+    if kind == "erase":
+        raise NeotomaError(f"{name} erased an entity, and that cannot be undone. Only an earlier backup still has it.")
+    if actor != writer.author.actor:
+        writer.author.must_own("undo the changes of others" if actor != OWNER else "undo their own changes")
+    if undone:
+        by = db.value("select max(change) from undos where target = ?", (number,))
+        raise NeotomaError(f"{name} is already undone. To bring it back, undo {ids.change_id(by)}.")
+    before = Past(db)
+    in_force = {name: catalog.in_force(db, name) for name in db.column("select distinct type from schemas")}
+    writer.append("undo", {"change": number})
+    writer.flush()
+    flipped = writer.projector.note_undos()
+    moves = [move for move in before.moves if move.change not in flipped]
+    for change in sorted(flipped):
+        is_back = not db.value("select undone from changes where id = ?", (change,))
+        for entry in chain.entries(db, *changes.span(db, change)):
+            if entry.kind == "schema":
+                _check_schema(db, number, entry, in_force, is_back)
+            elif entry.kind in ("merge", "split"):
+                _check_move(db, number, entry, moves)
+                moved |= {entry.payload["origin"], entry.payload["target"]}
+            elif "entity" in entry.payload:
+                if moves and not is_back:
+                    _check_entry(db, number, entry, moves)
+                touched |= {entry.payload["entity"], *lineage.targets_of(entry.payload)}
+
+
+def _blocked(db: Database, number: int, blocker: int) -> NoReturn:
+    name = ids.change_id(blocker)
+    raise NeotomaError(
+        f"{ids.change_id(number)} cannot be undone, because {name} ({changes.summary(db, blocker)}) builds on it. "
+        f"Undo {name} first."
+    )
+
+
+def _check_schema(
+    db: Database, number: int, entry: chain.Logged, in_force: dict[str, int | None], is_back: bool
+) -> None:
+    """A schema version goes only while it is the last, and comes back only onto the version that it was made from."""
+    name = entry.payload["schema"]["name"]
+    seq = in_force[name]
+    holder = db.value("select change from schemas where seq = ?", (seq,))
+    if not is_back:
+        if holder != entry.change and not db.value("select undone from changes where id = ?", (holder,)):
+            _blocked(db, number, holder)
+        return
+    base = entry.payload["base"]
+    if seq != base and (seq or 0) > (base or 0):
+        _blocked(db, number, holder)
+    if seq != base:
+        missing = ids.change_id(db.value("select change from schemas where seq = ?", (base,)))
+        raise NeotomaError(
+            f"{ids.change_id(entry.change)} builds on {missing}, which is undone. Bring that back first."
+        )
+    in_force[name] = entry.seq
+
+
+def _check_move(db: Database, number: int, entry: chain.Logged, moves: list[Move]) -> None:
+    ends = {entry.payload["origin"], entry.payload["target"]}
+    for move in reversed(moves):
+        if move.seq > entry.seq and ends & {move.origin, move.target}:
+            _blocked(db, number, move.change)
+
+
+def _check_entry(db: Database, number: int, entry: chain.Logged, moves: list[Move]) -> None:
+    """A merge or split builds on the entry that started one of its entities, and a split on those that it moved."""
+    started = entry.payload["entity"] if entry.payload.get("match") in ("new", "named by a ref") else None
+    for move in reversed(moves):
+        is_involved = move.seq > entry.seq and (started in (move.origin, move.target) or entry.seq in move.observations)
+        if is_involved and entry.change not in Past(db, move.change).gone:
+            _blocked(db, number, move.change)

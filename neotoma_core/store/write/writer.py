@@ -1,0 +1,146 @@
+"""One change in the making: its entries go to the log and to the projections in one transaction."""
+
+import gc
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from neotoma_core import clock
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model import ids
+from neotoma_core.model.entries import NO_REFS, OWNER, PROMOTION_RULE, Entry, EntryKind, Refs, rank_of
+from neotoma_core.model.identity import Marks
+from neotoma_core.model.reducer import commutes
+from neotoma_core.model.schema.lens import Catalog, Reading
+from neotoma_core.model.snapshot import differences
+from neotoma_core.model.values.text import Json
+from neotoma_core.store.file.database import Database
+from neotoma_core.store.log import catalog, chain
+from neotoma_core.store.projections.entities import Tracked
+from neotoma_core.store.projections.projector import BATCH, Projector
+
+_BATCH_BYTES = 4_000_000
+SHORT_HISTORY = 64
+"""A late observation puts a history up to this long in order at once. A longer one waits for a timeline's read."""
+
+
+class Author(NamedTuple):
+    """Who writes, and the zone in which their times are read."""
+
+    actor: str
+    zone: ZoneInfo
+
+    def must_own(self, action: str) -> None:
+        """Refuse an agent what only the owner may do."""
+        if self.actor not in (OWNER, PROMOTION_RULE):
+            raise NeotomaError(f"Only the owner can {action}. Ask them to do it on the pages or the command line.")
+
+
+class Writer:
+    """Appends the entries of one change, and applies them."""
+
+    def __init__(self, db: Database, author: Author, kind: str, header: Mapping[str, Json]) -> None:
+        self.db, self.author, self.rank = db, author, rank_of(author.actor, kind)
+        self._log = chain.Appender(db)
+        self.number = self._log.change
+        self.id = ids.change_id(self.number)
+        # Later than the change before, even if the clock stood still or was set back.
+        self.recorded_at = max(clock.now(), (db.value("select max(recorded_at) from changes") or 0) + 1)
+        self.projector = Projector(db, catalog.current(db))
+        self.entities = self.projector.entities
+        self._unsettled: set[int] = set()
+        self._flushed = self._log.seq
+        facts = {"kind": kind, "actor": author.actor, "recorded_at": self.recorded_at, "zone": author.zone.key}
+        self.append("change", {**facts, **header})
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.entities.catalog
+
+    @property
+    def next_seq(self) -> int:
+        return self._log.seq + 1
+
+    def append(self, kind: str, payload: dict[str, Json]) -> int:
+        """Log an entry and index it, and return its position."""
+        seq = self._log.append(kind, payload)
+        self.projector.note(seq, self.number, kind, payload)
+        return seq
+
+    def say(
+        self, entity: Tracked, kind: EntryKind, payload: dict[str, Json], at: int, reading: Reading, marks: Marks
+    ) -> tuple[int, list[str]]:
+        """Log an entry about an entity and apply it. Return its position and the names that it changed."""
+        if at != self.recorded_at:
+            payload["at"] = at
+        seq, before = self.append(kind, payload), entity.snapshot
+        refs: Refs = payload.get("refs", NO_REFS)
+        fields, zone = payload.get("fields", {}), self.author.zone
+        entry = Entry(at, seq, kind, payload["entity"], fields, refs, self.rank, zone, payload, self.number)
+        if kind in ("delete", "restore") or (at < entity.state.latest and not commutes(entry, reading, entity.lens)):
+            self.reduce_again([entity.n])
+            return seq, differences(before, entity.snapshot, entity.lens)
+        changed = self.projector.apply(entity, entry, reading, marks)
+        if entity.unsettled and entity.state.claims <= SHORT_HISTORY:
+            self._unsettled.add(entity.n)
+        return seq, changed
+
+    def reduce_again(self, numbers: Iterable[int]) -> None:
+        """Reduce entities from their whole histories."""
+        self._log.flush()
+        self.projector.reduce_again(numbers)
+
+    def adopt_schemas(self) -> None:
+        """Read everything through the schemas now in force."""
+        self._log.flush()
+        self.projector.adopt_schemas()
+
+    def flush(self, *, forget: bool = False) -> None:
+        """Write what is waiting, so that queries in this transaction see it."""
+        self._log.flush()
+        self.projector.flush(forget=forget)
+
+    def pause(self) -> None:
+        """Between two records of a long write, keep its use of memory level."""
+        if self._log.seq - self._flushed >= BATCH or self._log.waiting_bytes > _BATCH_BYTES:
+            self._flushed = self._log.seq
+            self.flush(forget=True)
+
+    def finish(self) -> None:
+        """Write all that is left."""
+        self.flush()
+        if self._unsettled:
+            self.reduce_again(sorted(self._unsettled))
+            self._unsettled.clear()
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """Pause Python's cycle collector. A bulk write makes no cycles, yet would spend a quarter of its time there."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@contextmanager
+def change(db: Database, author: Author, kind: str, **header: Json) -> Iterator[Writer]:
+    """Make one change, all or nothing."""
+    with db.transaction(write=True), in_bulk():
+        writer = Writer(db, author, kind, header)
+        yield writer
+        writer.finish()
+
+
+def settle(db: Database) -> None:
+    """Put the timeline in order for the long histories that were given late observations."""
+    unsettled = "select n from entities where unsettled"
+    with db.transaction():
+        if not db.value(unsettled):
+            return
+    with db.transaction(write=True):
+        Projector(db, catalog.current(db)).reduce_again(db.column(unsettled))
