@@ -3,12 +3,12 @@
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.ui import address, listing, shell, wording
+from neotoma_core.ui import address, shell, wording
 from neotoma_core.ui.browse import adding, deleted, result
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import draw, tag, text
-from neotoma_core.ui.widgets import empty, title, type_links
+from neotoma_core.ui.widgets import empty, listing, title, type_links
 
 
 def draw_type(memory: Memory, entity_type: str) -> None:

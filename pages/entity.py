@@ -5,13 +5,13 @@ import streamlit as st
 from neotoma_core import NeotomaError
 from neotoma_core.model.ids import is_entity_id
 from neotoma_core.results import History
-from neotoma_core.ui import address, charts, feed, shell
+from neotoma_core.ui import address, shell
 from neotoma_core.ui.display import Display, type_badge
 from neotoma_core.ui.entity import chain, chat, joining, links, panels, travel
 from neotoma_core.ui.entity.facts import Facts, whole_history
 from neotoma_core.ui.entity.receipts import Desk
 from neotoma_core.ui.markup import draw, tag, text
-from neotoma_core.ui.widgets import heading, pager, title
+from neotoma_core.ui.widgets import charts, feed, heading, pager, title
 
 ITEMS = 15
 

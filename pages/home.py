@@ -6,12 +6,12 @@ import streamlit as st
 
 from neotoma_core import Memory
 from neotoma_core.model.values.text import counted
-from neotoma_core.ui import address, feed, finding, importing, listing, shell
+from neotoma_core.ui import address, importing, shell
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.home import activity, upcoming, welcome
 from neotoma_core.ui.markup import Content, draw, tag, text
-from neotoma_core.ui.widgets import empty, heading, lines, pager, title, type_links
+from neotoma_core.ui.widgets import empty, feed, finding, heading, lines, listing, pager, title, type_links
 
 RESULTS, GLANCE = 20, 5
 

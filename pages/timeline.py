@@ -4,12 +4,12 @@ import streamlit as st
 
 from neotoma_core import Memory
 from neotoma_core.model.values.text import counted
-from neotoma_core.ui import address, feed, listing, shell
+from neotoma_core.ui import address, shell
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display, mention
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.timeline import bins, chart, controls
-from neotoma_core.ui.widgets import empty, heading, pager, title
+from neotoma_core.ui.widgets import empty, feed, heading, listing, pager, title
 
 ITEMS = 50
 

@@ -6,11 +6,11 @@ import typer
 
 from neotoma_core.cli import terminal
 from neotoma_core.cli.commands import (
+    data,
     edits,
     entities,
     log,
     mcp,
-    owning,
     queries,
     recall,
     records,
@@ -37,7 +37,7 @@ _PANELS = {
     "Look at one entity": entities,
     "Edit": edits,
     "Log": log,
-    "Your data": owning,
+    "Your data": data,
 }
 for _panel, _module in _PANELS.items():
     for _command in _module.app.registered_commands:

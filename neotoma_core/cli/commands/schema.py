@@ -10,7 +10,8 @@ from neotoma_core.cli import definitions as edit
 from neotoma_core.cli import terminal
 from neotoma_core.cli.options import Commands, Field, Type, examples, shared
 from neotoma_core.cli.session import answer, opened
-from neotoma_core.cli.views import previews, schemas, writes
+from neotoma_core.cli.views import schemas, writes
+from neotoma_core.cli.views.review import previews
 
 if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory

@@ -12,9 +12,9 @@ from neotoma_core.results import Receipt
 from neotoma_core.ui import address, wording
 from neotoma_core.ui.actions import attempt
 from neotoma_core.ui.display import mention
-from neotoma_core.ui.inputs import field_input
 from neotoma_core.ui.markup import Content, draw, joined, tag, text
 from neotoma_core.ui.widgets import heading, notice
+from neotoma_core.ui.widgets.inputs import field_input
 
 
 @dataclass

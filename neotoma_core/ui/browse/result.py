@@ -5,12 +5,12 @@ import streamlit as st
 from neotoma_core import Memory
 from neotoma_core.model.filters import parse
 from neotoma_core.model.values.text import counted
-from neotoma_core.ui import address, filters, listing
-from neotoma_core.ui.browse import toolbar, totals
+from neotoma_core.ui import address
+from neotoma_core.ui.browse import filters, toolbar, totals
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import draw, tag
-from neotoma_core.ui.widgets import empty, notice, pager
+from neotoma_core.ui.widgets import empty, listing, notice, pager
 
 _ROWS = 25
 

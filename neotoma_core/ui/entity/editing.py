@@ -13,9 +13,9 @@ from neotoma_core.results import Receipt
 from neotoma_core.ui import address, wording
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.entity.receipts import Desk
-from neotoma_core.ui.inputs import distinct, field_input
 from neotoma_core.ui.markup import draw, joined, tag, text
 from neotoma_core.ui.widgets import empty, notice
+from neotoma_core.ui.widgets.inputs import distinct, field_input
 
 
 def chosen_field(desk: Desk, display: Display) -> tuple[str, Field]:

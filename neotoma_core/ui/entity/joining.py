@@ -9,14 +9,14 @@ from neotoma_core.model.schema.lens import ref_text
 from neotoma_core.model.values.text import as_text, clip, counted
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Entity, Observation
-from neotoma_core.ui import address, finding, wording
+from neotoma_core.ui import address, wording
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display, mention
 from neotoma_core.ui.entity.editing import chosen_field
 from neotoma_core.ui.entity.receipts import Desk
-from neotoma_core.ui.inputs import distinct
 from neotoma_core.ui.markup import Content, draw, tag, text
-from neotoma_core.ui.widgets import empty, notice, pager, table
+from neotoma_core.ui.widgets import empty, finding, notice, pager, table
+from neotoma_core.ui.widgets.inputs import distinct
 
 _MATCHES, _OFFERED = 20, 50
 

@@ -7,12 +7,12 @@ import streamlit as st
 from neotoma_core import Memory
 from neotoma_core.model.values.text import counted
 from neotoma_core.results import Advice, Confidence, Entity, Suggestion
-from neotoma_core.ui import charts, wording
+from neotoma_core.ui import wording
 from neotoma_core.ui.display import NOTHING, Display, mention, quotation, source, type_badge
 from neotoma_core.ui.entity.facts import sources
 from neotoma_core.ui.markup import Content, Html, draw, joined, tag, text
 from neotoma_core.ui.schemas.preview import samples
-from neotoma_core.ui.widgets import table
+from neotoma_core.ui.widgets import charts, table
 
 DEMO_MARK = tag("span.mark", "demo data")
 

@@ -7,14 +7,14 @@ import streamlit as st
 from neotoma_core import Memory
 from neotoma_core.model.entries import OWNER
 from neotoma_core.results import Change
-from neotoma_core.ui import address, feed, wording
+from neotoma_core.ui import address, wording
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display, actor
 from neotoma_core.ui.markup import Content, draw, tag, text
 from neotoma_core.ui.sources import files
 from neotoma_core.ui.sources.changes import entities
 from neotoma_core.ui.sources.undoing import draw_undo
-from neotoma_core.ui.widgets import heading, notice, pager, table
+from neotoma_core.ui.widgets import feed, heading, notice, pager, table
 
 _ITEMS = 20
 

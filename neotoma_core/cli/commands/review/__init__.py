@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from neotoma_core.cli import definitions as edit
-from neotoma_core.cli.commands import advice
+from neotoma_core.cli.commands.review import adviser
 from neotoma_core.cli.options import Commands, Limit, Offset, examples
 from neotoma_core.cli.session import answer
-from neotoma_core.cli.views import previews, review, writes
+from neotoma_core.cli.views import review, writes
+from neotoma_core.cli.views.review import previews
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.values.text import Json
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory
 
 app = typer.Typer(cls=Commands)
-app.add_typer(advice.app)
+app.add_typer(adviser.app)
 
 _NAMED = "Its id, or the name of its field or type."
 Suggestion = Annotated[str, typer.Argument(metavar="SUGGESTION", help=_NAMED)]

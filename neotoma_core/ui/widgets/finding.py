@@ -6,8 +6,9 @@ from contextlib import suppress
 from neotoma_core import Memory, NeotomaError
 from neotoma_core.model.values.text import fold
 from neotoma_core.results import Entity, Page, TypeSummary
-from neotoma_core.ui import listing, wording
+from neotoma_core.ui import wording
 from neotoma_core.ui.display import Display
+from neotoma_core.ui.widgets import listing
 
 
 def by_part_of_name(memory: Memory, query: str, types: Sequence[str], limit: int, offset: int = 0) -> Page[Entity]:

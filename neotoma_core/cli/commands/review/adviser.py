@@ -9,7 +9,7 @@ from neotoma_core.cli import definitions as edit
 from neotoma_core.cli import terminal
 from neotoma_core.cli.options import examples
 from neotoma_core.cli.session import answer
-from neotoma_core.cli.views import advice
+from neotoma_core.cli.views.review import adviser
 from neotoma_core.errors import NeotomaError
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def propose(
     """File a suggestion for the owner to decide on."""
     about = {"entity_type": entity_type, "field": field, "entities": entities or [], "reason": reason}
     details = about | {"value": value, "source": source, "quote": quote} | edit.edits(ctx)
-    answer(ctx, lambda memory: memory.review.propose(kind, **details), advice.filed)
+    answer(ctx, lambda memory: memory.review.propose(kind, **details), adviser.filed)
 
 
 @app.command(epilog=examples("review suggest --dry-run", 'review suggest "note:Kitchen plans"'))
@@ -69,7 +69,7 @@ def suggest(
     """Ask the language model for advice on the queue, or for the facts in some texts."""
     chosen = texts or []
     if dry_run:
-        answer(ctx, lambda memory: memory.review.outgoing(chosen), advice.outgoing)
+        answer(ctx, lambda memory: memory.review.outgoing(chosen), adviser.outgoing)
         return
 
     def run(memory: "Memory") -> "Advised":
@@ -77,7 +77,7 @@ def suggest(
         with terminal.progress("Asking the model") as progress:
             return memory.review.suggest(chosen, allow_remote=allowed, progress=progress)
 
-    advice.warnings(answer(ctx, run, advice.advised))
+    adviser.warnings(answer(ctx, run, adviser.advised))
 
 
 def _agrees(memory: "Memory", texts: list[str]) -> bool:
@@ -87,7 +87,7 @@ def _agrees(memory: "Memory", texts: list[str]) -> bool:
     outgoing = memory.review.outgoing(texts)
     if not (outgoing.needs_consent and outgoing.prompts):
         return False
-    for line in advice.disclosure(outgoing):
+    for line in adviser.disclosure(outgoing):
         terminal.note(line)
     terminal.note(f"Send this to {outgoing.host}, and allow that host from now on? Type yes or no.")
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):

@@ -8,7 +8,7 @@ import typer
 from neotoma_core.cli import terminal
 from neotoma_core.cli.options import Entity, examples
 from neotoma_core.cli.session import answer
-from neotoma_core.cli.views import owning, writes
+from neotoma_core.cli.views import data, writes
 from neotoma_core.errors import NeotomaError
 
 if TYPE_CHECKING:
@@ -30,13 +30,13 @@ def export(
     ] = "jsonl",
 ) -> None:
     """Write the memory out; a new store can import the JSON Lines."""
-    answer(ctx, lambda memory: memory.export(file, form), owning.written)
+    answer(ctx, lambda memory: memory.export(file, form), data.written)
 
 
 @app.command(epilog=examples("backup copy.db", "verify --db copy.db"))
 def backup(ctx: typer.Context, file: Annotated[str, typer.Argument(metavar="FILE", help="A new file.")]) -> None:
     """Copy the store, safely even while others write."""
-    answer(ctx, lambda memory: memory.backup(file), owning.written)
+    answer(ctx, lambda memory: memory.backup(file), data.written)
 
 
 @app.command(epilog=examples('erase "Ana Ruiz" --dry-run', 'erase "Ana Ruiz" --yes --delete-backups'))
@@ -51,7 +51,7 @@ def erase(
 
     def run(memory: "Memory") -> "Receipt":
         preview = memory.preview_erase(entity)
-        for line in owning.consequences(preview):
+        for line in data.consequences(preview):
             terminal.note(line)
         if not (yes or _agrees("Erase it for good?")):
             raise NeotomaError("Nothing was erased. To go ahead, answer yes at a terminal, or pass --yes.")
@@ -60,7 +60,7 @@ def erase(
         return memory.erase(preview.entity.id, delete_backups=also)
 
     if dry_run:
-        answer(ctx, lambda memory: memory.preview_erase(entity), owning.erase_preview)
+        answer(ctx, lambda memory: memory.preview_erase(entity), data.erase_preview)
     else:
         answer(ctx, run, writes.receipt)
 
