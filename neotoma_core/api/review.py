@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import get_args
 
 from neotoma_core.api.settings import Preferences
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NeedsChoice, NeotomaError, NotFound
 from neotoma_core.model import ids
 from neotoma_core.model.records import checked_text, type_name
 from neotoma_core.model.requests import Edits, Proposal
@@ -48,7 +48,7 @@ class Review:
         part = window(limit, offset)
         for given, options in ((kind, get_args(Kind)), (origin, get_args(Origin))):
             if given is not None and given not in options:
-                raise NeotomaError(f"{quoted(str(given))} is not one of: {', '.join(options)}.")
+                raise NeotomaError(f"{quoted(str(given))} is not one of: {', '.join(options)}.", code="bad_argument")
         with self._session.reading() as reader:
             wanted = entity_type and _type(reader, entity_type)
             cards = [
@@ -101,9 +101,15 @@ class Review:
             history = review_queries.decisions(Reader(change.db, change.author.zone))
             rejected = [one for one in history if one.standing and one.verdict == "rejected"]
             named = [one for one in rejected if ids.subject_of(text) == one.suggestion_id or label(text) in _names(one)]
-            if len(named) != 1:
-                how_many = "several rejected suggestions" if named else "no rejected suggestion"
-                raise NeotomaError(f"{quoted(text)} names {how_many}. `neotoma review decisions` lists their ids.")
+            fix = "`neotoma review decisions` lists their ids."
+            if not named:
+                raise NotFound(f"{quoted(text)} names no rejected suggestion.", code="no_rejected_suggestion", fix=fix)
+            if len(named) > 1:
+                cause, choices = (
+                    f"{quoted(text)} names several rejected suggestions.",
+                    [one.suggestion_id for one in named],
+                )
+                raise NeedsChoice(cause, code="several_rejected", fix=fix, argument="suggestion_id", choices=choices)
             about = named[0].model_dump(include={"kind", "entity_type", "field", "title"})
             change.append(
                 "decision", {"suggestion": named[0].suggestion_id, "verdict": "reopened", "reason": "", **about}
@@ -124,7 +130,8 @@ class Review:
         with db.transaction(write=True), self._session.reading() as reader:
             card = proposals.card_for(reader, proposal, "agent", author.actor)
             if review_queries.verdicts(reader).get(card.subject) == "rejected":
-                raise NeotomaError(f"The owner has rejected this suggestion ({card.id}). Only they can reopen it.")
+                cause = f"The owner has rejected this suggestion ({card.id}). Only they can reopen it."
+                raise NeotomaError(cause, code="rejected_by_owner", suggestion_id=card.id)
             earlier = [pair for pair in review_queries.filed(reader, card.subject) if pair[1]["by"] == author.actor]
             if earlier and earlier[-1][1]["proposal"] == proposals.settled(card, proposal):
                 return Filed(change_id=ids.change_id(earlier[-1][0]), suggestion=card)
@@ -173,7 +180,7 @@ def _chosen(change: Writer, given: str | Iterable[str]) -> list[Suggestion]:
     reader = Reader(change.db, change.author.zone)
     several = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
     if not several:
-        raise NeotomaError("No suggestion was named. `neotoma review pending` lists them.")
+        raise NeotomaError("No suggestion was named.", code="none_named", fix="`neotoma review pending` lists them.")
     return list({card.id: card for card in (find(reader, one) for one in several)}.values())
 
 

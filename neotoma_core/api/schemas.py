@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeAlias
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.records import checked_text, type_name
 from neotoma_core.model.requests import FieldEdits
@@ -90,7 +90,11 @@ class Schemas:
         name, naming = type_name(entity_type), evolution.field_name(checked_text(name_field, "name_field"))
         with self._session.reading() as reader:
             if taken := reader.catalog.lens(name).schema:
-                raise NeotomaError(f"There is a type {taken.name} already. Choose another name, or add fields to it.")
+                raise NeotomaError(
+                    f"There is a type {taken.name} already. Choose another name, or add fields to it.",
+                    code="type_exists",
+                    entity_type=taken.name,
+                )
         data = {"name": name, "description": checked_text(description, "A description"), "name_field": naming}
         schema = validated(data | {"fields": {naming: {}}}, f"The schema of {name}")
         return Plan(definition=schema, base=None, reason=f"Created the type {name}")
@@ -99,7 +103,9 @@ class Schemas:
         """Plan to make an earlier version the next one."""
         current, versions = self.show(entity_type), self.versions(entity_type).items
         if type(version) is not int or not 1 <= version <= len(versions):
-            raise NeotomaError(f"{current.type} has no version {version!r}. Its versions are 1 to {len(versions)}.")
+            raise NotFound(
+                f"{current.type} has no version {version!r}. Its versions are 1 to {len(versions)}.", code="no_version"
+            )
         return Plan(
             definition=versions[version - 1].definition,
             base=current.version,
@@ -148,7 +154,7 @@ def _plan(current: SchemaVersion, schema: Schema) -> Plan:
 def _own_field(current: SchemaVersion, field: str) -> str:
     name = Lens(current.type, current.definition).require(field).name
     if name not in current.definition.fields:
-        raise NeotomaError(f"{name} is the same on every type, and cannot be changed.")
+        raise NeotomaError(f"{name} is the same on every type, and cannot be changed.", code="common_field")
     return name
 
 
@@ -165,7 +171,8 @@ def _as_plan(reader: Reader, given: Proposed) -> Plan:
         return Plan(definition=schema, base=base, reason=reason)
     if given.base != base:
         raise NeotomaError(
-            f"The schema of {schema.name} has changed since this was planned. Look at it, and plan again."
+            f"The schema of {schema.name} has changed since this was planned. Look at it, and plan again.",
+            code="stale_plan",
         )
     return given
 
@@ -173,7 +180,12 @@ def _as_plan(reader: Reader, given: Proposed) -> Plan:
 def _current(reader: Reader, entity_type: str) -> SchemaVersion:
     standing = [version for version in catalog.versions(reader.db, entity_type) if not version.undone]
     if not standing:
-        raise NeotomaError(f"The type {entity_type} has no schema yet. Approve its suggestion in the review queue.")
+        raise NotFound(
+            f"The type {entity_type} has no schema yet.",
+            code="no_schema",
+            fix="Approve its suggestion in the review queue.",
+            entity_type=entity_type,
+        )
     return standing[-1]
 
 

@@ -40,7 +40,8 @@ class Preferences:
             if values.get("owner_id") is not None:
                 owner = reader.live(values["owner_id"])
                 if owner.lens.type != "contact":
-                    raise NeotomaError(f"owner_id must be a contact, and this is of type {owner.lens.type}. Name one.")
+                    cause = f"The owner must be a contact, and this is of type {owner.lens.type}."
+                    raise NeotomaError(cause, code="owner_not_contact", fix="Name one as owner_id.")
                 values["owner_id"] = owner.id
             merged = settings.load(db).model_dump() | values
             kept = {

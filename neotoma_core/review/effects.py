@@ -1,6 +1,6 @@
 """The schema that approving a suggestion, with the owner's edits, would give."""
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model.records import type_name
 from neotoma_core.model.requests import Edits, FieldEdits
 from neotoma_core.model.schema import evolution
@@ -11,6 +11,7 @@ from neotoma_core.results import Suggestion
 from neotoma_core.store import check_names
 
 SCHEMA_KINDS = ("field", "type", "alias", "retype")
+_LIST_TYPES = "`neotoma schema list` shows the types."
 
 
 def schema_after(catalog: Catalog, card: Suggestion, edits: Edits) -> Schema:
@@ -37,7 +38,7 @@ def check_targets(catalog: Catalog, schema: Schema, edits: FieldEdits) -> None:
     """Refuse a ref to a type without a schema, which is most likely a slip, and would start entities of that type."""
     for target in edits.targets or ():
         if not catalog.lens(target).schema and slug(target) != schema.name:
-            raise NeotomaError(f"There is no type {quoted(target)} to refer to. `neotoma schema list` shows the types.")
+            raise NotFound(f"There is no type {quoted(target)} to refer to.", code="no_type", fix=_LIST_TYPES)
 
 
 def _field_after(catalog: Catalog, card: Suggestion, edits: Edits, onto: str | None) -> Schema:
@@ -66,7 +67,7 @@ def _field_after(catalog: Catalog, card: Suggestion, edits: Edits, onto: str | N
 def _type_after(catalog: Catalog, draft: Schema, edits: Edits, onto: str | None) -> Schema:
     if onto is not None:
         if (target := catalog.lens(type_name(onto)).schema) is None:
-            raise NeotomaError(f"There is no type {quoted(onto)} to map onto. `neotoma schema list` shows the types.")
+            raise NotFound(f"There is no type {quoted(onto)} to map onto.", code="no_type", fix=_LIST_TYPES)
         return evolution.with_type_aliases(target, [draft.name, *(edits.aliases or ())])
     if misplaced := edits.model_dump(exclude_none=True).keys() & {
         "field_type",
@@ -91,6 +92,7 @@ def _type_after(catalog: Catalog, draft: Schema, edits: Edits, onto: str | None)
     if edits.keys is not None:
         data["identity"]["keys"] = [evolution.field_name(key) for key in edits.keys]
     if catalog.lens(data["name"]).schema:
-        raise NeotomaError(f"There is a type {data['name']} already. Choose another name, or map onto it.")
+        cause = f"There is a type {data['name']} already. Choose another name, or map onto it."
+        raise NeotomaError(cause, code="type_exists", entity_type=data["name"])
     named = validated(data, f"The schema of {data['name']}")
     return evolution.with_type_aliases(named, [draft.name, *(edits.aliases or ())])

@@ -95,7 +95,7 @@ def _subject(reader: Reader, proposal: Proposal, edits: Edits) -> Suggestion:
 def _retype(reader: Reader, lens: Lens, field: str) -> Suggestion:
     lens_field = lens.require(field)
     if lens_field.name not in reader.catalog.schemas[lens.type].fields:
-        raise NeotomaError(f"{lens_field.name} is the same on every type, and cannot be changed.")
+        raise NeotomaError(f"{lens_field.name} is the same on every type, and cannot be changed.", code="common_field")
     seen = look(reader, lens.type, [lens_field.name])
     return widening.card(
         reader, lens, lens_field, lens_field.definition, seen, f"Change the {lens_field.name} of {lens.type}"

@@ -42,4 +42,4 @@ def checked(model: type[Sent], given: Mapping[str, Json]) -> Sent:
         reason = f"{quoted(fault['input'])} does not fit. Give {wanted}"
     else:
         reason = fault["msg"].removeprefix("Value error, ").replace("Input should be", "it must be")
-    raise NeotomaError(f"{place}: {reason}.")
+    raise NeotomaError(f"{place}: {reason}.", code="bad_argument", argument=place, reason=reason)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from threading import Lock
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NeedsChoice, NeotomaError, NotFound
 from neotoma_core.model.ids import subject_of
 from neotoma_core.model.records import checked_text
 from neotoma_core.model.values.text import label, quoted
@@ -68,21 +68,27 @@ def find(reader: Reader, given: object) -> Suggestion:
         return named[0]
     if named:
         options = ", ".join(f"{card.id} ({card.title})" for card in named[:5])
-        raise NeotomaError(f"{quoted(text)} names several suggestions: {options}. Use the id of the one you mean.")
+        raise NeedsChoice(
+            f"{quoted(text)} names several suggestions: {options}.",
+            code="several_suggestions",
+            fix="Use the id of the one you mean.",
+            argument="suggestion_id",
+            choices=[card.id for card in named],
+            titles=[card.title for card in named],
+        )
     for card in _part(reader, of_duplicates=False):
         if card.subject == subject_of(text):
-            raise NeotomaError(
-                f"{text} is stale: later writes have made it {card.id} ({card.title}). Look at that one."
-            )
-    verdict = review_queries.verdicts(reader).get(subject_of(text))
-    if verdict == "rejected":
-        raise NeotomaError(f"{text} was already rejected. To decide again, run `neotoma review reopen {text}`.")
-    if verdict == "approved":
-        raise NeotomaError(f"{text} was already approved. To take that back, undo it; see `neotoma changes`.")
-    raise NeotomaError(
-        f"No suggestion {quoted(text)} is pending; later writes may have overtaken it. "
-        "`neotoma review pending` lists those that are."
-    )
+            cause = f"This suggestion is stale: later writes have made it {quoted(card.title)}."
+            raise NeotomaError(cause, code="stale_suggestion", fix=f"Look at {card.id}.", suggestion_id=card.id)
+    fixes = {
+        "rejected": f"To decide again, run `neotoma review reopen {text}`.",
+        "approved": "To take that back, undo it; see `neotoma changes`.",
+    }
+    if (verdict := review_queries.verdicts(reader).get(subject_of(text))) in fixes:
+        cause = f"This suggestion was already {verdict}."
+        raise NeotomaError(cause, code=f"already_{verdict}", fix=fixes[verdict], suggestion_id=text)
+    cause = f"No suggestion {quoted(text)} is pending; later writes may have overtaken it."
+    raise NotFound(cause, code="no_suggestion", fix="`neotoma review pending` lists those that are.")
 
 
 def _names(card: Suggestion) -> list[str]:

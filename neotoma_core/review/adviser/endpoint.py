@@ -37,9 +37,11 @@ def endpoint_of(settings: Settings) -> Endpoint:
     if not (url and model):
         lacking = "llm_model is missing" if url else "llm_url is missing" if model else "the rules work without one"
         raise NeotomaError(
-            f"No language model is set up ({lacking}). Connect any OpenAI-compatible server with "
+            f"No language model is set up ({lacking}).",
+            code="no_model",
+            fix="Connect any OpenAI-compatible server with "
             "`neotoma settings set llm_url=http://localhost:11434/v1 llm_model=NAME`, or set NEOTOMA_LLM_URL and "
-            f"NEOTOMA_LLM_MODEL. If it needs a key, put that in {KEY_VARIABLE}."
+            f"NEOTOMA_LLM_MODEL. If it needs a key, put that in {KEY_VARIABLE}.",
         )
     host = urlsplit(url).hostname or ""
     is_local = is_loopback(host)

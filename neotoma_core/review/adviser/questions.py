@@ -43,7 +43,9 @@ def questions(reader: Reader, model: str, texts: Iterable[str], suggestions: Ite
     else:
         cards = [] if picked else [card for card in waiting(reader) if _is_new_to(model, card)]
     if other := next((card for card in cards if card.kind not in _KINDS), None):
-        raise NeotomaError(f"A model advises on fields, aliases and types, and {other.id} is a {other.kind}. Omit it.")
+        raise NeotomaError(
+            f"A model advises on fields, aliases and types, and {quoted(other.title)} is a {other.kind}. Omit it."
+        )
     asked = [
         _on_type(reader, card, card.type_definition) if card.type_definition else _on_field(reader, card)
         for card in cards

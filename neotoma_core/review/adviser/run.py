@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import closing
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NeedsChoice, NeotomaError
 from neotoma_core.results import Advised, Outgoing, Prompt, Settings
 from neotoma_core.review import proposals
 from neotoma_core.review.adviser.endpoint import Endpoint, endpoint_of
@@ -44,9 +44,14 @@ def suggest(
     endpoint, asked = _planned(session, chosen, texts, suggestions)
     if endpoint.needs_consent:
         if allow_remote is not True:
-            raise NeotomaError(
-                f"{endpoint.host} is not this machine, and nothing has been sent to it. See what would be sent with "
-                "`neotoma review suggest --dry-run`, then agree once with `--allow-remote`."
+            raise NeedsChoice(
+                f"{endpoint.host} is not this machine, and nothing has been sent to it.",
+                code="needs_consent",
+                fix="See what would be sent with `neotoma review suggest --dry-run`, "
+                "then agree once with `--allow-remote`.",
+                argument="allow_remote",
+                choices=[True],
+                host=endpoint.host,
             )
         remember_host(endpoint.host)
     answered: Answered = []
