@@ -3,16 +3,28 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from neotoma_core.errors import Busy, NeedsChoice, NeotomaError, NotFound
+from neotoma_core.errors import Busy as Busy
+from neotoma_core.errors import NeedsChoice as NeedsChoice
+from neotoma_core.errors import NeotomaError as NeotomaError
+from neotoma_core.errors import NotFound as NotFound
 
 if TYPE_CHECKING:
-    from neotoma_core.api.memory import Memory
+    from neotoma_core.api.memory import Memory as Memory
+    from neotoma_core.results import *  # noqa: F403
+else:
 
-__all__ = ["Busy", "Memory", "NeedsChoice", "NeotomaError", "NotFound"]
-
-
-def __getattr__(name: str) -> object:
-    # Loaded on first use, so that `neotoma --help` does not wait for the store's libraries.
-    if name != "Memory":
+    def __getattr__(name: str) -> object:
+        # Loaded on first use, so that `neotoma --help` does not wait for pydantic and the store's libraries.
+        if name == "Memory":
+            return import_module("neotoma_core.api.memory").Memory
+        if name == "__all__" or name[:1].isupper():
+            results = import_module("neotoma_core.results")
+            models = {one: model for one in results.__all__ if isinstance(model := getattr(results, one), type)}
+            if name == "__all__":
+                return ["Busy", "Memory", "NeedsChoice", "NeotomaError", "NotFound", *models]
+            if name in models:
+                return models[name]
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return import_module("neotoma_core.api.memory").Memory
+
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

@@ -19,6 +19,7 @@ from neotoma_core.importers.bundles import bundle_of
 from neotoma_core.importing import excerpts, pipeline
 from neotoma_core.model import ids
 from neotoma_core.model.entries import OWNER, PROMOTION_RULE
+from neotoma_core.model.filters import Where
 from neotoma_core.model.records import checked_text, observed_at, plain, type_name
 from neotoma_core.model.schema.definition import MAX_NAME
 from neotoma_core.model.values.text import Json
@@ -271,7 +272,7 @@ class Memory:
     def find(
         self,
         entity_type: str,
-        where: Iterable[str] | str | None = None,
+        where: Where = None,
         linked_to: str | None = None,
         sort: Iterable[str] | str | None = None,
         limit: int | None = 50,
@@ -279,7 +280,7 @@ class Memory:
         *,
         hops: int = 1,
     ) -> results.Found:
-        """List the entities of a type that fit conditions such as `status=open`. `sort="-date"` sorts downwards."""
+        """List the entities of a type that fit `["amount>200"]` or `{"status": "open"}`. `sort="-date"` descends."""
         with self._session.reading() as reader:
             selection = queries.select(reader, entity_type, where, linked_to, hops)
             return queries.find(reader, selection, sort, window(limit, offset))
@@ -287,7 +288,7 @@ class Memory:
     def totals(
         self,
         entity_type: str,
-        where: Iterable[str] | str | None = None,
+        where: Where = None,
         linked_to: str | None = None,
         *,
         by: str | None = None,

@@ -1,14 +1,14 @@
 """Conditions such as `due_date<2027-03-19`, read by the type of their field."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date, datetime, timedelta, tzinfo
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model.records import checked_text
+from neotoma_core.model.records import checked_text, plain
 from neotoma_core.model.schema.lens import LensField
-from neotoma_core.model.values.text import quoted
+from neotoma_core.model.values.text import Json, as_text, quoted
 from neotoma_core.model.values.times import Unreadable, instant_text, to_instant
 from neotoma_core.model.values.types import Key
 
@@ -25,13 +25,18 @@ class Condition(NamedTuple):
     text: str
 
 
-def parse(where: str | Iterable[str] | None) -> list[Condition]:
-    """Split each condition into its parts."""
-    if where is not None and (isinstance(where, dict) or not isinstance(where, Iterable)):
-        raise NeotomaError('where must be a list of conditions, such as ["status=open"].')
+Where: TypeAlias = Mapping[str, Json] | Iterable[str] | str | None
+
+
+def parse(where: Where) -> list[Condition]:
+    """Return the conditions in some texts, or the equalities that a mapping stands for."""
+    if where is not None and not isinstance(where, Iterable):
+        raise NeotomaError('where must be a list of conditions, such as ["status=open"], or a mapping of fields.')
     given = [where] if isinstance(where, str) else list(where or ())
     if len(given) > MAX_CONDITIONS:
         raise NeotomaError(f"A query takes at most {MAX_CONDITIONS} conditions. Drop some.")
+    if isinstance(where, Mapping):
+        return [_equality(checked_text(field, "A field's name"), value) for field, value in where.items()]
     conditions = []
     for text in given:
         found = _CONDITION.fullmatch(checked_text(text, "A condition").strip())
@@ -41,6 +46,15 @@ def parse(where: str | Iterable[str] | None) -> list[Condition]:
             )
         conditions.append(Condition(found[1].strip(), found[2].replace("==", "="), found[3].strip()))
     return conditions
+
+
+def _equality(field: str, given: object) -> Condition:
+    if isinstance(value := plain(given, field), list | dict):
+        raise NeotomaError(
+            f"where gives several values for {quoted(field)}.",
+            fix='Give one, or write conditions such as ["status=open|blocked"] or ["tags=a", "tags=b"].',
+        )
+    return Condition(field, "=", "" if value is None else as_text(value).strip())
 
 
 def spellings(text: str, field: LensField) -> list[str]:

@@ -1,5 +1,6 @@
 """What `Memory` returns, by subject. Every class here can be imported from `neotoma_core`."""
 
+from neotoma_core.model.schema.definition import Field, Identity, Recurrence, Schema
 from neotoma_core.results.advice import Advised, Dropped, Outgoing, Prompt
 from neotoma_core.results.base import Page, Result
 from neotoma_core.results.changes import (
@@ -70,12 +71,14 @@ __all__ = [
     "Excerpt",
     "Fact",
     "FactSummary",
+    "Field",
     "FieldChange",
     "Filed",
     "Format",
     "Found",
     "Group",
     "History",
+    "Identity",
     "ImportReport",
     "Kind",
     "Link",
@@ -99,9 +102,11 @@ __all__ = [
     "Rebuilt",
     "Receipt",
     "Recollection",
+    "Recurrence",
     "Relative",
     "Result",
     "Sample",
+    "Schema",
     "SchemaVersion",
     "Settings",
     "Source",

@@ -1,4 +1,5 @@
 import re
+from datetime import date
 
 import pytest
 
@@ -286,3 +287,14 @@ def test_long_and_short_lists_are_filtered_and_sorted_alike(memory, monkeypatch,
     monkeypatch.setattr(queries, "_MANY", 0), monkeypatch.setattr(selection, "_FEW", 0)
     assert names() == short
     assert (set(short[0]), short[1]) == ({f"Job {n}" for n in range(0, 30, 2) if n % 3}, {10})
+
+
+def test_a_mapping_asks_for_equal_values(memory, write, names):
+    write("task", title="a<b", status="open", due_date="2027-01-05")
+    write("task", title="Tile", status="done")
+    write("transaction", description="Bread", amount="-2.50", currency="EUR")
+    assert names(memory.find("task", {"status": "open", "due_date": date(2027, 1, 5)})) == ["a<b"]
+    assert names(memory.find("task", {"title": "a<b"})) == ["a<b"]
+    assert names(memory.find("task", {"due_date": None})) == ["Tile"]
+    assert memory.find("task", {"status": "done", "title": "a<b"}).total == 0
+    assert memory.totals("transaction", {"amount": -2.5}, sum="amount").items[0].sum == "-2.50"

@@ -1,9 +1,9 @@
+import ctypes
 import multiprocessing
 import os
 import resource
 import signal
 import sys
-import tempfile
 import traceback
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from neotoma_core.cli import main
 from neotoma_core.store.file import database
 from neotoma_core.store.write.writer import Writer
 
-NOBODY = 65534
+CAPABILITIES_V3, CAP_DAC_OVERRIDE = 0x20080522, 1 << 1
 PEOPLE = "name,email\n" + "".join(f"Person {n},p{n}@example.com\n" for n in range(1500))
 
 
@@ -47,13 +47,11 @@ def state(path):
 
 
 @pytest.fixture
-def store():
-    # Not under tmp_path, which another user may not enter.
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "people.csv").write_text(PEOPLE)
-        with Memory(Path(folder, "memory.db")) as memory:
-            memory.store([{"entity_type": "contact", "name": f"Ana {n}", "notes": "word " * 200} for n in range(60)])
-        yield memory.path
+def store(tmp_path):
+    Path(tmp_path, "people.csv").write_text(PEOPLE)
+    with Memory(tmp_path / "memory.db") as memory:
+        memory.store([{"entity_type": "contact", "name": f"Ana {n}", "notes": "word " * 200} for n in range(60)])
+    return memory.path
 
 
 def no_file_beyond(size):
@@ -96,10 +94,12 @@ def test_memory_that_met_a_full_disk_goes_on_once_there_is_room(memory, put):
 
 
 def without_privileges():
-    import neotoma_core.cli.app  # noqa: F401 - the other user may not be able to read the code
-
+    """Take from root the right to ignore a file's mode when writing. It can still read the code, wherever that lies."""
     if os.getuid() == 0:
-        os.setgid(NOBODY), os.setuid(NOBODY)
+        libc, header, sets = ctypes.CDLL(None), (ctypes.c_uint32 * 2)(CAPABILITIES_V3, 0), (ctypes.c_uint32 * 6)()
+        assert libc.capget(header, sets) == 0
+        sets[:2] = [bits & ~CAP_DAC_OVERRIDE for bits in sets[:2]]  # The effective and the permitted set.
+        assert libc.capset(header, sets) == 0
 
 
 @pytest.mark.parametrize(("name", "mode"), [("memory.db", 0o666), ("memory.db", 0o444), ("new.db", 0o666)])

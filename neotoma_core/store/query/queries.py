@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain, islice
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model.filters import day_start
+from neotoma_core.model.filters import Where, day_start
 from neotoma_core.model.identity import marks_held
 from neotoma_core.model.records import checked_text
 from neotoma_core.model.schema.lens import Lens
@@ -24,9 +24,7 @@ _MANY = 20_000
 _NAME = in_form("unaccented", "name")
 
 
-def select(
-    reader: Reader, entity_type: str, where: str | Iterable[str] | None, linked_to: str | None, hops: int
-) -> Selection:
+def select(reader: Reader, entity_type: str, where: Where, linked_to: str | None, hops: int) -> Selection:
     """Return the selection for a query."""
     lens = reader.lens(entity_type)
     if linked_to is None:

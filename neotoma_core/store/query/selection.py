@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model import filters
-from neotoma_core.model.filters import Condition
+from neotoma_core.model.filters import Condition, Where
 from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.snapshot import snapshot_of
@@ -51,9 +51,7 @@ def _listing(numbers: Iterable[int]) -> Sql:
 class Selection:
     """The live entities of one type that fit some conditions."""
 
-    def __init__(
-        self, reader: Reader, lens: Lens, where: str | Iterable[str] | None, among: Collection[int] | None
-    ) -> None:
+    def __init__(self, reader: Reader, lens: Lens, where: Where, among: Collection[int] | None) -> None:
         self._reader, self.lens = reader, lens
         self.filtered: list[LensField] = []
         self.unlinked: list[int] = []
