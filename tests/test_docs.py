@@ -12,6 +12,7 @@ from neotoma_core.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIAL = ROOT / "docs/tutorial.md"
 INSTALLING = re.compile(r"make |python -m venv |\.venv|pip install ")
 """Lines that set Neotoma up, which the packaging tests and CI stand for."""
 OFFLINE = {r"embeddings=\S+": "embeddings=", r"review suggest(?!.*--dry-run)": "review suggest --dry-run"}
@@ -67,28 +68,51 @@ def premises(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("block", examples("sh"))
-def test_shell_example_runs(block, premises, tmp_path, monkeypatch, capsys):
-    shutil.copytree(premises, tmp_path, dirs_exist_ok=True)
-    if block in PAGES[0].read_text("utf-8"):  # The README's reader starts with no store.
-        (tmp_path / "memory.db").unlink()
+@pytest.fixture
+def shell(tmp_path, monkeypatch, capsys):
+    """Run a block's commands in the test's folder, which is their home too, and return what they print."""
     monkeypatch.chdir(tmp_path)
     for name in ("HOME", "USERPROFILE", "APPDATA", "XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR"):
         monkeypatch.setenv(name, str(tmp_path))
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     monkeypatch.setattr("neotoma_core.ui.launch.serve", lambda path, *_: int(not path.exists()))
-    for line in block.splitlines():
-        if target := re.match(r"make (\w+)", line):
-            assert f"\n{target[1]}:" in (ROOT / "Makefile").read_text("utf-8")
-        if INSTALLING.match(line):
-            continue
-        command = line.partition(" > ")[0]
-        for pattern, replacement in OFFLINE.items():
-            command = re.sub(pattern, replacement, command)
-        program, *arguments = shlex.split(command, comments=True)
-        with pytest.raises(SystemExit) as ending:
-            main(arguments)
-        assert (program, ending.value.code) == ("neotoma", 0), f"{line}\n{capsys.readouterr().err}"
+
+    def run(block):
+        for line in block.splitlines():
+            if target := re.match(r"make (\w+)", line):
+                assert f"\n{target[1]}:" in (ROOT / "Makefile").read_text("utf-8")
+            if INSTALLING.match(line):
+                continue
+            command = line.partition(" > ")[0]
+            for pattern, replacement in OFFLINE.items():
+                command = re.sub(pattern, replacement, command)
+            program, *arguments = shlex.split(command, comments=True)
+            with pytest.raises(SystemExit) as ending:
+                main(arguments)
+            assert (program, ending.value.code) == ("neotoma", 0), f"{line}\n{capsys.readouterr().err}"
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.mark.parametrize("block", [one for one in examples("sh") if one.id != TUTORIAL.name])
+def test_shell_example_runs(block, premises, tmp_path, shell):
+    shutil.copytree(premises, tmp_path, dirs_exist_ok=True)
+    if block in PAGES[0].read_text("utf-8"):  # The README's reader starts with no store.
+        (tmp_path / "memory.db").unlink()
+    shell(block)
+
+
+def test_the_tutorial_runs_from_an_empty_folder_and_prints_what_it_says(tmp_path, shell):
+    text, checked = TUTORIAL.read_text("utf-8"), 0
+    for name, table in re.findall(r"Save this as `(.+?)`:\s+```csv\n(.*?)```", text, re.DOTALL):
+        (tmp_path / name).write_text(table)
+    for block, remark in re.findall(r"```sh\n(.*?)```\n\n(.*?)(?:\n\n|\Z)", text, re.DOTALL):
+        printed = shell(block)
+        for value in re.findall(r"`([A-Z][^`]*|-\d[^`]*)`", remark):
+            assert value in printed
+            checked += 1
+    assert checked >= 5
 
 
 @pytest.mark.parametrize("text", examples("toml"))
