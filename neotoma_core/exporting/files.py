@@ -22,10 +22,8 @@ def export(reader: Reader, target: Path, form: Format) -> Written:
         raise NeotomaError(f"{quoted(str(form))} is not a format. Use {', '.join(get_args(Format))}.")
     if form == "jsonl":
         if meant := _SUFFIXES.get(target.suffix.lower()):
-            raise NeotomaError(
-                f"{target.name} would hold JSON Lines. Name it {target.stem}.jsonl, "
-                f"or name a folder and pass --format {meant}."
-            )
+            fix = f"Name it {target.stem}.jsonl, or name a folder and pass --format {meant}."
+            raise NeotomaError(f"{target.name} would hold JSON Lines.", code="export_suffix", fix=fix, format=meant)
         with backups.new_file(target) as draft, draft.open("wb") as file:
             file.writelines(jsonl.lines(reader.db))
         return Written(path=str(target), format=form, files=1, size=target.stat().st_size)

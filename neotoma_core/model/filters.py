@@ -42,7 +42,8 @@ def parse(where: Where) -> list[Condition]:
         found = _CONDITION.fullmatch(checked_text(text, "A condition").strip())
         if not found:
             raise NeotomaError(
-                f"{quoted(text)} is not a condition. Write a field, one of = != < <= > >= ~, and a value: status=open."
+                f"{quoted(text)} is not a condition. Write a field, one of = != < <= > >= ~, and a value: status=open.",
+                code="bad_condition",
             )
         conditions.append(Condition(found[1].strip(), found[2].replace("==", "="), found[3].strip()))
     return conditions
@@ -71,7 +72,9 @@ def key_of(text: str, field: LensField, zone: tzinfo) -> Key:
         return field.key(field.read(text, zone))
     except Unreadable as reason:
         example = " Write it as 2027-03-15." if field.type in ("date", "datetime") else ""
-        raise NeotomaError(f"{field.name} cannot be compared with {quoted(text)}: {reason}.{example}") from None
+        raise NeotomaError(
+            f"{field.name} cannot be compared with {quoted(text)}: {reason}.{example}", code="bad_condition"
+        ) from None
 
 
 def day_start(day: str, zone: tzinfo) -> str:

@@ -3,10 +3,16 @@
 import hashlib
 import re
 
-from neotoma_core.errors import NeotomaError
-from neotoma_core.model.values.text import quoted
+from neotoma_core.errors import NotFound
+from neotoma_core.model.values.text import clip, quoted
 
 _ENTITY_ID = re.compile(r"ent_[0-9a-f]{16}")
+_NUMBERED = {
+    "chg": ("change", "`neotoma changes` lists them."),
+    "src": ("source", "`neotoma sources` lists them."),
+    "obs": ("observation", "`neotoma observations ENTITY` lists them."),
+    "thm": ("theme", ""),
+}
 
 
 def entity_id(entity_type: str, seed: str, count: int = 1) -> str:
@@ -44,9 +50,17 @@ def observation_id(seq: int) -> str:
     return f"obs_{seq}"
 
 
-def number_of(given: object, prefix: str, fix: str) -> int:
+def missing(prefix: str, given: str, fix: str = "") -> NotFound:
+    """Return the refusal of a change, source, observation or theme that does not exist."""
+    noun, listing = _NUMBERED[prefix]
+    return NotFound(f"There is no {noun} {given}.", code=f"no_{noun}", fix=fix or listing, **{f"{noun}_id": given})
+
+
+def number_of(given: object, prefix: str, fix: str = "") -> int:
     """Return the number in an id such as `chg_12`; the bare number is accepted too."""
-    found = re.fullmatch(rf"(?:{prefix}_)?([0-9]{{1,15}})", str(given).strip())
-    if not found:
-        raise NeotomaError(f"{quoted(str(given))} is not an id such as {prefix}_12. {fix}")
-    return int(found[1])
+    if found := re.fullmatch(rf"(?:{prefix}_)?([0-9]{{1,15}})", str(given).strip()):
+        return int(found[1])
+    error = missing(prefix, clip(str(given), 80), fix)
+    raise NotFound(
+        f"{quoted(str(given))} is not an id such as {prefix}_12.", code=error.code, fix=error.fix, **error.details
+    )

@@ -68,6 +68,8 @@ class Change(Result):
     entities: list[Mention]
     touched: int
     file: SourceFile | None
+    undoes: list[str] = Field(default_factory=list)
+    """The ids of the changes that this one retracts."""
 
 
 class Effect(Mention):

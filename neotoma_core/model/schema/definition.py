@@ -18,6 +18,7 @@ Policy: TypeAlias = Literal["latest", "earliest", "priority", "union"]
 
 RESERVED_KEYS = ("entity_type", "entity_id", "observed_at", "source_message")
 EXTERNAL_ID = "external_id"
+_EXAMPLE = "`neotoma schema show task` prints an example."
 MAX_NAME = 100
 
 
@@ -48,7 +49,7 @@ class Field(_Part):
         if self.merge == "union" and not self.list:
             raise ValueError('merge = "union" needs list = true')
         if (self.type == "choice") != bool(self.choices):
-            raise ValueError('type = "choice" and choices go together')
+            raise ValueError("a choice field needs its choices, and no other field has any")
         if self.targets and self.type != "ref":
             raise ValueError('targets needs type = "ref"')
         if unknown := set(self.synonyms) - set(self.choices):
@@ -140,10 +141,10 @@ def validated(data: Json, origin: str) -> Schema:
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(str(part) for part in fault["loc"])
-        reason = fault["msg"].removeprefix("Value error, ")
+        reason, fix = fault["msg"].removeprefix("Value error, "), ""
         if fault["type"] == "extra_forbidden":
-            reason = "no such setting; `neotoma schema show task` prints an example"
-        raise NeotomaError(f"{origin}{', ' + place if place else ''}: {reason}.") from None
+            reason, fix = "no such setting", _EXAMPLE
+        raise NeotomaError(f"{origin}{', ' + place if place else ''}: {reason}.", code="bad_schema", fix=fix) from None
 
 
 def parse_schema(text: str, origin: str) -> Schema:
@@ -152,9 +153,7 @@ def parse_schema(text: str, origin: str) -> Schema:
     try:
         data = json.loads(text) if is_json else tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise NeotomaError(
-            f"{origin} is not valid {'JSON' if is_json else 'TOML'}: {error}. "
-            "`neotoma schema show task` prints an example."
-        ) from None
+        cause = f"{origin} is not valid {'JSON' if is_json else 'TOML'}: {error}."
+        raise NeotomaError(cause, code="bad_schema", fix=_EXAMPLE) from None
     # `neotoma schema show --json` wraps the schema in its version.
     return validated(data.get("definition", data), origin)

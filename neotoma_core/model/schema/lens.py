@@ -5,7 +5,7 @@ from datetime import tzinfo
 from functools import lru_cache
 from typing import NamedTuple
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NotFound
 from neotoma_core.model.entries import Refs
 from neotoma_core.model.schema.definition import EXTERNAL_ID, Field, Identity, Schema
 from neotoma_core.model.values.text import Json, label, nearest, quoted, slug
@@ -98,10 +98,12 @@ class Lens:
         if field := self.field(str(key)):
             return field
         if not self.schema:
-            raise NeotomaError(f"The type {self.type} has no schema yet. Approve its suggestion in the review queue.")
+            fix = "Approve its suggestion in the review queue."
+            raise NotFound(f"The type {self.type} has no schema yet.", code="no_schema", fix=fix, type=self.type)
         near = nearest(str(key), self.fields)
         hint = f"Did you mean {near}?" if near else f"Its fields are: {', '.join(self.fields)}."
-        raise NeotomaError(f"The type {self.type} has no field {quoted(str(key))}. {hint}")
+        cause = f"The type {self.type} has no field {quoted(str(key))}. {hint}"
+        raise NotFound(cause, code="no_field", type=self.type, field=str(key), near=near)
 
     def _plan(self, keys: tuple[str, ...]) -> list[tuple[str, LensField | None]]:
         """Pair keys with fields, in an order that the record's own order cannot change: names before aliases."""

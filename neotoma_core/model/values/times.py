@@ -129,7 +129,8 @@ def micros_of(moment: object, zone: tzinfo, what: str) -> int:
         return to_micros(to_instant(moment, zone))
     except Unreadable as reason:
         raise NeotomaError(
-            f"{what} {quoted(str(moment))} cannot be read: {reason}. Write it as 2027-03-15 or 2027-03-15T09:00:00Z."
+            f"{what} {quoted(str(moment))} cannot be read: {reason}. Write it as 2027-03-15 or 2027-03-15T09:00:00Z.",
+            code="bad_time",
         ) from None
 
 
@@ -138,6 +139,5 @@ def zone_named(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise NeotomaError(
-            f"{quoted(name)} is not a time zone. Set NEOTOMA_TIMEZONE to a name such as Europe/Berlin."
-        ) from None
+        fix = "Set NEOTOMA_TIMEZONE to a name such as Europe/Berlin."
+        raise NeotomaError(f"{quoted(name)} is not a time zone.", code="bad_zone", fix=fix, zone=name) from None

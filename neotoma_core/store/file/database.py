@@ -13,24 +13,27 @@ from typing import Any, NoReturn
 import orjson
 import sqlite_utils
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import Busy, NeotomaError
 from neotoma_core.model.values.text import fold, unaccented
 
 LOCK_WAIT_SECONDS = 30.0
 _ROWS_A_STATEMENT = 50
 
-_DAMAGED = "is damaged. Keep a copy of it, then run `neotoma verify` or go back to a backup."
-_UNWRITABLE = "cannot be written. Check that you may write to it and to its folder."
-_FAULTS = {
-    "SQLITE_BUSY": "is busy with another long write, such as an import. Nothing was stored; retry in a moment.",
-    "SQLITE_FULL": "cannot grow, as the disk is full. Nothing was stored; free some space and retry.",
-    "SQLITE_IOERR": "could not be read or written. Nothing was stored; check the disk and its free space, and retry.",
-    "SQLITE_NOTADB": "is not a Neotoma store. Choose another path with --db or NEOTOMA_DB.",
-    "SQLITE_TOOBIG": "cannot hold a value this large. Nothing was stored; split it into smaller records.",
-    "SQLITE_CORRUPT": _DAMAGED,
-    "SQLITE_READONLY": _UNWRITABLE,
-    "SQLITE_CANTOPEN": _UNWRITABLE,
-    "SQLITE_PERM": _UNWRITABLE,
+_REBUILD = "Run `neotoma rebuild`."
+_CODES = {"BUSY": "busy", "FULL": "disk_full", "IOERR": "disk_fault", "NOTADB": "not_a_store", "TOOBIG": "too_large"}
+_CODES |= {"CORRUPT": "damaged", "READONLY": "unwritable", "CANTOPEN": "unwritable", "PERM": "unwritable"}
+_CAUSES = {
+    "busy": "is busy with another long write, such as an import. Nothing was stored; retry in a moment.",
+    "disk_full": "cannot grow, as the disk is full. Nothing was stored; free some space and retry.",
+    "disk_fault": "could not be read or written. Nothing was stored; check the disk and its free space, and retry.",
+    "not_a_store": "is not a Neotoma store.",
+    "too_large": "cannot hold a value this large. Nothing was stored; split it into smaller records.",
+    "damaged": "is damaged.",
+    "unwritable": "cannot be written. Check that you may write to it and to its folder.",
+}
+_FIXES = {
+    "not_a_store": "Choose another path with --db or NEOTOMA_DB.",
+    "damaged": "Keep a copy of it, then run `neotoma verify` or go back to a backup.",
 }
 
 IN_LIST = "(select value from json_each(?))"
@@ -134,9 +137,14 @@ class Database:
         self.many(start + row, rows[whole:])
         rows.clear()
 
+    def fault(self, code: str) -> NeotomaError:
+        """Return the refusal for a fault of the file or the disk."""
+        kind = Busy if code == "busy" else NeotomaError
+        return kind(f"{self.path} {_CAUSES[code]}", code=code, fix=_FIXES.get(code, ""), path=str(self.path))
+
     def lacks(self, what: str) -> NoReturn:
         """Refuse to go on with projections that contradict each other."""
-        raise NeotomaError(f"{self.path} has lost the row of {what}. Run `neotoma rebuild`.")
+        raise NeotomaError(f"{self.path} has lost the row of {what}.", code="needs_rebuild", fix=_REBUILD)
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -144,17 +152,19 @@ class Database:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+            name = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").partition("_")[0]
             if str(error).startswith("no such table"):
-                raise NeotomaError(f"{self.path} lacks a table ({error}). Run `neotoma rebuild`.") from error
+                raise NeotomaError(
+                    f"{self.path} lacks a table ({error}).", code="needs_rebuild", fix=_REBUILD
+                ) from error
             # SQLite swallows a Ctrl-C that arrives while it is calling one of our functions.
             if str(error) == "user-defined function raised exception":
                 raise NeotomaError(f"Work on {self.path} was interrupted. Nothing was stored; retry.") from error
-            if code not in _FAULTS:
+            if name not in _CODES:
                 raise
-            raise NeotomaError(f"{self.path} {_FAULTS[code]}") from error
+            raise self.fault(_CODES[name]) from error
         except orjson.JSONDecodeError as error:
-            raise NeotomaError(f"{self.path} {_DAMAGED}") from error
+            raise self.fault("damaged") from error
 
     @contextmanager
     def transaction(self, *, write: bool = False, commit: bool = True) -> Iterator[None]:

@@ -42,7 +42,7 @@ def _versions(db: Database) -> tuple[int, int]:
     if application == 0 and not db.value("select 1 from sqlite_master") and not _is_one_byte(db.path):
         return 0, 0
     if application != migrations.APPLICATION_ID:
-        raise NeotomaError(f"{db.path} is not a Neotoma store. Choose another path with --db or NEOTOMA_DB.")
+        raise db.fault("not_a_store")
     if _is_cut_short(db):
         raise NeotomaError(f"{db.path} is damaged: its end is missing. Copy it again, or go back to a backup.")
     store_format = db.value("pragma user_version")
@@ -50,7 +50,9 @@ def _versions(db: Database) -> tuple[int, int]:
         reducer = int(db.value("select value from settings where name = 'reducer_version'") or 0)
         if reducer <= REDUCER_VERSION:
             return store_format, reducer
-    raise NeotomaError(f"{db.path} was written by a newer release of Neotoma. Upgrade Neotoma to open it.")
+    raise NeotomaError(
+        f"{db.path} was written by a newer release of Neotoma. Upgrade Neotoma to open it.", code="newer_store"
+    )
 
 
 def _is_one_byte(path: Path) -> bool:

@@ -66,7 +66,8 @@ class _Stored(io.RawIOBase):
             try:
                 self._part, self._data = part, zlib.decompress(data) if data else b""
             except zlib.error:
-                raise NeotomaError("The stored bytes of this file are damaged. Run `neotoma verify`.") from None
+                fix = "Run `neotoma verify`."
+                raise NeotomaError("The stored bytes of this file are damaged.", code="damaged", fix=fix) from None
         piece = self._data[start : start + len(buffer)]
         buffer[: len(piece)] = piece
         self._position += len(piece)
@@ -81,5 +82,7 @@ def is_kept(db: Database, content_hash: str) -> bool:
 def opened(db: Database, content_hash: str, size: int) -> BinaryIO:
     """Return a source's bytes as a file that can be read for as long as the transaction lasts."""
     if not is_kept(db, content_hash):
-        raise NeotomaError("This file held an entity that was erased, so its bytes are gone. Its other records stay.")
+        raise NeotomaError(
+            "This file held an entity that was erased, so its bytes are gone. Its other records stay.", code="erased"
+        )
     return io.BufferedReader(_Stored(db, content_hash, size))

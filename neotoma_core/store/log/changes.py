@@ -3,7 +3,6 @@
 from collections import Counter
 from itertools import islice
 
-from neotoma_core.errors import NeotomaError
 from neotoma_core.model import ids, lineage
 from neotoma_core.model.reducer import reduce
 from neotoma_core.model.snapshot import name_of, snapshot_of
@@ -70,11 +69,7 @@ def summary(db: Database, number: int) -> str:
     if kinds["undo"]:
         target = opening[0].payload["change"]
         again = db.value("select kind from changes where id = ?", (target,)) == "undo"
-        return (
-            f"Undid the undo {ids.change_id(target)}"
-            if again
-            else f"Undid {ids.change_id(target)}: {summary(db, target)}"
-        )
+        return "Took back an undo" if again else f"Undid: {summary(db, target)}"
     if kinds["decision"] > 1 and header["kind"] != "schema":
         return f"{opening[0].payload['verdict'].capitalize()} {counted(kinds['decision'], 'suggestion')}"
     if header["kind"] == "suggest":
@@ -173,6 +168,7 @@ def listing(
                 entities=entities,
                 touched=touched,
                 file=file_at(db, seq + 1) if own_kind == "import" else None,
+                undoes=[ids.change_id(n) for n in db.column("select target from undos where change = ?", (number,))],
             )
         )
     return Page[Change](items=items, total=db.value(f"select count(*) {where}", parameters), offset=offset)
@@ -180,11 +176,10 @@ def listing(
 
 def numbered(db: Database, given: object) -> Change:
     """Return one change."""
-    fix = "`neotoma changes` lists them."
-    number = ids.number_of(given, "chg", fix)
+    number = ids.number_of(given, "chg")
     at = db.value("select recorded_at from changes where id = ? and kind != 'setup'", (number,))
     if at is None:
-        raise NeotomaError(f"There is no change {ids.change_id(number)}. {fix}")
+        raise ids.missing("chg", ids.change_id(number))
     return listing(db, None, None, at, at + 1, 1, 0).items[0]
 
 

@@ -57,9 +57,8 @@ def take_in(session: Session, stream: BinaryIO, name: str, dry_run: bool) -> Imp
     db = session.db
     with db.transaction(write=True, commit=not dry_run):
         if db.value("select 1 from entities"):
-            raise NeotomaError(
-                f"{name} is a whole log, and {db.path} already holds records. Import it into a new store, with --db."
-            )
+            cause = f"{name} is a whole log, and {db.path} already holds records."
+            raise NeotomaError(cause, code="store_not_empty", fix="Import it into a new store, with --db.")
         migrations.clear_log(db.utils)
         _load(db, stream, name)
         if fault := log.first_fault(db):

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NeedsChoice, NeotomaError, NotFound
 from neotoma_core.model.identity import Marks, marks_held, marks_said
 from neotoma_core.model.ids import is_entity_id
 from neotoma_core.model.records import checked_text
@@ -86,8 +86,10 @@ def resolve(db: Database, entities: Entities, given: object, types: Collection[s
         if entity := entities.surviving(text):
             return entity
         if entities.get(text):
-            raise NeotomaError(f"Nothing is left of {text}: what made it was undone. See `neotoma changes`.")
-        raise NeotomaError(f"No entity has the id {text}. Look it up with `neotoma search`.")
+            cause = f"Nothing is left of {text}: what made it was undone."
+            raise NotFound(cause, code="entity_undone", fix="See `neotoma changes`.", entity_id=text)
+        fix = "Look it up with `neotoma search`."
+        raise NotFound(f"No entity has the id {text}.", code="no_entity", fix=fix, entity_id=text)
     known = {*db.column("select distinct type from slots"), *entities.catalog.schemas}
     # An entity of another type is returned if no other answers, so that the caller can say what is wrong with it.
     found = (types and _named(db, entities, text, types)) or _named(db, entities, text, known)
@@ -97,10 +99,12 @@ def resolve(db: Database, entities: Entities, given: object, types: Collection[s
     if len(found) == 1:
         return found[0]
     if not found:
-        raise NeotomaError(f"No entity is called {quoted(text)}. Look for it with `neotoma search`, and use its id.")
-    options = ", ".join(f"{entity.id} ({_telling(entity)})" for entity in found[:_SHOWN])
-    more = " and more" if len(found) > _SHOWN else ""
-    raise NeotomaError(f"{quoted(text)} names several entities: {options}{more}. Use the id of the one you mean.")
+        fix = "Look for it with `neotoma search`, and use its id."
+        raise NotFound(f"No entity is called {quoted(text)}.", code="no_entity", fix=fix, name=text)
+    choices = [{"id": e.id, "type": e.lens.type, "name": e.name, "detail": _telling(e)} for e in found[:_SHOWN]]
+    options = ", ".join(f"{one['id']} ({one['detail']})" for one in choices) + " and more" * (len(found) > _SHOWN)
+    cause, fix = f"{quoted(text)} names several entities: {options}.", "Use the id of the one you mean."
+    raise NeedsChoice(cause, code="ambiguous_name", fix=fix, argument="entity_id", choices=choices, name=text)
 
 
 def _named(db: Database, entities: Entities, text: str, types: Iterable[str]) -> list[Tracked]:
@@ -127,5 +131,6 @@ def _telling(entity: Tracked) -> str:
 def live(entity: Tracked) -> Tracked:
     """Return an entity, unless it is deleted."""
     if entity.deleted:
-        raise NeotomaError(f"{quoted(entity.name)} is deleted. Bring it back with `neotoma restore {entity.id}`.")
+        fix = f"Bring it back with `neotoma restore {entity.id}`."
+        raise NeotomaError(f"{quoted(entity.name)} is deleted.", code="deleted", fix=fix, entity_id=entity.id)
     return entity

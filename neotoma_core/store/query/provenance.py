@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model import ids
 from neotoma_core.model.entries import Entry
 from neotoma_core.model.explain import explain_policy, judge
@@ -85,11 +85,12 @@ def get(reader: Reader, given: object, at: int | None, known_at: int | None, inc
     if not state.claims:
         first = min((entry.at for entry in entries if entry.kind in _CLAIMS), default=None)
         since = f" It was first observed at {from_micros(first):%Y-%m-%d %H:%M} UTC." if first is not None else ""
-        raise NeotomaError(f"Nothing was known of {quoted(str(given))} at that time.{since} Ask for a later time.")
+        cause = f"Nothing was known of {quoted(str(given))} at that time.{since} Ask for a later time."
+        raise NotFound(cause, code="not_yet_known", entity_id=entity_id)
     if state.deleted and not include_deleted:
         if known_at is None:
             names.live(reader.resolve(entity_id))
-        raise NeotomaError(f"{quoted(str(given))} was deleted at that time. Ask for another time.")
+        raise NeotomaError(f"{quoted(str(given))} was deleted at that time. Ask for another time.", code="deleted_then")
     return Entity(**reader.described(entity_id, lens, state))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model.records import type_name
 from neotoma_core.model.reducer import State
 from neotoma_core.model.schema.lens import Lens
@@ -63,8 +63,10 @@ class Reader:
         ):
             return lens
         near = nearest(lens.type, {*self.catalog.schemas, *self.counts()})
-        hint = f"Did you mean {near}?" if near else "`neotoma schema list` shows the types."
-        raise NeotomaError(f"There is no type {quoted(lens.type)}. {hint}")
+        hint, fix = (f" Did you mean {near}?", "") if near else ("", "`neotoma schema list` shows the types.")
+        raise NotFound(
+            f"There is no type {quoted(lens.type)}.{hint}", code="no_type", fix=fix, type=lens.type, near=near
+        )
 
     def counts(self) -> dict[str, int]:
         """Return how many live entities each type has."""

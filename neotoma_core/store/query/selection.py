@@ -107,7 +107,10 @@ class Selection:
                 if rejected
                 else f"A suggestion to admit it is pending: `neotoma review approve {suggestion}`."
             )
-            raise NeotomaError(f"{slug(field) or field} is preserved on {lens.type}, but is not in its schema. {fix}")
+            cause = f"{slug(field) or field} is preserved on {lens.type}, but is not in its schema."
+            raise NeotomaError(
+                cause, code="field_preserved", fix=fix, suggestion_id=suggestion, rejected=bool(rejected)
+            )
         return lens.require(field)
 
     def _preserved_as(self, field: str) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model import ids
 from neotoma_core.model.entries import OWNER, EntryKind, Refs
 from neotoma_core.model.identity import marks_said
@@ -59,7 +59,8 @@ def correct(writer: Writer, given: object, field: str, value: object) -> Outcome
             if lens_field.type == "ref"
             else "Give a value that fits the field."
         )
-        raise NeotomaError(f"{quoted(bad)} cannot be the {lens_field.name} of {quoted(entity.name)}: {reason}. {fix}")
+        cause = f"{quoted(bad)} cannot be the {lens_field.name} of {quoted(entity.name)}: {reason}."
+        raise NeotomaError(cause, code="bad_value", fix=fix, field=lens_field.name, reason=reason)
     return _say(writer, entity, "correction", fields, refs, pin=writer.author.actor == OWNER)
 
 
@@ -91,9 +92,8 @@ def remove(writer: Writer, given: object, field: str, value: object) -> Outcomes
         if element_key(lens_field, element) == key:
             refs = {lens_field.name: {element: element}} if lens_field.type == "ref" else {}
             return _say(writer, entity, "removal", {lens_field.name: [element]}, refs)
-    raise NeotomaError(
-        f"{quoted(value)} is not in the {lens_field.name} of {quoted(entity.name)}. See `neotoma get {entity.id}`."
-    )
+    cause = f"{quoted(value)} is not in the {lens_field.name} of {quoted(entity.name)}."
+    raise NotFound(cause, code="no_element", fix=f"See `neotoma get {entity.id}`.", entity_id=entity.id)
 
 
 def _element_key(writer: Writer, field: LensField, value: Json, held: list[Json]) -> str | None:
@@ -168,9 +168,8 @@ def unlink(writer: Writer, from_id: object, relation: str, to_id: object) -> Out
         return remove(writer, source.id, name, target.id) if field.list else _edit(writer, source, {name: None})
     exists = "select 1 from links where source = ? and is_field = 0 and relation = ? and target = ?"
     if not writer.db.value(exists, (source.n, name, target.n)):
-        raise NeotomaError(
-            f"{quoted(source.name)} has no link {name} to {quoted(target.name)}. See `neotoma related {source.id}`."
-        )
+        cause = f"{quoted(source.name)} has no link {name} to {quoted(target.name)}."
+        raise NotFound(cause, code="no_link", fix=f"See `neotoma related {source.id}`.", entity_id=source.id)
     return _say(writer, source, "unlink", {}, {name: {target.id: target.id}})
 
 
@@ -179,7 +178,8 @@ def link_text(writer: Writer, entity_type: str, field: str, text: str, to_id: ob
     lens = writer.catalog.lens(entity_type)
     lens_field, wanted = lens.require(field), text_key(checked_text(text, "The text"))
     if lens_field.type != "ref":
-        raise NeotomaError(f"{lens_field.name} is not a ref field, so its text cannot be linked. Use `neotoma link`.")
+        cause = f"{lens_field.name} is not a ref field, so its text cannot be linked."
+        raise NeotomaError(cause, code="not_a_ref", fix="Use `neotoma link`.", field=lens_field.name)
     target = _entity(writer, to_id, lens_field.definition.targets)
     _must_fit(writer, lens_field, target)
     key = (writer.entities.slots.find(lens.type, Role.PRESERVED, lens_field.name), wanted)
@@ -262,10 +262,11 @@ def split(writer: Writer, given: object, observation_ids: Iterable[object]) -> O
     entries = Past(writer.db).entries(entity.id, entity.lens)
     own = {e.seq for e in entries if e.kind in ("observation", "correction") and "kept" not in e.payload}
     if foreign := moved - own:
-        raise NeotomaError(f"{ids.observation_id(min(foreign))} is no observation of {quoted(entity.name)}. {fix}")
+        cause = f"{ids.observation_id(min(foreign))} is no observation of {quoted(entity.name)}."
+        raise NotFound(cause, code="no_observation", fix=fix, entity_id=entity.id)
     if not moved or moved == own:
-        count = counted(len(own), "observation")
-        raise NeotomaError(f"A split needs some, but not all, of the {count} of {quoted(entity.name)}. {fix}")
+        cause = f"A split needs some, but not all, of the {counted(len(own), 'observation')} of {quoted(entity.name)}."
+        raise NeotomaError(cause, code="bad_split", fix=fix, entity_id=entity.id)
     target = Recorder(writer).free_id(entity.lens, f"split={entity.id}", None)
     payload = {"origin": entity.id, "target": target, "type": entity.written_type, "observations": sorted(moved)}
     return _move(writer, "split", payload, [target, entity.id])

@@ -134,7 +134,7 @@ def _is_named_already(writer: Writer, draft: Draft) -> bool:
 def nothing_readable(report: ImportReport) -> NeotomaError:
     """Return the refusal of a file in which no row could be read."""
     if not report.problems:
-        return NeotomaError(f"{report.file} holds no records. Check that it is the file you meant.")
+        return NeotomaError(f"{report.file} holds no records. Check that it is the file you meant.", code="no_records")
     first = report.problems[0]
     return NeotomaError(f"No row of {report.file} could be read. The first fault is in {first.place}: {first.reason}")
 
@@ -154,10 +154,9 @@ def _note_overwrites(
 
 def origin_of(db: Database, observation_id: object) -> tuple[dict[str, Json], str, dict[str, Json] | None]:
     """Return an observation's payload, its actor, and the entry of the file that it came from, if it came from one."""
-    fix = "`neotoma observations ENTITY` lists them."
-    found = entries_at(db, "(?)", (ids.number_of(observation_id, "obs", fix),))
+    found = entries_at(db, "(?)", (ids.number_of(observation_id, "obs"),))
     if not found:
-        raise NeotomaError(f"There is no observation {observation_id}. {fix}")
+        raise ids.missing("obs", str(observation_id))
     payload = dict(found[0].payload)
     actor = db.value("select actor from changes where id = ?", (found[0].change,))
     return payload, actor, chain.payload_at(db, payload["source"]) if "source" in payload else None
@@ -165,11 +164,10 @@ def origin_of(db: Database, observation_id: object) -> tuple[dict[str, Json], st
 
 def source_entry(db: Database, source_id: object) -> Logged:
     """Return the log entry of an imported file."""
-    fix = "`neotoma sources` lists them."
-    seq = ids.number_of(source_id, "src", fix)
+    seq = ids.number_of(source_id, "src")
     found = [entry for entry in chain.entries(db, seq, seq) if entry.kind == "source"]
     if not found:
-        raise NeotomaError(f"There is no source {source_id}. {fix}")
+        raise ids.missing("src", str(source_id))
     return found[0]
 
 

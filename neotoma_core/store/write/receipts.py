@@ -56,7 +56,7 @@ def _write(change: Writer, drafts: list[Draft], links: list[tuple[str, ...]]) ->
         try:
             edits.link(change, by_position(source, outcomes), relation, by_position(target, outcomes))
         except NeotomaError as error:
-            raise NeotomaError(f"Nothing was stored, because of link {number}: {error}") from None
+            raise error.within(f"Nothing was stored, because of link {number}: ", link=number) from None
     return outcomes
 
 
@@ -80,7 +80,9 @@ def _drafts(records: object, author: Author) -> list[Draft]:
         for record in records:
             drafts.append(draft_of(record, author.zone, now, {}))
     except NeotomaError as error:
-        raise NeotomaError(f"Nothing was stored, because of record {len(drafts) + 1}: {error}") from None
+        raise error.within(
+            f"Nothing was stored, because of record {len(drafts) + 1}: ", record=len(drafts) + 1
+        ) from None
     if not drafts:
         raise NeotomaError("There are no records to store. Send at least one.")
     return drafts
@@ -94,7 +96,8 @@ def _first_receipt(db: Database, author: Author, header: Mapping[str, Json]) -> 
         return None
     if chain.payload_at(db, row[1])["request"] != header["request"]:
         raise NeotomaError(
-            f"The idempotency key {quoted(header['key'])} was already used for other records. Send a new key."
+            f"The idempotency key {quoted(header['key'])} was already used for other records. Send a new key.",
+            code="key_reused",
         )
     receipt = Receipt.model_validate(chain.payload_at(db, changes.span(db, row[0])[1]))
     if row[2]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model import identity, ids
 from neotoma_core.model.identity import Marks
 from neotoma_core.model.lineage import SOURCE_MESSAGE
@@ -84,7 +84,7 @@ class Recorder:
                     outcomes[index] = self.observe(draft)[0]
                     self._writer.pause()
         except NeotomaError as error:
-            raise NeotomaError(f"Nothing was stored, because of record {index + 1}: {error}") from None
+            raise error.within(f"Nothing was stored, because of record {index + 1}: ", record=index + 1) from None
         return outcomes
 
     def observe(self, draft: Draft) -> tuple[dict[str, Json], Mapping[str, Json]]:
@@ -135,8 +135,9 @@ class Recorder:
             self._writer.db, self._entities, text, [] if ids.is_entity_id(text) else ["message"]
         )
         if len(found) != 1:
-            raise NeotomaError(
-                f"source_message {quoted(text)} is no stored message. Give the message's id or its external_id."
+            raise NotFound(
+                f"source_message {quoted(text)} is no stored message. Give the message's id or its external_id.",
+                code="no_message",
             )
         return {text: found[0].id}
 

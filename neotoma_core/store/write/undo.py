@@ -12,15 +12,13 @@ from neotoma_core.store.log.past import Past
 from neotoma_core.store.write.edits import touched_by_moves
 from neotoma_core.store.write.writer import Writer
 
-_FIX = "`neotoma changes` lists them."
-
 
 def undo(writer: Writer, given: object) -> None:
     """Retract one change or several, the newest first."""
     several = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
-    numbers = sorted({ids.number_of(one, "chg", _FIX) for one in several}, reverse=True)
+    numbers = sorted({ids.number_of(one, "chg") for one in several}, reverse=True)
     if not numbers:
-        raise NeotomaError(f"There is no change to undo. {_FIX}")
+        raise NeotomaError("There is no change to undo.", code="no_change", fix="`neotoma changes` lists them.")
     touched, moved = set[str](), set[str]()
     for number in numbers:
         _undo_one(writer, number, touched, moved)
@@ -35,17 +33,20 @@ def _undo_one(writer: Writer, number: int, touched: set[str], moved: set[str]) -
         "select kind, actor, undone from changes where id = ? and id < ?", (number, writer.number)
     ).fetchone()
     if row is None:
-        raise NeotomaError(f"There is no change {name}. {_FIX}")
+        raise ids.missing("chg", name)
     kind, actor, undone = row
     if kind == "setup":
-        raise NeotomaError(f"{name} set up the store and cannot be undone. Change a type with `neotoma schema apply`.")
+        fix = "Change a type with `neotoma schema apply`."
+        raise NeotomaError(f"{name} set up the store and cannot be undone.", code="undo_setup", fix=fix, change_id=name)
     if kind == "erase":
-        raise NeotomaError(f"{name} erased an entity, and that cannot be undone. Only an earlier backup still has it.")
+        cause = f"{name} erased an entity, and that cannot be undone. Only an earlier backup still has it."
+        raise NeotomaError(cause, code="undo_erase", change_id=name)
     if actor != writer.author.actor:
         writer.author.must_own("undo the changes of others" if actor != OWNER else "undo their own changes")
     if undone:
-        by = db.value("select max(change) from undos where target = ?", (number,))
-        raise NeotomaError(f"{name} is already undone. To bring it back, undo {ids.change_id(by)}.")
+        by = ids.change_id(db.value("select max(change) from undos where target = ?", (number,)))
+        fix = f"To bring it back, undo {by}."
+        raise NeotomaError(f"{name} is already undone.", code="already_undone", fix=fix, change_id=name, undone_by=by)
     before = Past(db)
     in_force = {name: catalog.in_force(db, name) for name in db.column("select distinct type from schemas")}
     writer.append("undo", {"change": number})
@@ -67,11 +68,9 @@ def _undo_one(writer: Writer, number: int, touched: set[str], moved: set[str]) -
 
 
 def _blocked(db: Database, number: int, blocker: int) -> NoReturn:
-    name = ids.change_id(blocker)
-    raise NeotomaError(
-        f"{ids.change_id(number)} cannot be undone, because {name} ({changes.summary(db, blocker)}) builds on it. "
-        f"Undo {name} first."
-    )
+    name, by, summary = ids.change_id(number), ids.change_id(blocker), changes.summary(db, blocker)
+    cause = f"{name} cannot be undone, because {by} ({summary}) builds on it."
+    raise NeotomaError(cause, code="undo_blocked", fix=f"Undo {by} first.", change_id=name, blocker=by, summary=summary)
 
 
 def _check_schema(
@@ -90,9 +89,8 @@ def _check_schema(
         _blocked(db, number, holder)
     if seq != base:
         missing = ids.change_id(db.value("select change from schemas where seq = ?", (base,)))
-        raise NeotomaError(
-            f"{ids.change_id(entry.change)} builds on {missing}, which is undone. Bring that back first."
-        )
+        cause = f"{ids.change_id(entry.change)} builds on {missing}, which is undone. Bring that back first."
+        raise NeotomaError(cause, code="base_undone", change_id=ids.change_id(entry.change), base=missing)
     in_force[name] = entry.seq
 
 

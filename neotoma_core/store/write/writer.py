@@ -34,7 +34,9 @@ class Author(NamedTuple):
     def must_own(self, action: str) -> None:
         """Refuse an agent what only the owner may do."""
         if self.actor not in (OWNER, PROMOTION_RULE):
-            raise NeotomaError(f"Only the owner can {action}. Ask them to do it on the pages or the command line.")
+            raise NeotomaError(
+                f"Only the owner can {action}. Ask them to do it on the pages or the command line.", code="owner_only"
+            )
 
 
 class Writer:
