@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from neotoma_core import Memory
-from neotoma_core.ui import address, shell, wording
+from neotoma_core import Memory, wording
+from neotoma_core.ui import address, shell
 from neotoma_core.ui.browse import adding, deleted, result
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
+from neotoma_core import wording
 from neotoma_core.model.values.text import counted
-from neotoma_core.ui import address, shell, wording
+from neotoma_core.ui import address, shell
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.schemas import editor, overview

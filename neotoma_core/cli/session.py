@@ -12,7 +12,7 @@ import typer
 from neotoma_core.cli import terminal
 from neotoma_core.cli.options import shared
 from neotoma_core.cli.startup import load_memory
-from neotoma_core.cli.wording import Wording
+from neotoma_core.wording import Wording
 
 if TYPE_CHECKING:
     from pydantic import BaseModel

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.ui import wording
+from neotoma_core.ui import advice
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.shell import refusal
 
@@ -29,7 +29,7 @@ def attempt() -> Iterator[None]:
 def draw_undo(memory: Memory, change_id: str, summary: str) -> bool:
     """Draw a change with a button that takes it back, and tell whether that has just been done."""
     with st.container(horizontal=True, vertical_alignment="center", key="last"):
-        words = wording.plain(summary)
+        words = advice.plain(summary)
         draw(tag("div.last", tag("span.muted", "Last decision · "), text(words), role="status", title=words))
         pressed = st.button("Undo", key=f"undo-{change_id}")
     if pressed:

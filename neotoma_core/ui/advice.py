@@ -103,3 +103,8 @@ def _apply(pattern: str, replacement: str, part: str | Piece) -> Iterator[str | 
             yield from (Piece(words, page, found.expand(query)), Piece(found.expand(after)))
         end = found.end()
     yield part[end:]
+
+
+def plain(message: str) -> str:
+    """Return a message of the store without the ids and flags of the command line."""
+    return "".join(piece.words for piece in pieces(message))

@@ -1,19 +1,17 @@
-"""Values, times, names and sources as the owner reads them."""
+"""Renders values, entities and sources as HTML, with links to their pages."""
 
-import json
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
 
-from neotoma_core import Memory, NeotomaError
-from neotoma_core.model.ids import is_entity_id
-from neotoma_core.model.schema.definition import Field, Schema
+from neotoma_core import wording
+from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.values.text import Json, clip, slug
-from neotoma_core.model.values.types import elements
 from neotoma_core.results import Attribution, Entity, FieldChange, Source
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.markup import Content, Html, joined, tag, text
+from neotoma_core.wording import Wording
 
 BRIEF = 120
 """How much of a value a list shows. An entity's own page shows all of it."""
@@ -21,26 +19,8 @@ BRIEF = 120
 NOTHING = tag("span.muted", "—")
 
 
-class Display:
-    """Words one store's values for one run of a page, each by the type of its field."""
-
-    def __init__(self, memory: Memory) -> None:
-        self._memory, self.zone = memory, memory.timezone
-        self._schemas: dict[str, Schema | None] = {}
-
-    def schema(self, entity_type: str) -> Schema | None:
-        """Return a type's schema, if it has one."""
-        if entity_type not in self._schemas:
-            try:
-                self._schemas[entity_type] = self._memory.schemas.show(entity_type).definition
-            except NeotomaError:
-                self._schemas[entity_type] = None
-        return self._schemas[entity_type]
-
-    def fields(self, entity_type: str) -> dict[str, Field]:
-        """Return a type's fields."""
-        schema = self.schema(entity_type)
-        return schema.fields if schema else {}
+class Display(Wording):
+    """Formats values for one run of a page: as HTML, with links, and with dates and numbers spelt out."""
 
     def label(self, entity_type: str, name: str) -> str:
         """Return a field's name as words, and a preserved value's as it was given."""
@@ -51,19 +31,13 @@ class Display:
         local = when.astimezone(self.zone)
         return f"{wording.day(local)}, {local:%H:%M}"
 
-    def words(self, value: Json, field: Field | None, names: Mapping[str, str]) -> str:
-        """Return a value as text. Without a field, it is shown as it was given."""
-        if field and field.list and isinstance(value, list):
-            return ", ".join(self._one(element, field, names) for element in value)
-        return self._one(value, field, names)
-
     def value(self, value: Json, field: Field | None, names: Mapping[str, str], *, brief: bool = True) -> Html:
         """Return a value, with a link for each entity that it names."""
         if value is None or (field and field.list and value == []):
             return NOTHING
 
         def one(element: Json) -> Html:
-            words = self._one(element, field, names)
+            words = self.element(element, field, names)
             if field and field.type == "ref" and isinstance(element, str) and element in names:
                 return mention(element, words)
             shown = text(clip(words, BRIEF) if brief and len(words) > BRIEF else words)
@@ -92,18 +66,9 @@ class Display:
 
     def look_up_amount(self, entity_id: str, entity_type: str) -> str:
         """Return the amount of an entity, for the results that come without its fields."""
-        if any(field.type == "decimal" for field in self.fields(entity_type).values()):
-            with suppress(NeotomaError):
-                return self.amount_of(self._memory.get(entity_id))
-        return ""
-
-    def names(self, values: Iterable[Json]) -> dict[str, str]:
-        """Look up the entities that some values refer to, for the results that come without their names."""
-        found = {}
-        for given in {one for value in values for one in elements(value) if type(one) is str and is_entity_id(one)}:
-            with suppress(NeotomaError):
-                found[given] = self._memory.get(given, include_deleted=True).name
-        return found
+        has_amount = any(field.type == "decimal" for field in self.fields(entity_type).values())
+        entity = self.entity(entity_id) if has_amount else None
+        return self.amount_of(entity) if entity and not entity.deleted else ""
 
     def _first(self, entity: Entity, kinds: tuple[str, ...]) -> str:
         for name, field in self.fields(entity.type).items():
@@ -111,25 +76,19 @@ class Display:
                 return self.words(entity.fields[name], field, {})
         return ""
 
-    def _one(self, value: Json, field: Field | None, names: Mapping[str, str]) -> str:
-        kind = field.type if field else None
-        if not isinstance(value, str):
-            is_answer = kind == "boolean" and isinstance(value, bool)
-            return ("Yes" if value else "No") if is_answer else json.dumps(value, ensure_ascii=False)
-        if kind == "ref":
-            return names.get(value, value)
-        if field and value in field.choices and value == slug(value):
-            return value.replace("_", " ")
-        try:
-            if kind in ("date", "datetime") and len(value) == len("2027-03-15"):
-                return wording.day(date.fromisoformat(value))
-            if kind == "datetime" and value.endswith("Z"):
-                return self.moment(datetime.fromisoformat(value))
-            if kind == "decimal" and format(Decimal(value), "f") == value:
-                return f"{Decimal(value):,f}"
-        except (ValueError, ArithmeticError):
-            pass  # A timeline also shows the values that their field could not read.
-        return value
+    def element(self, value: Json, field: Field | None, names: Mapping[str, str]) -> str:
+        """Return a single value in words: `Yes`, `5 Mar 2027`, `1,200.50`."""
+        if field and field.type == "boolean" and isinstance(value, bool):
+            return "Yes" if value else "No"
+        if field and isinstance(value, str):
+            if value in field.choices and value == slug(value):
+                return value.replace("_", " ")
+            with suppress(ValueError, ArithmeticError):  # A timeline also shows values that their field could not read.
+                if field.type in ("date", "datetime") and len(value) == len("2027-03-15"):
+                    return wording.day(date.fromisoformat(value))
+                if field.type == "decimal" and format(Decimal(value), "f") == value:
+                    return f"{Decimal(value):,f}"
+        return super().element(value, field, names)
 
 
 def mention(entity_id: str, name: str) -> Html:

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.ui import advice, wording
+from neotoma_core.ui import advice
 
 PEOPLE = b"Name,Role\nAda Byron,Engineer\nBo Chen,Chef\n"
 PREVIEW = "Preview the undo"
@@ -119,13 +119,13 @@ def test_a_refusal_points_to_a_page_instead_of_a_command(memory, file, refused, 
     with pytest.raises(NeotomaError) as refusal:
         refused(memory)
     message = str(refusal.value)
-    assert not [mark for mark in ("`", "--", "chg_", "ent_") if mark in wording.plain(message)]
+    assert not [mark for mark in ("`", "--", "chg_", "ent_") if mark in advice.plain(message)]
     assert page in [piece.page for piece in advice.pieces(message)]
 
 
 def test_the_owners_own_words_are_not_reworded():
     summary = 'Added the task "pass --type, `neotoma changes` and [x](/settings)"'
-    assert wording.plain(summary) == summary
+    assert advice.plain(summary) == summary
 
 
 def test_a_change_shows_the_values_that_it_wrote_and_no_others(visit, agent, put):

@@ -10,9 +10,9 @@ from neotoma_core.cli.options import Entity, Field, Limit, Offset, Type, example
 from neotoma_core.cli.session import answer
 from neotoma_core.cli.views import lists
 from neotoma_core.cli.views.writes import receipt
-from neotoma_core.cli.wording import Wording
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.values.text import Json
+from neotoma_core.wording import Wording
 
 if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory

@@ -9,8 +9,8 @@ from neotoma_core.cli import terminal
 from neotoma_core.model.values.text import counted, quoted
 
 if TYPE_CHECKING:
-    from neotoma_core.cli.wording import Wording
     from neotoma_core.results import ErasePreview, Written
+    from neotoma_core.wording import Wording
 
 
 def written(result: Written, wording: Wording) -> None:

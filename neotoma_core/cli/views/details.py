@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from neotoma_core.cli import terminal
 from neotoma_core.cli.views import paging
-from neotoma_core.cli.wording import Wording, long, plain, short
+from neotoma_core.wording import Wording, long, short, verbatim
 
 if TYPE_CHECKING:
     from neotoma_core.results import Entity, Evidence, History, Observation, Page, Provenance
@@ -19,7 +19,7 @@ def entity(found: Entity, wording: Wording) -> None:
     terminal.line(f"{short(found.name)}  ({found.type}{', deleted' if found.deleted else ''})  {found.id}")
     values = found.fields | {name: None for name in found.pinned if name not in found.fields}
     rows = [
-        (name, long(wording.value(found.type, name, value, found.names)), "pinned" if name in found.pinned else "")
+        (name, long(wording.of_field(found.type, name, value, found.names)), "pinned" if name in found.pinned else "")
         for name, value in values.items()
     ]
     if rows:
@@ -27,7 +27,7 @@ def entity(found: Entity, wording: Wording) -> None:
         terminal.table(("", "", ""), rows)
     if found.preserved:
         terminal.line()
-        kept = [(name, long(plain(value)), found.reasons.get(name, "")) for name, value in found.preserved.items()]
+        kept = [(name, long(verbatim(value)), found.reasons.get(name, "")) for name, value in found.preserved.items()]
         terminal.table(("preserved", "value", "reason"), kept)
 
 
@@ -36,7 +36,7 @@ def provenance(why: Provenance, wording: Wording, offset: int) -> None:
     entity_type = wording.type_of(why.entity_id)
 
     def worded(value: object, *, as_given: bool = False) -> str:
-        return short(plain(value) if as_given else wording.value(entity_type, why.field, value, why.names), 200)
+        return short(verbatim(value) if as_given else wording.of_field(entity_type, why.field, value, why.names), 200)
 
     value = worded(why.value, as_given=why.policy == "preserved")
     terminal.line(f"{why.field} of {short(wording.name_of(why.entity_id))}: {value}")
@@ -91,9 +91,9 @@ def history(page: History, wording: Wording, entity_type: str) -> None:
     rows = [
         (
             step.field,
-            f"{short(plain(step.value))} (preserved)"
+            f"{short(verbatim(step.value))} (preserved)"
             if step.preserved
-            else short(wording.value(entity_type, step.field, step.value, page.names)),
+            else short(wording.of_field(entity_type, step.field, step.value, page.names)),
             wording.time(step.since),
             wording.time(step.until) if step.until else "",
             f"{step.repeats:,}" if step.repeats else "",
@@ -112,7 +112,7 @@ def observations(page: Page[Observation], wording: Wording) -> None:
             one.id,
             wording.time(one.observed_at),
             str(one.source) + ("" if one.kind == "observation" else f" ({one.kind})"),
-            "\n".join(f"{short(name)}: {short(plain(value))}" for name, value in one.fields.items() if value != ""),
+            "\n".join(f"{short(name)}: {short(verbatim(value))}" for name, value in one.fields.items() if value != ""),
         )
         for one in page.items
     ]

@@ -8,8 +8,8 @@ from rich.cells import cell_len
 
 from neotoma_core.cli import terminal
 from neotoma_core.cli.views import paging
-from neotoma_core.cli.wording import Wording, plain, short
 from neotoma_core.model.values.text import fold
+from neotoma_core.wording import Wording, short, verbatim
 
 if TYPE_CHECKING:
     from neotoma_core.results import Entity, Found, Link, Page, Relative, Timeline, TimelineItem, Totals
@@ -21,8 +21,8 @@ _CHANGES = 4
 
 def _cells(entity: Entity, wording: Wording) -> dict[str, str]:
     """Return an entity's values as text, with a star on the names of those that are preserved."""
-    fields = {name: wording.value(entity.type, name, value, entity.names) for name, value in entity.fields.items()}
-    return fields | {f"{name}*": plain(value) for name, value in entity.preserved.items()}
+    fields = {name: wording.of_field(entity.type, name, value, entity.names) for name, value in entity.fields.items()}
+    return fields | {f"{name}*": verbatim(value) for name, value in entity.preserved.items()}
 
 
 def found(page: Found, wording: Wording, asked: list[str]) -> None:
@@ -148,7 +148,7 @@ def timeline(page: Timeline, wording: Wording) -> None:
 
 def _happening(item: TimelineItem, wording: Wording, names: dict[str, str]) -> str:
     def worded(field: str, value: object) -> str:
-        return short(wording.value(item.entity_type, field, value, names), 40)
+        return short(wording.of_field(item.entity_type, field, value, names), 40)
 
     if item.kind == "dated":
         return f"{item.entity_type} {item.field}: {worded(item.field or '', item.value)}"

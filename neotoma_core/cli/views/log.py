@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from neotoma_core.cli import terminal
 from neotoma_core.cli.views import paging
-from neotoma_core.cli.wording import Wording
 from neotoma_core.model.values.text import counted
+from neotoma_core.wording import Wording
 
 if TYPE_CHECKING:
     from neotoma_core.results import Change, Page, Rebuilt, SourceFile, UndoPreview, Verification

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from neotoma_core.cli import terminal
 from neotoma_core.cli.views import paging
-from neotoma_core.cli.wording import Wording, short
+from neotoma_core.wording import Wording, short
 
 if TYPE_CHECKING:
     from neotoma_core.results import Page, SchemaVersion, TypeSummary

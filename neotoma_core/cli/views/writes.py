@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from neotoma_core.cli import terminal
 from neotoma_core.cli.views import paging
-from neotoma_core.cli.wording import Wording, short
 from neotoma_core.model.values.text import counted
+from neotoma_core.wording import Wording, short
 
 if TYPE_CHECKING:
     from neotoma_core.results import ImportReport, Outcome, Overwrite, Receipt
@@ -85,7 +85,7 @@ def _mapping(report: ImportReport) -> list[tuple[str, str, str]]:
 
 
 def _overwrite(one: Overwrite, wording: Wording) -> tuple[str, ...]:
-    values = (wording.value(one.entity_type, one.field, value) for value in (one.before, one.after))
+    values = (wording.of_field(one.entity_type, one.field, value) for value in (one.before, one.after))
     return one.entity_id, short(one.entity_name), one.field, *map(short, values)
 
 

@@ -6,11 +6,11 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from itertools import groupby
 
-from neotoma_core import Memory, NeotomaError
+from neotoma_core import Memory, NeotomaError, wording
 from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Entity, Piece
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, mention, type_badge
 from neotoma_core.ui.markup import Content, Html, tag, text
 from neotoma_core.ui.widgets import heading

@@ -5,11 +5,11 @@ from decimal import Decimal
 
 import streamlit as st
 
-from neotoma_core import Memory, demo
+from neotoma_core import Memory, demo, wording
 from neotoma_core.mcp.recalling import as_told
 from neotoma_core.model.filters import parse
 from neotoma_core.results import Page, Piece, Query, Recollection, Strategy
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.ask import controls
 from neotoma_core.ui.ask.evidence import Evidence
 from neotoma_core.ui.display import Display, mention

@@ -5,10 +5,10 @@ from datetime import datetime
 
 import streamlit as st
 
-from neotoma_core import Memory
+from neotoma_core import Memory, wording
 from neotoma_core.model.values.text import counted
 from neotoma_core.results import Fact, Page, Telling, Theme, ThemeSummary
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.actions import attempt
 from neotoma_core.ui.ask import controls
 from neotoma_core.ui.ask.evidence import conversation_of, spoken

@@ -5,11 +5,11 @@ from uuid import uuid4
 
 import streamlit as st
 
-from neotoma_core import Memory, NeotomaError
+from neotoma_core import Memory, NeotomaError, wording
 from neotoma_core.model.schema.definition import Schema
 from neotoma_core.model.values.text import Json
 from neotoma_core.results import Receipt
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.actions import attempt
 from neotoma_core.ui.display import mention
 from neotoma_core.ui.markup import Content, draw, joined, tag, text

@@ -5,10 +5,10 @@ from datetime import date
 
 import streamlit as st
 
-from neotoma_core import Memory, NeotomaError
+from neotoma_core import Memory, NeotomaError, wording
 from neotoma_core.model.filters import parse
 from neotoma_core.model.schema.definition import Field
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import Content, Html, draw, tag, text
 from neotoma_core.ui.shell import refusal

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from neotoma_core import Memory
+from neotoma_core import Memory, wording
 from neotoma_core.exporting.spreadsheet import as_csv
 from neotoma_core.model.schema.definition import Field, Schema
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.display import Display
 
 

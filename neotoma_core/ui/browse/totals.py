@@ -7,11 +7,11 @@ from decimal import Decimal
 import altair as alt
 import streamlit as st
 
-from neotoma_core import Memory
+from neotoma_core import Memory, wording
 from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.values.text import counted
 from neotoma_core.results import Group
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.timeline.chart import GREY, TEAL

@@ -3,12 +3,12 @@
 import csv
 import io
 
-from neotoma_core import Memory
+from neotoma_core import Memory, wording
 from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.values.text import as_text, same
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Admission, Entity, Evidence, Excerpt, Page, Provenance
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, actor, change_link, quotation, source
 from neotoma_core.ui.entity import chat
 from neotoma_core.ui.entity.facts import origin_words, shown

@@ -5,12 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from neotoma_core import NeotomaError
+from neotoma_core import NeotomaError, wording
 from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.values.text import Json, quoted, same
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Receipt
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.entity.receipts import Desk
 from neotoma_core.ui.markup import draw, joined, tag, text

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from neotoma_core import Memory
+from neotoma_core import Memory, wording
 from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.schema.lens import UNRESOLVED
 from neotoma_core.model.values.text import Json, same
 from neotoma_core.results import Attribution, Entity, History, Provenance, Step
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, origin
 from neotoma_core.ui.entity.travel import When
 from neotoma_core.ui.markup import Content, Html, joined, tag, text

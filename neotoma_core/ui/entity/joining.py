@@ -5,11 +5,12 @@ from functools import partial
 
 import streamlit as st
 
+from neotoma_core import wording
 from neotoma_core.model.schema.lens import ref_text
 from neotoma_core.model.values.text import as_text, clip, counted
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Entity, Observation
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display, mention
 from neotoma_core.ui.entity.editing import chosen_field

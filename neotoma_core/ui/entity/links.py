@@ -5,10 +5,10 @@ from itertools import chain, islice, zip_longest
 
 import streamlit as st
 
-from neotoma_core import Memory
+from neotoma_core import Memory, wording
 from neotoma_core.model.values.text import clip
 from neotoma_core.results import Entity, Page, Relative
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, mention
 from neotoma_core.ui.markup import Content, Html, joined, tag, text
 from neotoma_core.ui.widgets import empty, heading, lines, pager

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from neotoma_core import Memory
+from neotoma_core import Memory, wording
 from neotoma_core.results import Entity, Outcome, Receipt
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.actions import attempt, stamp
 from neotoma_core.ui.display import Display, mention
 from neotoma_core.ui.markup import Content, Html, draw, joined, tag, text

@@ -6,10 +6,10 @@ from zoneinfo import ZoneInfo
 
 import streamlit as st
 
-from neotoma_core import Memory, NeotomaError
+from neotoma_core import Memory, NeotomaError, wording
 from neotoma_core.model.values.text import quoted, same
 from neotoma_core.results import Attribution, Entity
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.display import NOTHING, Display
 from neotoma_core.ui.markup import Content, Html, tag, text
 from neotoma_core.ui.widgets import empty, heading, notice, table

@@ -6,8 +6,8 @@ from datetime import date, timedelta
 import altair as alt
 import streamlit as st
 
-from neotoma_core import Memory
-from neotoma_core.ui import address, wording
+from neotoma_core import Memory, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.markup import draw, tag
 from neotoma_core.ui.timeline.bins import start_of

@@ -5,9 +5,9 @@ from collections import Counter
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from neotoma_core import Memory
+from neotoma_core import Memory, wording
 from neotoma_core.results import Entity
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, mention
 from neotoma_core.ui.markup import Content, joined, tag
 from neotoma_core.ui.widgets import empty, heading, lines

@@ -11,7 +11,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from neotoma_core import Memory, NeotomaError, demo
 from neotoma_core.results import ImportReport
-from neotoma_core.ui import wording
+from neotoma_core.ui import advice
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.importing import choices, report
 from neotoma_core.ui.markup import draw, text
@@ -61,7 +61,7 @@ def draw_importer(memory: Memory) -> None:
 def _draw_found(memory: Memory, state: _Progress, key: str) -> None:
     display = Display(memory)
     if isinstance(state.found, NeotomaError):
-        words = text(wording.plain(str(state.found)))
+        words = text(advice.plain(str(state.found)))
         draw(notice(words, tone="warning" if choices.is_question(state.found) else "refusal"))
         if state.chosen.columns:
             st.button("Forget my changes to the columns", on_click=state.chosen.columns.clear)

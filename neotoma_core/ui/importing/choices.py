@@ -6,9 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from neotoma_core import Memory, NeotomaError
+from neotoma_core import Memory, NeotomaError, wording
 from neotoma_core.results import ImportReport
-from neotoma_core.ui import wording
 from neotoma_core.ui.actions import stamp
 from neotoma_core.ui.display import Display
 

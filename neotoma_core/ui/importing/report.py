@@ -1,9 +1,10 @@
 """What an import did, or would do."""
 
+from neotoma_core import wording
 from neotoma_core.exporting.spreadsheet import flattened
 from neotoma_core.model.values.text import clip, counted
 from neotoma_core.results import ImportReport
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address, advice
 from neotoma_core.ui.display import Display, change_link, mention
 from neotoma_core.ui.markup import Content, joined, tag, text
 from neotoma_core.ui.widgets import figure, heading, notice, table
@@ -30,7 +31,7 @@ def outcome(report: ImportReport, display: Display) -> Content:
         notice(
             tag("strong", "Imported ", text(report.file)), f". {counted(report.total, 'row')}: {words}.", tone="good"
         ),
-        (notice(text(wording.plain(warning)), tone="warning") for warning in report.warnings),
+        (notice(text(advice.plain(warning)), tone="warning") for warning in report.warnings),
         tag("p", "Browse what came in: ", joined(", ", types)),
         tag("p", change_link(change, "See or undo this import")) if change else None,
     ]
@@ -57,7 +58,7 @@ def preview(report: ImportReport, display: Display) -> Content:
         heading("Preview", "Nothing is stored until you import"),
         tag("p", "Read as ", tag("strong", text(report.format)), " · ", text(types)),
         tag("div.figures", figures),
-        (notice(text(wording.plain(warning)), tone="warning") for warning in report.warnings),
+        (notice(text(advice.plain(warning)), tone="warning") for warning in report.warnings),
         (_samples(report, name, display) for name in dict.fromkeys(one["entity_type"] for one in report.samples)),
         _details(report, display),
     ]

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from neotoma_core import Memory
+from neotoma_core import Memory, wording
 from neotoma_core.model.values.text import Json, counted
 from neotoma_core.results import Preview, Suggestion
-from neotoma_core.ui import wording
 from neotoma_core.ui.actions import attempt, stamp
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display

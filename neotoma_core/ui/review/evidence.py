@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from neotoma_core import Memory
+from neotoma_core import Memory, wording
 from neotoma_core.model.values.text import counted
 from neotoma_core.results import Advice, Confidence, Entity, Suggestion
-from neotoma_core.ui import wording
 from neotoma_core.ui.display import NOTHING, Display, mention, quotation, source, type_badge
 from neotoma_core.ui.entity.facts import sources
 from neotoma_core.ui.markup import Content, Html, draw, joined, tag, text

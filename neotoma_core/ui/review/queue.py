@@ -5,11 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from neotoma_core import Memory, NeotomaError
+from neotoma_core import Memory, NeotomaError, wording
 from neotoma_core.model.ids import subject_of
 from neotoma_core.model.values.text import counted, label
 from neotoma_core.results import Page, Suggestion
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import Content, Html, draw, joined, tag, text
 from neotoma_core.ui.review import card, evidence

@@ -5,12 +5,12 @@ from typing import TypeAlias, get_args
 
 import streamlit as st
 
+from neotoma_core import wording
 from neotoma_core.model.requests import FieldEdits
 from neotoma_core.model.schema import evolution
 from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.values.text import Json
 from neotoma_core.model.values.types import FieldType
-from neotoma_core.ui import wording
 
 Values: TypeAlias = dict[str, Json]
 

@@ -4,10 +4,10 @@ import json
 
 import streamlit as st
 
-from neotoma_core import Memory
+from neotoma_core import Memory, wording
 from neotoma_core.model.schema.definition import Field, Schema
 from neotoma_core.results import SchemaVersion
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, actor
 from neotoma_core.ui.markup import Content, Html, joined, tag, text
 from neotoma_core.ui.schemas.preview import diff

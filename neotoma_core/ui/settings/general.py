@@ -8,11 +8,11 @@ from zoneinfo import available_timezones
 
 import streamlit as st
 
-from neotoma_core import Memory, NeotomaError, config
+from neotoma_core import Memory, NeotomaError, config, wording
 from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Entity
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, mention
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.settings import forms, meaning

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from neotoma_core import Memory
+from neotoma_core import Memory, wording
 from neotoma_core.model.values.text import counted
 from neotoma_core.results import SourceFile
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, actor, file_link
 from neotoma_core.ui.markup import Html, draw, tag
 from neotoma_core.ui.widgets import empty, pager

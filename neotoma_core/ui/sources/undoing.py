@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from neotoma_core import Memory, NeotomaError
+from neotoma_core import Memory, NeotomaError, wording
 from neotoma_core.model.values.text import counted
 from neotoma_core.results import Effect, UndoPreview
-from neotoma_core.ui import actions, address, wording
+from neotoma_core.ui import actions, address
 from neotoma_core.ui.display import Display, mention
 from neotoma_core.ui.markup import Content, draw, tag, text
 from neotoma_core.ui.widgets import figure, heading, notice, table

@@ -7,9 +7,8 @@ from datetime import date, timedelta
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from neotoma_core import Memory
+from neotoma_core import Memory, wording
 from neotoma_core.results import Activity
-from neotoma_core.ui import wording
 
 _DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
 _COLUMNS = 42

@@ -3,7 +3,8 @@
 import altair as alt
 import streamlit as st
 
-from neotoma_core.ui import address, wording
+from neotoma_core import wording
+from neotoma_core.ui import address
 from neotoma_core.ui.actions import stamp
 from neotoma_core.ui.timeline.bins import Overview
 

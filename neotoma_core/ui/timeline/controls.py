@@ -7,9 +7,9 @@ from typing import Any
 
 import streamlit as st
 
-from neotoma_core import Memory
+from neotoma_core import Memory, wording
 from neotoma_core.results import TypeSummary
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.markup import Content, Html, draw, tag, text
 

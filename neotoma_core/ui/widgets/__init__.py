@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
+from neotoma_core import wording
 from neotoma_core.model.values.text import counted
 from neotoma_core.results import Page, TypeSummary
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.markup import Content, Html, joined, tag, text
 
 

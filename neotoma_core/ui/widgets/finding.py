@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from neotoma_core import Memory, NeotomaError
+from neotoma_core import Memory, NeotomaError, wording
 from neotoma_core.model.values.text import fold
 from neotoma_core.results import Entity, Page, TypeSummary
-from neotoma_core.ui import wording
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.widgets import listing
 

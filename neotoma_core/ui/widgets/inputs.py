@@ -7,11 +7,10 @@ from datetime import date, datetime, time
 
 import streamlit as st
 
-from neotoma_core import Memory, NeotomaError
+from neotoma_core import Memory, NeotomaError, wording
 from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.values.text import Json, slug
 from neotoma_core.model.values.types import elements
-from neotoma_core.ui import wording
 from neotoma_core.ui.display import Display
 
 _DAYS = date(2, 1, 1), date(9998, 12, 31)

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from neotoma_core import Memory
+from neotoma_core import Memory, wording
 from neotoma_core.exporting.spreadsheet import flattened
 from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.values.text import fold
 from neotoma_core.results import Entity, TypeSummary
-from neotoma_core.ui import address, wording
+from neotoma_core.ui import address
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display, mention, type_badge
 from neotoma_core.ui.markup import Content, Html, tag, text

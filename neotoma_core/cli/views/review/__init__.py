@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from neotoma_core.cli import terminal
 from neotoma_core.cli.views import paging
-from neotoma_core.cli.wording import Wording, long, short
 from neotoma_core.model.values.text import Json, counted
+from neotoma_core.wording import Wording, long, short
 
 if TYPE_CHECKING:
     from neotoma_core.results import Advice, Confidence, Decision, Page, Promoted, Suggestion
@@ -52,7 +52,7 @@ def _summary(one: Suggestion) -> str:
 
 
 def _worded(one: Suggestion, value: Json, wording: Wording) -> str:
-    return wording.value(one.entity_type, (one.field or "") if one.kind == "conflict" else "", value)
+    return wording.of_field(one.entity_type, (one.field or "") if one.kind == "conflict" else "", value)
 
 
 def _samples(one: Suggestion, wording: Wording) -> str:
@@ -114,7 +114,9 @@ def _side_by_side(one: Suggestion, wording: Wording) -> None:
     values = [side.preserved | side.fields for side in sides]
     rows = [["id", *(side.id for side in sides)], ["first source", *(str(sample.source) for sample in one.samples)]]
     for name in {**values[0], **values[1]}:
-        rows.append([name, *(long(wording.value(one.entity_type, name, v[name])) if name in v else "" for v in values)])
+        rows.append(
+            [name, *(long(wording.of_field(one.entity_type, name, v[name])) if name in v else "" for v in values)]
+        )
     terminal.line()
     terminal.table(("", "kept", "merged into it"), rows)
 

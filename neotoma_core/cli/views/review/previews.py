@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from neotoma_core.cli import terminal
 from neotoma_core.cli.views import paging
-from neotoma_core.cli.wording import NOTHING, Wording, plain, short
 from neotoma_core.model.values.text import Json, counted
+from neotoma_core.wording import NOTHING, Wording, short, verbatim
 
 if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory
@@ -60,12 +60,12 @@ def _effects(result: Preview, wording: Wording) -> None:
             terminal.line(f"This shows {shown} of the {result.entities:,} entities touched.")
     if result.failures:
         terminal.line()
-        failures = [(one.entity_id, short(plain(one.value)), one.note, str(one.source)) for one in result.failures]
+        failures = [(one.entity_id, short(verbatim(one.value)), one.note, str(one.source)) for one in result.failures]
         terminal.table(("id", "preserved", "reason", "source"), failures)
         paging.rest(len(failures), result.unconverted)
     if result.dated:
         terminal.line()
-        dated = [(wording.time(plain(one.value)), short(one.entity_name), one.note) for one in result.dated]
+        dated = [(wording.time(verbatim(one.value)), short(one.entity_name), one.note) for one in result.dated]
         terminal.table(("on the timeline", "name", "field"), dated)
         paging.rest(len(dated), result.events)
     terminal.line()
@@ -75,10 +75,10 @@ def _value(entity: Entity | None, field: str, value: Json, wording: Wording) -> 
     if entity is None:
         return NOTHING
     if value is None and field in entity.preserved:
-        return f"{short(plain(entity.preserved[field]))} (preserved)"
+        return f"{short(verbatim(entity.preserved[field]))} (preserved)"
 
     # The store's schema is only one side of a preview, so it cannot tell which values are refs.
     def named(element: Json) -> Json:
         return entity.names.get(element, element) if type(element) is str else element
 
-    return short(wording.value(entity.type, field, [*map(named, value)] if type(value) is list else named(value)))
+    return short(wording.of_field(entity.type, field, [*map(named, value)] if type(value) is list else named(value)))

@@ -1,0 +1,194 @@
+"""Formats values, times and names for people. The command line and the pages share it.
+
+`neotoma --help` loads this module, so it imports nothing slow.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from datetime import date, datetime
+from typing import TYPE_CHECKING
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.entries import OWNER
+from neotoma_core.model.ids import is_entity_id
+from neotoma_core.model.values.text import Json, counted
+from neotoma_core.model.values.text import label as match_key
+
+if TYPE_CHECKING:
+    from neotoma_core.api.memory import Memory
+    from neotoma_core.model.schema.definition import Field, Schema
+    from neotoma_core.results import Entity
+
+NOTHING = "(none)"
+_LONGEST = 2_000
+
+KINDS = {
+    "field": "New field",
+    "type": "New type",
+    "alias": "Another name",
+    "retype": "Changed field",
+    "duplicate": "Duplicate",
+    "conflict": "Conflict",
+    "fact": "Fact",
+}
+POLICIES = {"latest": "Latest wins", "earliest": "Earliest wins", "priority": "Yours wins", "union": "Keep them all"}
+
+_TYPES = {
+    "integer": "whole number",
+    "decimal": "number",
+    "boolean": "yes or no",
+    "datetime": "date and time",
+    "email": "email address",
+    "phone": "phone number",
+    "url": "web address",
+    "ref": "link",
+    "json": "nested data",
+}
+
+
+def short(text: str, length: int = 80) -> str:
+    """Return the start of a text, on one line."""
+    start = text[: length + 1].replace("\r\n", " ").replace("\n", " ").replace("\t", " ")
+    return start if len(text) <= length else start[: length - 1].rstrip() + "…"
+
+
+def long(text: str) -> str:
+    """Return a text with its lines, and say how much is left out of a very long one."""
+    start = text[:_LONGEST].replace("\r\n", "\n")
+    return start if len(text) <= _LONGEST else f"{start}… ({len(text) - _LONGEST:,} more characters; --json has all)"
+
+
+def verbatim(value: Json) -> str:
+    """Return a value as it was given: text as it is, a list with commas, and anything else as JSON."""
+    if type(value) is list and value and all(type(element) is str for element in value):
+        return ", ".join(value)
+    return value if type(value) is str else NOTHING if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def label(name: str) -> str:
+    """Return the name of a type or a field as words: `due_date` gives `Due date`."""
+    spaced = name.replace("_", " ")
+    return spaced[:1].upper() + spaced[1:]
+
+
+def type_words(field_type: str) -> str:
+    """Return a field's type as the owner would say it."""
+    return _TYPES.get(field_type, field_type)
+
+
+def kind_of(field: Field) -> str:
+    """Return what a field holds."""
+    kind = type_words(field.type)
+    return f"{kind}, several" if field.list else kind
+
+
+def actor(name: str) -> str:
+    """Return who wrote, as the owner would say it."""
+    return "you" if name == OWNER else name
+
+
+def day(when: date) -> str:
+    """Return a day as `5 Mar 2027`."""
+    return f"{when.day} {when:%b} {when.year}"
+
+
+def size(count: int) -> str:
+    """Return a number of bytes as `1.4 MB`."""
+    for unit, scale in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
+        if count >= scale:
+            return f"{count / scale:,.1f} {unit}"
+    return counted(count, "byte")
+
+
+class Wording:
+    """Formats the values of one answer or one page, by the schemas and the time zone of its store."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory, self.zone = memory, memory.timezone
+        self._schemas: dict[str, Schema | None] = {}
+        self._entities: dict[str, Entity | None] = {}
+
+    def schema(self, entity_type: str) -> Schema | None:
+        """Return a type's schema, if it has one."""
+        if entity_type not in self._schemas:
+            try:
+                self._schemas[entity_type] = self.memory.schemas.show(entity_type).definition
+            except NeotomaError:
+                self._schemas[entity_type] = None
+        return self._schemas[entity_type]
+
+    def fields(self, entity_type: str) -> dict[str, Field]:
+        """Return a type's fields."""
+        schema = self.schema(entity_type)
+        return schema.fields if schema else {}
+
+    def field(self, entity_type: str, given: str) -> tuple[str, Field | None]:
+        """Return the name and the definition of the field that a name or an alias stands for."""
+        if given in (fields := self.fields(entity_type)):
+            return given, fields[given]
+        meant = (pair for pair in fields.items() if match_key(given) in map(match_key, (pair[0], *pair[1].aliases)))
+        return next(meant, (given, None))
+
+    def entity(self, entity_id: str) -> Entity | None:
+        """Return an entity that a result mentions; one that a dry run would create does not exist."""
+        if entity_id not in self._entities:
+            try:
+                self._entities[entity_id] = self.memory.get(entity_id, include_deleted=True)
+            except NeotomaError:
+                self._entities[entity_id] = None
+        return self._entities[entity_id]
+
+    def type_of(self, entity_id: str) -> str:
+        """Return the type of an entity that a result mentions."""
+        entity = self.entity(entity_id)
+        return entity.type if entity else ""
+
+    def names(self, values: Iterable[Json]) -> dict[str, str]:
+        """Look up the entities that some values refer to, for the results that come without their names."""
+        given = (one for value in values for one in (value if type(value) is list else [value]))
+        return {
+            one: found.name for one in given if type(one) is str and is_entity_id(one) and (found := self.entity(one))
+        }
+
+    def name_of(self, entity_id: str, names: Mapping[str, str] | None = None) -> str:
+        """Return an entity's name, from the names in a result or else from the store."""
+        return (names if names and entity_id in names else self.names([entity_id])).get(entity_id) or entity_id
+
+    def moment(self, when: datetime) -> str:
+        """Return an instant in the reader's zone."""
+        return when.astimezone(self.zone).replace(tzinfo=None).isoformat(" ", "minutes")
+
+    def time(self, given: datetime | str) -> str:
+        """Return an instant in the reader's zone, and a date or an unreadable value as it is."""
+        if isinstance(given, str) and not given.endswith("Z"):
+            return given
+        try:
+            return self.moment(datetime.fromisoformat(given) if isinstance(given, str) else given)
+        except (ValueError, OverflowError):
+            return str(given)
+
+    def element(self, value: Json, field: Field | None, names: Mapping[str, str]) -> str:
+        """Return a single value, or one element of a list: a name for a ref, and a local time for an instant."""
+        if not isinstance(value, str):
+            return json.dumps(value, ensure_ascii=False)
+        kind = field.type if field else None
+        return self.name_of(value, names) if kind == "ref" else self.time(value) if kind == "datetime" else value
+
+    def words(self, value: Json, field: Field | None, names: Mapping[str, str]) -> str:
+        """Return a value as text, by the type of its field."""
+        if field and field.list and isinstance(value, list):
+            return ", ".join(self.element(one, field, names) for one in value)
+        return self.element(value, field, names)
+
+    def of_field(self, entity_type: str, name: str, value: Json, names: Mapping[str, str] | None = None) -> str:
+        """Return the value of a field as it would be typed, but with names for ids and with local times."""
+        field = self.field(entity_type, name)[1]
+        if field is None or field.type not in ("ref", "datetime"):
+            return verbatim(value)
+        shown = [
+            self.element(one, field, names or {}) if type(one) is str else one
+            for one in (value if type(value) is list else [value])
+        ]
+        return verbatim(shown if type(value) is list else shown[0])
