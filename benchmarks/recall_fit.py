@@ -64,7 +64,7 @@ def fit(taught: list[Example]) -> scoring.Weights:
     """Return the weights of both passes."""
     cheap = sorted({name for example in taught for name in example.cheap})
     every = sorted({name for example in taught for name in example.features})
-    return {"broad": _newton(taught, cheap), "close": _newton(taught, every)}
+    return {"first_pass": _newton(taught, cheap), "second_pass": _newton(taught, every)}
 
 
 def _newton(taught: list[Example], names: list[str]) -> dict[str, float]:

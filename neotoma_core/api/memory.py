@@ -370,7 +370,7 @@ class Memory:
     def consolidate(self, *, progress: pipeline.Progress | None = None) -> Consolidated:
         """Bring themes and vectors up to date, calling `progress(done, total)`. If stopped, it keeps what is done."""
         # Loaded here, since it needs numpy, which the other commands should not wait for.
-        from neotoma_core.recall import consolidation
+        from neotoma_core.recall.themes import consolidation
 
         return consolidation.consolidate(self._session, self.settings.get(), progress)
 
@@ -385,14 +385,14 @@ class Memory:
 
     def themes(self, *, limit: int | None = 50, offset: int = 0) -> Page[ThemeSummary]:
         """List the themes that `consolidate` found in what was said, largest first."""
-        from neotoma_core.recall.hierarchy import browsing
+        from neotoma_core.recall.themes import browsing
 
         with self._session.reading() as reader:
             return browsing.themes(reader, window(limit, offset))
 
     def theme(self, theme_id: str) -> Theme:
         """Return a theme's facts, each with its messages, their episodes, the entities it names and related facts."""
-        from neotoma_core.recall.hierarchy import browsing
+        from neotoma_core.recall.themes import browsing
 
         with self._session.reading() as reader:
             return browsing.theme(reader, theme_id)

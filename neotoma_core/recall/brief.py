@@ -8,7 +8,7 @@ from typing import NamedTuple
 from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.times import micros_of
 from neotoma_core.recall.structure import lines, vocabulary
-from neotoma_core.recall.structure.wording import CHAT, PARTIES
+from neotoma_core.recall.words import CHAT, PARTIES
 from neotoma_core.results import Brief
 from neotoma_core.store import Reader, Window, entity_queries, queries
 

@@ -3,8 +3,9 @@
 import numpy as np
 
 from neotoma_core.model.values.words import match_expression
-from neotoma_core.recall import transcript, vectors
+from neotoma_core.recall import transcript
 from neotoma_core.recall.asking import Asked, Section
+from neotoma_core.recall.embeddings import vectors
 from neotoma_core.results import Entity, Matches, Page, Settings
 from neotoma_core.store import Reader, Window
 from neotoma_core.store import search as full_text

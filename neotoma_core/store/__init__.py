@@ -15,7 +15,7 @@ from neotoma_core.store.query.selection import Selection
 from neotoma_core.store.query.timeline import Period
 from neotoma_core.store.query.timeline_scans import TimelineFilters
 from neotoma_core.store.recall import entity_queries, messages, theme_tables, vectors
-from neotoma_core.store.recall.derived import mark_of
+from neotoma_core.store.recall.derived import digest_of
 from neotoma_core.store.recall.stems import stems
 from neotoma_core.store.recall.theme_tables import Told
 from neotoma_core.store.review import review_queries
@@ -51,13 +51,13 @@ __all__ = [
     "changes",
     "check_names",
     "create_private",
+    "digest_of",
     "edits",
     "entity_queries",
     "erasing",
     "imports",
     "in_bulk",
     "jsonl",
-    "mark_of",
     "mention",
     "messages",
     "names",

@@ -1,7 +1,7 @@
 import pytest
 
 from neotoma_core import NeotomaError
-from neotoma_core.recall import embedder
+from neotoma_core.recall.embeddings import embedder
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.recall.hierarchy import building
+from neotoma_core.recall.themes import building
 
 
 @pytest.fixture(autouse=True)

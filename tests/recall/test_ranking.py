@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from neotoma_core import Memory
-from neotoma_core.recall import ranking, transcript, vectors
+from neotoma_core.recall import ranking, transcript
 from neotoma_core.recall.asking import Asked
+from neotoma_core.recall.embeddings import vectors
 
 CHATTER = ["Nice weather.", "Ha, true.", "The bus was late again.", "Lunch soon?", "Sounds good.", "Back at my desk."]
 

@@ -2,8 +2,8 @@ from datetime import date, timedelta
 
 import pytest
 
-from neotoma_core.recall.structure.periods import period_at
-from neotoma_core.recall.structure.wording import tokens
+from neotoma_core.recall.periods import period_at
+from neotoma_core.recall.words import tokens
 
 NOW = "2027-03-17"  # A Wednesday.
 

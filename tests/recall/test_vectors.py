@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from neotoma_core import NeotomaError
-from neotoma_core.recall import embedder, vectors
-from neotoma_core.recall.embedder import DEFAULT_MODEL
+from neotoma_core.recall.embeddings import embedder, vectors
+from neotoma_core.recall.embeddings.embedder import DEFAULT_MODEL
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from neotoma_core import Memory, NeotomaError, demo
 from neotoma_core.cli.app import app
 from neotoma_core.clients.catalog import CLIENTS
-from neotoma_core.recall import embedder
+from neotoma_core.recall.embeddings import embedder
 
 
 @pytest.fixture(autouse=True)

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from neotoma_core.recall import vectors
 from neotoma_core.recall.asking import Asked, Section
+from neotoma_core.recall.embeddings import vectors
 from neotoma_core.recall.ranking import choosing, scoring
 from neotoma_core.recall.ranking.layout import layout_of
 from neotoma_core.store import Reader
@@ -39,7 +39,7 @@ def evidence(
     section = Section()
     if survey.related.any():
         candidates = _candidates(survey, weights, max(budget // _CHARACTERS_A_CANDIDATE, _FEWEST_READ))
-        scores = scoring.score(candidates.features, weights["close"])
+        scores = scoring.score(candidates.features, weights["second_pass"])
         section = choosing.choose(reader, survey, candidates, scores, budget)
     section.notes += vectors.notes(reader, asked.settings)
     return section
@@ -49,7 +49,7 @@ def _candidates(survey: scoring.Survey, weights: scoring.Weights, wanted: int) -
     """Read the best messages, and more of them for as long as nearly all say the same."""
     count = wanted
     while True:
-        found = survey.read(survey.best(weights["broad"], min(count, _MOST_READ)))
+        found = survey.read(survey.best(weights["first_pass"], min(count, _MOST_READ)))
         different = {found.reading.traits[place].terms for place in found.places.tolist()}
         if len(found.places) < count or len(different) >= wanted // 4:
             return found

@@ -33,7 +33,7 @@ _WANTS = {
 }
 
 
-class Question(NamedTuple):
+class MessageQuery(NamedTuple):
     """`subjects` has, for each person in order of mention, the speakers who may be meant and their name's stems."""
 
     terms: list[str]
@@ -43,7 +43,7 @@ class Question(NamedTuple):
     wants: frozenset[str]
 
 
-def read(reader: Reader, asked: Asked, layout: Layout) -> Question:
+def read(reader: Reader, asked: Asked, layout: Layout) -> MessageQuery:
     """Read a question against the speakers and the years that the store has."""
     text = " ".join(asked.text.split())
     first, last = int(layout.days.min()), int(layout.days.max())
@@ -57,7 +57,7 @@ def read(reader: Reader, asked: Asked, layout: Layout) -> Question:
     stems = list(dict.fromkeys(terms(topic)))
     # A year or a number may be a thing's name, as in "room 2024", so it is looked for where nothing else is left.
     stems = stems or ([] if subjects else list(dict.fromkeys(terms(text))))
-    return Question(sorted(stems, key=len, reverse=True)[:MOST_TERMS], topic, subjects, days, wants)
+    return MessageQuery(sorted(stems, key=len, reverse=True)[:MOST_TERMS], topic, subjects, days, wants)
 
 
 def _subjects(reader: Reader, asked: Asked, layout: Layout, text: str) -> tuple[list[tuple[list[int], list[str]]], str]:

@@ -9,15 +9,15 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from neotoma_core.recall import vectors
 from neotoma_core.recall.asking import Asked
-from neotoma_core.recall.ranking import broad, question
-from neotoma_core.recall.ranking.close import Reading
+from neotoma_core.recall.embeddings import vectors
+from neotoma_core.recall.ranking import index_features, question
 from neotoma_core.recall.ranking.layout import REACHES, Flags, Floats, Ints, Layout
+from neotoma_core.recall.ranking.text_features import Reading
 from neotoma_core.store import Reader
 
 Weights: TypeAlias = Mapping[str, Mapping[str, float]]
-"""The weights of the `broad` and the `close` pass."""
+"""The weights of the `first_pass` and the `second_pass`."""
 
 _CLOSE_IN_MEANING = 0.3
 _VARYING = (
@@ -56,14 +56,14 @@ class Survey:
     def __init__(self, reader: Reader, asked: Asked, layout: Layout) -> None:
         self._reader, self.layout = reader, layout
         self.question = question.read(reader, asked, layout)
-        self.matches = broad.Matches(reader, layout, self.question)
-        self.features = broad.features(self.matches)
+        self.matches = index_features.Matches(reader, layout, self.question)
+        self.features = index_features.features(self.matches)
         self.model = "words"
         for name, text in (("meaning", asked.text), ("topic", self.question.topic.strip() or asked.text)):
             if (found := vectors.similarities(reader, asked.settings, text)) and len(found[0]):
                 self.model = "meaning"
                 cosines = found[1].astype(np.float64)
-                self.features |= broad.meaning(layout, found[0], cosines, self.features["words"], name)
+                self.features |= index_features.meaning(layout, found[0], cosines, self.features["words"], name)
         self._embedder = vectors.usable(asked.settings) if self.model == "meaning" else None
         self.related = self._related()
 
@@ -101,7 +101,7 @@ class Survey:
         return Candidates(places, reading, features | _by_question(features, self.question))
 
 
-def _by_question(features: Mapping[str, Floats], asked: question.Question) -> dict[str, Floats]:
+def _by_question(features: Mapping[str, Floats], asked: question.MessageQuery) -> dict[str, Floats]:
     """Let some weights vary: a short question, or one for a list, has its evidence spread over many sittings."""
     kinds = {"long": min(math.log(max(len(asked.terms), 1) / 3), 1), "several": float("several" in asked.wants)}
     return {

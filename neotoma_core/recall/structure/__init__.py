@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.structure import lines, named, occasions, sets, visits
-from neotoma_core.recall.structure.wording import CHAT
+from neotoma_core.recall.words import CHAT
 from neotoma_core.store import Reader, entity_queries
 
 __all__ = ["evidence"]

@@ -1,9 +1,12 @@
 """The small words of a set question: comparisons, the edges of a period, and words that ask for nothing."""
 
 import re
+from datetime import date
 
 from neotoma_core.model.values.text import word_set
-from neotoma_core.recall.structure.wording import FILLER
+from neotoma_core.model.values.times import MONTH_NUMBERS
+from neotoma_core.recall.periods import Lean, period_at
+from neotoma_core.recall.words import FILLER
 
 COMPARISONS = {
     **dict.fromkeys(("no more than", "at most", "up to", "<="), "<="),
@@ -45,3 +48,16 @@ def phrase(words: list[str], meanings: dict[str, str]) -> tuple[str | None, int]
         if meaning := meanings.get(" ".join(words[:length])):
             return meaning, length
     return None, 0
+
+
+def span_in(words: list[str], today: date, lean: Lean) -> tuple[list[str], tuple[str, str] | None]:
+    """Return words without their first period, and its first day and the day after it. Open ends are "" and "~"."""
+    for at in range(len(words)):
+        edge, used = phrase(words[at:], EDGES)
+        period = period_at(words[at + used :], today, lean)
+        # By themselves, Jan and May are as likely people.
+        if period and (edge or words[at] not in MONTH_NUMBERS or period.length > 1):
+            first, after = period.first.isoformat(), period.after.isoformat()
+            spans = {"before": ("", first), "by": ("", after), "after": (after, "~"), "since": (first, "~")}
+            return words[:at] + words[at + used + period.length :], spans.get(edge or "", (first, after))
+    return words, None

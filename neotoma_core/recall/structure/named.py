@@ -6,21 +6,11 @@ from itertools import pairwise
 from neotoma_core.model.values.text import fold, quoted, word_set
 from neotoma_core.model.values.times import from_micros
 from neotoma_core.recall.asking import Asked, Section
-from neotoma_core.recall.structure import chains, lines, naming, relevance, vocabulary
+from neotoma_core.recall.periods import period_at
+from neotoma_core.recall.structure import lines, matching, relevance, stories, vocabulary
 from neotoma_core.recall.structure.grammar import BEFORE_A_TIME, ORDERS
-from neotoma_core.recall.structure.naming import Match
-from neotoma_core.recall.structure.periods import period_at
-from neotoma_core.recall.structure.wording import (
-    ASKING,
-    CHAT,
-    OPEN,
-    PARTIES,
-    STOP,
-    stem,
-    stems,
-    telling,
-    tokens,
-)
+from neotoma_core.recall.structure.matching import Match
+from neotoma_core.recall.words import ASKING, CHAT, OPEN, PARTIES, STOP, stem, stems, telling, tokens
 from neotoma_core.store import Reader, Window, entity_queries, queries
 
 _MOST_STORIES = 3
@@ -38,7 +28,7 @@ _THREAD = word_set("conversation chat thread")
 def evidence(reader: Reader, asked: Asked, types: list[str], budget: int) -> Section:
     """Return the stories of the entities that a question names, then other entities that have its words."""
     words, year = _without_year(tokens(asked.text), asked)
-    found = naming.matches(reader, words, [name for name in types if name not in CHAT], _people(reader, asked))
+    found = matching.matches(reader, words, [name for name in types if name not in CHAT], _people(reader, asked))
     if not found:
         return Section()
     if year:
@@ -57,7 +47,7 @@ def evidence(reader: Reader, asked: Asked, types: list[str], budget: int) -> Sec
         left = limit - sum(len(part.text) + 2 for part in parts if part.text)
         left -= left * (len(subjects) - place - 1) // 4
         entity = reader.entities.candidate(match.n)
-        story = chains.story(reader, entity, wanted, left, min(left, budget * 3 // 4))
+        story = stories.story(reader, entity, wanted, left, min(left, budget * 3 // 4))
         # A note about an invoice and the invoice have one story.
         if not story.pieces or _steps([story]) - _steps(parts):
             parts.append(story)

@@ -5,9 +5,10 @@ import re
 from neotoma_core.model.values.text import counted, fold, word_set
 from neotoma_core.model.values.types import elements
 from neotoma_core.recall.asking import Asked, Section
-from neotoma_core.recall.structure import lines, naming, relevance
-from neotoma_core.recall.structure.periods import period_at, span_in
-from neotoma_core.recall.structure.wording import CHAT, is_closed, stem, stems, telling, tokens
+from neotoma_core.recall.periods import period_at
+from neotoma_core.recall.structure import lines, matching, relevance
+from neotoma_core.recall.structure.grammar import span_in
+from neotoma_core.recall.words import CHAT, is_closed, stem, stems, telling, tokens
 from neotoma_core.store import Reader, entity_queries
 
 _SAYING = re.compile(
@@ -82,7 +83,7 @@ def decided(reader: Reader, asked: Asked, types: list[str], budget: int) -> Sect
     topic = [word for word in telling(words) if word not in _DECIDING and word not in ("made", "make", "reached")]
     if not kinds or _DECIDING.keys().isdisjoint(words) or not topic or span_in(words, asked.today, "past")[1]:
         return None
-    found = naming.matches(reader, topic, [name for name in types if name not in CHAT])
+    found = matching.matches(reader, topic, [name for name in types if name not in CHAT])
     found = [match for match in found if match.coverage >= max(0.5, *(one.coverage for one in found))]
     numbers, rivals, subject = set[int](), set[int](), None
     named = [match for match in found if match.type not in kinds and match.named_by]

@@ -5,8 +5,8 @@ import re
 from neotoma_core.model.values.text import as_text, counted, fold, word_set
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.structure import lines
-from neotoma_core.recall.structure.periods import span_in
-from neotoma_core.recall.structure.wording import PARTIES, stem, stems, telling, tokens
+from neotoma_core.recall.structure.grammar import span_in
+from neotoma_core.recall.words import PARTIES, stem, stems, telling, tokens
 from neotoma_core.store import Reader, Tracked, entity_queries
 
 _VISITING = word_set(

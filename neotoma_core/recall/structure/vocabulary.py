@@ -2,7 +2,7 @@
 
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.values.text import label
-from neotoma_core.recall.structure.wording import TYPE_WORDS, is_closed, singular
+from neotoma_core.recall.words import TYPE_WORDS, is_closed, singular
 from neotoma_core.store import Reader, entity_queries
 
 _LONGEST = 4

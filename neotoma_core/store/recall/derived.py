@@ -1,4 +1,4 @@
-"""What the tables that `consolidate` fills have in common: they may be absent or behind, and each has a stamp."""
+"""Hashes and version stamps for the tables that `consolidate` fills, which may be absent or out of date."""
 
 from collections.abc import Iterable
 from hashlib import blake2b
@@ -6,13 +6,13 @@ from hashlib import blake2b
 from neotoma_core.store.file.database import Database
 
 
-def mark_of(text: str) -> int:
-    """Return a number that tells whether a text is still the same."""
+def digest_of(text: str) -> int:
+    """Return a 64-bit hash of a text."""
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
 def stamp(db: Database, name: str) -> int | None:
-    """Return a number that is another after each write to a group of tables, or None if they are absent."""
+    """Return the random token that each write to a group of tables renews, or None if they are absent."""
     if not db.value("select 1 from sqlite_master where name = 'recall_stamps'"):
         return None
     found: int | None = db.value("select stamp from recall_stamps where name = ?", (name,))

@@ -9,7 +9,7 @@ from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json
 from neotoma_core.model.values.words import match_expression
 from neotoma_core.store.file.database import IN_LIST, listed
-from neotoma_core.store.projections.tables import Role
+from neotoma_core.store.projections.tables import LIVE, Role
 from neotoma_core.store.query.reader import Reader
 
 # An entity's own date, else that of its last change.
@@ -42,7 +42,7 @@ def live_types(reader: Reader) -> list[str]:
     """Return the types that have a live entity."""
     sql = (
         "select distinct type from slots where role = ?"
-        " and exists (select 1 from entities where status = 0 and type = slots.type) order by 1"
+        f" and exists (select 1 from entities where status = {LIVE} and type = slots.type) order by 1"
     )
     return reader.db.column(sql, (Role.TYPE,))
 
@@ -95,7 +95,7 @@ def free_links(reader: Reader, n: int) -> list[tuple[str, int]]:
     """Return the relation and live target of each link from an entity that is no ref field."""
     sql = (
         "select relation, target from links join entities on n = target"
-        " where source = ? and is_field = 0 and +status = 0 and +type != 'message' order by 1, 2"
+        f" where source = ? and is_field = 0 and +status = {LIVE} and +type != 'message' order by 1, 2"
     )
     return list(reader.db.execute(sql, (n,)))
 
@@ -104,14 +104,14 @@ def linked_as(reader: Reader, stem: str, limit: int) -> list[int]:
     """Return the ends of the latest free links whose relation holds a stem."""
     sql = (
         "select source, target from (select * from links order by source desc limit 5000) join entities on n = target"
-        " where not is_field and instr(relation, ?) and +status = 0 limit ?"
+        f" where not is_field and instr(relation, ?) and +status = {LIVE} limit ?"
     )
     return [n for ends in reader.db.execute(sql, (stem, limit)) for n in ends]
 
 
 def ties(reader: Reader, n: int) -> list[Tie]:
     """Return an entity's links to live entities other than messages, in either direction."""
-    live = "+status = 0 and +type != 'message'"
+    live = f"+status = {LIVE} and +type != 'message'"
     sql = (
         f"select n, type, relation, is_field, 1 from links join entities on n = target where source = ?1 and {live}"
         " union all"
@@ -168,7 +168,7 @@ def sent_before(reader: Reader, until: int, limit: int) -> list[str]:
     """Return the ids of the last messages that were sent before a time."""
     sql = (
         "select id from moments cross join entities on n = entity where moments.type = ? and all_day in (0, 1)"
-        " and at < ? and field = 'sent_at' and +status = 0 order by at desc, n limit ?"
+        f" and at < ? and field = 'sent_at' and +status = {LIVE} order by at desc, n limit ?"
     )
     return reader.db.column(sql, (reader.slots.find("message", Role.TYPE, ""), until, limit))
 
@@ -187,12 +187,12 @@ def most_linked(reader: Reader, types: Iterable[str]) -> list[tuple[int, int]]:
     """Return the linked entities of some types with their numbers of links, the most linked first."""
     sql = (
         "select n, (select count(*) from links where target = n) + (select count(*) from links where source = n) as k"
-        f" from entities where status = 0 and type in {IN_LIST} and k order by k desc, n"
+        f" from entities where status = {LIVE} and type in {IN_LIST} and k order by k desc, n"
     )
     return list(reader.db.execute(sql, (listed(types),)))
 
 
 def some(reader: Reader, entity_type: str, limit: int = -1) -> list[int]:
     """Return live entities of a type, the last written first."""
-    sql = "select n from entities where status = 0 and type = ? order by n desc limit ?"
+    sql = f"select n from entities where status = {LIVE} and type = ? order by n desc limit ?"
     return reader.db.column(sql, (entity_type, limit))

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from neotoma_core.store.file.database import IN_LIST, Database, listed
+from neotoma_core.store.projections.tables import LIVE
 from neotoma_core.store.recall import derived
 
 _TABLES = {
     "recall_basis": "(basis text not null)",
-    # `mark` is that of the message's state. One without a text has no episode.
+    # `mark` is the digest of the message's state. One without a text has no episode.
     "recall_messages": "(entity integer primary key, mark integer not null, chat text, at integer, episode integer)",
     # A telling is where a message states a fact. The text that is shown is always read from the message.
     "recall_tellings": """(message integer, start integer, stop integer not null, fact integer not null,
@@ -24,7 +25,7 @@ _INDEXES = (
     "recall_facts_theme on recall_facts (theme)",
     "recall_related_other on recall_related (other)",
 )
-_HOLDS = "e.n = m.entity and +e.status = 0 and +e.type = 'message' and mark_of(e.state) = m.mark"
+_HOLDS = f"e.n = m.entity and +e.status = {LIVE} and +e.type = 'message' and digest_of(e.state) = m.mark"
 _TELLINGS = (
     "select t.fact, f.theme, t.message, t.start, t.stop, m.at, m.episode from recall_tellings t"
     " join recall_facts f on f.id = t.fact join recall_messages m on m.entity = t.message"
@@ -57,16 +58,16 @@ class Rows(NamedTuple):
 
 
 def stamp(db: Database) -> int | None:
-    """Return a number that changes with the levels, or None if there are none."""
+    """Return a number that changes with the themes, or None if there are none."""
     return derived.stamp(db, "levels")
 
 
 def _checking(db: Database, sql: str, *parameters: object) -> list[tuple[int, ...]]:
-    """Run a query that compares marks, which finds nothing while there are no levels."""
+    """Run a query that compares digests, which finds nothing while there are no themes."""
     if stamp(db) is None:
         return []
-    if not db.value("select 1 from pragma_function_list where name = 'mark_of'"):
-        db.connection.create_function("mark_of", 1, derived.mark_of, deterministic=True)
+    if not db.value("select 1 from pragma_function_list where name = 'digest_of'"):
+        db.connection.create_function("digest_of", 1, derived.digest_of, deterministic=True)
     return db.execute(sql, parameters).fetchall()
 
 
@@ -137,7 +138,7 @@ def terms_of(db: Database, facts: Iterable[int]) -> list[bytes]:
 def named_in(db: Database, text: str, types: Iterable[str]) -> list[tuple[str, str, str]]:
     """Return the id, type and name of every contact, and of the entities of some types whose name is in a text."""
     sql = (
-        f"select id, type, name from entities where status = 0 and type in {IN_LIST}"
+        f"select id, type, name from entities where status = {LIVE} and type in {IN_LIST}"
         " and (type = 'contact' or instr(?, fold(name))) order by n"
     )
     return db.execute(sql, (listed(types), text)).fetchall()
@@ -157,13 +158,13 @@ def counts(db: Database) -> tuple[int, int, int]:
 
 
 def basis(db: Database) -> str | None:
-    """Return the rules and the model by which the levels were derived."""
+    """Return the rules and the model by which the themes were derived."""
     found: str | None = None if stamp(db) is None else db.value("select basis from recall_basis")
     return found
 
 
 def start(db: Database, new_basis: str) -> None:
-    """Replace the levels with empty ones."""
+    """Replace the themes with empty ones."""
     for name in _TABLES:
         db.execute(f"drop table if exists {name}")
     _touch(db)
@@ -195,7 +196,7 @@ def forget(db: Database, messages: Iterable[int]) -> set[int]:
 def waiting(db: Database) -> list[int]:
     """Return the live messages that are not consolidated."""
     return db.column(
-        "select n from entities where status = 0 and type = 'message'"
+        f"select n from entities where status = {LIVE} and type = 'message'"
         " and n not in (select entity from recall_messages) order by n"
     )
 

@@ -1,9 +1,10 @@
-"""The vectors of entities, by model, each with marks of the state and the text that it was made from."""
+"""The vectors of entities, by model, each with digests of the state and the text that it was made from."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from neotoma_core.store.file.database import IN_LIST, Database, listed
+from neotoma_core.store.projections.tables import LIVE
 from neotoma_core.store.recall import derived
 
 _TABLES = (
@@ -14,8 +15,8 @@ _TABLES = (
 )
 
 
-class Marks(NamedTuple):
-    """What a vector was made from."""
+class Digests(NamedTuple):
+    """Hashes of the entity's state and text when its vector was made."""
 
     state: int
     text: int
@@ -28,15 +29,15 @@ def stamp(db: Database) -> int | None:
 
 def live_states(db: Database, entity_type: str) -> Iterator[tuple[int, str]]:
     """Yield the number and the encoded state of each live entity of a type, in order."""
-    return db.execute("select n, state from entities where status = 0 and type = ? order by n", (entity_type,))
+    return db.execute(f"select n, state from entities where status = {LIVE} and type = ? order by n", (entity_type,))
 
 
-def marks(db: Database, model: str) -> dict[int, Marks]:
+def digests(db: Database, model: str) -> dict[int, Digests]:
     """Return what each of a model's vectors was made from."""
     if stamp(db) is None:
         return {}
     rows = db.execute("select entity, state, text from recall_vectors where model = ? order by 1", (model,))
-    return {entity: Marks(state, text) for entity, state, text in rows}
+    return {entity: Digests(state, text) for entity, state, text in rows}
 
 
 def vectors(db: Database, model: str) -> Iterator[tuple[int, bytes]]:
@@ -53,7 +54,7 @@ def word_vectors(db: Database, model: str, words: Iterable[str]) -> dict[str, by
     return dict(db.execute(sql, (model, listed(words))))
 
 
-def save(db: Database, model: str, rows: Iterable[tuple[int, Marks, bytes]], words: Mapping[str, bytes]) -> None:
+def save(db: Database, model: str, rows: Iterable[tuple[int, Digests, bytes]], words: Mapping[str, bytes]) -> None:
     """Write vectors in place of any that their entities had, and those of new words."""
     derived.touch(db, "vectors", _TABLES)
     sql = "insert or replace into recall_vectors values (?, ?, ?, ?, ?)"
@@ -71,12 +72,12 @@ def orphans(db: Database) -> list[int]:
     """Return the entities that have a vector and are no longer live."""
     if stamp(db) is None:
         return []
-    return db.column("select entity from recall_vectors except select n from entities where status = 0")
+    return db.column(f"select entity from recall_vectors except select n from entities where status = {LIVE}")
 
 
 def states_of(db: Database, numbers: Iterable[int]) -> Iterator[tuple[int, str, str]]:
     """Yield the number, type and encoded state of those of some entities that are live."""
-    sql = f"select n, type, state from entities where n in {IN_LIST} and +status = 0 order by n"
+    sql = f"select n, type, state from entities where n in {IN_LIST} and +status = {LIVE} order by n"
     return db.execute(sql, (listed(numbers),))
 
 

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import streamlit as st
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.recall.embedder import DEFAULT_MODEL
+from neotoma_core.recall.embeddings.embedder import DEFAULT_MODEL
 from neotoma_core.ui.ask.controls import consolidate
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.settings.forms import draw_overrides, save

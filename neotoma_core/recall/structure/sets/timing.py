@@ -5,11 +5,11 @@ from datetime import timedelta
 
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.recall.asking import Asked
+from neotoma_core.recall.periods import COUNTS, Lean, Period, period_at
 from neotoma_core.recall.structure import grammar, vocabulary
 from neotoma_core.recall.structure.grammar import phrase
-from neotoma_core.recall.structure.periods import COUNTS, Lean, Period, period_at
-from neotoma_core.recall.structure.plan import Plan, direction, is_signed
-from neotoma_core.recall.structure.wording import CHAT, is_closed, tokens
+from neotoma_core.recall.structure.sets.query import SetQuery, direction, is_signed
+from neotoma_core.recall.words import CHAT, is_closed, tokens
 from neotoma_core.store import Reader, entity_queries
 
 
@@ -18,7 +18,7 @@ class Timing:
 
     def __init__(self, reader: Reader, asked: Asked, lens: Lens, words: list[str], known: dict[str, str]) -> None:
         self.reader, self.asked, self.lens, self.words, self.known = reader, asked, lens, words, known
-        self.plan, self.at = Plan(lens), 0
+        self.query, self.at = SetQuery(lens), 0
         self.all = tokens(asked.text)
         self.field: LensField | None = None
         """The field that was named last and has no condition yet."""
@@ -30,7 +30,7 @@ class Timing:
         self.sign = direction(reader, lens, self.all, asked.today) if lens.type == "transaction" else 0
 
     def _add(self, *conditions: str) -> None:
-        self.plan.where += conditions
+        self.query.where += conditions
         self.field = None
 
     def _close_field(self) -> None:
@@ -101,7 +101,7 @@ class Timing:
             return False
         self.placed |= {name} if edge == "in" else set()
         self._add(*(name + bound for bound in bounds.get(edge, [f">={first}", f"<{after}"])))
-        self.plan.sort = self.plan.sort or name
+        self.query.sort = self.query.sort or name
         return True
 
     def _order(self, words: list[str]) -> int:
@@ -117,17 +117,17 @@ class Timing:
                 if {"payment", "payments", "charge", "charges"}.isdisjoint(self.all):
                     return 0
                 self.sign = -1
-            self.plan.sort = "-amount" if (way == "largest") != (self.sign < 0) else "amount"
+            self.query.sort = "-amount" if (way == "largest") != (self.sign < 0) else "amount"
         elif not self.dated:
             return 0
         else:
             name, signs = self.dated.name, {"next": ">=", "ahead": ">=", "behind": "<", "last": "<="}
-            self.plan.where += [f"{name}{signs[way]}{self.asked.today}"] if way in signs else []
-            self.plan.sort = f"-{name}" if way in ("last", "behind") else name
+            self.query.where += [f"{name}{signs[way]}{self.asked.today}"] if way in signs else []
+            self.query.sort = f"-{name}" if way in ("last", "behind") else name
             if way != "behind" and self.lens.type in ("event", "task") and not any(map(is_closed, self.all)):
-                self.plan.where += vocabulary.not_closed(self.reader, self.lens)
+                self.query.where += vocabulary.not_closed(self.reader, self.lens)
         is_plural = any(word.endswith("s") and vocabulary.type_at([word], self.known) for word in self.all)
-        self.plan.limit = count or (None if is_plural or way in ("ahead", "behind") else 1)
+        self.query.limit = count or (None if is_plural or way in ("ahead", "behind") else 1)
         return used + bool(count)
 
 

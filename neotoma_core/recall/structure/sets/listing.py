@@ -6,45 +6,45 @@ import shlex
 from neotoma_core.model.values.text import counted
 from neotoma_core.recall.asking import Section
 from neotoma_core.recall.structure import lines, vocabulary
-from neotoma_core.recall.structure.plan import Plan
-from neotoma_core.recall.structure.wording import CHAT
+from neotoma_core.recall.structure.sets.query import SetQuery
+from neotoma_core.recall.words import CHAT
 from neotoma_core.results import Query
 from neotoma_core.store import Reader, Selection, Tracked, Window, entity_queries, queries, totals
 
 
-def listing(reader: Reader, plan: Plan, budget: int) -> Section:
-    """Return the set that a plan selects."""
-    lens = plan.lens
-    selection = queries.select(reader, lens.type, plan.where, plan.linked_to, 1)
+def listing(reader: Reader, query: SetQuery, budget: int) -> Section:
+    """Return the set that a query selects."""
+    lens = query.lens
+    selection = queries.select(reader, lens.type, query.where, query.linked_to, 1)
     filtered = list(dict.fromkeys(selection.filtered))
     # A ref's unresolved text is compared as it is written, so it does not count as unreadable.
     selection.filtered = [field for field in filtered if field.type != "ref"]
-    limit = min(plan.limit or budget, budget // lines.SHORTEST + 1)
-    found = queries.find(reader, selection, plan.sort, Window(limit, 0))
+    limit = min(query.limit or budget, budget // lines.SHORTEST + 1)
+    found = queries.find(reader, selection, query.sort, Window(limit, 0))
     members = [reader.entities.known(item.id) for item in found.items]
-    wanted = min(plan.limit or found.total, found.total)
-    head = f"## {_command(plan)}\nTotal: {found.total:,}."
-    if plan.linked_to:
-        head += f" Linked to {lines.flat(reader.live(plan.linked_to).name)}."
+    wanted = min(query.limit or found.total, found.total)
+    head = f"## {_command(query)}\nTotal: {found.total:,}."
+    if query.linked_to:
+        head += f" Linked to {lines.flat(reader.live(query.linked_to).name)}."
     if wanted == found.total:
         head += _sums(reader, selection)
     else:
         head += " The first is shown." if wanted == 1 else f" The first {wanted:,} are shown."
     if found.unreadable:
         head += f" {counted(found.unreadable, 'entity', 'entities')} could not be judged, as a value is unreadable."
-    asked_for = {"amount", "currency", *plan.mentioned}
-    if not plan.limit and (parted := _open_first(reader, plan, selection, limit)):
+    asked_for = {"amount", "currency", *query.mentioned}
+    if not query.limit and (parted := _open_first(reader, query, selection, limit)):
         members, head = parted[0], head + parted[1]
         asked_for.add(parted[2])
-    dated_by = plan.sort.lstrip("-") if plan.sort and lens.field(plan.sort.lstrip("-")) in lens.dated else None
+    dated_by = query.sort.lstrip("-") if query.sort and lens.field(query.sort.lstrip("-")) in lens.dated else None
     if dated_by and dated_by not in lines.OWN_DATES and members:
         head += f" Listed by {dated_by}."
-    doubts = _undated(reader, plan)
-    strays = _unlinked(reader, plan)
+    doubts = _undated(reader, query)
+    strays = _unlinked(reader, query)
     if strays:
         doubts.append(f"Not counted: {len(strays):,} with the name in the text but no link.")
     head = " ".join([head, *doubts])
-    fixed = {one.partition("=")[0] for one in plan.where if "|" not in one} - {"status", "amount", "currency"}
+    fixed = {one.partition("=")[0] for one in query.where if "|" not in one} - {"status", "amount", "currency"}
     unread = wanted - len(members)
     # Members matter more than their details, which go first.
     details = [None, {"status", "value", "text", *asked_for, *(field.name for field in filtered)}, asked_for]
@@ -65,7 +65,7 @@ def listing(reader: Reader, plan: Plan, budget: int) -> Section:
         more = lines.fitted("## Not counted", rows, left, "`neotoma search`", len(strays) - len(rows))
         section = lines.joined([section, more])
     section.query = Query(
-        entity_type=lens.type, where=plan.where, linked_to=plan.linked_to, sort=plan.sort, total=found.total
+        entity_type=lens.type, where=query.where, linked_to=query.linked_to, sort=query.sort, total=found.total
     )
     section.notes += doubts + [
         f"Some values of {field.name} are text that is linked to no entity. They match only as written."
@@ -78,52 +78,52 @@ def listing(reader: Reader, plan: Plan, budget: int) -> Section:
     return section
 
 
-def _command(plan: Plan) -> str:
-    command = ["find", plan.lens.type, *(part for condition in plan.where for part in ("--where", condition))]
-    command += ["--linked-to", plan.linked_to] if plan.linked_to else []
-    command += [f"--sort={plan.sort}"] if plan.sort else []
+def _command(query: SetQuery) -> str:
+    command = ["find", query.lens.type, *(part for condition in query.where for part in ("--where", condition))]
+    command += ["--linked-to", query.linked_to] if query.linked_to else []
+    command += [f"--sort={query.sort}"] if query.sort else []
     return lines.flat(shlex.join(command))
 
 
-def _members(reader: Reader, plan: Plan, where: list[str]) -> set[int]:
-    return queries.select(reader, plan.lens.type, where, plan.linked_to, 1).numbers
+def _members(reader: Reader, query: SetQuery, where: list[str]) -> set[int]:
+    return queries.select(reader, query.lens.type, where, query.linked_to, 1).numbers
 
 
-def _open_first(reader: Reader, plan: Plan, whole: Selection, limit: int) -> tuple[list[Tracked], str, str] | None:
+def _open_first(reader: Reader, query: SetQuery, whole: Selection, limit: int) -> tuple[list[Tracked], str, str] | None:
     """Return a mixed set with its open members first, a sentence that counts both parts, and the status field."""
-    status = vocabulary.closed_values(reader, plan.lens)
+    status = vocabulary.closed_values(reader, query.lens)
     if not status or not status[1]:
         return None
-    current = _members(reader, plan, [*plan.where, *vocabulary.not_closed(reader, plan.lens)])
+    current = _members(reader, query, [*query.where, *vocabulary.not_closed(reader, query.lens)])
     closed = whole.numbers - current
     if not current or not closed:
         return None
     members: list[Tracked] = []
     for part in (current, closed):
-        selection = Selection(reader, plan.lens, None, sorted(part))
-        found = queries.find(reader, selection, plan.sort, Window(limit - len(members), 0))
+        selection = Selection(reader, query.lens, None, sorted(part))
+        found = queries.find(reader, selection, query.sort, Window(limit - len(members), 0))
         members += [reader.entities.known(item.id) for item in found.items]
     over = lines.flat(" or ".join(status[1])) if len(status[1]) < 4 else "closed"
     return members, f" First {len(current):,} not {over}, then the other {len(closed):,}.", status[0].name
 
 
-def _undated(reader: Reader, plan: Plan) -> list[str]:
+def _undated(reader: Reader, query: SetQuery) -> list[str]:
     """Count the entities that may well have taken place in a period, but do not say when they did."""
     for name in lines.OWN_DATES:
-        rest = [one for one in plan.where if not re.match(f"{name}[<>]", one)]
-        if rest != plan.where and (count := len(_members(reader, plan, [*rest, f"{name}="]))):
+        rest = [one for one in query.where if not re.match(f"{name}[<>]", one)]
+        if rest != query.where and (count := len(_members(reader, query, [*rest, f"{name}="]))):
             return [f"Not counted: {count:,} with no {name}."]
     return []
 
 
-def _unlinked(reader: Reader, plan: Plan) -> list[int]:
+def _unlinked(reader: Reader, query: SetQuery) -> list[int]:
     """Return the entities that would fit if a name in their text were a link, as on a statement's `Transfer to Ana`."""
     found: set[int] = set()
-    for words, conditions in plan.named:
-        if holders := {hit.n for hit in entity_queries.holding(reader, words, [plan.lens.type])}:
+    for words, conditions in query.named:
+        if holders := {hit.n for hit in entity_queries.holding(reader, words, [query.lens.type])}:
             field = re.split("[=~]", conditions[0])[0]
-            rest = [one for one in plan.where if one not in conditions]
-            found |= holders & _members(reader, plan, [*rest, f"{field}="])
+            rest = [one for one in query.where if one not in conditions]
+            found |= holders & _members(reader, query, [*rest, f"{field}="])
     return list(entity_queries.in_time_order(reader, found))
 
 

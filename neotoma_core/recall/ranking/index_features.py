@@ -7,7 +7,7 @@ import numpy as np
 
 from neotoma_core.recall.ranking import lexicon
 from neotoma_core.recall.ranking.layout import REACHES, Flags, Floats, Ints, Layout
-from neotoma_core.recall.ranking.question import Question
+from neotoma_core.recall.ranking.question import MessageQuery
 from neotoma_core.store import Reader, messages
 
 _K1, _B = 1.2, 0.5
@@ -20,7 +20,7 @@ _LONG_PERIOD = 100
 class Matches:
     """Where a question's terms are used. Each term has its places, with how often it is used there."""
 
-    def __init__(self, reader: Reader, layout: Layout, question: Question) -> None:
+    def __init__(self, reader: Reader, layout: Layout, question: MessageQuery) -> None:
         self._reader, self.layout, self.question = reader, layout, question
         self.spoke: list[Flags] = [np.isin(layout.speakers, codes) for codes, _ in question.subjects]
         self.uses: dict[str, tuple[Ints, Floats]] = {}
@@ -137,7 +137,7 @@ def _speakers(matches: Matches) -> dict[str, Floats]:
     return {"first_speaker": spoke[0].astype(np.float64), "any_speaker": anyone, "present": present}
 
 
-def _dates(layout: Layout, question: Question) -> dict[str, Floats]:
+def _dates(layout: Layout, question: MessageQuery) -> dict[str, Floats]:
     """Return how near each message is to a period. People tell of a thing after it more often than before."""
     found: dict[str, Floats] = {}
     days, inverse = np.unique(layout.days, return_inverse=True) if question.periods else (layout.days[:0],) * 2

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from neotoma_core.model.values.text import word_set
-from neotoma_core.recall import word_vectors
-from neotoma_core.recall.embedder import Embedder
+from neotoma_core.recall.embeddings import word_vectors
+from neotoma_core.recall.embeddings.embedder import Embedder
+from neotoma_core.recall.embeddings.word_vectors import MOST_READ
 from neotoma_core.recall.ranking import lexicon, periods
-from neotoma_core.recall.ranking.broad import Matches
+from neotoma_core.recall.ranking.index_features import Matches
 from neotoma_core.recall.ranking.layout import Floats, Ints
 from neotoma_core.recall.ranking.question import MOST_TERMS
 from neotoma_core.recall.transcript import STOP_WORDS, Message, load, terms, words
-from neotoma_core.recall.word_vectors import MOST_READ
 from neotoma_core.store import Reader, stems
 
 _UNLIKE, _SAME = 0.2, 0.7
@@ -45,7 +45,7 @@ class Traits(NamedTuple):
     in_order: tuple[str, ...]
     asked: frozenset[str]
     names: frozenset[str]
-    marks: dict[str, float]
+    cues: dict[str, float]
 
 
 @lru_cache(maxsize=4096)
@@ -56,7 +56,7 @@ def traits(text: str) -> Traits:
     sentences = _SENTENCE.findall(text) if "?" in text or "？" in text else []
     spaced, is_timed = " ".join([*plain, ""]), not _TIME.isdisjoint(plain)
     questions = " ".join(sentence for sentence in sentences if sentence.endswith(("?", "？")))
-    marks = {
+    cues = {
         "self": math.log1p(sum(map(_SELF.__contains__, plain))),
         "other": math.log1p(sum(map(_OTHER.__contains__, plain))),
         "past": math.log1p(sum(map(_PAST.__contains__, plain)) + spaced.count("ed ")),
@@ -68,7 +68,7 @@ def traits(text: str) -> Traits:
         "asks": len(questions) / len(text),
     }
     asked, names = frozenset(terms(questions) if questions else ()), frozenset(map(str.lower, _NAME.findall(text)))
-    return Traits(frozenset(said), tuple(said), asked, names, marks)
+    return Traits(frozenset(said), tuple(said), asked, names, cues)
 
 
 class Reading:
@@ -134,7 +134,7 @@ class Reading:
             *(self.traits[other].terms for other in (*earlier, *before, *turn) if other < place)
         )
         names = math.log1p(sum(name not in self._layout.speakers_by_word for name in own.names))
-        row = own.marks | {
+        row = own.cues | {
             "names": names,
             "novelty": self._weight(fresh),
             "first_told": self._weight(frozenset(term for term in own.terms if self._first_uses[term] == place)),
@@ -143,18 +143,18 @@ class Reading:
             "only_asks": self._share(own.asked),
             "phrase": float(not self._pairs.isdisjoint(pairwise(own.in_order))),
             "answers": self._share(frozenset().union(*(one.asked for one in said))),
-            "replies": float(any(one.marks["asks"] for one in said)),
-            "asked_about": float(any(reply.marks["asks"] for reply in replies)),
-            "reply_about_them": max((reply.marks["other"] for reply in replies), default=0.0),
+            "replies": float(any(one.cues["asks"] for one in said)),
+            "asked_about": float(any(reply.cues["asks"] for reply in replies)),
+            "reply_about_them": max((reply.cues["other"] for reply in replies), default=0.0),
             "tells_of_date": float(self._tells_of_date(place)),
         }
-        for want, mark in _ANSWERS:
-            row[f"{want}_{mark}"] = row[mark] if want in question.wants else 0.0
+        for want, cue in _ANSWERS:
+            row[f"{want}_{cue}"] = row[cue] if want in question.wants else 0.0
         return row
 
     def _tells_of_date(self, place: int) -> bool:
         """Say whether a message points, with words such as `last week`, to the days that the question names."""
-        if not (asked := self._matches.question.periods) or not self.traits[place].marks["relative"]:
+        if not (asked := self._matches.question.periods) or not self.traits[place].cues["relative"]:
             return False
         told = periods.relative(self.messages[place].text[:MOST_READ], int(self._layout.days[place]))
         return any(
@@ -164,7 +164,7 @@ class Reading:
         )
 
 
-# What a question wants, and the mark of a message that gives it.
+# What a question wants, and the cue in a message that suggests it.
 _ANSWERS = (
     ("time", "time"),
     ("time", "relative"),

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from neotoma_core.recall.hierarchy.objective import Objective, Shape
-from neotoma_core.recall.hierarchy.points import Geometry, Point, total
-from neotoma_core.recall.hierarchy.sentences import Sentence
 from neotoma_core.recall.repeats import is_repeat
+from neotoma_core.recall.themes.objective import Objective, Shape
+from neotoma_core.recall.themes.points import Geometry, Point, total
+from neotoma_core.recall.themes.sentences import Sentence
 
 MOST_FACTS = 12
 
@@ -25,7 +25,7 @@ _MOST_RELATED = 3
 
 
 @dataclass(slots=True)
-class Fact:
+class FactNode:
     """A sentence that stands for all its repeats."""
 
     id: int
@@ -39,7 +39,7 @@ class Fact:
 class Theme:
     """Some facts, whose sum is worked out only when it is needed."""
 
-    facts: list[Fact]
+    facts: list[FactNode]
     shape: Shape
     summed: Point | None = None
 
@@ -62,12 +62,14 @@ class Changes:
 class Grouping:
     """All facts and themes, with an inverted index from terms to facts."""
 
-    def __init__(self, geometry: Geometry, facts: Iterable[Fact], shapes: Iterable[tuple[int, float, float]]) -> None:
-        self.facts: dict[int, Fact] = {}
+    def __init__(
+        self, geometry: Geometry, facts: Iterable[FactNode], shapes: Iterable[tuple[int, float, float]]
+    ) -> None:
+        self.facts: dict[int, FactNode] = {}
         self._geometry = geometry
-        self._by_key: dict[int, tuple[Fact, ...]] = {}
-        self._by_term: dict[str, list[Fact]] = defaultdict(list)
-        members: dict[int, list[Fact]] = defaultdict(list)
+        self._by_key: dict[int, tuple[FactNode, ...]] = {}
+        self._by_term: dict[str, list[FactNode]] = defaultdict(list)
+        members: dict[int, list[FactNode]] = defaultdict(list)
         for fact in facts:
             self._index(fact)
             members[fact.theme].append(fact)
@@ -90,7 +92,7 @@ class Grouping:
                 return known.id
         self._last_fact += 1
         point = self._geometry.point(self._geometry.weighted(sentence.terms), message)
-        fact = Fact(self._last_fact, sentence.key, sentence.text, point)
+        fact = FactNode(self._last_fact, sentence.key, sentence.text, point)
         near = self._candidates(point)
         closest = heapq.nlargest(_MOST_RELATED, ((point.cosine(other.point), other.id) for other in near))
         floor = self._geometry.floor(_RELATES)
@@ -111,13 +113,13 @@ class Grouping:
         self._begin()
         return changes
 
-    def _index(self, fact: Fact) -> None:
+    def _index(self, fact: FactNode) -> None:
         self.facts[fact.id] = fact
         self._by_key[fact.key] = (*self._by_key.get(fact.key, ()), fact)
         for term in fact.point.terms:
             self._by_term[term].append(fact)
 
-    def _candidates(self, point: Point) -> list[Fact]:
+    def _candidates(self, point: Point) -> list[FactNode]:
         """Return the recent facts that share most of a point's rarest terms."""
         scores: dict[int, float] = defaultdict(float)
         for term in sorted(point.terms, key=point.terms.__getitem__)[-_TERMS_LOOKED_UP:]:
@@ -129,7 +131,7 @@ class Grouping:
     def _ranked(self, point: Point, themes: Iterable[int]) -> list[tuple[float, int]]:
         return sorted(((point.cosine(self.themes[number].centre), number) for number in themes), reverse=True)
 
-    def _place(self, fact: Fact, near: list[int], beside: set[int]) -> None:
+    def _place(self, fact: FactNode, near: list[int], beside: set[int]) -> None:
         # A shared word says more where two sentences were also said together.
         ranked = [(cosine + _IN_CONTEXT * (n in beside), n) for cosine, n in self._ranked(fact.point, near)]
         ranked.sort(reverse=True)
@@ -193,13 +195,13 @@ class Grouping:
                     self._changes.facts.add(fact.id)
 
 
-def _theme(facts: list[Fact], centre: Point, others: Iterable[Point]) -> Theme:
+def _theme(facts: list[FactNode], centre: Point, others: Iterable[Point]) -> Theme:
     # For unit vectors, the mean cosine to their centroid is the length of their mean.
     shape = Shape(len(facts), centre.length / len(facts), max(map(centre.cosine, others), default=0.0))
     return Theme(facts, shape, centre)
 
 
-def _splits(facts: list[Fact], others: list[Point]) -> Iterable[tuple[Theme, Theme]]:
+def _splits(facts: list[FactNode], others: list[Point]) -> Iterable[tuple[Theme, Theme]]:
     """Yield ways to halve a theme, along the line between the centres of its two most different parts."""
     whole = total(fact.point for fact in facts)
     one = min((fact.point for fact in facts), key=whole.cosine)

@@ -7,9 +7,9 @@ from neotoma_core.model.values.text import quoted, word_set
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.structure import vocabulary
 from neotoma_core.recall.structure.grammar import EARNING, SPENDING
-from neotoma_core.recall.structure.listing import listing
-from neotoma_core.recall.structure.parsing import Parser
-from neotoma_core.recall.structure.wording import CHAT, singular, tokens
+from neotoma_core.recall.structure.sets.listing import listing
+from neotoma_core.recall.structure.sets.parsing import Parser
+from neotoma_core.recall.words import CHAT, singular, tokens
 from neotoma_core.store import Reader
 
 _CUES = word_set("which list all every any last latest next recent first earliest oldest biggest largest smallest")
@@ -32,10 +32,10 @@ def evidence(reader: Reader, asked: Asked, types: list[str], budget: int) -> Sec
     if subject is None or len(subject[1]) > _MOST_WORDS:
         return None
     try:
-        plan = Parser(reader, asked, reader.catalog.lens(subject[0]), subject[1], known).parse()
-        if not plan.unread:
-            return listing(reader, plan, budget)
-        cause = f"{quoted(' '.join(plan.unread))} could not be read as a condition on {subject[0]}."
+        query = Parser(reader, asked, reader.catalog.lens(subject[0]), subject[1], known).parse()
+        if not query.unread:
+            return listing(reader, query, budget)
+        cause = f"{quoted(' '.join(query.unread))} could not be read as a condition on {subject[0]}."
     except NeotomaError as error:
         cause = str(error)
     note = f"No query was run: {cause} The evidence falls back to ranking, and may not be a whole set."

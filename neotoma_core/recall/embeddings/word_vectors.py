@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from neotoma_core.recall.embedder import Embedder, Floats
+from neotoma_core.recall.embeddings.embedder import Embedder, Floats
 from neotoma_core.recall.transcript import STOP_WORDS, words
 from neotoma_core.store import Database
 from neotoma_core.store import vectors as stored

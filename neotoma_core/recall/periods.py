@@ -5,7 +5,6 @@ from datetime import date, timedelta
 from typing import Literal, NamedTuple, TypeAlias
 
 from neotoma_core.model.values.times import MONTH_NUMBERS, WEEKDAYS
-from neotoma_core.recall.structure.grammar import EDGES, phrase
 
 Lean: TypeAlias = Literal["past", "future", "near"]
 """Which Friday or March is meant when the words do not say."""
@@ -64,19 +63,6 @@ def period_at(words: list[str], today: date, lean: Lean) -> Period | None:
             except (ValueError, OverflowError):
                 return None
     return None
-
-
-def span_in(words: list[str], today: date, lean: Lean) -> tuple[list[str], tuple[str, str] | None]:
-    """Return words without their first period, and its first day and the day after it. Open ends are "" and "~"."""
-    for at in range(len(words)):
-        edge, used = phrase(words[at:], EDGES)
-        period = period_at(words[at + used :], today, lean)
-        # By themselves, Jan and May are as likely people.
-        if period and (edge or words[at] not in MONTH_NUMBERS or period.length > 1):
-            first, after = period.first.isoformat(), period.after.isoformat()
-            spans = {"before": ("", first), "by": ("", after), "after": (after, "~"), "since": (first, "~")}
-            return words[:at] + words[at + used + period.length :], spans.get(edge or "", (first, after))
-    return words, None
 
 
 def _days(parts: dict[str, str], today: date, lean: Lean) -> tuple[date, date]:

@@ -11,10 +11,10 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.model.snapshot import snapshot_of
 from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.words import indexed_text
-from neotoma_core.recall import embedder, word_vectors
-from neotoma_core.recall.embedder import Embedder, Floats
+from neotoma_core.recall.embeddings import embedder, word_vectors
+from neotoma_core.recall.embeddings.embedder import Embedder, Floats
 from neotoma_core.results import Settings
-from neotoma_core.store import Reader, Session, mark_of, review_queries, states, tombstones
+from neotoma_core.store import Reader, Session, digest_of, review_queries, states, tombstones
 from neotoma_core.store import vectors as stored
 
 Numbers: TypeAlias = NDArray[np.int64]
@@ -35,7 +35,7 @@ class Space:
     """One model's vectors, as they stood at one stamp."""
 
     key: tuple[str, int | None]
-    marks: dict[int, stored.Marks]
+    digests: dict[int, stored.Digests]
     numbers: Numbers
     matrix: Floats
     types: dict[str, tuple[int | None, Coverage]] = field(default_factory=dict)
@@ -44,12 +44,12 @@ class Space:
         """Return which of a type's entities have a vector that still holds."""
         stamp, known = review_queries.stamps(reader).get(entity_type), self.types.get(entity_type)
         if known is None or known[0] != stamp:
-            known = self.types[entity_type] = stamp, _coverage(reader, entity_type, self.marks)
+            known = self.types[entity_type] = stamp, _coverage(reader, entity_type, self.digests)
         return known[1]
 
     def vector(self, number: int) -> Floats | None:
         """Return an entity's vector, if it has one."""
-        return self.matrix[np.searchsorted(self.numbers, number)] if number in self.marks else None
+        return self.matrix[np.searchsorted(self.numbers, number)] if number in self.digests else None
 
     def rows(self, numbers: Numbers) -> Numbers:
         """Return the rows of entities that have a vector."""
@@ -66,11 +66,11 @@ def space_of(reader: Reader, model: Embedder) -> Space:
     if space is None or space.key != key:
         # Let go of the earlier matrix first, so that two are never held.
         space = _latest = None
-        marks = stored.marks(reader.db, model.key)
-        matrix = np.empty((len(marks), model.size), dtype=np.float32)
+        digests = stored.digests(reader.db, model.key)
+        matrix = np.empty((len(digests), model.size), dtype=np.float32)
         for row, (_, vector) in enumerate(stored.vectors(reader.db, model.key)):
             matrix[row] = np.frombuffer(vector, dtype="<f2")
-        space = _latest = Space(key, marks, np.fromiter(marks, np.int64, len(marks)), matrix)
+        space = _latest = Space(key, digests, np.fromiter(digests, np.int64, len(digests)), matrix)
     return space
 
 
@@ -118,8 +118,8 @@ def notes(reader: Reader, settings: Settings, types: Iterable[str] = (MESSAGE,))
 
 def missing(reader: Reader, model: Embedder) -> list[int]:
     """Return the live entities that lack a vector of their present text."""
-    marks = stored.marks(reader.db, model.key)
-    return sorted(number for name in reader.counts() for number in _coverage(reader, name, marks).missing)
+    digests = stored.digests(reader.db, model.key)
+    return sorted(number for name in reader.counts() for number in _coverage(reader, name, digests).missing)
 
 
 def embed(session: Session, model: Embedder, numbers: list[int], advance: Callable[[int], None]) -> int:
@@ -135,14 +135,16 @@ def embed(session: Session, model: Embedder, numbers: list[int], advance: Callab
         ]
         words = word_vectors.made(session.db, model, said)
         made = {text: model.embed(text).astype("<f2").tobytes() for text in {text for _, _, text in sources}}
-        rows = [(number, stored.Marks(mark_of(state), mark_of(text)), made[text]) for number, state, text in sources]
+        rows = [
+            (number, stored.Digests(digest_of(state), digest_of(text)), made[text]) for number, state, text in sources
+        ]
         with session.db.transaction(write=True):
             # An erase may have come between, and its words must not be written back.
             if tombstones.erasures(session.db) == erasures:
                 stored.save(session.db, model.key, rows, words)
         advance(len(batch))
     with session.db.transaction():
-        return len(stored.marks(session.db, model.key))
+        return len(stored.digests(session.db, model.key))
 
 
 def prune(session: Session) -> None:
@@ -154,14 +156,14 @@ def prune(session: Session) -> None:
             stored.forget(session.db, orphans)
 
 
-def _coverage(reader: Reader, entity_type: str, marks: dict[int, stored.Marks]) -> Coverage:
+def _coverage(reader: Reader, entity_type: str, digests: dict[int, stored.Digests]) -> Coverage:
     covered: list[int] = []
     lacking: list[int] = []
     for number, state in stored.live_states(reader.db, entity_type):
-        made_from = marks.get(number)
+        made_from = digests.get(number)
         # Comparing states is much quicker than decoding them, and nearly all are as they were.
         holds = made_from is not None and (
-            made_from.state == mark_of(state) or made_from.text == mark_of(_text(reader, entity_type, state))
+            made_from.state == digest_of(state) or made_from.text == digest_of(_text(reader, entity_type, state))
         )
         (covered if holds else lacking).append(number)
     return Coverage(np.array(covered, dtype=np.int64), lacking)

@@ -6,7 +6,7 @@ from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.values.text import fold
 from neotoma_core.model.values.types import LONG_KEY, text_key
 from neotoma_core.recall.structure import vocabulary
-from neotoma_core.recall.structure.wording import is_closed, singular, stems, tokens
+from neotoma_core.recall.words import is_closed, singular, stems, tokens
 from neotoma_core.store import Reader, Tracked, entity_queries, names
 
 _MOST_NAMESAKES = 50

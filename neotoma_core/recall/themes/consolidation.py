@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.recall import embedder, vectors
-from neotoma_core.recall.hierarchy import building
+from neotoma_core.recall.embeddings import embedder, vectors
+from neotoma_core.recall.themes import building
 from neotoma_core.results import Consolidated, Settings
 from neotoma_core.store import Session, theme_tables
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from neotoma_core.recall.hierarchy.points import Geometry, Point, total
-from neotoma_core.recall.hierarchy.sentences import asks, topic_terms
+from neotoma_core.recall.themes.points import Geometry, Point, total
+from neotoma_core.recall.themes.sentences import asks, topic_terms
 from neotoma_core.recall.transcript import Message
 
 PAUSE = 30 * 60 * 1_000_000

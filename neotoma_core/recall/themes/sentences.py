@@ -11,7 +11,7 @@ from neotoma_core.model.values.times import from_micros
 from neotoma_core.recall import transcript
 from neotoma_core.recall.repeats import gist, is_relative
 from neotoma_core.recall.transcript import Message
-from neotoma_core.store import mark_of
+from neotoma_core.store import digest_of
 
 _END = re.compile(r"[.!?…।]+[\"'”’)\]]*(?=\s)|[。！？]+|\n")
 _ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|St|Jr|Sr|No|vs|approx|e\.g|i\.e|[ap]\.m)\.$")
@@ -71,7 +71,7 @@ def statements(message: Message, zone: ZoneInfo) -> list[Sentence]:
         is_question, said = text.rstrip("\"'”’)!").endswith(("?", "？")), topic_terms(text)
         if not is_question and (terms := [term for term in said if term not in _light()]) and not _greets(text, said):
             found.append(
-                Sentence(start, stop, text, terms, mark_of(f"{_context(message, text, zone)}{gist(text).key}"))
+                Sentence(start, stop, text, terms, digest_of(f"{_context(message, text, zone)}{gist(text).key}"))
             )
     return found
 

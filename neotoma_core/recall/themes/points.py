@@ -4,8 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from neotoma_core.recall.embedder import Embedder, Floats
-from neotoma_core.recall.vectors import Space
+from neotoma_core.recall.embeddings.embedder import Embedder, Floats
+from neotoma_core.recall.embeddings.vectors import Space
 
 _MEANING_SHARE = 0.3
 _SAME_CHAT = 0.35

@@ -1,7 +1,7 @@
 import pytest
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.recall.hierarchy.objective import Objective, Shape
+from neotoma_core.recall.themes.objective import Objective, Shape
 
 PHRASINGS = [
     f"{opening} allergic to peanuts{ending}"

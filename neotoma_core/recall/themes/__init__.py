@@ -1,5 +1,5 @@
 """xMemory's levels, derived by rule: messages, episodes, facts and themes."""
 
-from neotoma_core.recall.hierarchy.retrieval import evidence
+from neotoma_core.recall.themes.retrieval import evidence
 
 __all__ = ["evidence"]

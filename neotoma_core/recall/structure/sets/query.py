@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from neotoma_core.model.schema.lens import Lens
+from neotoma_core.recall.periods import period_at
 from neotoma_core.recall.structure.grammar import EARNING, SPENDING
-from neotoma_core.recall.structure.periods import period_at
 from neotoma_core.store import Reader, entity_queries
 
 
 @dataclass
-class Plan:
+class SetQuery:
     """The arguments of a `find`. It may run only if nothing is `unread`."""
 
     lens: Lens

@@ -3,33 +3,34 @@
 import re
 
 from neotoma_core.model.schema.lens import LensField
-from neotoma_core.recall.structure import grammar, referents, vocabulary
+from neotoma_core.recall.periods import period_at
+from neotoma_core.recall.structure import grammar, vocabulary
 from neotoma_core.recall.structure.grammar import EARNING, SPENDING, phrase
-from neotoma_core.recall.structure.periods import period_at
-from neotoma_core.recall.structure.plan import Plan, is_signed
-from neotoma_core.recall.structure.timing import Timing
-from neotoma_core.recall.structure.wording import FILLER, OPEN
+from neotoma_core.recall.structure.sets import referents
+from neotoma_core.recall.structure.sets.query import SetQuery, is_signed
+from neotoma_core.recall.structure.sets.timing import Timing
+from neotoma_core.recall.words import FILLER, OPEN
 from neotoma_core.store import Tracked, entity_queries
 
 
 class Parser(Timing):
     """Takes the words of a question about one type from left to right. The type's own words are blank."""
 
-    def parse(self) -> Plan:
-        """Return the plan."""
+    def parse(self) -> SetQuery:
+        """Return the query that the words spell out."""
         steps = (self._period, self._number, self._state, self._field, self._currency, self._order, self._small)
         while self.at < len(self.words):
             self.at += next(filter(None, (step(self.words[self.at :]) for step in steps)), 0) or self._name()
         self._close_field()
-        plan = self.plan
-        plan.where += [f"{name}={'|'.join(choices)}" for name, choices in self.choices.items()]
+        query = self.query
+        query.where += [f"{name}={'|'.join(choices)}" for name, choices in self.choices.items()]
         if self.sign:
-            plan.where.append("amount<0" if self.sign < 0 else "amount>0")
+            query.where.append("amount<0" if self.sign < 0 else "amount>0")
         if self.negated:
-            plan.unread.append("not")
-        plan.where = list(dict.fromkeys(plan.where))
-        plan.sort = plan.sort or (self.dated.name if self.dated and self.lens.type != "contact" else None)
-        return plan
+            query.unread.append("not")
+        query.where = list(dict.fromkeys(query.where))
+        query.sort = query.sort or (self.dated.name if self.dated and self.lens.type != "contact" else None)
+        return query
 
     def _number(self, words: list[str]) -> int:
         operator, used = phrase(words, grammar.COMPARISONS)
@@ -74,15 +75,15 @@ class Parser(Timing):
         is_open = words[0] in OPEN or words[:2] == ["to", "do"] or (words[0] in ("active", "running") and not choice)
         status = vocabulary.closed_values(self.reader, self.lens) if (is_open or is_late) and not is_literal else None
         if (is_late or (status and (status[1] or not choice))) and not self.negated:
-            self.plan.where += vocabulary.not_closed(self.reader, self.lens)
-            self.plan.where += [f"due_date<{self.asked.today}"] * is_late
+            self.query.where += vocabulary.not_closed(self.reader, self.lens)
+            self.query.where += [f"due_date<{self.asked.today}"] * is_late
             self.field = None if status and self.field is status[0] else self.field
             return 2 if words[0] == "to" else 1
         if not choice or (status and status[1]) or (words[0] in ("scheduled", "booked") and choice[1] != words[0]):
             return 0
         field, value, used = choice
         if self.negated:
-            self.plan.where.append(f"{field.name}!={value}")
+            self.query.where.append(f"{field.name}!={value}")
         else:
             self.choices.setdefault(field.name, []).append(value)
         following = vocabulary.field_at(words[used:], self.lens)
@@ -103,7 +104,7 @@ class Parser(Timing):
             return 0
         self._close_field()
         self.field = found[0]
-        self.plan.mentioned.append(found[0].name)
+        self.query.mentioned.append(found[0].name)
         return found[1]
 
     def _currency(self, words: list[str]) -> int:
@@ -125,7 +126,7 @@ class Parser(Timing):
             return 1
         if word in ("me", "us") and self.field and self.field.type == "ref":
             if not self.asked.settings.owner_id or self.negated:
-                self.plan.unread.append(word)
+                self.query.unread.append(word)
             self._add(f"{self.field.name}={self.asked.settings.owner_id}")
         if self.lens.type == "message" and word in ("from", "by", "to"):
             self.field = self.lens.field("recipients" if word == "to" else "speaker")
@@ -138,7 +139,7 @@ class Parser(Timing):
         words = words[: words.index("")] if "" in words else words
         if self.at and self.words[self.at - 1] in grammar.BEFORE_A_TIME and period_at(words, self.asked.today, "past"):
             # A period that became no condition is not Will May.
-            self.plan.unread.append(words[0])
+            self.query.unread.append(words[0])
             return 1
         for length in range(len(words), 0, -1):
             if words[length - 1] in FILLER or not all(any(map(str.isalnum, word)) for word in words[:length]):
@@ -157,28 +158,28 @@ class Parser(Timing):
         if not self.negated and (opposite := referents.opposite(self.reader, self.lens, words[0])):
             self._add(opposite)
         else:
-            self.plan.unread.append(words[0])
+            self.query.unread.append(words[0])
         return 1
 
     def _refer(self, words: list[str], field: LensField | None, kind: str | None = None) -> bool:
         types = sorted({*self.known.values()} - {"message"})
         found = referents.meant(self.reader, self.lens, words, field, kind, types, self.all)
         if isinstance(found, Tracked):
-            if self.plan.linked_to or self.negated:
+            if self.query.linked_to or self.negated:
                 return False
-            self.plan.linked_to = found.id
+            self.query.linked_to = found.id
             return True
         if not found:
             return False
         name = re.split("[=~]", found[0])[0]
         is_second = not self.lens.fields[name].list and any(
             one.startswith((f"{name}=", f"{name}~") if self.lens.fields[name].type == "ref" else f"{name}=")
-            for one in self.plan.where
+            for one in self.query.where
         )
         if is_second or (self.negated and found[0][len(name)] == "~"):
             return False
         if self.lens.fields[name].type == "ref" and not self.negated:
-            self.plan.named.append((words, found))
-        self.plan.where += [found[0].replace("=", "!=", 1)] if self.negated else found
+            self.query.named.append((words, found))
+        self.query.where += [found[0].replace("=", "!=", 1)] if self.negated else found
         self.negated = False
         return True

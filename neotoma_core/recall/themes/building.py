@@ -9,14 +9,15 @@ from typing import NamedTuple
 import orjson
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.recall import transcript, vectors
-from neotoma_core.recall.embedder import Embedder
-from neotoma_core.recall.hierarchy import episodes
-from neotoma_core.recall.hierarchy.grouping import Fact, Grouping
-from neotoma_core.recall.hierarchy.points import Geometry
-from neotoma_core.recall.hierarchy.sentences import statements
+from neotoma_core.recall import transcript
+from neotoma_core.recall.embeddings import vectors
+from neotoma_core.recall.embeddings.embedder import Embedder
+from neotoma_core.recall.themes import episodes
+from neotoma_core.recall.themes.grouping import FactNode, Grouping
+from neotoma_core.recall.themes.points import Geometry
+from neotoma_core.recall.themes.sentences import statements
 from neotoma_core.recall.transcript import Message
-from neotoma_core.store import Reader, Session, mark_of, theme_tables
+from neotoma_core.store import Reader, Session, digest_of, theme_tables
 from neotoma_core.store import vectors as stored
 
 BATCH = 500
@@ -91,11 +92,11 @@ def _in_order(session: Session, numbers: list[int]) -> list[int]:
     return sorted(numbers, key=places.__getitem__)
 
 
-def _stored_facts(reader: Reader, geometry: Geometry) -> Iterator[Fact]:
+def _stored_facts(reader: Reader, geometry: Geometry) -> Iterator[FactNode]:
     for number, key, sentence, terms, theme, message in theme_tables.all_facts(reader.db):
         weights = {sys.intern(term): weight for term, weight in orjson.loads(terms).items()}
         geometry.count(weights)
-        yield Fact(number, key, sentence, geometry.point(weights, message), theme)
+        yield FactNode(number, key, sentence, geometry.point(weights, message), theme)
 
 
 def _derive(reader: Reader, batch: list[int], geometry: Geometry, grouping: Grouping) -> theme_tables.Rows:
@@ -104,7 +105,7 @@ def _derive(reader: Reader, batch: list[int], geometry: Geometry, grouping: Grou
     places = {message.number: (message.conversation_id, message.sent_at) for message in messages}
     for number, _, state in stored.states_of(reader.db, batch):
         within, at = places.get(number, (None, None))
-        rows.messages.append((number, mark_of(state), within, at, None))
+        rows.messages.append((number, digest_of(state), within, at, None))
     said = {message.number: statements(message, reader.zone) for message in messages}
     for sentences in said.values():
         for sentence in sentences:

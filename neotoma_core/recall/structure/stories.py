@@ -5,7 +5,7 @@ from neotoma_core.model.snapshot import NOTHING, trace
 from neotoma_core.recall.asking import Section
 from neotoma_core.recall.structure import lines
 from neotoma_core.recall.structure.lines import Line
-from neotoma_core.recall.structure.wording import CHAT, PARTIES, stems
+from neotoma_core.recall.words import CHAT, PARTIES, stems
 from neotoma_core.store import Past, Reader, Tracked, entity_queries
 
 _MATTERS = ("project", "invoice")

@@ -1,0 +1,1 @@
+"""Matching by meaning: a local ONNX model, and the vectors that it makes of entities and of words."""
