@@ -1,8 +1,6 @@
 """Serves the tools over stdio, as the client that calls them."""
 
-import sys
 import threading
-from contextlib import redirect_stdout
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -17,7 +15,7 @@ from mcp.server.stdio import stdio_server
 
 from neotoma_core.api.memory import Memory
 from neotoma_core.errors import NeotomaError
-from neotoma_core.mcp import reading, recalling, wire, writing
+from neotoma_core.mcp import reading, recalling, writing
 from neotoma_core.mcp.arguments import plain_schema
 from neotoma_core.mcp.replies import Reply
 from neotoma_core.mcp.tool import Tool
@@ -59,8 +57,6 @@ class Service:
         if (tool := self.tools.get(name)) is None:
             note = " This server is read-only." if self._read_only else ""
             raise NeotomaError(f"There is no tool {quoted(name)}.{note} The tools are: {', '.join(self.tools)}.")
-        if wire.UNREADABLE in arguments:
-            raise NeotomaError(str(arguments[wire.UNREADABLE]))
         call = tool.takes.read(arguments)
         # SQLite would go on with the old file, and confirm writes that nobody else will ever see.
         if _file_at(self._path) != self._file:
@@ -133,12 +129,8 @@ def serve(path: Path, *, actor: str | None, read_only: bool) -> None:
     server = build(service, actor)
 
     async def run() -> None:
-        # The SDK only iterates over the one and writes to the other.
-        lines: Any = wire.requests(sys.stdin.fileno())
-        pipe: Any = wire.Answers(sys.stdout.fileno()) if wire.can_poll(sys.stdout.fileno()) else None
-        async with stdio_server(lines, pipe) as (requests, answers):
-            with redirect_stdout(sys.stderr):
-                await server.run(requests, answers, server.create_initialization_options())
+        async with stdio_server() as (requests, answers):
+            await server.run(requests, answers, server.create_initialization_options())
 
     try:
         anyio.run(run)

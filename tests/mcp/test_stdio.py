@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from mcp.types import PARSE_ERROR
 
 
 @pytest.fixture
@@ -14,7 +15,9 @@ def start(memory):
         def ask(method, **params):
             print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}), file=server.stdin)
             server.stdin.flush()
-            return json.loads(server.stdout.readline())["result"]
+            reply = json.loads(server.stdout.readline())
+            assert reply["id"] == 1
+            return reply.get("result", reply)
 
         def greet(version):
             client = {"name": "older client", "version": "1"}
@@ -39,13 +42,17 @@ def test_client_of_an_older_protocol_writes_under_its_name(start, memory, versio
     assert memory.changes().items[0].actor == "older client"
 
 
-def test_what_json_cannot_hold_is_refused_with_its_cause(start, memory):
+def test_what_json_cannot_hold_is_refused_and_the_server_goes_on(start, memory):
     ask = start("2025-06-18")
-    deep = json.loads("[" * 300 + "]" * 300)
-    for value, clue in (("cut \ud83d", "lone surrogate"), (deep, "nested"), (float("nan"), "finite")):
-        result = ask("tools/call", name="store", arguments={"records": [{"entity_type": "task", "title": value}]})
-        assert result["isError"]
-        assert clue in result["content"][0]["text"]
+
+    def store(title):
+        return ask("tools/call", name="store", arguments={"records": [{"entity_type": "task", "title": title}]})
+
+    for unreadable in ("cut \ud83d", json.loads("[" * 300 + "]" * 300)):
+        assert store(unreadable)["error"]["code"] == PARSE_ERROR
+    refused = store(float("nan"))
+    assert refused["isError"]
+    assert "finite" in refused["content"][0]["text"]
     assert ask("tools/call", name="schema")["structuredContent"]["total"]
     assert memory.changes().total == 0
 
