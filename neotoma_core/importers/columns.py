@@ -57,22 +57,19 @@ class Plan:
         self._unsplit: dict[str, str] = {}
 
         stamps = [key for key in keys if fields.get(key, key) == "observed_at"]
-        self.dates = [DateColumn(key, self._where(key), key, False) for key in stamps]
+        self.dates = [DateColumn(key, name, key, False) for key in stamps]
         self.numbers: list[NumberColumn] = []
         for key, lens_field in self.fields.items():
             if lens_field.type in ("date", "datetime") and not lens_field.list:
-                self.dates.append(DateColumn(key, self._where(key), lens_field.name, lens_field.type == "date"))
+                self.dates.append(DateColumn(key, name, lens_field.name, lens_field.type == "date"))
             elif lens_field.type in ("decimal", "integer") and not lens_field.list:
-                self.numbers.append(NumberColumn(key, self._where(key), lens_field.type == "integer"))
+                self.numbers.append(NumberColumn(key, name, lens_field.type == "integer"))
         conventions: list[DateColumn | NumberColumn] = [*self.dates, *self.numbers]
         self._watched = [(keys.index(column.key), column.see) for column in conventions]
         self._ref_lists = [(keys.index(key), key) for key, lens_field in self._lists if lens_field.type == "ref"]
 
     def _feeding(self, field: str | None, keys: Sequence[str]) -> list[str]:
         return [key for key in keys if key in self.fields and self.fields[key].name == field]
-
-    def _where(self, key: str) -> str:
-        return f"{self._name}, column {quoted(key)}"
 
     def field_of(self, key: str) -> str | None:
         """Return the field or reserved key that a column feeds."""
@@ -138,7 +135,8 @@ class Plan:
         """Say where the reading may not be what the file meant."""
         found = [warning for column in self.conventions() for warning in column.warnings()]
         found += [
-            f"{self._where(key)}: {quoted(cell)} was read as one name. Put semicolons between several names."
+            f"{self._name}, column {quoted(key)}: {quoted(cell)} was read as one name. "
+            "Put semicolons between several names."
             for key, cell in self._unsplit.items()
         ]
         if self.lens.schema and not (self.fields or self._name_parts or self._taken):

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from neotoma_core.importers.reading import Question
-from neotoma_core.model.values.text import clip, counted, quoted
+from neotoma_core.errors import NeedsChoice
+from neotoma_core.model.values.text import Json, clip, counted, quoted
 
 
 class Convention:
@@ -13,12 +13,18 @@ class Convention:
     ways: ClassVar[tuple[str, str]]
     """The two ways, named as their flags are."""
     noun: ClassVar[str]
+    code: ClassVar[str]
+    argument: ClassVar[str]
+    choices: ClassVar[tuple[Json, Json]]
+    """The value of `argument` for each of the two ways."""
 
-    def __init__(self, key: str, where: str) -> None:
-        self.key, self.where = key, where
+    def __init__(self, key: str, file: str, part: str = "column") -> None:
+        self.key, self.file, self.where = key, file, f"{file}, {part} {quoted(key)}"
         self.way: str | None = None
         self.proofs: dict[str, str] = {}
         self.doubt: str | None = None
+        self.doubted = ""
+        """The first cell that the two ways read differently."""
         self.clue: tuple[str, str] | None = None
         """A way that something outside the columns shows, and what that is. It counts last, and is reported."""
         self._unread, self._example, self._assumed = 0, "", ""
@@ -29,20 +35,22 @@ class Convention:
         self._example = self._example or cell
 
     def decide(self, given: str | None, elsewhere: set[str]) -> None:
-        """Choose a way by the column's cells, the owner's word or the file's other columns, or refuse."""
+        """Choose a way by the column's cells, the option that was given or the file's other columns, or refuse."""
         proven = next(iter(self.proofs)) if len(self.proofs) == 1 else None
         if self.doubt and given and proven and given != proven:
-            raise Question(
-                f"{self.where}: {clip(self.proofs[proven], 40)} cannot be read with --{given}. "
-                f"Pass --{proven}, or mend that cell."
-            )
+            cause = f"{clip(self.proofs[proven], 40)} cannot be read as {given}."
+            raise self._refusal(cause, f"Pass --{proven}, or mend that cell.", self.proofs[proven], proven=proven)
         borrowed = next(iter(elsewhere)) if len(elsewhere) == 1 and not self.proofs else None
         self.way = proven or given or borrowed
         if self.doubt and self.clue and not (self.way or self.proofs or elsewhere):
             self.way, self._assumed = self.clue
         if self.doubt and not self.way:
             mixed = " The column has both {} and {}.".format(*self.proofs.values()) if self.proofs else ""
-            raise Question(f"{self.where}: {self.doubt}.{mixed} Pass --{self.ways[0]} or --{self.ways[1]}.")
+            raise self._refusal(f"{self.doubt}.{mixed}", "Pass --{} or --{}.".format(*self.ways), self.doubted)
+
+    def _refusal(self, cause: str, fix: str, sample: str, **more: Json) -> NeedsChoice:
+        details = {"argument": self.argument, "choices": list(self.choices), "file": self.file, "column": self.key}
+        return NeedsChoice(f"{self.where}: {cause}", code=self.code, fix=fix, sample=sample, **details, **more)
 
     def warnings(self) -> list[str]:
         """Say what was odd about the column."""

@@ -55,14 +55,14 @@ class DateColumn(Convention):
     """Reads the cells of a column that feeds a date or datetime field."""
 
     ways = (DAY_FIRST, MONTH_FIRST)
-    noun = "a date"
+    noun, code, argument, choices = "a date", "date_order", "day_first", (True, False)
 
-    def __init__(self, key: str, where: str, field: str, days_only: bool) -> None:
-        super().__init__(key, where)
+    def __init__(self, key: str, file: str, field: str, days_only: bool, part: str = "column") -> None:
+        super().__init__(key, file, part)
         self._days_only = days_only
         # No clock may decide a century, and births lie further back than other dates.
         self._first_year = 1930 if "birth" in field else 1970
-        self._short_year = self._zoned = self._doubted = ""
+        self._short_year = self._zoned = ""
         self._last: dict[str, int] = {}
 
     def see(self, cell: str) -> None:
@@ -78,7 +78,7 @@ class DateColumn(Convention):
         if not (one and other):
             self.proofs.setdefault(DAY_FIRST if one else MONTH_FIRST, cell)
         elif one != other and not self.doubt:
-            self._doubted = cell
+            self.doubted = cell
             self.doubt = f"{cell} may be {one.day} {MONTHS[one.month - 1]} or {other.day} {MONTHS[other.month - 1]}"
         if short_year:
             self._short_year = self._short_year or cell
@@ -87,12 +87,12 @@ class DateColumn(Convention):
 
     def look_around(self, titled: Iterable[str], beside: Iterable[str]) -> None:
         """Look for a clue to the order in the dates of other columns and of the titles, or in the language."""
-        if not (mark := _mark_of(self._doubted)):
+        if not (mark := _mark_of(self.doubted)):
             return
         if stated := _PATTERN.search(self.key):
             self.clue = DAY_FIRST if stated["day"] else MONTH_FIRST, "its header says"
             return
-        cells, titles = DateColumn(self.key, self.where, "", False), DateColumn(self.key, self.where, "", False)
+        cells, titles = DateColumn(self.key, self.file, "", False), DateColumn(self.key, self.file, "", False)
         for column, dates in ((cells, beside), (titles, titled)):
             for cell in dates:
                 if _mark_of(cell) == mark:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import BinaryIO
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NeedsChoice, NeotomaError
 from neotoma_core.importers.code_pages import guess_code_page, telling_word
 from neotoma_core.model.values.text import quoted
+from neotoma_core.results.imports import Notice, notice
 
 _CHUNK = 1 << 18
 _SAMPLE = 1 << 16
@@ -77,7 +78,7 @@ def unicode_form(head: bytes) -> str | None:
     return None
 
 
-def decode(stream: BinaryIO, name: str, given: str | None) -> tuple[str, list[str]]:
+def decode(stream: BinaryIO, name: str, given: str | None) -> tuple[str, list[Notice | str]]:
     """Return the encoding in which the whole file can be read, and a warning if it was guessed."""
     head = head_of(stream)
     evident = unicode_form(head)
@@ -95,12 +96,19 @@ def decode(stream: BinaryIO, name: str, given: str | None) -> tuple[str, list[st
         guess = None if _mostly_utf8(sample) else guess_code_page(sample)
         if guess and _first_fault(stream, guess) is None:
             word = quoted(telling_word(sample.decode(guess, "ignore")))
-            return guess, [
-                f"{name} is not UTF-8 and was read as {guess}, as in {word}. If that is wrong, pass --encoding NAME."
-            ]
-    raise NeotomaError(
-        f"{name}, line {line}: this is not {encoding} text. "
-        f"Mend that line, save the file as UTF-8, or pass --encoding NAME, {_EXAMPLES}."
+            cause, fix = (
+                f"{name} is not UTF-8 and was read as {guess}, as in {word}.",
+                "If that is wrong, pass --encoding NAME.",
+            )
+            return guess, [notice(cause, code="guessed_encoding", fix=fix, file=name, encoding=guess)]
+    raise NeedsChoice(
+        f"{name}, line {line}: this is not {encoding} text.",
+        fix=f"Mend that line, save the file as UTF-8, or pass --encoding NAME, {_EXAMPLES}.",
+        code="wrong_encoding",
+        argument="encoding",
+        choices=["utf-8", "cp1252", "shift_jis"],
+        file=name,
+        line=line,
     )
 
 
@@ -125,7 +133,11 @@ def _known(given: str, evident: str | None) -> str:
         "a".encode(given).decode(given, "replace")
         encoding = codecs.lookup(given).name.removesuffix("-sig")
     except (LookupError, ValueError):
-        raise NeotomaError(f"{quoted(given)} is not an encoding. Pass --encoding with a name {_EXAMPLES}.") from None
+        raise NeotomaError(
+            f"{quoted(given)} is not an encoding.",
+            code="unknown_encoding",
+            fix=f"Pass --encoding with a name {_EXAMPLES}.",
+        ) from None
     if encoding in ("utf-16", "utf-32"):
         return evident if evident and evident.startswith(encoding) else f"{encoding}-le"
     return encoding

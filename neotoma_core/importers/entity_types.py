@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NeedsChoice, NeotomaError
 from neotoma_core.importers.headers import is_telling
 from neotoma_core.importers.reading import Options
 from neotoma_core.model.records import type_name
@@ -32,7 +32,7 @@ class Types:
         if own is None or is_blank(own):
             if self.given:
                 return self.given
-            raise self._question(keys, place)
+            raise self._untyped(keys, place)
         if type(own) is str and own in self._own:
             return self._own[own]
         try:
@@ -40,10 +40,9 @@ class Types:
         except NeotomaError:
             return f"its entity_type {quoted(str(own))} cannot name a type"
         if len(self._own) == MAX_TYPES:
-            raise NeotomaError(
-                f"{self._name} has more than {MAX_TYPES} values of entity_type, the limit. "
-                "Rename that key if it does not name the type, and pass --type."
-            )
+            cause = f"{self._name} has more than {MAX_TYPES} values of entity_type, the limit."
+            fix = "Rename that key if it does not name the type, and pass --type."
+            raise NeotomaError(cause, code="too_many_types", fix=fix, file=self._name)
         return self._own.setdefault(own, self._catalog.lens(name))
 
     def warnings(self) -> list[str]:
@@ -54,7 +53,7 @@ class Types:
         listed = ", ".join(others[:5]) + (" and more" if len(others) > 5 else "")
         return [f"{self._name}: records with their own entity_type ({listed}) keep it, and are not {self.given.type}."]
 
-    def _question(self, keys: Collection[str], place: str) -> NeotomaError:
+    def _untyped(self, keys: Collection[str], place: str) -> NeedsChoice:
         lenses = lenses_for(Options(), self._catalog)
         scores = dict.fromkeys((lens.type for lens in lenses), 0.0)
         for key in (key for key in keys if key.lower() not in ("type", "kind")):
@@ -64,10 +63,19 @@ class Types:
                 scores[name] += 1 / len(fitting)
         top = max(scores.values(), default=0)
         likeliest = [name for name, score in scores.items() if score and score > top - 1e-9]
-        if 0 < len(likeliest) <= 3:
+        if likeliest := likeliest if len(likeliest) <= 3 else []:
             fix = f"It looks like {' or '.join(likeliest)}: pass --type {likeliest[0]} if so, or another type's name."
         else:
             fix = f"Pass --type with a new type's name, or one of: {', '.join(scores)}."
+        cause = f"{self._name} does not say what type its records are."
         if self._own:
-            return NeotomaError(f"{self._name}, {place}: it has no entity_type, unlike the records before it. {fix}")
-        return NeotomaError(f"{self._name} does not say what type its records are. {fix}")
+            cause = f"{self._name}, {place}: it has no entity_type, unlike the records before it."
+        return NeedsChoice(
+            cause,
+            code="no_type_given",
+            fix=fix,
+            argument="entity_type",
+            choices=[*scores],
+            likely=likeliest,
+            file=self._name,
+        )

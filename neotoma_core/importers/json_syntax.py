@@ -12,6 +12,8 @@ from neotoma_core.model.values.text import Json
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 REMARKS = ("//", "#", "```")
 
+_HALF_CHARACTER = "a value holds half of a Unicode character (a lone surrogate)"
+_HALF = re.compile("[\ud800-\udfff]")
 _SPACE = re.compile(r"[ \t\n\ufeff]*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 # Finds where a value ends, whatever it holds; its result never becomes a record.
@@ -61,8 +63,9 @@ def value_at(text: str, start: int) -> Span:
     if text.count("{", start, end) + text.count("[", start, end) > MAX_DEPTH or _SURROGATE.search(text, start, end):
         try:
             plain(value, "a value", depth=-1)
-        except NeotomaError as error:
-            return Span(value, start, end, str(error).replace('"a value"', "a value").partition(". ")[0])
+        except NeotomaError:
+            is_deep = not _HALF.search(json.dumps(value, ensure_ascii=False))
+            return Span(value, start, end, TOO_DEEP if is_deep else _HALF_CHARACTER)
     return Span(value, start, end)
 
 

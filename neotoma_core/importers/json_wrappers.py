@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NeedsChoice
 from neotoma_core.importers.headers import distinct_keys, is_telling
 from neotoma_core.importers.json_syntax import Span, elements_at, members_at, value_at
 from neotoma_core.importers.reading import Parsed
@@ -70,10 +70,13 @@ def _chosen(
         )
         return None
     if len(named or arrays) > 1:
-        raise NeotomaError(
-            f"{name} holds several arrays of objects ({_some([key for key, _ in arrays])}). Pass --type with the name "
-            "of one, save each as a file of its own, or put [ ] around the whole to import it as one record."
-        )
+        keys = [key for key, _ in arrays]
+        raise NeedsChoice(
+            f"{name} holds several arrays of objects ({_some(keys)}).",
+            fix="Pass --type with the name of one, save each as a file of its own, or put [ ] around the whole to "
+            "import it as one record.",
+            code="several_arrays", argument="entity_type", choices=keys, file=name,
+        )  # fmt: skip
     return (named or arrays)[0]
 
 

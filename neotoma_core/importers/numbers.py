@@ -113,10 +113,10 @@ class NumberColumn(Convention):
     """Reads the cells of a column that feeds a decimal or integer field."""
 
     ways = (POINT, COMMA)
-    noun = "a number"
+    noun, code, argument, choices = "a number", "decimal_mark", "decimal_mark", (".", ",")
 
-    def __init__(self, key: str, where: str, whole: bool) -> None:
-        super().__init__(key, where)
+    def __init__(self, key: str, file: str, whole: bool) -> None:
+        super().__init__(key, file)
         self._whole = whole
 
     def see(self, cell: str) -> None:
@@ -128,7 +128,7 @@ class NumberColumn(Convention):
         if not (one and other):
             self.proofs.setdefault(POINT if one else COMMA, cell)
         elif one != other and not self.doubt and not (self._whole and not (_whole(one) and _whole(other))):
-            self.doubt = f"{cell} may be {_in_words(one)} or {_in_words(other)}"
+            self.doubted, self.doubt = cell, f"{cell} may be {_in_words(one)} or {_in_words(other)}"
 
     def read(self, cell: str) -> tuple[str, str | None]:
         """Return a cell in plain form with its currency, or as it is if it is no number."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NeedsChoice, NeotomaError
 from neotoma_core.importers.conventions import proven_ways
 from neotoma_core.importers.dates import DateColumn, given_order, has_order
 from neotoma_core.importers.entity_types import Types
@@ -12,8 +12,9 @@ from neotoma_core.importers.reading import Options, Parsed, Place, Row, Unread
 from neotoma_core.model.records import MAX_FIELDS, MAX_KEY
 from neotoma_core.model.schema.definition import RESERVED_KEYS
 from neotoma_core.model.schema.lens import Catalog, Lens
-from neotoma_core.model.values.text import Json, quoted
+from neotoma_core.model.values.text import Json
 from neotoma_core.model.values.types import is_blank
+from neotoma_core.results.imports import notice
 
 Found: TypeAlias = tuple[Json, Place]
 Objects: TypeAlias = Callable[[], Iterator[Found | Unread]]
@@ -36,9 +37,10 @@ def read_objects(objects: Objects, name: str, options: Options, catalog: Catalog
         for key, column in list(keyed.items()):
             try:
                 column.decide(given_order(options), proven_ways(columns))
-            except NeotomaError as doubt:
+            except NeedsChoice as doubt:
                 # JSON is stored as an agent's records are: the reducer preserves a date that it cannot be sure of.
-                parsed.warnings.append(f"{doubt} Without that, such dates are preserved as typed.")
+                cause = f"{doubt.cause} Such dates are preserved as typed."
+                parsed.warnings.append(notice(cause, code=doubt.code, fix=doubt.fix, **doubt.details))
                 del keyed[key]
                 continue
             if column.way:
@@ -126,7 +128,7 @@ def _note_keys(keys: list[str], lens: Lens, name: str, parsed: Parsed, dates: di
         field = key if key in RESERVED_KEYS else lens_field.name if lens_field else None
         parsed.columns[key] = parsed.columns.get(key) or field
         if field and (key == "observed_at" or lens_field in lens.dated):
-            dates[key] = DateColumn(key, f"{name}, key {quoted(key)}", field, days_only=False)
+            dates[key] = DateColumn(key, name, field, days_only=False, part="key")
 
 
 def _rows(

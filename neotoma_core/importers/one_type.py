@@ -3,10 +3,10 @@
 import hashlib
 from datetime import date, tzinfo
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NeedsChoice
 from neotoma_core.importers.reading import Options, Upload
 from neotoma_core.model.schema.lens import Catalog
-from neotoma_core.model.values.text import fold
+from neotoma_core.model.values.text import Json, fold
 from neotoma_core.model.values.times import instant_text, to_instant
 
 
@@ -14,7 +14,9 @@ def type_among(types: tuple[str, ...], what: str, upload: Upload, options: Optio
     """Return the type that was asked for, else the first, and refuse one that such a file cannot give."""
     wanted = catalog.lens(options.entity_type).type if options.entity_type else types[0]
     if wanted not in types:
-        raise NeotomaError(f"{upload.name} is {what}, which gives a {types[0]} and no {wanted}. Leave out --type.")
+        cause = f"{upload.name} is {what}, which gives a {types[0]} and no {wanted}."
+        details: dict[str, Json] = {"argument": "entity_type", "choices": list(types), "file": upload.name}
+        raise NeedsChoice(cause, code="wrong_type", fix="Leave out --type.", **details)
     return wanted
 
 

@@ -4,12 +4,13 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from functools import cached_property
-from typing import BinaryIO, Literal, NamedTuple
+from typing import BinaryIO, Literal, NamedTuple, TypeAlias
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NeedsChoice, NeotomaError
 from neotoma_core.importers.decoding import unicode_form
 from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.values.text import Json
+from neotoma_core.results.imports import Notice
 
 MAX_BYTES = 500_000_000
 """The largest file, unless its format says otherwise."""
@@ -30,8 +31,20 @@ class Options:
     zone: tzinfo = UTC
 
 
-class Question(NeotomaError):
-    """A file can be read in two ways, and only the owner can say which. It stops a whole folder's import."""
+Warnings: TypeAlias = list[Notice | str]
+"""A plain sentence is a warning that asks nothing of the owner."""
+
+
+def stops_import(error: NeotomaError) -> bool:
+    """Tell whether a refusal is about the meaning of values, which stops a whole folder's or workbook's import."""
+    return isinstance(error, NeedsChoice) and error.details["argument"] in ("day_first", "decimal_mark", "columns")
+
+
+def left_out(error: NeotomaError) -> Notice:
+    """Return the warning for a file or sheet that was refused while the others were read."""
+    return Notice(
+        code=error.code, cause=f"Left out: {error.context}{error.cause}", fix=error.fix, details=error.details
+    )
 
 
 @dataclass
@@ -133,7 +146,7 @@ class Parsed:
     """Each header, with the field that it feeds, or None if it is preserved."""
     choices: dict[str, Json] = field(default_factory=dict)
     """The conventions that were found or given, such as the separator. They go into the log."""
-    warnings: list[str] = field(default_factory=list)
+    warnings: Warnings = field(default_factory=list)
     sequel: Sequel | None = None
     answers: list[str] = field(default_factory=list)
     """For a single mail, how the `external_id` of each message that it may answer starts, the likeliest first."""

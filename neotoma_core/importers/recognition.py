@@ -9,7 +9,7 @@ from neotoma_core.importers.decoding import Text, head_of, unicode_form
 from neotoma_core.importers.json_syntax import is_object, is_remark
 
 _EXPORT = "Export the data as CSV or JSON, and import that."
-_OPEN = f"If it is a Neotoma store or backup, open it with --db. {_EXPORT}"
+_STORE = f"If it is a Neotoma store or backup, open it with --db. {_EXPORT}"
 _SAVE = "Save the sheet as CSV UTF-8, and import that."
 _UNPACK = "Unpack it, and import the folder."
 _BINARY = (
@@ -18,7 +18,7 @@ _BINARY = (
     (rb"PK(?:\x03\x04|\x05\x06)", "a zip archive inside another", _UNPACK),
     (rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd", "a compressed archive", _UNPACK),
     (rb"\xd0\xcf\x11\xe0", "an old or locked Office file, such as an XLS workbook", _SAVE),
-    (rb"SQLite format 3\x00", "an SQLite database", _OPEN),
+    (rb"SQLite format 3\x00", "an SQLite database", _STORE),
     (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a", "an image", _EXPORT),
 )
 _MAIL_HEADER = r"(?:from|to|subject|date|received|return-path|delivered-to|message-id|mime-version):"
@@ -41,11 +41,12 @@ def refuse_binary(stream: BinaryIO, name: str) -> None:
     head = head_of(stream)
     for signature, what, fix in _BINARY:
         if re.match(signature, head, re.DOTALL):
-            raise NeotomaError(f"{name} is {what}, which Neotoma does not read. {fix}")
+            code = "database_file" if fix is _STORE else "unknown_format"
+            raise NeotomaError(f"{name} is {what}, which Neotoma does not read.", code=code, fix=fix, file=name)
     # Fixed-width exports pad their cells with NUL, so that alone does not make a file binary.
     text = re.sub(r"(?<=\w)\x00+(?=[,;|\t\r\n\"]|$)", "", head.decode(unicode_form(head) or "latin-1", "replace"))
     if len(_CONTROL.findall(text)) > max(len(text) // 50, 1):
-        raise NeotomaError(f"{name} is binary data, not text. {_EXPORT}")
+        raise NeotomaError(f"{name} is binary data, not text.", code="unknown_format", fix=_EXPORT, file=name)
 
 
 def recognise(text: Text) -> Literal["csv", "json", "jsonl"]:
@@ -56,7 +57,8 @@ def recognise(text: Text) -> Literal["csv", "json", "jsonl"]:
     start = "".join(line[:300] + "\n" for line in head).lstrip()
     for pattern, what in _OTHER_TEXT:
         if re.match(pattern, start, re.IGNORECASE):
-            raise NeotomaError(f"{text.name} is {what}, which Neotoma does not read. {_EXPORT}")
+            cause = f"{text.name} is {what}, which Neotoma does not read."
+            raise NeotomaError(cause, code="unknown_format", fix=_EXPORT, file=text.name)
     content = [line for line in head if not is_remark(line)] or head
     first, suffix = content[0].strip(), text.name.lower().rpartition(".")[2]
     named_lines = suffix in ("jsonl", "ndjson")

@@ -17,7 +17,7 @@ from neotoma_core.importers.exports.plain import Export
 from neotoma_core.importers.headers import check_headers, chosen_fields
 from neotoma_core.importers.layout import Layout, Line, Omitted, Vocabulary, width_of
 from neotoma_core.importers.numbers import given_mark
-from neotoma_core.importers.reading import Cells, Options, Parsed, Place, Question, Row, Unread
+from neotoma_core.importers.reading import Cells, Options, Parsed, Place, Row, Unread, left_out, stops_import
 from neotoma_core.model.schema.definition import EXTERNAL_ID, RESERVED_KEYS
 from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.values.text import Json, counted, quoted
@@ -52,12 +52,12 @@ def read_sheets(sheets: Mapping[str, Rows], name: str, options: Options, catalog
             if has_payments and table.is_statement and "date" not in part.columns.values():
                 raise NeotomaError(f"{layout.name} has no dates, so it seems to sum up the other sheets.")
             parts.append(table.records(seen))
-        except Question:
-            raise
         except NeotomaError as error:
+            if stops_import(error):
+                raise
             refusals.append(error)
             parts.append(_unread(rows, sheet))
-            parsed.warnings.append(f"Left out: {error}")
+            parsed.warnings.append(left_out(error))
             continue
         parsed.columns |= {key: field for key, field in part.columns.items() if not parsed.columns.get(key)}
         parsed.choices.setdefault("sheets", {})[title] = part.choices
@@ -128,7 +128,7 @@ class Table:
     def surveyed(self, parsed: Parsed) -> "Table":
         """Look at every row, so that all refusals come before the first record, and note the reading in `parsed`."""
         self._survey()
-        plans, left_out = self._plans.values(), self._layout.warnings()
+        plans, omitted = self._plans.values(), self._layout.warnings()
         parsed.choices["header_row"] = self._layout.header.number
         if self._recognised:
             parsed.choices["type"] = self._recognised
@@ -138,7 +138,7 @@ class Table:
         _decide(dates, given_order(self._options), parsed, "dates")
         _decide([column for plan in plans for column in plan.numbers], given_mark(self._options), parsed, "numbers")
         parsed.columns = self._columns()
-        parsed.warnings += dict.fromkeys([*self._types.warnings(), *left_out, *self._warnings()])
+        parsed.warnings += dict.fromkeys([*self._types.warnings(), *omitted, *self._warnings()])
         if self._export:
             self._export.settle(parsed)
         self._require_a_record()

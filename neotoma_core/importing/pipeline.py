@@ -7,10 +7,11 @@ from typing import TypeAlias, TypeVar
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers import Options
 from neotoma_core.importers.bundles import Bundle
-from neotoma_core.importers.reading import Question
+from neotoma_core.importers.reading import left_out, stops_import
 from neotoma_core.importing.staging import Staging
 from neotoma_core.model.values.text import counted, nearest
 from neotoma_core.results import ImportReport
+from neotoma_core.results.imports import warn
 from neotoma_core.store import Session, imports, jsonl, writer
 
 Progress: TypeAlias = Callable[[int, int], None]
@@ -47,13 +48,11 @@ def run(
     report.change_id = None if dry_run else change.id
     if staged.repeats:
         _add_repeats(report, staged.repeats)
-        report.warnings.append(
-            f"{counted(len(staged.repeats), 'file was', 'files were')} imported before, and left out."
-        )
+        warn(report, f"{counted(len(staged.repeats), 'file was', 'files were')} imported before, and left out.")
     known = staged.catalog.schemas
     for new_type in report.types.keys() - known.keys():
         if near := nearest(new_type, known):
-            report.warnings.append(f"{new_type} is a new type. If you meant {near}, undo this and name that type.")
+            warn(report, f"{new_type} is a new type. If you meant {near}, undo this and name that type.")
     return report
 
 
@@ -63,21 +62,21 @@ def _stage(staged: Staging, bundle: Bundle) -> None:
     for member in bundle.members.values():
         try:
             staged.add(bundle, member)
-        except Question:
-            raise
         except NeotomaError as error:
-            if bundle.is_one:
+            if bundle.is_one or stops_import(error):
                 raise
             refusals.append(error)
     if not (staged.repeats or any("format" in source for source in staged.sources)):
-        first = f" The first refusal: {refusals[0]}" if refusals else " Check that it is the one you meant."
-        raise NeotomaError(f"{bundle.name} holds no file with records that can be read.{first}")
-    warnings = staged.report.warnings
-    warnings += [f"Left out: {error}" for error in refusals[:20]]
-    warnings += [f"{counted(len(refusals) - 20, 'more file was', 'more files were')} left out."] * (len(refusals) > 20)
-    warnings += [
-        f"{counted(bundle.media, 'picture or recording was', 'pictures and recordings were')} left out."
-    ] * bool(bundle.media)
+        cause = f"{bundle.name} holds no file with records that can be read."
+        if refusals:
+            raise refusals[0].within(f"{cause} The first refusal: ")
+        raise NeotomaError(cause, code="no_records", fix="Check that it is the one you meant.", file=bundle.name)
+    warn(staged.report, *map(left_out, refusals[:20]))
+    if len(refusals) > 20:
+        warn(staged.report, f"{counted(len(refusals) - 20, 'more file was', 'more files were')} left out.")
+    if bundle.media:
+        media = counted(bundle.media, "picture or recording was", "pictures and recordings were")
+        warn(staged.report, f"{media} left out.")
 
 
 def _repeat(staged: Staging, bundle: Bundle) -> ImportReport:
@@ -85,7 +84,8 @@ def _repeat(staged: Staging, bundle: Bundle) -> ImportReport:
     report = staged.repeats[0].model_copy(update={"total": 0, "skipped": 0, "unchanged": 0})
     _add_repeats(report, staged.repeats)
     if not bundle.is_one:
-        report.file, report.warnings = bundle.name, [f"{bundle.name} was already imported, so nothing changed."]
+        report.file, report.warnings, report.notices = bundle.name, [], []
+        warn(report, f"{bundle.name} was already imported, so nothing changed.")
     return report
 
 

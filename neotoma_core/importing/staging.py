@@ -17,6 +17,7 @@ from neotoma_core.model.records import Draft, draft_of
 from neotoma_core.model.values.text import Json
 from neotoma_core.model.values.times import DAY
 from neotoma_core.results import ImportReport
+from neotoma_core.results.imports import warn
 from neotoma_core.store import Session, blobs, catalog, imports, write_order
 
 _IN_MEMORY = 1 << 20
@@ -142,9 +143,7 @@ class Staging:
         report.choices |= parsed.choices
         if part.total:
             report.format = ", ".join(dict.fromkeys(filter(None, (*report.format.split(", "), parsed.format))))
-        report.warnings += [prefix + warning for warning in parsed.warnings][
-            : imports.MAX_LISTED - len(report.warnings)
-        ]
+        warn(report, *parsed.warnings[: imports.MAX_LISTED - len(report.warnings)], prefix=prefix)
         for problem in part.problems[: imports.MAX_LISTED - len(report.problems)]:
             report.problems.append(problem.model_copy(update={"place": prefix + problem.place}))
 

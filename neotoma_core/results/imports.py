@@ -15,6 +15,23 @@ class Problem(Result):
     reason: str
 
 
+class Notice(Result):
+    """A warning about an import. Its parts are those of a `NeotomaError`, so `fix` is worded for the command line."""
+
+    code: str
+    cause: str
+    fix: str = ""
+    details: dict[str, Json] = Field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.fix}" if self.fix else self.cause
+
+
+def notice(cause: str, *, code: str = "note", fix: str = "", **details: Json) -> Notice:
+    """Return a warning. One that only informs needs no code."""
+    return Notice(code=code, cause=cause, fix=fix, details=details)
+
+
 class Overwrite(FieldChange):
     """An existing value that an import changed."""
 
@@ -28,7 +45,7 @@ class ImportReport(Result):
 
     `skipped` is the rows that told nothing new (`unchanged`), those that could not be read (`unreadable`), and those
     that are left in the source on purpose. `samples` are the first records as they were read.
-    `problems` and `overwrites` are the first of `unreadable` and `overwritten`.
+    `problems` and `overwrites` are the first of `unreadable` and `overwritten`. `warnings` is `notices` as text.
     """
 
     change_id: str | None
@@ -50,3 +67,11 @@ class ImportReport(Result):
     problems: list[Problem] = Field(default_factory=list)
     overwrites: list[Overwrite] = Field(default_factory=list)
     warnings: list[str] = Field(default_factory=list)
+    notices: list[Notice] = Field(default_factory=list)
+
+
+def warn(report: ImportReport, *warnings: Notice | str, prefix: str = "") -> None:
+    """Add warnings to a report, as data and as text."""
+    for one in (notice(one) if isinstance(one, str) else one for one in warnings):
+        report.notices.append(one.model_copy(update={"cause": prefix + one.cause}))
+        report.warnings.append(str(report.notices[-1]))

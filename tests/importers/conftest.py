@@ -39,7 +39,7 @@ class Result:
 
     @property
     def warnings(self):
-        return "\n".join(self.parsed.warnings)
+        return "\n".join(map(str, self.parsed.warnings))
 
     def column(self, key):
         return [row.record.get(key) for row in self.rows]

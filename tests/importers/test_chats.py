@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.importers.reading import Question
+from neotoma_core.errors import NeedsChoice
 
 T = 1_700_000_000
 
@@ -209,7 +209,7 @@ def test_whatsapp_reads_every_stamp(memory, stamp):
 
 
 def test_whatsapp_asks_when_the_order_of_day_and_month_cannot_be_known(memory):
-    with pytest.raises(Question, match="--day-first or --month-first"):
+    with pytest.raises(NeedsChoice, match="--day-first or --month-first"):
         load(memory, zipped({"_chat.txt": "03/04/2020, 10:00 - Ana: Hi"}), "a.zip")
     load(memory, "03/04/2020, 12:05 AM - Ana: Hi", "a.txt", day_first=False)
     assert said(memory, "sent_at") == ["2020-03-04T00:05:00Z"]

@@ -37,7 +37,7 @@ def test_the_owner_settles_an_ambiguous_date(load, day_first, expected):
 
 
 def test_an_order_that_the_column_disproves_is_refused(load):
-    with pytest.raises(NeotomaError, match="25/04/2027 cannot be read with --month-first"):
+    with pytest.raises(NeotomaError, match="25/04/2027 cannot be read as month-first"):
         load(table("Due", "03/04/2027", "25/04/2027"), "task", day_first=False)
 
 

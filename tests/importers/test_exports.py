@@ -1,7 +1,6 @@
 import pytest
 
-from neotoma_core.errors import NeotomaError
-from neotoma_core.importers.reading import Question
+from neotoma_core.errors import NeedsChoice, NeotomaError
 
 TICKTICK = (
     '"Date: 2025-11-25+0000"\n"Version: 7.1"\n'
@@ -56,7 +55,7 @@ def test_an_address_books_bookkeeping_is_one_text_and_its_other_columns_are_pres
 def test_other_tables_need_a_type(load, header):
     with pytest.raises(NeotomaError, match="--type") as refusal:
         load(f"{header}\nx,y,z\n", None)
-    assert not isinstance(refusal.value, Question)
+    assert refusal.value.details["argument"] == "entity_type"
 
 
 @pytest.mark.parametrize(
@@ -117,7 +116,7 @@ def test_the_owners_mapping_overrides_the_headers(load, content):
 
 @pytest.mark.parametrize("row", ["03/04/2026,-5", '2026-03-04,"-1,234"'])
 def test_an_ambiguous_column_is_a_question(load, row):
-    with pytest.raises(Question):
+    with pytest.raises(NeedsChoice):
         load(f"Date,Amount\n{row}", "transaction")
 
 

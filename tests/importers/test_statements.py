@@ -5,8 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from neotoma_core.api.memory import Memory
-from neotoma_core.errors import NeotomaError
-from neotoma_core.importers.reading import Question
+from neotoma_core.errors import NeedsChoice, NeotomaError
 
 HEADER = "Date,Description,Amount\n"
 TEA, BUS, PAY = "2026-03-14,Tea,-3.50\n", "2026-03-15,Bus,-2.00\n", "2026-03-16,Pay,900.00\n"
@@ -68,7 +67,7 @@ def test_a_preamble_gives_account_and_currency_and_a_continuation_joins_its_row(
     ],
 )
 def test_an_unclear_sign_is_a_question_that_a_mapping_answers(load, content):
-    with pytest.raises(Question, match="money_out"):
+    with pytest.raises(NeedsChoice, match="money_out"):
         load(content, None)
     assert load(content, None, columns={"Amount": "money_out"}).column("Amount")[0] == "-3.50"
 

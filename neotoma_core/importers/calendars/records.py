@@ -11,7 +11,7 @@ from neotoma_core.importers.calendars.components import RECORDS, Component, Prop
 from neotoma_core.importers.calendars.fields import Entry, moment_text
 from neotoma_core.importers.calendars.zones import Zones
 from neotoma_core.importers.decoding import Text, decode, unicode_form
-from neotoma_core.importers.reading import Options, Parsed, Row, Unread, Upload
+from neotoma_core.importers.reading import Options, Parsed, Row, Unread, Upload, Warnings
 from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.values.recurrence import OCCURRENCE_MARK, read_series
 from neotoma_core.model.values.text import Json, canonical, quoted
@@ -49,7 +49,7 @@ def _person(one: Property) -> dict[str, str]:
 class _Rows:
     """The rows of one file."""
 
-    def __init__(self, text: Text, options: Options, catalog: Catalog, warnings: list[str]) -> None:
+    def __init__(self, text: Text, options: Options, catalog: Catalog, warnings: Warnings) -> None:
         self._text, self._options, self._catalog, self._warnings = text, options, catalog, warnings
         self._zones = Zones([one for one in components(text) if one.kind == "VTIMEZONE"], options.zone, warnings)
         self._seen: dict[str, _Seen] = {}

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from neotoma_core.importers.calendars.components import Component
+from neotoma_core.importers.reading import Warnings
 from neotoma_core.model.values.recurrence import STEPS
 from neotoma_core.model.values.repeat_rules import Budget, clock_times, read_rule, read_stamp
 from neotoma_core.model.values.text import quoted
@@ -66,7 +67,7 @@ def _offset_at(transitions: list[tuple[datetime, timedelta]], moment: datetime) 
 class Zones:
     """The zones of one file. Each is an IANA zone or a fixed offset, so that a series can name it."""
 
-    def __init__(self, definitions: list[Component], owners: tzinfo, warnings: list[str]) -> None:
+    def __init__(self, definitions: list[Component], owners: tzinfo, warnings: Warnings) -> None:
         self._definitions: dict[str, dict[int, Component]] = {}
         for one in definitions:
             self._definitions.setdefault(one.text("TZID").strip('"').lower(), {})[_home(one)] = one

@@ -8,7 +8,7 @@ from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.streaming import items
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, text_in
 from neotoma_core.importers.decoding import Text
-from neotoma_core.importers.reading import Place, Row, Unread
+from neotoma_core.importers.reading import Place, Row, Unread, Warnings
 from neotoma_core.model.values.text import Json, counted, quoted
 
 _UNSAID = {
@@ -20,7 +20,7 @@ _LINK = re.compile("\ue200(?:url|video)\ue202([^\ue200-\ue202]*)[^\ue200\ue201]*
 _CITATION = re.compile(" ?(?:\ue200[^\ue200\ue201]*\ue201|【[\\d:]+†[^【】]*】)|[\ue200-\ue206]")
 
 
-def rows(text: Text, warnings: list[str]) -> Iterator[Row | Unread]:
+def rows(text: Text, warnings: Warnings) -> Iterator[Row | Unread]:
     """Yield the rows of every conversation."""
     private = 0
     for number, item in enumerate(items(text, "conversations"), 1):

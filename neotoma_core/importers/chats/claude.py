@@ -8,14 +8,14 @@ from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.streaming import items
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, text_in
 from neotoma_core.importers.decoding import Text
-from neotoma_core.importers.reading import Place, Row, Unread
+from neotoma_core.importers.reading import Place, Row, Unread, Warnings
 from neotoma_core.model.values.text import Json, clip, quoted
 
 _SPEAKERS = {"human": "user", "user": "user", "assistant": "assistant"}
 _FILLER = re.compile(r"\n?(?:```\n)?This block is not supported on your current device yet\.(?:\n```)?\n?")
 
 
-def rows(text: Text, warnings: list[str]) -> Iterator[Row | Unread]:
+def rows(text: Text, warnings: Warnings) -> Iterator[Row | Unread]:
     """Yield the rows of every conversation."""
     for number, item in enumerate(items(text, "conversations"), 1):
         fallback = f"conversation {number}"
@@ -76,7 +76,7 @@ def _turn(message: dict[str, Json], key: str, place: Place, speaker: str, at: da
     return turn._replace(text=turns.joined(first_text(one, "extracted_content") for one in files), revised_at=before)
 
 
-def memory_rows(text: Text, warnings: list[str]) -> Iterator[Row | Unread]:
+def memory_rows(text: Text, warnings: Warnings) -> Iterator[Row | Unread]:
     """Yield a note for what Claude remembers of the chats, and one for each project."""
     for item in map(object_in, items(text)):
         account = first_text(item, "account_uuid")

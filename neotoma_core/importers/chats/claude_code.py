@@ -8,7 +8,7 @@ from datetime import datetime
 from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, text_in
 from neotoma_core.importers.decoding import Text
-from neotoma_core.importers.reading import Place, Row, Unread
+from neotoma_core.importers.reading import Place, Row, Unread, Warnings
 from neotoma_core.model.values.text import Json
 
 _TAGS = (
@@ -92,7 +92,7 @@ class _Outline:
         self.title = first_text(own, *_TITLES)
 
 
-def rows(text: Text, warnings: list[str]) -> Iterator[Row | Unread]:
+def rows(text: Text, warnings: Warnings) -> Iterator[Row | Unread]:
     """Yield a transcript as one conversation. A resumed one goes under its first session, and so continues that."""
     outline = _Outline(text)
     key = f"claude-code:{outline.session}"

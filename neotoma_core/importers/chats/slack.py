@@ -10,7 +10,7 @@ from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.streaming import items
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in
 from neotoma_core.importers.decoding import Text, decode
-from neotoma_core.importers.reading import Place, Row, Unread, Upload
+from neotoma_core.importers.reading import Place, Row, Unread, Upload, Warnings
 from neotoma_core.model.values.text import Json
 
 _USERS = ("users.json", "org_users.json")
@@ -47,9 +47,9 @@ class Day:
     def __init__(self, upload: Upload) -> None:
         self._upload = upload
         self._lists: dict[str, dict[str, tuple[str, str, list[Json]]]] = {}
-        self._warnings: list[str] = []
+        self._warnings: Warnings = []
 
-    def rows(self, text: Text, warnings: list[str]) -> Iterator[Row | Unread]:
+    def rows(self, text: Text, warnings: Warnings) -> Iterator[Row | Unread]:
         """Yield the day's messages in the order in which they were sent, with the replies in threads among them."""
         self._warnings = warnings
         messages = [(Place(f"message {n}", 0, 0), object_in(one)) for n, one in enumerate(items(text, "messages"), 1)]

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
 
-from neotoma_core.importers.reading import Question
+from neotoma_core.errors import NeedsChoice
 
 _AM = (
     r"a\.?\s?m\.?|vorm\.|ص|上午|凌晨|清晨|早上|午前|오전|ÖÖ|π\.μ\.|f\.?m\.?|morgens|vormittags|Mitternacht|midnight"
@@ -93,4 +93,7 @@ def is_day_first(stamps: Iterable[Stamp], given: bool | None, name: str) -> bool
     if days[0].style[1] == ".":  # No phone puts the month first between dots.
         return True
     unclear = next(day for day in days if day.moment(True) != day.moment(False))
-    raise Question(f"{name}: {unclear.typed} may have its day or its month first. Pass --day-first or --month-first.")
+    raise NeedsChoice(
+        f"{name}: {unclear.typed} may have its day or its month first.", fix="Pass --day-first or --month-first.",
+        code="date_order", argument="day_first", choices=[True, False], file=name, sample=unclear.typed,
+    )  # fmt: skip

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from neotoma_core.importers.decoding import Text, decode
-from neotoma_core.importers.reading import Options, Parsed, Place, Row, Unread, Upload
+from neotoma_core.importers.reading import Options, Parsed, Place, Row, Unread, Upload, Warnings
 from neotoma_core.model.values.text import Json, clip
 
 MAX_EXPORT = 20_000_000_000
@@ -29,7 +29,7 @@ class Turn(NamedTuple):
     revised_at: datetime | None = None
 
 
-def opened(upload: Upload, options: Options) -> tuple[Text, list[str]]:
+def opened(upload: Upload, options: Options) -> tuple[Text, Warnings]:
     """Return a chat's text, and what there is to warn of."""
     encoding, warnings = decode(upload.stream, upload.name, options.encoding)
     if options.entity_type not in (None, "message", "conversation"):
@@ -38,7 +38,7 @@ def opened(upload: Upload, options: Options) -> tuple[Text, list[str]]:
 
 
 def parsed(
-    name: str, upload: Upload, options: Options, rows: Callable[[Text, list[str]], Iterator[Row | Unread]]
+    name: str, upload: Upload, options: Options, rows: Callable[[Text, Warnings], Iterator[Row | Unread]]
 ) -> Parsed:
     """Read a file with a function from its text and its warnings to its rows."""
     text, warnings = opened(upload, options)

@@ -13,6 +13,7 @@ from neotoma_core.importers.reading import Options, Parsed
 from neotoma_core.importers.words import role_of, vague_role_of
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, canonical, quoted
+from neotoma_core.results.imports import notice
 
 Record: TypeAlias = dict[str, Json]
 Texts: TypeAlias = dict[str, str]
@@ -142,10 +143,13 @@ class Export:
     def settle(self, parsed: Parsed) -> None:
         """Decide what holds for the whole table, and say so."""
         parsed.warnings += [
-            f"{self.layout.name}: no header names the {self.fields[key]}, so {quoted(key)} was read as that. "
-            f"If it is not, pass --column HEADER={self.fields[key]}."
+            notice(
+                f"{self.layout.name}: no header names the {self.fields[key]}, so {quoted(key)} was read as that.",
+                code="guessed_column", fix=f"If it is not, pass --column HEADER={self.fields[key]}.",
+                file=self.layout.name, column=key, field=self.fields[key],
+            )
             for key in self._guessed
-        ]
+        ]  # fmt: skip
 
     def finish(self, record: Record, typed: Texts, raw: Texts) -> str | None:
         """Complete a record whose dates and numbers are read, and return what identifies it if it has no id."""

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from neotoma_core.importers.reading import Question
+from neotoma_core.errors import NeedsChoice
 from neotoma_core.importers.words import word, words
 from neotoma_core.model.values.text import quoted
 
@@ -35,6 +35,14 @@ def unmarked(cell: str) -> tuple[str, int]:
     return (found["number"], mark_of(mark)) if found and mark else (cell, 0)
 
 
+def _unclear(file: str, key: str, cause: str) -> NeedsChoice:
+    return NeedsChoice(
+        f"{file}, column {quoted(key)}: {cause}", code="amount_sign", argument="columns",
+        fix=f'Map "{key}" to money_out if spending is positive there, or else to amount.',
+        choices=["money_out", "amount"], file=file, column=key,
+    )  # fmt: skip
+
+
 class Signs:
     """Gathers how one column of amounts shows direction."""
 
@@ -51,9 +59,9 @@ class Signs:
         if _REPAYMENT.search(description[:200]):
             self._repayments[is_negative] += 1
 
-    def decide(self, where: str, key: str, is_card: bool, is_given: bool) -> str:
+    def decide(self, file: str, key: str, is_card: bool, is_given: bool) -> str:
         """Settle the signs, and return the convention in words; `is_given` if the owner named the column."""
-        seen, fix = self._seen, f'Map "{key}" to money_out if spending is positive there, or else to amount.'
+        seen = self._seen
         marked = sum(count for (mark, _), count in seen.items() if mark)
         is_reversed = self._repayments[True] > self._repayments[False]
         is_unsigned = seen[OUT, False] > seen[OUT, True] or (marked and not seen[OUT, True] and not seen[0, True])
@@ -61,7 +69,7 @@ class Signs:
         if is_unsigned and not (is_given and seen[0, True]):
             if (self._unknown or seen[0, True]) and not (is_reversed or is_given or seen[IN, True]):
                 kind = quoted(self._unknown) if self._unknown else "a row without a type"
-                raise Question(f"{where}: its signs do not say whether {kind} is money in or out. {fix}")
+                raise _unclear(file, key, f"its signs do not say whether {kind} is money in or out.")
             # Where only credits are marked, the rest is spending.
             rest = -1 if seen[0, True] or not (seen[OUT, False] or self._unknown) else 1
             self._factors = {OUT: -1, IN: -1 if seen[IN, True] > seen[IN, False] else 1, 0: rest}
@@ -71,7 +79,7 @@ class Signs:
                 self._factors = dict.fromkeys(self._factors, -1)
                 return "money-out-positive"
             if is_card and not self._repayments and seen[0, False] > seen[0, True]:
-                raise Question(f"{where}: on a card's statement, a positive amount may be money in or out. {fix}")
+                raise _unclear(file, key, "on a card's statement, a positive amount may be money in or out.")
         return "money-out-negative"
 
     def factor(self, mark: int) -> int:

@@ -17,6 +17,7 @@ from neotoma_core.importers.reading import Parsed
 from neotoma_core.importers.words import role_of, unit_of, vague_role_of, word, words
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import counted, quoted
+from neotoma_core.results.imports import notice
 
 _VAGUE = words("value, cantidad, label, gross, brutto, brut, bruto")
 _NO_AMOUNT = re.compile(r"[$€£]? *[-–—] *[$€£]?")
@@ -163,7 +164,7 @@ class Statement(Export):
             parsed.columns |= self._sides
         elif self._amount:
             where, is_given = f"{name}, column {quoted(self._amount)}", self._amount in self.chosen
-            parsed.choices["sign"] = self._signs.decide(where, self._amount, self._preamble.is_card, is_given)
+            parsed.choices["sign"] = self._signs.decide(name, self._amount, self._preamble.is_card, is_given)
             if parsed.choices["sign"] == "money-out-positive":
                 parsed.columns[self._amount] = "money_out"
                 warn(f"{where}: the card's repayment is negative, so positive amounts were read as money out.")
@@ -188,12 +189,11 @@ class Statement(Export):
         if account := self.options.account or self._preamble.account:
             parsed.choices["account"] = account
         elif self._unplaced:
-            warn(
-                f"{name} names no account, so an equal payment on the same day in another such file counts as the "
-                "same one. If you have several accounts or cards, name each statement's account (--account)."
-            )
+            cause = f"{name} names no account, so an equal payment on the same day in another such file counts as the"
+            fix = "If you have several accounts or cards, name each statement's account (--account)."
+            warn(notice(f"{cause} same one.", code="no_account", fix=fix, argument="account", file=name))
         if self.options.account and len(self._accounts) > 1:
-            warn(f"{name}: its rows name several accounts, and keep them in spite of --account.")
+            warn(f"{name}: its rows name several accounts, and keep them in spite of the account that was given.")
         if self._fees:
             warn(
                 f"{name}, column {quoted(self._own['fee'])}: {counted(self._fees, 'fee is', 'fees are')} preserved, "

@@ -7,7 +7,7 @@ from tempfile import TemporaryFile
 from neotoma_core.importers.decoding import Text, unicode_form
 from neotoma_core.importers.mail.splitting import known_headers, opens_mail
 from neotoma_core.importers.one_type import type_among
-from neotoma_core.importers.reading import Format, Options, Parsed, Row, Unread, Upload
+from neotoma_core.importers.reading import Format, Options, Parsed, Row, Unread, Upload, Warnings
 from neotoma_core.model.schema.lens import Catalog
 
 _LEAD = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
@@ -43,7 +43,7 @@ def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
     return parsed
 
 
-def _rows(upload: Upload, encoding: str, is_mailbox: bool, warnings: list[str]) -> Iterator[Row | Unread]:
+def _rows(upload: Upload, encoding: str, is_mailbox: bool, warnings: Warnings) -> Iterator[Row | Unread]:
     from neotoma_core.importers.mail.records import rows
 
     # An eml file may start with a separator too, but nothing in it is quoted and no second mail follows.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from neotoma_core.importers.decoding import Text, decode
 from neotoma_core.importers.json_syntax import is_remark, skip_space, value_at
-from neotoma_core.importers.reading import Format, Join, Options, Parsed, Place, Row, Unread, Upload
+from neotoma_core.importers.reading import Format, Join, Options, Parsed, Place, Row, Unread, Upload, Warnings
 from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.values.text import Json, as_text, canonical, clip, counted, label, quoted
 from neotoma_core.model.values.types import elements
@@ -86,7 +86,7 @@ class _Graph:
         self._catalog = catalog
         self._types: dict[str, str] = {}
 
-    def rows(self, text: Text, warnings: list[str]) -> Iterator[Row | Join | Unread]:
+    def rows(self, text: Text, warnings: Warnings) -> Iterator[Row | Join | Unread]:
         for item, place in _items(text):
             if isinstance(item, Unread):
                 yield item

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.decoding import Text, decode, unicode_form
 from neotoma_core.importers.one_type import type_among
-from neotoma_core.importers.reading import Format, Options, Parsed, Row, Unread, Upload
+from neotoma_core.importers.reading import Format, Options, Parsed, Row, Unread, Upload, Warnings
 from neotoma_core.importers.vcards import contacts
 from neotoma_core.importers.vcards.syntax import Card, cards
 from neotoma_core.model.schema.lens import Catalog
@@ -33,7 +33,7 @@ def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
     )
 
 
-def _rows(text: Text, options: Options, warnings: list[str]) -> Iterator[Row | Unread]:
+def _rows(text: Text, options: Options, warnings: Warnings) -> Iterator[Row | Unread]:
     shared, faults = _shared_emails(text), []
     for card in cards(text):
         if isinstance(card, Unread):

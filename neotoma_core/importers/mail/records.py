@@ -11,7 +11,7 @@ from neotoma_core.importers.mail.headers import Headers, Person
 from neotoma_core.importers.mail.splitting import places, read_at
 from neotoma_core.importers.mail.threads import Threads
 from neotoma_core.importers.one_type import fingerprint
-from neotoma_core.importers.reading import Place, Row, Unread
+from neotoma_core.importers.reading import Place, Row, Unread, Warnings
 from neotoma_core.model.records import MAX_TEXT
 from neotoma_core.model.values.text import Json, fold
 
@@ -48,7 +48,7 @@ class Names:
                 yield Row(record, place, {}, is_extra=True)
 
 
-def rows(stream: BinaryIO, start: int, is_mailbox: bool, warnings: list[str]) -> Iterator[Row | Unread]:
+def rows(stream: BinaryIO, start: int, is_mailbox: bool, warnings: Warnings) -> Iterator[Row | Unread]:
     """Yield the records of a file's mails. A first pass over their headers finds the threads."""
     threads, names = Threads(), Names()
     for place in places(stream, start, is_mailbox):

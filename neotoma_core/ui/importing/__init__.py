@@ -9,11 +9,11 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from neotoma_core import Memory, NeotomaError, demo
+from neotoma_core import Memory, NeedsChoice, NeotomaError, demo
 from neotoma_core.results import ImportReport
-from neotoma_core.ui import advice
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.importing import choices, report
+from neotoma_core.ui.importing.wording import fix_for
 from neotoma_core.ui.markup import draw, text
 from neotoma_core.ui.widgets import notice
 
@@ -47,7 +47,7 @@ def draw_importer(memory: Memory) -> None:
     if asked != state.tried and (is_small or st.button("Preview", key=f"preview-{state.round}")):
         with st.spinner("Reading…"):
             state.tried, state.found = asked, _attempt(memory, uploads, options | {"dry_run": True})
-        if state.chosen.hear(state.found):
+        if state.chosen.add_questions(state.found):
             st.rerun()
     if asked == state.tried:
         _draw_found(memory, state, files)
@@ -61,8 +61,9 @@ def draw_importer(memory: Memory) -> None:
 def _draw_found(memory: Memory, state: _Progress, key: str) -> None:
     display = Display(memory)
     if isinstance(state.found, NeotomaError):
-        words = text(advice.plain(str(state.found)))
-        draw(notice(words, tone="warning" if choices.is_question(state.found) else "refusal"))
+        error = state.found
+        words = text(f"{error.context}{error.cause} {fix_for(error.code, error.details) or error.fix}".strip())
+        draw(notice(words, tone="warning" if isinstance(error, NeedsChoice) else "refusal"))
         if state.chosen.columns:
             st.button("Forget my changes to the columns", on_click=state.chosen.columns.clear)
     elif state.found:
@@ -81,7 +82,7 @@ def _import(
     )
     if isinstance(found, NeotomaError):
         state.tried, state.found = asked, found
-        state.chosen.hear(found)
+        state.chosen.add_questions(found)
     else:
         state.report, state.round = found, state.round + 1
 

@@ -1,6 +1,5 @@
 """What the owner can say about a file: its type, its conventions and where its columns go."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,12 +10,11 @@ from neotoma_core.results import ImportReport
 from neotoma_core.ui.actions import stamp
 from neotoma_core.ui.display import Display
 
-# The importer asks by naming a flag in its refusal: the argument, the question and its answers.
-_QUESTIONS: dict[str, tuple[str, str, dict[str, Any]]] = {
-    "--day-first": ("day_first", "How does the file write dates?", {"Day first": True, "Month first": False}),
-    "--decimal-": ("decimal_mark", "How does the file write numbers?", {"1,234.56": ".", "1.234,56": ","}),
+# By the argument that a refusal asks for: the question, and its answers.
+_QUESTIONS: dict[str, tuple[str, dict[str, Any]]] = {
+    "day_first": ("How does the file write dates?", {"Day first": True, "Month first": False}),
+    "decimal_mark": ("How does the file write numbers?", {"1,234.56": ".", "1.234,56": ","}),
 }
-_SIGN = re.compile(r'Map "(.+)" to money_out if spending is positive')
 _SIGNS = {"Money out": "money_out", "Money in": "amount"}
 
 
@@ -29,19 +27,14 @@ class Chosen:
     unsigned: str = ""
     """The column of amounts whose direction is in question."""
 
-    def hear(self, found: ImportReport | NeotomaError) -> bool:
-        """Note the questions in a refusal, and tell whether any is new."""
-        new = {flag for flag in _QUESTIONS if isinstance(found, NeotomaError) and flag in str(found)} - self.asked
-        self.asked |= new
-        if isinstance(found, NeotomaError) and (sign := _SIGN.search(str(found))) and sign[1] != self.unsigned:
-            self.unsigned = sign[1]
-            return True
-        return bool(new)
-
-
-def is_question(error: NeotomaError) -> bool:
-    """Tell whether the owner can settle a refusal on this page."""
-    return any(flag in str(error) for flag in (*_QUESTIONS, "--encoding", "--type")) or bool(_SIGN.search(str(error)))
+    def add_questions(self, found: ImportReport | NeotomaError) -> bool:
+        """Note the questions in a refusal or in a report's warnings, and tell whether any is new."""
+        before = (len(self.asked), self.unsigned)
+        for one in found.notices if isinstance(found, ImportReport) else [found]:
+            self.asked |= _QUESTIONS.keys() & {one.details.get("argument")}
+            if one.code == "amount_sign":
+                self.unsigned = one.details["column"]
+        return before != (len(self.asked), self.unsigned)
 
 
 def draw_options(memory: Memory, chosen: Chosen, key: str) -> dict[str, Any]:
@@ -59,8 +52,8 @@ def draw_options(memory: Memory, chosen: Chosen, key: str) -> dict[str, Any]:
             on_change=chosen.columns.clear,
         )
     }
-    for flag, (name, question, answers) in _QUESTIONS.items():
-        if flag in chosen.asked:
+    for name, (question, answers) in _QUESTIONS.items():
+        if name in chosen.asked:
             options[name] = answers.get(st.radio(question, list(answers), None, horizontal=True, key=name + key) or "")
     signs = {}
     if chosen.unsigned and (

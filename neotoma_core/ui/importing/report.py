@@ -4,8 +4,9 @@ from neotoma_core import wording
 from neotoma_core.exporting.spreadsheet import flattened
 from neotoma_core.model.values.text import clip, counted
 from neotoma_core.results import ImportReport
-from neotoma_core.ui import address, advice
+from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, change_link, mention
+from neotoma_core.ui.importing.wording import fix_for
 from neotoma_core.ui.markup import Content, joined, tag, text
 from neotoma_core.ui.widgets import figure, heading, notice, table
 
@@ -31,7 +32,7 @@ def outcome(report: ImportReport, display: Display) -> Content:
         notice(
             tag("strong", "Imported ", text(report.file)), f". {counted(report.total, 'row')}: {words}.", tone="good"
         ),
-        (notice(text(advice.plain(warning)), tone="warning") for warning in report.warnings),
+        _warnings(report),
         tag("p", "Browse what came in: ", joined(", ", types)),
         tag("p", change_link(change, "See or undo this import")) if change else None,
     ]
@@ -58,7 +59,7 @@ def preview(report: ImportReport, display: Display) -> Content:
         heading("Preview", "Nothing is stored until you import"),
         tag("p", "Read as ", tag("strong", text(report.format)), " · ", text(types)),
         tag("div.figures", figures),
-        (notice(text(advice.plain(warning)), tone="warning") for warning in report.warnings),
+        _warnings(report),
         (_samples(report, name, display) for name in dict.fromkeys(one["entity_type"] for one in report.samples)),
         _details(report, display),
     ]
@@ -91,6 +92,12 @@ def mapping(report: ImportReport) -> Content:
         for field, headers in fed.items()
     )
     return heading("Columns"), table(["Field", "From"], rows)
+
+
+def _warnings(report: ImportReport) -> Content:
+    worded = (f"{one.cause} {fix_for(one.code, one.details) or one.fix}".strip() for one in report.notices)
+    others = (one for one in report.warnings if one not in map(str, report.notices))
+    return [notice(text(words), tone="warning") for words in (*worded, *others)]
 
 
 def _left(report: ImportReport) -> int:
