@@ -48,7 +48,7 @@ def glance(memory: Memory, display: Display) -> None:
     ahead, changes, review = st.columns(3, gap="large")
     placeholder = review.empty()
     with ahead:
-        draw(upcoming.coming_up(cached(memory, upcoming.agenda, today), today))
+        draw(upcoming.coming_up(cached(memory, Memory.agenda, today, limit=upcoming.SHOWN), today))
     with changes:
         latest = cached(memory, Memory.changes, limit=GLANCE)
         everything = tag("a", f"See all {latest.total:,}", href=address.to("sources"))

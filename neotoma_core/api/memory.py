@@ -24,7 +24,7 @@ from neotoma_core.model.records import checked_text, observed_at, plain, type_na
 from neotoma_core.model.schema.definition import MAX_NAME
 from neotoma_core.model.values.text import Json
 from neotoma_core.model.values.times import Moment, from_micros, micros_of, zone_named
-from neotoma_core.recall import answer
+from neotoma_core.recall import agenda, answer
 from neotoma_core.recall.asking import Asked
 from neotoma_core.results import (
     Brief,
@@ -383,6 +383,15 @@ class Memory:
         with self._session.reading() as reader:
             return brief.brief(reader, today, answer.checked_budget(budget), owner_id)
 
+    def agenda(
+        self, since: Moment | None = None, until: Moment | None = None, *, limit: int | None = 50, offset: int = 0
+    ) -> results.Agenda:
+        """List open tasks, events and birthdays from the day `since` to just before `until`: by default, 30 days."""
+        first, after = self._today(since, "since"), None if until is None else self._today(until, "until")
+        writer.settle(self._db)
+        with self._session.reading() as reader:
+            return agenda.agenda(reader, first, after, window(limit, offset))
+
     def themes(self, *, limit: int | None = 50, offset: int = 0) -> Page[ThemeSummary]:
         """List the themes that `consolidate` found in what was said, largest first."""
         from neotoma_core.recall.themes import browsing
@@ -397,8 +406,8 @@ class Memory:
         with self._session.reading() as reader:
             return browsing.theme(reader, theme_id)
 
-    def _today(self, now: Moment | None) -> date:
-        moment = clock.now() if now is None else micros_of(now, self.timezone, "now")
+    def _today(self, now: Moment | None, argument: str = "now") -> date:
+        moment = clock.now() if now is None else micros_of(now, self.timezone, argument)
         return from_micros(moment).astimezone(self.timezone).date()
 
     # Reading the log

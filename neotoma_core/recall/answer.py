@@ -19,24 +19,32 @@ _LEAST_USEFUL = 80
 def checked_budget(budget: object) -> int:
     """Return a budget of characters, or refuse it."""
     if type(budget) is not int or not 0 < budget <= MAX_BUDGET:
-        raise NeotomaError(f"budget must be a whole number of characters from 1 to {MAX_BUDGET:,}, such as 4000.")
+        raise NeotomaError(
+            f"budget must be a whole number of characters from 1 to {MAX_BUDGET:,}, such as 4000.", code="bad_budget"
+        )
     return budget
 
 
 def recall(reader: Reader, asked: Asked, budget: int, strategy: Strategy) -> Recollection:
     """Return the evidence for a question."""
     if not 0 < len(checked_text(asked.text, "A question").strip()) <= MAX_QUESTION:
-        raise NeotomaError(f"A question has 1 to {MAX_QUESTION:,} characters. Ask it in a sentence.")
+        raise NeotomaError(
+            f"A question has 1 to {MAX_QUESTION:,} characters. Ask it in a sentence.", code="bad_question"
+        )
     if strategy not in get_args(Strategy):
-        raise NeotomaError(f"{quoted(str(strategy))} is not a strategy. Use {', '.join(get_args(Strategy))}.")
+        raise NeotomaError(
+            f"{quoted(str(strategy))} is not a strategy. Use {', '.join(get_args(Strategy))}.", code="bad_strategy"
+        )
     sections = _sections(reader, asked, checked_budget(budget), strategy)
+    notices = [note for section in sections for note in section.notes]
     return Recollection(
         question=asked.text,
         strategy=strategy,
         text=_GAP.join(section.text for section in sections if section.text),
         pieces=[piece for section in sections for piece in section.pieces],
         query=sections[0].query,
-        notes=[note for section in sections for note in section.notes],
+        notes=list(map(str, notices)),
+        notices=notices,
     )
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
-from neotoma_core.results import Piece, Query, Settings
+from neotoma_core.model.filters import Condition
+from neotoma_core.results import Comparison, Notice, Piece, Query, Settings
 
 
 class Asked(NamedTuple):
@@ -34,6 +35,15 @@ class Section:
     text: str = ""
     pieces: list[Piece] = field(default_factory=list)
     query: Query | None = None
-    notes: list[str] = field(default_factory=list)
+    notes: list[Notice] = field(default_factory=list)
     is_answer: bool = False
     focus: Focus = field(default_factory=Focus)
+
+
+def query_of(
+    entity_type: str, conditions: Sequence[Condition], sort: str | None, linked_to: str | None = None
+) -> Query:
+    """Return the `find` for some conditions, not yet counted."""
+    parts = [Comparison(field=name, operator=sign, value=value) for name, sign, value in conditions]
+    where = ["".join(one) for one in conditions]
+    return Query(entity_type=entity_type, where=where, conditions=parts, linked_to=linked_to, sort=sort, total=0)

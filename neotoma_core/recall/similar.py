@@ -6,7 +6,7 @@ from neotoma_core.model.values.words import match_expression
 from neotoma_core.recall import transcript
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.embeddings import vectors
-from neotoma_core.results import Entity, Matches, Page, Settings
+from neotoma_core.results import Entity, Matches, Notice, Page, Settings
 from neotoma_core.store import Reader, Window
 from neotoma_core.store import search as full_text
 from neotoma_core.store import vectors as stored
@@ -27,9 +27,13 @@ def evidence(reader: Reader, asked: Asked, budget: int) -> Section:
         embedded = vectors.covered(reader, asked.settings, found)
         ranked += [(place, n, "shares words with the question") for place, n in enumerate(found) if n not in embedded]
     reasons = {number: reason for _, number, reason in sorted(ranked)}
-    section = transcript.pack(reader, ((m, reasons[m.number]) for m in transcript.load(reader, reasons)), budget)
+    kept = transcript.Transcript(reader, budget)
+    if left_out := sum(not kept.add(message, reasons[message.number]) for message in transcript.load(reader, reasons)):
+        notes.insert(0, transcript.left_out_note(left_out))
+    section = kept.section()
     if not asked.settings.embeddings:
-        notes.append("No embedding model is set, so messages were ranked by their words (BM25).")
+        cause = "No embedding model is set, so messages were ranked by their words (BM25)."
+        notes.append(Notice(code="no_embeddings", cause=cause))
     section.notes += notes
     return section
 
@@ -58,12 +62,14 @@ def search(reader: Reader, settings: Settings, query: str, entity_type: str | No
     close = _close(reader, settings, query, types)
     start = max(0, window.offset - worded.total)
     shown = close[start : start + window.limit - len(worded.items)]
+    notices = vectors.notes(reader, settings, types)
     return Matches(
         items=[*worded.items, *(Entity(**data) for data in reader.numbered(shown))],
         total=worded.total + len(close),
         offset=window.offset,
         by_meaning=len(close),
-        notes=vectors.notes(reader, settings, types),
+        notes=list(map(str, notices)),
+        notices=notices,
     )
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from neotoma_core.model.values.times import from_micros, instant_text
 from neotoma_core.model.values.words import prepared
 from neotoma_core.recall.asking import Section
-from neotoma_core.results import Piece
+from neotoma_core.results import Notice, Piece
 from neotoma_core.store import Reader, messages, stems
 
 _STOP_WORDS = """
@@ -92,7 +92,18 @@ class Transcript:
             lines += [*headings.values(), _line(message, remark)]
             at = instant_text(from_micros(message.sent_at))
             pieces.append(
-                Piece(kind="message", entity_id=message.id, field="text", text=message.text, at=at, reason=reason)
+                Piece(
+                    kind="message",
+                    entity_id=message.id,
+                    field="text",
+                    text=message.text,
+                    at=at,
+                    reason=reason,
+                    entity_type="message",
+                    speaker=message.speaker,
+                    body=message.text,
+                    section=message.conversation_name,
+                )
             )
         return Section("\n".join(lines), pieces)
 
@@ -107,17 +118,9 @@ def _line(message: Message, remark: str) -> str:
     return f"{message.speaker or '?'}: {message.text}{remark}"
 
 
-def pack(reader: Reader, ranked: Iterable[tuple[Message, str]], budget: int) -> Section:
-    """Keep the messages that fit, given with their reasons in order of preference, and say how many did not."""
-    transcript = Transcript(reader, budget)
-    left_out = sum(message not in transcript and not transcript.add(message, reason) for message, reason in ranked)
-    section = transcript.section()
-    if left_out:
-        section.notes.append(left_out_note(left_out))
-    return section
-
-
-def left_out_note(count: int) -> str:
+def left_out_note(count: int) -> Notice:
     """Say how many messages did not fit, and how to get them."""
     what = "1 more message" if count == 1 else f"{count:,} more messages"
-    return f"{what} did not fit. Raise the budget or narrow the question to see more."
+    return Notice(
+        code="messages_left_out", cause=f"{what} did not fit. Raise the budget or narrow the question to see more."
+    )

@@ -32,10 +32,6 @@ ASKING = word_set(
     changes current work works sorted result info information prefer"""
 )
 """Words that say what is wanted of an entity, so that it need not hold them."""
-CLOSED = word_set(
-    """done cancelled canceled closed completed complete finished resolved paid settled void voided archived
-    abandoned dropped refunded rejected delivered ended fixed written"""
-)
 OPEN = word_set(
     """pending open outstanding unfinished remaining remain left unpaid unsettled unresolved incomplete undone owe
     owed"""
@@ -85,10 +81,3 @@ def stems(text: str) -> set[str]:
 def telling(words: Iterable[str]) -> list[str]:
     """Return, once each, the words that say what a question is about."""
     return [word for word in dict.fromkeys(words) if word not in STOP and any(map(str.isalnum, word))]
-
-
-def is_closed(status: object) -> bool:
-    """Tell whether a status, such as `paid in full`, says that nothing is left to do."""
-    words = tokens(str(status or ""))
-    words = words[1:] if words[:1] == ["fully"] else words
-    return bool(words) and words[0] in CLOSED and not {"part", "partly", "partially"} & set(words)

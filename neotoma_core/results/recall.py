@@ -1,16 +1,32 @@
 """What recall returns."""
 
+from datetime import date
 from typing import Literal, TypeAlias
 
 from pydantic import Field
 
-from neotoma_core.results.base import Result
+from neotoma_core.results.base import Page, Result
+from neotoma_core.results.entities import Group, Mention
+from neotoma_core.results.imports import Notice
 
 Strategy: TypeAlias = Literal["structured", "themes", "similar"]
 
 
+class Detail(Result):
+    """A value or a link that a piece gives, as it is printed. A link has the `entity_id` of its other end."""
+
+    kind: Literal["field", "preserved", "link"]
+    name: str
+    text: str
+    entity_id: str | None = None
+
+
 class Piece(Result):
-    """One piece of evidence, with why it was chosen. `why(entity_id, field)` traces it to its source."""
+    """One piece of evidence, with why it was chosen. `why(entity_id, field)` traces it to its source.
+
+    `text` is made of `speaker` or `name`, and `body`: a message's words, or the `details` in a row. `section` is the
+    heading above it, and `is_current` marks the piece that ends a story with how its entity stands now.
+    """
 
     kind: Literal["entity", "change", "link", "message", "fact"]
     entity_id: str
@@ -18,16 +34,37 @@ class Piece(Result):
     text: str
     at: str | None = None
     reason: str
+    entity_type: str = ""
+    name: str = ""
+    speaker: str = ""
+    body: str = ""
+    details: list[Detail] = Field(default_factory=list)
+    section: str = ""
+    is_current: bool = False
+
+
+class Comparison(Result):
+    """One condition of a query, in its parts."""
+
+    field: str
+    operator: str
+    value: str
 
 
 class Query(Result):
-    """The `find` that a question became, and its total."""
+    """A `find` that was run, and its total. `unreadable` counts the entities that it could not judge.
+
+    `sums` has the sum of `amount` in each currency, unless only the first few members were asked for.
+    """
 
     entity_type: str
     where: list[str] = Field(default_factory=list)
     linked_to: str | None = None
     sort: str | None = None
     total: int
+    conditions: list[Comparison] = Field(default_factory=list)
+    sums: list[Group] = Field(default_factory=list)
+    unreadable: int = 0
 
 
 class Recollection(Result):
@@ -39,12 +76,49 @@ class Recollection(Result):
     pieces: list[Piece]
     query: Query | None = None
     notes: list[str]
+    notices: list[Notice] = Field(default_factory=list)
+
+
+class BriefItem(Piece):
+    """A line of the brief: `at` if it is dated, then `text`, then a `remark` such as its number of links."""
+
+    remark: str = ""
+
+
+class Tier(Result):
+    """The lines of one tier of the brief that fit the budget, and how many there are in all."""
+
+    name: Literal["Recent", "Active", "Lasting"]
+    items: list[BriefItem]
+    total: int
 
 
 class Brief(Result):
-    """A MEMORY.md within a budget."""
+    """A MEMORY.md within a budget, and the tiers from which it is written."""
 
     text: str
+    tiers: list[Tier] = Field(default_factory=list)
+
+
+class AgendaItem(Result):
+    """A task that is due, an event or a birthday. `time` is local, as `19:00`, and absent for a whole day."""
+
+    kind: Literal["task", "event", "birthday"]
+    day: date
+    time: str | None = None
+    entity: Mention
+
+
+class Agenda(Page[AgendaItem]):
+    """What falls in some days, in order, with the queries that list the tasks, the events and what was due earlier.
+
+    `events` finds a series only by its first start, whereas `event_count` counts every occurrence.
+    """
+
+    tasks: Query | None = None
+    overdue: Query | None = None
+    events: Query | None = None
+    event_count: int = 0
 
 
 class Consolidated(Result):

@@ -1,7 +1,10 @@
 """What was said, from themes down to messages, and a search that matches meaning."""
 
+from pydantic import Field
+
 from neotoma_core.results.base import Page, Result
 from neotoma_core.results.entities import Entity, Mention
+from neotoma_core.results.imports import Notice
 
 
 class ThemeSummary(Result):
@@ -48,3 +51,4 @@ class Matches(Page[Entity]):
 
     by_meaning: int
     notes: list[str]
+    notices: list[Notice] = Field(default_factory=list)

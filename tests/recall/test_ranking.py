@@ -127,7 +127,7 @@ def test_twenty_phrasings_of_one_fact_do_not_crowd_out_the_rest(memory):
     assert set(others) < set(texts(section))
     assert len(section.pieces) == 3
     assert "(said 20 times)" in section.text
-    assert "Folded 19 messages" in section.notes[0]
+    assert "Folded 19 messages" in section.notes[0].cause
 
 
 def test_repeats_beyond_those_that_are_read_at_first_do_not_hide_the_rest(memory):

@@ -7,7 +7,6 @@ from dateutil.rrule import rrulestr
 
 from neotoma_core import Memory
 from neotoma_core.model.values.repeat_rules import Budget, clock_times, read_rule
-from neotoma_core.ui.home.upcoming import agenda
 
 
 def starts(memory, **arguments):
@@ -116,6 +115,6 @@ def test_a_hopeless_rule_shows_its_start_and_says_why(memory, put, rule):
 def test_the_agenda_shows_occurrences_but_not_a_cancelled_one(memory, put):
     series = put("event", title="Run", start="2020-01-06", recurrence="FREQ=WEEKLY")
     off = put("event", title="Run", start="2024-01-08", series=series, status="cancelled")
-    assert [one.day.day for one in agenda(memory, date(2024, 1, 1)).items] == [1, 15, 22, 29]
+    assert [one.day.day for one in memory.agenda(date(2024, 1, 1)).items] == [1, 15, 22, 29]
     memory.delete(off)
-    assert agenda(memory, date(2024, 1, 1)).total == 5
+    assert memory.agenda(date(2024, 1, 1)).total == 5

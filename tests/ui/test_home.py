@@ -1,7 +1,5 @@
 from datetime import UTC, date, datetime, timedelta
 
-from neotoma_core.ui.home.upcoming import agenda
-
 
 def test_an_empty_store_offers_three_ways_in(visit):
     page = visit("/")
@@ -17,13 +15,13 @@ def test_only_what_is_still_on_is_coming_up(memory, put):
     put("event", title="Picnic", start="2027-03-01", status="cancelled")
     put("contact", name="Leap", birthday="1988-02-29")
     put("contact", name="Past", birthday="1988-02-19")
-    ahead = agenda(memory, date(2027, 2, 20))
+    ahead = memory.agenda(date(2027, 2, 20))
     assert [(one.entity.name, str(one.day)) for one in ahead.items] == [
         ("Leap", "2027-02-28"),
         ("Party", "2027-03-01"),
         ("Pack", "2027-03-02"),
     ]
-    assert (ahead.total, [count for *_, count in ahead.lists]) == (3, [1, 1, 1])
+    assert (ahead.total, [one.total for one in (ahead.tasks, ahead.overdue, ahead.events)]) == (3, [1, 1, 1])
 
 
 def test_a_write_by_another_shows_at_once_with_links(visit, agent, put):

@@ -67,19 +67,22 @@ def load(model: str, *, download: bool = False) -> Embedder:
     try:
         folder = _folder(model, download)
         if not (weights := _weights(folder)):
-            raise NeotomaError(f"{folder} holds no embedding model. {_CHOOSE}")
+            raise NeotomaError(f"{folder} holds no embedding model. {_CHOOSE}", code="bad_model")
         return _loaded(folder, weights, weights.stat().st_mtime_ns)
     except NeotomaError:
         raise
     except ImportError as error:
         raise NeotomaError(
             "Matching by meaning needs the embeddings extra. Install Neotoma with it, "
-            "as in `pip install '.[embeddings]'`, or clear the embeddings setting."
+            "as in `pip install '.[embeddings]'`, or clear the embeddings setting.",
+            code="missing_extra",
         ) from error
     # The libraries raise errors of their own, with no common base, for files that they cannot fetch or read.
     except Exception as error:
         cause = str(error).strip().partition("\n")[0][:200] or type(error).__name__
-        raise NeotomaError(f"The embedding model {model} cannot be loaded ({cause}). {_CHOOSE}") from error
+        raise NeotomaError(
+            f"The embedding model {model} cannot be loaded ({cause}). {_CHOOSE}", code="bad_model"
+        ) from error
 
 
 def _libraries() -> tuple[Any, Any]:
@@ -106,14 +109,20 @@ def _folder(model: str, download: bool) -> Path:
         return path.resolve()
     # A mistyped path must not be sent to the hub as a name.
     if path.is_absolute() or path.exists() or model.startswith(".") or model.count("/") != 1:
-        raise NeotomaError(f"{model} is neither a folder nor a name of the form publisher/model. {_CHOOSE}")
+        raise NeotomaError(
+            f"{model} is neither a folder nor a name of the form publisher/model. {_CHOOSE}", code="bad_model"
+        )
     from huggingface_hub import try_to_load_from_cache
 
     cached = try_to_load_from_cache(model, _TOKENIZER)
     if isinstance(cached, str) and _weights(Path(cached).parent):
         return Path(cached).parent
     if not download:
-        raise NeotomaError(f"The embedding model {model} is not on this machine. `neotoma consolidate` downloads it.")
+        raise NeotomaError(
+            f"The embedding model {model} is not on this machine.",
+            code="model_not_downloaded",
+            fix="`neotoma consolidate` downloads it.",
+        )
     return _download(model)
 
 
@@ -127,7 +136,8 @@ def _download(model: str) -> Path:
         folder = Path(hf_hub_download(model, _TOKENIZER)).parent
     except (HfHubHTTPError, LocalEntryNotFoundError) as error:
         raise NeotomaError(
-            f"The embedding model {model} cannot be downloaded. Check its name and your connection. {_CHOOSE}"
+            f"The embedding model {model} cannot be downloaded. Check its name and your connection. {_CHOOSE}",
+            code="bad_model",
         ) from error
     for name in (_POOLING, *_WEIGHTS):
         try:

@@ -13,7 +13,7 @@ from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.words import indexed_text
 from neotoma_core.recall.embeddings import embedder, word_vectors
 from neotoma_core.recall.embeddings.embedder import Embedder, Floats
-from neotoma_core.results import Settings
+from neotoma_core.results import Notice, Settings
 from neotoma_core.store import Reader, Session, digest_of, review_queries, states, tombstones
 from neotoma_core.store import vectors as stored
 
@@ -103,17 +103,18 @@ def covered(reader: Reader, settings: Settings, numbers: list[int]) -> set[int]:
     return set(np.intersect1d(space_of(reader, model).coverage(reader, MESSAGE).covered, numbers).tolist())
 
 
-def notes(reader: Reader, settings: Settings, types: Iterable[str] = (MESSAGE,)) -> list[str]:
+def notes(reader: Reader, settings: Settings, types: Iterable[str] = (MESSAGE,)) -> list[Notice]:
     """Say why meaning is not matched though it is switched on, or for how much it is not."""
     if not settings.embeddings:
         return []
     try:
         space = space_of(reader, embedder.load(settings.embeddings))
     except NeotomaError as error:
-        return [f"Only words were matched, not meaning. {error}"]
+        return [Notice(code=error.code, cause=f"Only words were matched, not meaning. {error.cause}", fix=error.fix)]
     if not (missing := sum(len(space.coverage(reader, name).missing) for name in types)):
         return []
-    return [f"Meaning was not matched for {counted(missing, 'new or changed record')}. Run `neotoma consolidate`."]
+    cause = f"Meaning was not matched for {counted(missing, 'new or changed record')}."
+    return [Notice(code="not_consolidated", cause=cause, fix="Run `neotoma consolidate`.")]
 
 
 def missing(reader: Reader, model: Embedder) -> list[int]:

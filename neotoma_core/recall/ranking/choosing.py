@@ -12,6 +12,7 @@ from neotoma_core.recall.ranking.layout import REACHES, Floats
 from neotoma_core.recall.ranking.periods import RELATIVE
 from neotoma_core.recall.ranking.scoring import Candidates, Survey
 from neotoma_core.recall.transcript import Message, Transcript, left_out_note, load, terms
+from neotoma_core.results import Notice
 from neotoma_core.store import Reader
 
 _LENGTH_COST = 1.0
@@ -42,9 +43,8 @@ def choose(reader: Reader, survey: Survey, candidates: Candidates, scores: Float
     choice.fill(leaving=0)
     section = choice.transcript.section()
     if choice.folded:
-        section.notes.append(
-            f"Folded {counted(choice.folded, 'message')} that only repeat one shown. `neotoma search` lists them all."
-        )
+        cause = f"Folded {counted(choice.folded, 'message')} that only repeat one shown."
+        section.notes.append(Notice(code="folded", cause=cause, fix="`neotoma search` lists them all."))
     if (left_out := int(survey.related.sum()) - len(section.pieces) - choice.folded) > 0:
         section.notes.append(left_out_note(left_out))
     return section

@@ -19,7 +19,7 @@ def evidence(reader: Reader, asked: Asked, budget: int) -> Section:
         return seen
     listing = sets.evidence(reader, asked, types, budget)
     if listing and listing.query:
-        if listing.query.total or any("<" in one or ">" in one for one in listing.query.where):
+        if listing.query.total or any(one.operator[0] in "<>" for one in listing.query.conditions):
             return listing
         # There are no "notes on Maya", but there is Maya.
         more = named.evidence(reader, asked, types, max(0, budget - len(listing.text) - 2))

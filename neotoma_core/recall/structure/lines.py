@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date, datetime
-from typing import Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.values.text import Json, as_text, clip
 from neotoma_core.model.values.times import Unreadable, from_micros, read_moment
 from neotoma_core.model.values.types import elements
 from neotoma_core.recall.asking import Section
-from neotoma_core.results import Piece
+from neotoma_core.results import Detail, Notice, Piece
 from neotoma_core.store import Reader, Tracked, entity_queries
 
 SHORTEST = 16
@@ -22,6 +22,17 @@ class Line(NamedTuple):
 
     piece: Piece
     rank: float = 0
+
+
+class Heading(NamedTuple):
+    """A section's title, and the line under it."""
+
+    title: str
+    summary: str = ""
+    form: str = "## {}"
+
+    def __str__(self) -> str:
+        return f"{self.form.format(self.title)}\n{self.summary}".rstrip("\n")
 
 
 def flat(text: str) -> str:
@@ -65,8 +76,8 @@ def own_date(reader: Reader, entity: Tracked) -> tuple[str, str] | None:
 
 def facts(
     reader: Reader, entity: Tracked, fields: dict[str, Json], preserved: dict[str, Json], skip: Collection[str] = ()
-) -> str:
-    """Return some of an entity's values as `status: done; outcome: Sent`."""
+) -> list[Detail]:
+    """Return some of an entity's values as they are printed."""
     said = {
         name: "cleared" if fields[name] is None else shown(reader, entity, name, fields[name])
         for name in entity.lens.fields
@@ -74,8 +85,21 @@ def facts(
     }
     if "amount" in said and "currency" in said and "amount" not in skip:
         said["amount"] += " " + said.pop("currency")
-    strays = [(flat(name), flat(", ".join(map(as_text, elements(value))))) for name, value in sorted(preserved.items())]
-    return "; ".join(f"{name}: {text}" for name, text in (*said.items(), *strays) if text and name not in skip)
+    details = [Detail(kind="field", name=name, text=text) for name, text in said.items()]
+    for name, value in sorted(preserved.items()):
+        details.append(Detail(kind="preserved", name=name, text=flat(", ".join(map(as_text, elements(value))))))
+    return [one for one in details if one.text and one.name not in skip]
+
+
+def links(reader: Reader, entity: Tracked) -> list[Detail]:
+    """Return the links from an entity that are no ref fields."""
+    ends = ((relation, reader.entities.candidate(n)) for relation, n in entity_queries.free_links(reader, entity.n))
+    return [Detail(kind="link", name=relation, text=other.name, entity_id=other.id) for relation, other in ends]
+
+
+def in_a_row(details: list[Detail]) -> str:
+    """Return details as `status: done; outcome: Sent`."""
+    return "; ".join(f"{flat(one.name)}: {one.text}" for one in details)
 
 
 def title(entity: Tracked) -> str:
@@ -83,16 +107,10 @@ def title(entity: Tracked) -> str:
     return flat(as_text(entity.snapshot.fields.get(entity.lens.name_field or "", entity.name)))
 
 
-def line(
-    entity: Tracked,
-    at: str,
-    text: str,
-    reason: str,
-    kind: Literal["entity", "change", "link", "message"] = "entity",
-    field: str | None = None,
-) -> Line:
-    """Return a dated line about an entity."""
-    return Line(Piece(kind=kind, entity_id=entity.id, field=field, text=text, at=at, reason=reason))
+def line(entity: Tracked, at: str, reason: str, text: str, **parts: Any) -> Line:
+    """Return a dated line about an entity, with any other parts of its piece."""
+    about = {"kind": "entity", "entity_id": entity.id, "entity_type": entity.lens.type, "name": title(entity)}
+    return Line(Piece(text=text, at=at, reason=reason, **about | parts))
 
 
 def entity_line(
@@ -113,20 +131,18 @@ def entity_line(
     )
     if entity.lens.type == "message":
         speaker = fields.get("speaker") or shown(reader, entity, "sent_by", fields.get("sent_by")) or "Someone"
-        return line(entity, at, f"{flat(speaker)}: {fields.get('text', '')}", reason, "message", "text")
+        speaker, body = flat(speaker), as_text(fields.get("text", ""))
+        return line(entity, at, reason, f"{speaker}: {body}", kind="message", field="text", speaker=speaker, body=body)
     if dated_by and not dated:
         at = f"(no {dated_by})"
     hidden = {*skip, field, *(name for name in ("name", "title") if preserved.get(name) == entity.name)}
     hidden |= {entity.lens.name_field or ""} & set(fields)
     if only is not None:
         hidden |= {*fields, *preserved} - set(only)
-    parts = [facts(reader, entity, fields, preserved, hidden)]
-    if only is None:
-        links = entity_queries.free_links(reader, entity.n)
-        parts += [f"{relation}: {reader.entities.candidate(n).name}" for relation, n in links]
-    details = "; ".join(filter(None, parts))
-    text = f"{entity.lens.type} " * typed + title(entity) + (f" ({details})" if details else "")
-    return line(entity, at, text, reason)
+    details = facts(reader, entity, fields, preserved, hidden) + (links(reader, entity) if only is None else [])
+    body = in_a_row(details)
+    text = f"{entity.lens.type} " * typed + title(entity) + (f" ({body})" if body else "")
+    return line(entity, at, reason, text, body=body, details=details)
 
 
 def written(one: Line) -> str:
@@ -134,31 +150,35 @@ def written(one: Line) -> str:
     return f"- {one.piece.at} {one.piece.text}"
 
 
-def size(head: str, lines: Iterable[Line]) -> int:
+def size(head: Heading, lines: Iterable[Line]) -> int:
     """Return the characters that a heading and all its lines take."""
-    return len(head) + sum(len(written(one)) + 1 for one in lines)
+    return len(str(head)) + sum(len(written(one)) + 1 for one in lines)
 
 
-def fitted(head: str, lines: Sequence[Line], budget: int, how: str, unread: int = 0) -> Section:
-    """Return a heading and the whole lines that fit, saying how many, `unread` ones too, are left out."""
-    if not unread and size(head, lines) <= budget:
+def fitted(heading: Heading, lines: Sequence[Line], budget: int, command: list[str], unread: int = 0) -> Section:
+    """Return a heading and the whole lines that fit. Count the rest, `unread` ones too, which `command` lists."""
+    head, total = str(heading), len(lines) + unread
+    for one in lines:
+        one.piece.section = heading.title
+    if not unread and size(heading, lines) <= budget:
         return Section("\n".join([head, *map(written, lines)]), [one.piece for one in lines])
-    total = len(lines) + unread
-    advice = f"Raise the budget, or use {how}."
+    before, after = "this query with " * (command == ["find"]), " and `related`" * (command[0] == "history")
+    advice = f"Raise the budget, or use {before}`neotoma {' '.join(command)}`{after}."
     # Under a small budget, evidence is worth more than advice.
-    ending = f"{{:,}} of {total:,} left out. ", advice if len(advice) * 4 < budget else "Raise the budget."
-    room, kept = budget - len(head) - 1 - len(ending[0].format(total) + ending[1]), list[int]()
+    ending = advice if len(advice) * 4 < budget else "Raise the budget."
+    notice = Notice(code="left_out", cause=f"{total:,} of {total:,} left out.", fix=advice, details={"see": command[0]})
+    room, kept = budget - len(f"{head}\n{notice.cause} {ending}"), list[int]()
     if room < 0:
-        short = ending[0].format(total) + "Raise the budget."
-        note = f"{clip(head.lstrip('# '), 200)}: {ending[0].format(total)}{advice}"
-        return Section(short if total and len(short) <= budget else "", notes=[note])
+        short = f"{notice.cause} Raise the budget."
+        notice.cause = f"{clip(str(heading._replace(form='{}')), 200)}: {notice.cause}"
+        return Section(short if total and len(short) <= budget else "", notes=[notice])
     for place in sorted(range(len(lines)), key=lambda place: lines[place].rank):
         if (length := len(written(lines[place])) + 1) <= room:
             room -= length
             kept.append(place)
-    chosen, left_out = [lines[place] for place in sorted(kept)], ending[0].format(total - len(kept))
-    text = "\n".join([head, *map(written, chosen), left_out + ending[1]])
-    return Section(text, [one.piece for one in chosen], notes=[left_out + advice])
+    chosen, notice.cause = [lines[place] for place in sorted(kept)], f"{total - len(kept):,} of {total:,} left out."
+    text = "\n".join([head, *map(written, chosen), f"{notice.cause} {ending}"])
+    return Section(text, [one.piece for one in chosen], notes=[notice])
 
 
 def joined(sections: Iterable[Section]) -> Section:

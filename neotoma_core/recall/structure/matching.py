@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 from neotoma_core.model.values.text import as_text
 from neotoma_core.model.values.times import DAY
+from neotoma_core.recall.statuses import is_closed
 from neotoma_core.recall.structure import vocabulary
-from neotoma_core.recall.words import ASKING, PARTIES, is_closed, singular, stem, stems, telling, tokens
+from neotoma_core.recall.words import ASKING, PARTIES, singular, stem, stems, telling, tokens
 from neotoma_core.store import Reader, entity_queries, names
 
 _MOST_WORDS = 12

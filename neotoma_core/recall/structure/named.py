@@ -11,6 +11,7 @@ from neotoma_core.recall.structure import lines, matching, relevance, stories, v
 from neotoma_core.recall.structure.grammar import BEFORE_A_TIME, ORDERS
 from neotoma_core.recall.structure.matching import Match
 from neotoma_core.recall.words import ASKING, CHAT, OPEN, PARTIES, STOP, stem, stems, telling, tokens
+from neotoma_core.results import Notice
 from neotoma_core.store import Reader, Window, entity_queries, queries
 
 _MOST_STORIES = 3
@@ -63,13 +64,14 @@ def evidence(reader: Reader, asked: Asked, types: list[str], budget: int) -> Sec
     ]
     left = limit - sum(len(part.text) + 2 for part in parts if part.text)
     rows = [lines.entity_line(reader, entity, "has words of the question") for entity in loose[:_MOST_LOOSE]]
-    if rows and (best := lines.fitted("## Best matches by words", rows, left, "`neotoma search`")).pieces:
+    if rows and (best := lines.fitted(lines.Heading("Best matches by words"), rows, left, ["search"])).pieces:
         parts.append(best)
     section = lines.joined(parts)
     rivals = [match for match in found if subjects and match not in subjects and _is_rival(match, subjects[0])]
     if rivals:
         names = ", ".join(rival.name for rival in rivals[:5])
-        section.notes.append(f"The question could also mean {names}. Name one in full to get it.")
+        cause = f"The question could also mean {names}. Name one in full to get it."
+        section.notes.append(Notice(code="namesakes", cause=cause))
     if subjects and explained > 0.99 and subjects[0].type not in PARTIES:
         section.focus = relevance.focus(reader, subjects, rivals, words)
     return section
@@ -111,7 +113,7 @@ def _doubt(subject: Match, found: list[Match], words: list[str], budget: int) ->
         )
         if is_unknown and stem(following) in subject.named_by and subject.type not in PARTIES:
             note = f"No record is called {quoted(f'{word} {following}')}. The nearest may be another thing."
-            return Section(note if len(note) * 3 <= budget else "", notes=[note])
+            return Section(note if len(note) * 3 <= budget else "", notes=[Notice(code="unknown_name", cause=note)])
     return Section()
 
 
@@ -181,7 +183,7 @@ def conversation(reader: Reader, asked: Asked, types: list[str], budget: int) ->
         for place, item in enumerate(found.items)
     ]
     rows.sort(key=lambda one: one.piece.at or "")
-    how = f"`neotoma find message --linked-to {entity.id}`"
-    section = lines.fitted(f"## {entity.name} (conversation)", rows, budget, how, found.total - len(rows))
+    head, how = lines.Heading(f"{entity.name} (conversation)"), ["find", "message", "--linked-to", entity.id]
+    section = lines.fitted(head, rows, budget, how, found.total - len(rows))
     section.is_answer = bool(section.pieces)
     return section

@@ -6,9 +6,11 @@ from neotoma_core.model.values.text import counted, fold, word_set
 from neotoma_core.model.values.types import elements
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.periods import period_at
+from neotoma_core.recall.statuses import is_closed
 from neotoma_core.recall.structure import lines, matching, relevance
 from neotoma_core.recall.structure.grammar import span_in
-from neotoma_core.recall.words import CHAT, is_closed, stem, stems, telling, tokens
+from neotoma_core.recall.words import CHAT, stem, stems, telling, tokens
+from neotoma_core.results import Notice
 from neotoma_core.store import Reader, entity_queries
 
 _SAYING = re.compile(
@@ -55,9 +57,9 @@ def mention(reader: Reader, asked: Asked, budget: int) -> Section | None:
         message = reader.entities.candidate(n)
         # The index also holds a message's subject and speaker.
         if wanted <= stems(message.snapshot.fields.get("text", "")):
-            head = f"## {'The' if is_anyone else 'Your'} {which} message that mentions {' '.join(topic)}"
+            head = lines.Heading(f"{'The' if is_anyone else 'Your'} {which} message that mentions {' '.join(topic)}")
             row = lines.entity_line(reader, message, f"the {which} of {counted(len(own), 'message')} with these words")
-            section = lines.fitted(head, [row], budget, f"`neotoma get {message.id}`")
+            section = lines.fitted(head, [row], budget, ["get", message.id])
             section.is_answer = bool(section.pieces and order and is_mine)
             return section
     return None
@@ -113,11 +115,11 @@ def decided(reader: Reader, asked: Asked, types: list[str], budget: int) -> Sect
         lines.entity_line(reader, reader.entities.candidate(n), f"about {about_what}")._replace(rank=-place)
         for place, n in enumerate(read)
     ]
-    section = lines.fitted(
-        f"## Decided about {about_what}", rows, budget, "`neotoma find decision`", len(order) - len(read)
-    )
+    head = lines.Heading(f"Decided about {about_what}")
+    section = lines.fitted(head, rows, budget, ["find", "decision"], len(order) - len(read))
     if others := len(rivals - numbers):
-        section.notes.append(f"Left out: {counted(others, 'decision')} about others of a like name. Name one in full.")
+        cause = f"Left out: {counted(others, 'decision')} about others of a like name. Name one in full."
+        section.notes.append(Notice(code="namesakes", cause=cause))
     namesakes = [one for one in named if subject and one is not subject and one.named_by == subject.named_by]
     section.focus = relevance.focus(reader, [subject] if subject else [], namesakes, topic)
     return section

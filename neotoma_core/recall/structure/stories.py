@@ -4,7 +4,7 @@ from neotoma_core.model.lineage import SOURCE_MESSAGE
 from neotoma_core.model.snapshot import NOTHING, trace
 from neotoma_core.recall.asking import Section
 from neotoma_core.recall.structure import lines
-from neotoma_core.recall.structure.lines import Line
+from neotoma_core.recall.structure.lines import Heading, Line
 from neotoma_core.recall.words import CHAT, PARTIES, stems
 from neotoma_core.store import Past, Reader, Tracked, entity_queries
 
@@ -12,6 +12,7 @@ _MATTERS = ("project", "invoice")
 _RECORDS = ("note", "decision", "agreement", "transaction")
 _FURTHEST = 4
 _SMALL = 20
+_SAID = Heading("Said at the time", form="{}:")
 
 
 def story(reader: Reader, entity: Tracked, wanted: set[str], budget: int, room: int) -> Section:
@@ -50,22 +51,19 @@ def story(reader: Reader, entity: Tracked, wanted: set[str], budget: int, room: 
         chain = sorted([now, *chain], key=lambda one: (one.piece.at or "")[:10])
     else:
         at = lines.local_day(reader, entity_queries.last_change(reader, entity.n))
-        whole = lines.facts(reader, entity, *entity.snapshot[:2], skip=[entity.lens.name_field or ""])
-        links = [
-            f"{relation}: {reader.entities.candidate(n).name}"
-            for relation, n in entity_queries.free_links(reader, entity.n)
-        ]
-        text = "; ".join(filter(None, [whole, *links[:_SMALL]])) or "nothing more is recorded"
-        chain.append(lines.line(entity, at, f"as it stands, {text}", now.piece.reason))
-    head = f"## {lines.title(entity)} ({entity.lens.type})"
-    how = f"`neotoma history {entity.id}` and `related`"
+        details = lines.facts(reader, entity, *entity.snapshot[:2], skip=[entity.lens.name_field or ""])
+        details += lines.links(reader, entity)[:_SMALL]
+        body = lines.in_a_row(details)
+        text = f"as it stands, {body or 'nothing more is recorded'}"
+        chain.append(lines.line(entity, at, now.piece.reason, text, body=body, details=details, is_current=True))
+    head, how = Heading(f"{lines.title(entity)} ({entity.lens.type})"), ["history", entity.id]
     section = lines.fitted(head, chain, budget, how, len(order) - len(read))
     quoted = [
         lines.entity_line(reader, one, f"the source of a change to {entity.name}") for one in dict.fromkeys(sources)
     ]
     quoted.sort(key=lambda one: one.piece.at or "")
-    if quoted and not section.notes and len(section.text) + 2 + lines.size("Said at the time:", quoted) <= room:
-        return lines.joined([section, lines.fitted("Said at the time:", quoted, room, how)])
+    if quoted and not section.notes and len(section.text) + 2 + lines.size(_SAID, quoted) <= room:
+        return lines.joined([section, lines.fitted(_SAID, quoted, room, how)])
     return section
 
 
@@ -109,12 +107,13 @@ def _changes(reader: Reader, entity: Tracked, rank: float) -> tuple[list[Line], 
         names = [name for name in turn.changed if before is not NOTHING or name != entity.lens.name_field]
         fields = {name: after.fields.get(name) for name in names if name in after.fields or name in before.fields}
         preserved = {name: after.preserved[name] for name in names if name in after.preserved}
-        if text := lines.facts(reader, entity, fields, preserved):
+        if body := lines.in_a_row(details := lines.facts(reader, entity, fields, preserved)):
             verb = (
                 "first recorded" if before is NOTHING else "corrected" if turn.entry.kind == "correction" else "changed"
             )
             at, field = lines.local_day(reader, turn.entry.at), "status" if "status" in names else names[0]
-            one = lines.line(entity, at, f"{subject}{verb}, {text}", f"a change to {entity.name}", "change", field)
+            text, reason = f"{subject}{verb}, {body}", f"a change to {entity.name}"
+            one = lines.line(entity, at, reason, text, kind="change", field=field, body=body, details=details)
             found.append(one._replace(rank=rank))
             said = map(reader.entities.surviving, turn.entry.refs.get(SOURCE_MESSAGE, {}).values())
             sources += [message for message in said if message and not message.deleted]

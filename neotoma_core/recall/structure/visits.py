@@ -46,12 +46,9 @@ def visit(reader: Reader, asked: Asked, types: list[str], budget: int) -> Sectio
     rows = [lines.entity_line(reader, event, f"{why}, and not cancelled") for why, chosen in groups for event in chosen]
     which = "Every past" if picks == [_EVERY] else f"The {' and '.join(picks)}"
     period = f", from {since}" * bool(since) + f", before {until}" * (until != "~")
-    head = f"## {which} event for {' '.join(topic)} that is not cancelled{period}, as of {today}"
-    if not rows:
-        head += f"\nNone among {counted(len(dated), 'event')}."
-    elif picks == [_EVERY]:
-        head += f"\nTotal: {len(rows):,}."
-    section = lines.fitted(head, rows, budget, "`neotoma find event`")
+    title = f"{which} event for {' '.join(topic)} that is not cancelled{period}, as of {today}"
+    summary = f"Total: {len(rows):,}." * (picks == [_EVERY]) if rows else f"None among {counted(len(dated), 'event')}."
+    section = lines.fitted(lines.Heading(title, summary), rows, budget, ["find", "event"])
     is_own = not {"i", "my", "we", "our"}.isdisjoint(words)
     section.is_answer = bool(section.pieces) and is_own and ("when" in words or picks == [_EVERY])
     return section

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import orjson
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NotFound
 from neotoma_core.model import ids
 from neotoma_core.model.values.text import fold
 from neotoma_core.model.values.times import from_micros, instant_text
@@ -39,7 +39,7 @@ def theme(reader: Reader, theme_id: str) -> Theme:
     """Return a theme with its facts."""
     number = ids.number_of(theme_id, "thm", _FIX)
     if not (told := theme_tables.told_under(reader.db, [number])):
-        raise NeotomaError(f"There is no theme thm_{number}. {_FIX}")
+        raise NotFound(f"There is no theme thm_{number}. {_FIX}", code="no_theme", theme_id=theme_id)
     own = _summaries(reader, told)
     pairs = theme_tables.related(reader.db, own)
     others = _summaries(reader, theme_tables.told_of(reader.db, (other for _, other in pairs)))

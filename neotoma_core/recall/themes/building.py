@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import orjson
 
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import Busy
 from neotoma_core.recall import transcript
 from neotoma_core.recall.embeddings import vectors
 from neotoma_core.recall.embeddings.embedder import Embedder
@@ -73,7 +73,7 @@ def build(session: Session, model: Embedder | None, work: Work, advance: Callabl
 
 def _check(reader: Reader, stamp: int | None) -> None:
     if theme_tables.stamp(reader.db) != stamp:
-        raise NeotomaError("Another consolidation or a rebuild is at work on this store. Let it finish, then retry.")
+        raise Busy("Another consolidation or a rebuild is at work on this store. Let it finish, then retry.")
 
 
 def _batches(numbers: list[int]) -> list[list[int]]:

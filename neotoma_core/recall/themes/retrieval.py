@@ -11,6 +11,7 @@ from neotoma_core.recall.repeats import is_repeat
 from neotoma_core.recall.themes import browsing
 from neotoma_core.recall.themes.sentences import Sentence, asks, statements
 from neotoma_core.recall.transcript import Message, Transcript
+from neotoma_core.results import Notice
 from neotoma_core.store import Reader, theme_tables
 
 Key = TypeVar("Key")
@@ -77,7 +78,8 @@ def evidence(reader: Reader, asked: Asked, budget: int) -> Section:
     if left_out := sum(message not in kept for message in offered.values()):
         section.notes.append(transcript.left_out_note(left_out))
     if any(fact.latest.number not in episodes for fact in near):
-        section.notes.append("Some of these messages have no themes yet. Run `neotoma consolidate`.")
+        cause = "Some of these messages have no themes yet."
+        section.notes.append(Notice(code="not_consolidated", cause=cause, fix="Run `neotoma consolidate`."))
     section.notes += vectors.notes(reader, asked.settings)
     return section
 

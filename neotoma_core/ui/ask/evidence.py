@@ -1,12 +1,10 @@
 """Pieces of evidence as dated rows, each with why it was chosen and a way to its source."""
 
-import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from datetime import date, datetime, timedelta
 from itertools import groupby
 
-from neotoma_core import Memory, NeotomaError, wording
+from neotoma_core import Memory, wording
 from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Entity, Piece
@@ -14,8 +12,6 @@ from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, mention, type_badge
 from neotoma_core.ui.markup import Content, Html, tag, text
 from neotoma_core.ui.widgets import heading
-
-_NAMED = re.compile(r"[(;,] ?(\w+): ")
 
 
 class Evidence:
@@ -58,7 +54,7 @@ class Evidence:
             head: Content = tag("strong", mention(entity.id, speaker or "Someone")), " ", time
             body: Content = tag("div.words", text(words))
         else:
-            standing = tag("span.pill", "As it stands") if piece.text.startswith("as it stands") else None
+            standing = tag("span.pill", "As it stands") if piece.is_current else None
             head = mention(entity.id, entity.name), " ", type_badge(entity.type), time, standing
             details, observation = self._change(piece, entity, day) if piece.kind == "change" else (None, None)
             body = tag("div.details", details or self._values(piece, entity))
@@ -89,17 +85,14 @@ class Evidence:
         """Return those values and links of an entity that a piece gives."""
         fields = self._display.fields(entity.type)
         values = entity.preserved | entity.fields
-        for name, value in (*entity.fields.items(), *entity.preserved.items()):
-            if re.search(rf"(?<!\w){re.escape(' '.join(name.split()))}: ", piece.text):
-                field = fields.get(name) if name in entity.fields and value is entity.fields[name] else None
-                unit = (" ", text(str(values["currency"]))) if name == "amount" and "currency" in values else None
-                shown = self._display.value(value, field, entity.names, brief=False)
-                yield _detail(self._display.label(entity.type, name), shown, unit)
-        for relation in dict.fromkeys(name for name in _NAMED.findall(piece.text) if name not in values):
-            with suppress(NeotomaError):
-                for other in self._memory.related(entity.id, relation=relation).items:
-                    if any(link.from_id == entity.id for link in other.links):
-                        yield _detail(wording.label(relation), mention(other.id, other.name))
+        for one in piece.details:
+            if one.entity_id:
+                yield _detail(wording.label(one.name), mention(one.entity_id, one.text))
+            elif one.name in (held := entity.fields if one.kind == "field" else entity.preserved):
+                field = fields.get(one.name) if one.kind == "field" else None
+                unit = (" ", text(str(values["currency"]))) if one.name == "amount" and "currency" in values else None
+                shown = self._display.value(held[one.name], field, entity.names, brief=False)
+                yield _detail(self._display.label(entity.type, one.name), shown, unit)
 
 
 def _detail(name: str, *value: Content) -> Html:

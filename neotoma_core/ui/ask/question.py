@@ -1,20 +1,18 @@
 """A question, the query that it became, and its evidence."""
 
-import re
 from decimal import Decimal
 
 import streamlit as st
 
 from neotoma_core import Memory, demo, wording
 from neotoma_core.mcp.recalling import as_told
-from neotoma_core.model.filters import parse
-from neotoma_core.results import Page, Piece, Query, Recollection, Strategy
+from neotoma_core.model.values.text import counted
+from neotoma_core.results import Notice, Page, Piece, Query, Recollection, Strategy
 from neotoma_core.ui import address
 from neotoma_core.ui.ask import controls
 from neotoma_core.ui.ask.evidence import Evidence
 from neotoma_core.ui.display import Display, mention
 from neotoma_core.ui.markup import Content, Html, draw, joined, tag, text
-from neotoma_core.ui.shell import worded
 from neotoma_core.ui.widgets import empty, notice, pager
 
 _PIECES = 100
@@ -33,9 +31,6 @@ _EXAMPLES = (
     "When did I last mention the budget?",
 )
 _SIGNS = {"=": "is", "!=": "is not", "~": "contains", "<=": "≤", ">=": "≥"}
-_USE_A_COMMAND = re.compile(r", or use [^`]*`neotoma .*$")
-_UNJUDGED = re.compile(r"\A.*\nTotal: .* ([\d,]+ \w+ could not be judged[^.]*\.)")
-_CONSOLIDATE = re.compile(r"(?:Run )?`neotoma consolidate`")
 
 
 def draw_question(memory: Memory) -> None:
@@ -85,8 +80,8 @@ def _draw_answer(memory: Memory, found: Recollection, budget: int) -> None:
     page = Page[Piece](items=found.pieces[offset : offset + _PIECES], total=len(found.pieces), offset=offset)
     nothing = empty("No evidence was found", "Try other words, the name of a person or a project, or a larger budget.")
     draw(
-        _query(memory, found.query, found.text, display) if found.query else None,
-        notice((tag("p", _note(note)) for note in found.notes), tone="warning") if found.notes else None,
+        _query(memory, found.query, display) if found.query else None,
+        notice((tag("p", _note(note)) for note in found.notices), tone="warning") if found.notes else None,
         Evidence(memory, display).grouped(page.items),
         None if found.pieces or found.query else nothing,
         pager(page, _PIECES),
@@ -96,13 +91,18 @@ def _draw_answer(memory: Memory, found: Recollection, budget: int) -> None:
             draw(tag("div.exact", text(as_told(found))))
 
 
-def _note(note: str) -> Content:
-    first, *rest = _CONSOLIDATE.split(_USE_A_COMMAND.sub(".", note))
-    link = tag("a", "Consolidate", href=address.to("ask", view="themes"))
-    return worded(first), [(link, worded(words)) for words in rest]
+def _note(note: Notice) -> Content:
+    consolidate = tag("a", "Consolidate", href=address.to("ask", view="themes"))
+    fixes: dict[str, Content] = {
+        "left_out": "Raise the budget.",
+        "folded": (tag("a", "The search on Home", href=address.to("")), " lists them all."),
+        "not_consolidated": (consolidate, "."),
+        "model_not_downloaded": (consolidate, " downloads it."),
+    }
+    return text(note.cause), " ", fixes.get(note.code)
 
 
-def _query(memory: Memory, query: Query, evidence: str, display: Display) -> Html:
+def _query(memory: Memory, query: Query, display: Display) -> Html:
     kind, fields = query.entity_type, display.fields(query.entity_type)
     terms: list[Content] = [
         (
@@ -110,31 +110,28 @@ def _query(memory: Memory, query: Query, evidence: str, display: Display) -> Htm
             f" {_SIGNS.get(sign, sign)} ",
             tag("strong", text(display.words(value, fields.get(name), display.names([value]))) if value else "empty"),
         )
-        for name, sign, value in parse(query.where)
+        for name, sign, value in ((one.field, one.operator, one.value) for one in query.conditions)
     ]
     if query.linked_to:
         linked = memory.get(query.linked_to)
         terms.append(("Linked to ", mention(linked.id, linked.name)))
     order = query.sort and (" · by ", text(display.label(kind, query.sort.lstrip("-")).lower()))
     target = address.to("browse", type=kind, where=query.where, sort=query.sort, linked_to=query.linked_to)
-    unjudged = _UNJUDGED.search(evidence)
+    sums = [text(f"{Decimal(one.sum):,f} {one.currency or ''}".strip()) for one in query.sums if one.sum]
+    unjudged = f"{counted(query.unreadable, 'entity', 'entities')} could not be judged, as a value is unreadable."
     return tag(
         "div.query",
         tag(
             "div",
             tag("div.step", "The query that was run"),
             tag("div.chips", tag("strong", text(wording.label(kind))), (tag("span.pill", term) for term in terms)),
-            tag("div", tag("strong", f"{query.total:,} in all"), _sums(memory, query, display), order),
-            tag("div.small.muted", unjudged[1]) if unjudged else None,
+            tag(
+                "div",
+                tag("strong", f"{query.total:,} in all"),
+                (" · sum ", joined(", ", sums)) if sums else None,
+                order,
+            ),
+            tag("div.small.muted", unjudged) if query.unreadable else None,
         ),
         tag("a.button", "Open in Browse", href=target),
     )
-
-
-def _sums(memory: Memory, query: Query, display: Display) -> Content:
-    amount = display.fields(query.entity_type).get("amount")
-    if not query.total or not amount or amount.list or amount.type not in ("integer", "decimal"):
-        return None
-    groups = memory.totals(query.entity_type, query.where, query.linked_to, sum="amount", limit=None).items
-    sums = [text(f"{Decimal(one.sum):,f} {one.currency or ''}".strip()) for one in groups if one.sum]
-    return (" · sum ", joined(", ", sums)) if sums else None

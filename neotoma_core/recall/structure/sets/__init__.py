@@ -10,6 +10,7 @@ from neotoma_core.recall.structure.grammar import EARNING, SPENDING
 from neotoma_core.recall.structure.sets.listing import listing
 from neotoma_core.recall.structure.sets.parsing import Parser
 from neotoma_core.recall.words import CHAT, singular, tokens
+from neotoma_core.results import Notice
 from neotoma_core.store import Reader
 
 _CUES = word_set("which list all every any last latest next recent first earliest oldest biggest largest smallest")
@@ -37,11 +38,14 @@ def evidence(reader: Reader, asked: Asked, types: list[str], budget: int) -> Sec
             return listing(reader, query, budget)
         cause = f"{quoted(' '.join(query.unread))} could not be read as a condition on {subject[0]}."
     except NeotomaError as error:
-        cause = str(error)
+        cause = error.cause
     note = f"No query was run: {cause} The evidence falls back to ranking, and may not be a whole set."
     # Whoever reads only the text must not take what follows for the set.
     short = "No query was run; this is ranking, not a whole set."
-    return Section(note if len(note) * 4 <= budget else short if len(short) <= budget else "", notes=[note])
+    return Section(
+        note if len(note) * 4 <= budget else short if len(short) <= budget else "",
+        notes=[Notice(code="no_query", cause=note)],
+    )
 
 
 def _subject(words: list[str], known: dict[str, str]) -> tuple[str, list[str]] | None:

@@ -1,9 +1,9 @@
 """Reads a set question as the arguments of `find`, word by word, so that no part of it is ignored."""
 
-import re
-
+from neotoma_core.model.filters import Condition
 from neotoma_core.model.schema.lens import LensField
 from neotoma_core.recall.periods import period_at
+from neotoma_core.recall.statuses import closed_values, not_closed
 from neotoma_core.recall.structure import grammar, vocabulary
 from neotoma_core.recall.structure.grammar import EARNING, SPENDING, phrase
 from neotoma_core.recall.structure.sets import referents
@@ -23,9 +23,9 @@ class Parser(Timing):
             self.at += next(filter(None, (step(self.words[self.at :]) for step in steps)), 0) or self._name()
         self._close_field()
         query = self.query
-        query.where += [f"{name}={'|'.join(choices)}" for name, choices in self.choices.items()]
+        query.where += [Condition(name, "=", "|".join(choices)) for name, choices in self.choices.items()]
         if self.sign:
-            query.where.append("amount<0" if self.sign < 0 else "amount>0")
+            query.where.append(Condition("amount", "<" if self.sign < 0 else ">", "0"))
         if self.negated:
             query.unread.append("not")
         query.where = list(dict.fromkeys(query.where))
@@ -62,7 +62,7 @@ class Parser(Timing):
                 bounds = [(sign.translate(str.maketrans("<>", "><")), f"-{number}") for sign, number in bounds]
         for word in words[:used]:
             self._currency([word])
-        self._add(*(f"{field.name}{sign}{number.replace(',', '')}" for sign, number in bounds))
+        self._add(*(Condition(field.name, sign, number.replace(",", "")) for sign, number in bounds))
         return used
 
     def _state(self, words: list[str]) -> int:
@@ -73,17 +73,17 @@ class Parser(Timing):
         is_literal = choice and choice[1] == words[0] and (named or words[0] != "open" or is_paired)
         is_late = words[0] in ("overdue", "late") and "due_date" in self.lens.fields and not is_literal
         is_open = words[0] in OPEN or words[:2] == ["to", "do"] or (words[0] in ("active", "running") and not choice)
-        status = vocabulary.closed_values(self.reader, self.lens) if (is_open or is_late) and not is_literal else None
+        status = closed_values(self.reader, self.lens) if (is_open or is_late) and not is_literal else None
         if (is_late or (status and (status[1] or not choice))) and not self.negated:
-            self.query.where += vocabulary.not_closed(self.reader, self.lens)
-            self.query.where += [f"due_date<{self.asked.today}"] * is_late
+            self.query.where += not_closed(self.reader, self.lens)
+            self.query.where += [Condition("due_date", "<", str(self.asked.today))] * is_late
             self.field = None if status and self.field is status[0] else self.field
             return 2 if words[0] == "to" else 1
         if not choice or (status and status[1]) or (words[0] in ("scheduled", "booked") and choice[1] != words[0]):
             return 0
         field, value, used = choice
         if self.negated:
-            self.query.where.append(f"{field.name}!={value}")
+            self.query.where.append(Condition(field.name, "!=", value))
         else:
             self.choices.setdefault(field.name, []).append(value)
         following = vocabulary.field_at(words[used:], self.lens)
@@ -114,7 +114,7 @@ class Parser(Timing):
         if not code or "currency" not in self.lens.fields or self.negated:
             return 0
         if entity_queries.values(self.reader, self.lens.type, "currency", limit=1):
-            self._add(f"currency={code.upper()}")
+            self._add(Condition("currency", "=", code.upper()))
         return 1
 
     def _small(self, words: list[str]) -> int:
@@ -127,7 +127,7 @@ class Parser(Timing):
         if word in ("me", "us") and self.field and self.field.type == "ref":
             if not self.asked.settings.owner_id or self.negated:
                 self.query.unread.append(word)
-            self._add(f"{self.field.name}={self.asked.settings.owner_id}")
+            self._add(Condition(self.field.name, "=", self.asked.settings.owner_id or ""))
         if self.lens.type == "message" and word in ("from", "by", "to"):
             self.field = self.lens.field("recipients" if word == "to" else "speaker")
         is_verb = self.lens.type == "transaction" and word in SPENDING | EARNING
@@ -171,15 +171,15 @@ class Parser(Timing):
             return True
         if not found:
             return False
-        name = re.split("[=~]", found[0])[0]
-        is_second = not self.lens.fields[name].list and any(
-            one.startswith((f"{name}=", f"{name}~") if self.lens.fields[name].type == "ref" else f"{name}=")
-            for one in self.query.where
+        field = self.lens.fields[found[0].field]
+        signs = ("=", "~") if field.type == "ref" else ("=",)
+        is_second = not field.list and any(
+            one.field == field.name and one.operator in signs for one in self.query.where
         )
-        if is_second or (self.negated and found[0][len(name)] == "~"):
+        if is_second or (self.negated and found[0].operator == "~"):
             return False
-        if self.lens.fields[name].type == "ref" and not self.negated:
+        if field.type == "ref" and not self.negated:
             self.query.named.append((words, found))
-        self.query.where += [found[0].replace("=", "!=", 1)] if self.negated else found
+        self.query.where += [found[0]._replace(operator="!=")] if self.negated else found
         self.negated = False
         return True

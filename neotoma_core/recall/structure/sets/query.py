@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from datetime import date
 
+from neotoma_core.model.filters import Condition
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.recall.periods import period_at
 from neotoma_core.recall.structure.grammar import EARNING, SPENDING
@@ -15,13 +16,13 @@ class SetQuery:
     """The arguments of a `find`. It may run only if nothing is `unread`."""
 
     lens: Lens
-    where: list[str] = field(default_factory=list)
+    where: list[Condition] = field(default_factory=list)
     linked_to: str | None = None
     sort: str | None = None
     limit: int | None = None
     mentioned: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
-    named: list[tuple[list[str], list[str]]] = field(default_factory=list)
+    named: list[tuple[list[str], list[Condition]]] = field(default_factory=list)
     """The words of each name that was read as a link, with the conditions that they became."""
 
 

@@ -3,13 +3,15 @@
 import re
 from datetime import timedelta
 
+from neotoma_core.model.filters import Condition
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.recall.asking import Asked
 from neotoma_core.recall.periods import COUNTS, Lean, Period, period_at
+from neotoma_core.recall.statuses import is_closed, not_closed
 from neotoma_core.recall.structure import grammar, vocabulary
 from neotoma_core.recall.structure.grammar import phrase
 from neotoma_core.recall.structure.sets.query import SetQuery, direction, is_signed
-from neotoma_core.recall.words import CHAT, is_closed, tokens
+from neotoma_core.recall.words import CHAT, tokens
 from neotoma_core.store import Reader, entity_queries
 
 
@@ -29,7 +31,7 @@ class Timing:
         self.dated = self.dated if self.dated in lens.dated else next(iter(lens.dated), None)
         self.sign = direction(reader, lens, self.all, asked.today) if lens.type == "transaction" else 0
 
-    def _add(self, *conditions: str) -> None:
+    def _add(self, *conditions: Condition) -> None:
         self.query.where += conditions
         self.field = None
 
@@ -37,9 +39,9 @@ class Timing:
         """Read a field that got no value: `with a birthday`, `without an email`, or a yes-or-no field."""
         if field := self.field:
             if field.type == "boolean":
-                self._add(f"{field.name}{'!=' if self.negated else '='}true")
+                self._add(Condition(field.name, "!=" if self.negated else "=", "true"))
             elif self.negated or {"with", "have", "has", "due"} & set(self.all):
-                self._add(field.name + ("=" if self.negated else "!="))
+                self._add(Condition(field.name, "=" if self.negated else "!=", ""))
             self.field, self.negated = None, False
 
     def _period(self, words: list[str]) -> int:
@@ -94,13 +96,13 @@ class Timing:
             days = (after - first).days
             if days != 1 and not (first.day == after.day == 1 and days < 32):
                 return False
-            self._add(f"birthday~{first:-%m-%d}" if days == 1 else f"birthday~{first:-%m-}")
+            self._add(Condition(name, "~", f"{first:-%m-%d}" if days == 1 else f"{first:-%m-}"))
             return True
-        bounds = {"before": [f"<{first}"], "by": [f"<{after}"], "after": [f">={after}"], "since": [f">={first}"]}
+        bounds = {"before": [("<", first)], "by": [("<", after)], "after": [(">=", after)], "since": [(">=", first)]}
         if edge == "in" and name in self.placed:
             return False
         self.placed |= {name} if edge == "in" else set()
-        self._add(*(name + bound for bound in bounds.get(edge, [f">={first}", f"<{after}"])))
+        self._add(*(Condition(name, sign, str(day)) for sign, day in bounds.get(edge, [(">=", first), ("<", after)])))
         self.query.sort = self.query.sort or name
         return True
 
@@ -122,10 +124,10 @@ class Timing:
             return 0
         else:
             name, signs = self.dated.name, {"next": ">=", "ahead": ">=", "behind": "<", "last": "<="}
-            self.query.where += [f"{name}{signs[way]}{self.asked.today}"] if way in signs else []
+            self.query.where += [Condition(name, signs[way], str(self.asked.today))] if way in signs else []
             self.query.sort = f"-{name}" if way in ("last", "behind") else name
             if way != "behind" and self.lens.type in ("event", "task") and not any(map(is_closed, self.all)):
-                self.query.where += vocabulary.not_closed(self.reader, self.lens)
+                self.query.where += not_closed(self.reader, self.lens)
         is_plural = any(word.endswith("s") and vocabulary.type_at([word], self.known) for word in self.all)
         self.query.limit = count or (None if is_plural or way in ("ahead", "behind") else 1)
         return used + bool(count)
