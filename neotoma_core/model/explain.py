@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-from neotoma_core.model.entries import AGENT_RANK, IMPORT_RANK, OWNER_RANK
+from neotoma_core.model.history import AGENT_RANK, IMPORT_RANK, OWNER_RANK
 from neotoma_core.model.reducer import EMPTY, NEVER, State, disagrees
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.snapshot import Snapshot, Turn

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple, Protocol, TypeAlias
 
-from neotoma_core.model.entries import Refs
+from neotoma_core.model.history import Refs
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Lens, Reading
 from neotoma_core.model.snapshot import Snapshot

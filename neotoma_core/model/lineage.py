@@ -1,8 +1,8 @@
 """Which entries count, and for which entity, after undos, merges, splits and bindings."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 
-from neotoma_core.model.entries import Entry, Move
+from neotoma_core.model.history import VISIBILITY, Entry, Move
 
 SOURCE_MESSAGE = "source_message"
 
@@ -44,17 +44,12 @@ def assign(entries: Iterable[Entry], moves: list[Move]) -> dict[str, list[Entry]
     groups: dict[str, list[Entry]] = {}
     for entry in by_seq.values():
         home = homes.get(entry.seq, entry.entity)
-        if entry.kind in ("delete", "restore") and home in leads:
+        if entry.kind in VISIBILITY and home in leads:
             continue
         groups.setdefault(leads.get(home, home), []).append(
             entry if home == entry.entity else entry._replace(entity=home)
         )
     return groups
-
-
-def targets_of(payload: Mapping[str, Mapping[str, Mapping[str, str]]]) -> set[str]:
-    """Return the ids of the entities that an entry's payload refers to."""
-    return {target for texts in payload.get("refs", {}).values() for target in texts.values()}
 
 
 def redirected(entry: Entry, survivor: Callable[[str], str]) -> Entry:

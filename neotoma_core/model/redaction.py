@@ -4,18 +4,15 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from hashlib import sha256
 
-from neotoma_core.model.entries import Refs
+from neotoma_core.model.history import Refs
 from neotoma_core.model.identity import Marks
 from neotoma_core.model.schema.lens import Lens, ref_text
 from neotoma_core.model.values.text import Json, as_text, fold, quoted, slug, stands_in, unaccented
 from neotoma_core.model.values.types import elements, text_key
 
 ERASED = "[erased]"
-
-_PROSE = {"change": ("name", "key"), "source": ("name",), "decision": ("title", "reason"), "schema": ("reason",)}
-"""The parts in which entries that are about something else may mention a name."""
 _SHORTEST_PHONE, _PHONE_ENDING = 7, 8
-_PHONE_MARKS = r"[\s()./\u2010-\u2015-]{0,3}"
+_PHONE_GAP = r"[\s()./\u2010-\u2015-]{0,3}"
 
 
 def _words(text: str) -> list[str]:
@@ -26,7 +23,7 @@ def _phone_pattern(phones: Iterable[str]) -> re.Pattern[str] | None:
     """Return what finds some phone numbers in text, however they are spaced and whatever prefix they have."""
     numbers = {re.sub(r"\D", "", re.split(r"[a-z#]", phone.lower())[0]) for phone in phones}
     endings = sorted(number[-_PHONE_ENDING:] for number in numbers if len(number) >= _SHORTEST_PHONE)
-    spellings = "|".join(map(_PHONE_MARKS.join, endings))
+    spellings = "|".join(map(_PHONE_GAP.join, endings))
     return re.compile(rf"(?:{spellings})(?!\d)") if endings else None
 
 
@@ -47,7 +44,8 @@ def has_sender(fields: Mapping[str, Json], lens: Lens) -> bool:
 class Redactor:
     """Takes an entity, known by its ids and by the names and keys that it had, out of other entries.
 
-    `kin` gives the names and keys of each other entity that it was ever merged with or split from.
+    `kin` gives the names and keys of each other entity that it was ever merged with or split from, `lenses` the lens
+    of every entity, and `bound` the refs that bindings add to the entry at each position.
     """
 
     def __init__(
@@ -56,12 +54,14 @@ class Redactor:
         ids: Collection[str],
         names: Iterable[str],
         kin: Mapping[str, Iterable[str]],
-        phones: Iterable[str] = (),
+        phones: Iterable[str],
+        lenses: Mapping[str, Lens],
+        bound: Mapping[int, Refs],
     ) -> None:
         self._type, self._ids, self.names = entity_type, set(ids), sorted(set(map(fold, names)) - {""})
         self._keys = set(map(text_key, self.names))
         self._kin = {member: set(map(text_key, theirs)) for member, theirs in kin.items()}
-        self._phones = _phone_pattern(phones)
+        self._phones, self._lenses, self._bound = _phone_pattern(phones), lenses, bound
         self._spellings = [words for words in map(_words, self.names) if words]
 
     def mentions(self, value: Json) -> bool:
@@ -79,19 +79,16 @@ class Redactor:
         is_spelt = any(words.issuperset(name) or "".join(name) in words for name in self._spellings)
         return is_spelt or self.mentions(text) or any(quoted(name) in fold(text) for name in self.names)
 
-    def of_other(self, kind: str, payload: dict[str, Json]) -> dict[str, Json]:
-        """Return an entry that is about no entity, without what it says of this one."""
-        if kind in ("suggestion", "consultation", "nickname"):
-            return {"erased": True} if self.mentions(payload) else payload
-        if kind == "receipt":
-            outcomes = [self._outcome(one) for one in payload["entities"]]
-            return payload | {"entities": outcomes} | ({"summary": ERASED} if self.mentions(payload["summary"]) else {})
-        parts = [part for part in _PROSE.get(kind, ()) if self._labels(payload.get(part) or "")]
-        if "title" in parts and payload.get("reason"):
-            parts.append("reason")
-        return payload | dict.fromkeys(parts, ERASED)
+    def all_or_nothing(self, payload: dict[str, Json]) -> dict[str, Json]:
+        """Return a payload as it is or, if it mentions the entity anywhere, only that it was erased."""
+        return {"erased": True} if self.mentions(payload) else payload
 
-    def _outcome(self, outcome: dict[str, Json]) -> dict[str, Json]:
+    def masked(self, payload: dict[str, Json], *parts: str) -> dict[str, Json]:
+        """Return a payload in which those of some text parts that name the entity are blanked."""
+        return payload | {part: ERASED for part in parts if self._labels(payload.get(part) or "")}
+
+    def of_outcome(self, outcome: dict[str, Json]) -> dict[str, Json]:
+        """Return one entity's part of a receipt without this entity's names."""
         if outcome["id"] in self._ids:
             return {key: outcome[key] for key in ("id", "type", "observation_id")} | {"name": ERASED}
         if outcome["id"] in self._kin and self._means(outcome["name"], outcome["id"]):
@@ -112,8 +109,9 @@ class Redactor:
         text = as_text(given)
         return text_key(text) in self._keys or any("@" in name and stands_in(name, text) for name in self.names)
 
-    def of_referrer(self, kind: str, payload: dict[str, Json], lens: Lens, bound: Refs) -> dict[str, Json]:
-        """Return another entity's entry without its refs to this one: resolved, `bound` later, or neither."""
+    def without_refs(self, payload: dict[str, Json], seq: int, *, keep_empty: bool) -> dict[str, Json]:
+        """Return another entity's entry without its refs to this one: resolved, bound later, or neither."""
+        lens, bound = self._lenses[payload["entity"]], self._bound.get(seq, {})
         fields, typed = dict(payload.get("fields", {})), dict(payload.get("typed", {}))
         refs = {key: dict(texts) for key, texts in payload.get("refs", {}).items()}
         is_changed = False
@@ -144,7 +142,7 @@ class Redactor:
             return payload
         rest = {key: part for key, part in payload.items() if key not in ("fields", "refs", "typed", "suggestion")}
         parts = {"fields": fields, "refs": {key: texts for key, texts in refs.items() if texts}, "typed": typed}
-        if kind != "observation" and not (parts["fields"] or parts["refs"]):
+        if not (keep_empty or parts["fields"] or parts["refs"]):
             return emptied(payload, lens.type)
         return rest | {key: part for key, part in parts.items() if part}
 
@@ -159,11 +157,11 @@ def fingerprint(salt: str, field: str, mark: str) -> str:
     return sha256(f"{salt}\n{field}\n{mark}".encode()).hexdigest()[:32]
 
 
-def is_erased(tomb: dict[str, Json], marks: Marks, lens: Lens) -> bool:
+def is_erased(tombstone: dict[str, Json], marks: Marks, lens: Lens) -> bool:
     """Tell whether a record is about an erased entity: by a key, or by its name if nothing else disagrees."""
-    known: dict[str, list[str]] = tomb["marks"]
+    known: dict[str, list[str]] = tombstone["marks"]
     agree = {
-        field: any(fingerprint(tomb["salt"], field, mark) in known[field] for mark in marks[field])
+        field: any(fingerprint(tombstone["salt"], field, mark) in known[field] for mark in marks[field])
         for field in marks.keys() & known.keys()
     }
     return any(agree.get(key) for key in lens.keys) or (lens.by_name in agree and all(agree.values()))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
-from neotoma_core.model.entries import Entry
+from neotoma_core.model.history import CLAIMS, VISIBILITY, Entry
 from neotoma_core.model.schema.lens import Lens, LensField, Reading
 from neotoma_core.model.values.text import Json, same
 from neotoma_core.model.values.types import elements, text_key
@@ -91,7 +91,7 @@ def with_late_dissent(state: State, read: Iterable[tuple[Entry, Reading]], lens:
     if not pinned:
         return state
     for entry, reading in read:
-        if entry.kind in ("observation", "correction"):
+        if entry.kind in CLAIMS:
             for name in pinned.keys() & reading.values.keys():
                 claim = Claim(entry.at, entry.seq, reading.values[name], entry.rank)
                 pinned[name] = _hear_dissent(pinned[name], claim, lens.fields[name])
@@ -110,7 +110,7 @@ def step(state: State, entry: Entry, reading: Reading, lens: Lens) -> State:
     """Apply one entry to a state."""
     at, seq, kind = entry.at, entry.seq, entry.kind
     cells, claims, deleted = dict(state.cells), state.claims, state.deleted
-    if kind == "observation" or kind == "correction":
+    if kind in CLAIMS:
         claims += 1
         for name, value in reading.values.items():
             cell, claim, field = cells.get(name, EMPTY), Claim(at, seq, value, entry.rank), lens.fields[name]
@@ -130,7 +130,7 @@ def step(state: State, entry: Entry, reading: Reading, lens: Lens) -> State:
     elif kind == "release":
         for name in reading.values.keys() & cells.keys():
             cells[name] = cells[name]._replace(pin=None, dissent=None)
-    elif kind == "delete" or kind == "restore":
+    elif kind in VISIBILITY:
         deleted = kind == "delete"
     return State(cells, at if at > state.latest else state.latest, claims, deleted)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from neotoma_core.model.entries import Entry
+from neotoma_core.model.history import Entry
 from neotoma_core.model.reducer import (
     NEVER,
     Cell,

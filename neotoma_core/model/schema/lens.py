@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from neotoma_core.errors import NotFound
-from neotoma_core.model.entries import Refs
+from neotoma_core.model.history import Refs
 from neotoma_core.model.schema.definition import EXTERNAL_ID, Field, Identity, Schema
 from neotoma_core.model.values.text import Json, label, nearest, quoted, slug
 from neotoma_core.model.values.times import Unreadable

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model.entries import OWNER
+from neotoma_core.model.history import OWNER
 from neotoma_core.model.reducer import REDUCER_VERSION
 from neotoma_core.model.schema.definition import parse_schema
 from neotoma_core.model.values.text import counted

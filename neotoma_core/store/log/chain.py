@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import orjson
 
+from neotoma_core.model.entries import Kind, read
 from neotoma_core.model.values.text import Json
 from neotoma_core.store.file.database import Database
 
@@ -21,6 +22,10 @@ class Logged(NamedTuple):
     change: int
     kind: str
     payload: dict[str, Json]
+
+    @property
+    def typed(self) -> Kind:
+        return read(self.kind, self.payload, self.seq, self.change)
 
 
 def _linked(previous: bytes, seq: int, change: int, kind: str, digest: bytes) -> bytes:
@@ -44,10 +49,8 @@ class Appender:
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        last = db.execute("select seq, change, chain from log order by seq desc limit 1").fetchone()
-        self.seq: int = last[0] if last else 0
-        self.change: int = last[1] + 1 if last else 1
-        self._chain: bytes = last[2] if last else b""
+        self.seq, self._chain = head(db), last_link(db)
+        self.change: int = (db.value("select change from log where seq = ?", (self.seq,)) or 0) + 1
         self.waiting_bytes = 0
         self._salts = _salts()
         self._entries: list[tuple[int, int, str, bytes, bytes]] = []

@@ -1,29 +1,20 @@
 """Lists changes, and says in a sentence what each one did."""
 
-from collections import Counter
-from itertools import islice
+from typing import NamedTuple
 
-from neotoma_core.model import ids, lineage
+from neotoma_core.model import ids
+from neotoma_core.model.entries import Kind
 from neotoma_core.model.reducer import reduce
 from neotoma_core.model.snapshot import name_of, snapshot_of
-from neotoma_core.model.values.text import counted, quoted
+from neotoma_core.model.values.text import quoted
 from neotoma_core.model.values.times import from_micros
 from neotoma_core.results import Actor, Change, Mention, Page, SourceFile
 from neotoma_core.store.file.database import Database
 from neotoma_core.store.log import blobs, catalog, chain
-from neotoma_core.store.log.chain import Logged
 from neotoma_core.store.log.past import Past
+from neotoma_core.store.projections.tables import EXISTS
 
 _SHOWN = 5
-_VERBS = {
-    "correction": "Corrected the {field} of {name}",
-    "release": "Released the {field} of {name}",
-    "removal": "Removed a value of {field} from {name}",
-    "link": "Linked {name} to {target} ({relation})",
-    "unlink": "Unlinked {name} from {target} ({relation})",
-    "delete": "Deleted {name}",
-    "restore": "Restored {name}",
-}
 
 
 def span(db: Database, number: int) -> tuple[int, int]:
@@ -32,78 +23,42 @@ def span(db: Database, number: int) -> tuple[int, int]:
     return first + 1, following[0] - 1 if following else chain.head(db)
 
 
-def _name(db: Database, entity_id: str, before_change: int | None = None) -> str:
-    """Return an entity's name now, or before a change. One of which nothing is left goes by its undone name."""
-    name = db.value(
-        "select name from entities where status < 2"
-        " and id = (select coalesce(survivor, id) from entities where id = ?)",
-        (entity_id,),
-    )
-    if name is None or before_change:
-        lens = catalog.current(db).lens(db.value("select written_type from entities where id = ?", (entity_id,)))
-        entries = (
-            Past(db, before_change - 1).entries(entity_id, lens) if before_change else Past(db).written_to([entity_id])
-        )
-        name = name_of(snapshot_of(reduce(entries, lens), lens), lens)
-    return quoted(name)
+class _Context(NamedTuple):
+    """Answers the questions of an entry that describes its change."""
+
+    db: Database
+    number: int
+
+    def how_many(self, kind: type[Kind]) -> int:
+        """Return how many entries of a kind the change has."""
+        sql = "select count(*) from log where kind = ? and seq between ? and ?"
+        return int(self.db.value(sql, (kind.NAME, *span(self.db, self.number))))
+
+    def name(self, entity_id: str, *, before: bool = False) -> str:
+        """Return an entity's name now, or before the change. One of which nothing is left goes by its undone name."""
+        db, survivor = self.db, "(select coalesce(survivor, id) from entities where id = ?)"
+        name = db.value(f"select name from entities where {EXISTS} and id = {survivor}", (entity_id,))
+        if name is None or before:
+            lens = catalog.current(db).lens(db.value("select written_type from entities where id = ?", (entity_id,)))
+            entries = Past(db, self.number - 1).entries(entity_id, lens) if before else Past(db).written_to([entity_id])
+            name = name_of(snapshot_of(reduce(entries, lens), lens), lens)
+        return quoted(name)
+
+    def summary_of(self, change: int) -> str | None:
+        """Return another change's summary, unless it is an undo."""
+        is_undo = self.db.value("select kind = 'undo' from changes where id = ?", (change,))
+        return None if is_undo else summary(self.db, change)
 
 
 def summary(db: Database, number: int) -> str:
-    """Say what a change did."""
-    first, last = span(db, number)
-    header = chain.payload_at(db, first - 1)
-    opening = list(islice(chain.entries(db, first, last), 20))
-    if header["kind"] == "setup":
-        return "Set up the built-in types"
-    if header["kind"] == "erase":
-        return f"Erased a {opening[0].payload['type']}"
-    if header["kind"] == "import":
-        return f"Imported {header['name']} ({counted(header['rows'], 'row')})"
-    if header["kind"] == "store" and header["records"] > 1:
-        return f"Stored {counted(header['records'], 'record')}"
-    kinds = Counter(
-        dict(db.execute("select kind, count(*) from log where seq between ? and ? group by 1", (first, last)))
-    )
-    if kinds["undo"] > 1:
-        return f"Undid {counted(kinds['undo'], 'change')}"
-    if kinds["undo"]:
-        target = opening[0].payload["change"]
-        again = db.value("select kind from changes where id = ?", (target,)) == "undo"
-        return "Took back an undo" if again else f"Undid: {summary(db, target)}"
-    if kinds["decision"] > 1 and header["kind"] != "schema":
-        return f"{opening[0].payload['verdict'].capitalize()} {counted(kinds['decision'], 'suggestion')}"
-    if header["kind"] == "suggest":
-        said = opening[0].payload.get("proposal", {}) if kinds["suggestion"] == 1 else {}
-        about = said.get("field") or said.get("entity_type")
-        return f"Filed {counted(kinds['suggestion'], 'suggestion')}" + (f" about {quoted(about)}" if about else "")
-    if any("erased" in entry.payload for entry in opening) and header["kind"] not in ("approve", "suggest"):
+    """Say what a change did, in the words of the first of its entries that has any."""
+    (first, last), context = span(db, number), _Context(db, number)
+    header, *opening = (entry.typed for entry in chain.entries(db, first - 1, min(last, first + 19)))
+    if said := header.describe(context):
+        return said
+    if any(entry.erased for entry in opening) and header.payload["kind"] not in ("approve", "suggest"):
         return "Wrote about an entity that has been erased"
-    if header["kind"] == "link_text":
-        return (
-            f"Linked {counted(kinds['binding'], 'value')} to {_name(db, min(lineage.targets_of(opening[0].payload)))}"
-        )
-    # Entities that a ref started come before the entry that the change was made for.
-    main = [entry for entry in opening if entry.payload.get("match") != "named by a ref" and entry.kind != "receipt"]
-    return _sentence(db, main[0]) if main else "Stored 1 record"
-
-
-def _sentence(db: Database, entry: Logged) -> str:
-    payload = entry.payload
-    if entry.kind == "decision":
-        return f"{payload['verdict'].capitalize()}: {payload['title']}"
-    if entry.kind == "schema":
-        return f"Changed the schema of {payload['schema']['name']}"
-    if entry.kind == "merge":
-        return f"Merged {_name(db, payload['origin'], entry.change)} into {_name(db, payload['target'])}"
-    if entry.kind == "split":
-        return f"Split {_name(db, payload['target'])} from {_name(db, payload['origin'])}"
-    name = _name(db, payload["entity"])
-    if entry.kind == "observation":
-        return f"{'Added' if payload['match'] == 'new' else 'Wrote to'} the {payload['type'].replace('_', ' ')} {name}"
-    relation = next(iter(payload.get("refs", {})), "")
-    target = _name(db, min(lineage.targets_of(payload))) if relation else ""
-    field = next(iter(payload.get("fields", {})), "")
-    return _VERBS[entry.kind].format(name=name, field=field, relation=relation, target=target)
+    return next(filter(None, (entry.describe(context) for entry in opening)), "Stored 1 record")
 
 
 def file_at(db: Database, seq: int) -> SourceFile:
@@ -136,7 +91,7 @@ def _touched(db: Database, number: int) -> tuple[list[Mention], int]:
     else:
         total = db.value(f"select count(*) from {written}", (first, last))
     rows = db.execute(
-        f"select id, type, name from entities where id in {written} and +status < 2 order by n", (first, last)
+        f"select id, type, name from entities where id in {written} and +{EXISTS} order by n", (first, last)
     )
     return [Mention(id=entity_id, type=kind, name=name) for entity_id, kind, name in rows.fetchmany(_SHOWN)], total
 

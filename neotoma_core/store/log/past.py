@@ -6,12 +6,13 @@ from functools import cached_property
 import orjson
 
 from neotoma_core.model import lineage
-from neotoma_core.model.entries import NO_REFS, Entry, Move, rank_of
+from neotoma_core.model.entries import read
+from neotoma_core.model.entries.entities import Statement
+from neotoma_core.model.history import CLAIMS, Entry, Move, rank_of
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.times import zone_named
 from neotoma_core.store.file.database import IN_LIST, Database, listed
 
-_CLAIMS = ("observation", "correction")
 _ENTRY = (
     "select log.seq, change, log.kind, body, recorded_at, actor, changes.kind, zone"
     " from log join payloads using (seq) join changes on changes.id = change where log.seq in "
@@ -23,10 +24,11 @@ def entries_at(db: Database, seqs: str, parameters: Sequence[object]) -> list[En
     found = []
     for seq, change, kind, body, recorded_at, actor, change_kind, zone in db.execute(_ENTRY + seqs, parameters):
         payload = orjson.loads(body)
-        if "entity" in payload and "erased" not in payload:
-            at, fields, refs = payload.get("at", recorded_at), payload.get("fields", {}), payload.get("refs", NO_REFS)
-            rank = rank_of(actor, change_kind)
-            found.append(Entry(at, seq, kind, payload["entity"], fields, refs, rank, zone_named(zone), payload, change))
+        if isinstance(said := read(kind, payload, seq), Statement) and not said.erased:
+            at, rank = recorded_at if said.at is None else said.at, rank_of(actor, change_kind)
+            found.append(
+                Entry(at, seq, kind, said.entity, said.fields, said.refs, rank, zone_named(zone), payload, change)
+            )
     return found
 
 
@@ -81,10 +83,10 @@ class Past:
 
     def _kept_name(self, entity_id: str, lens: Lens, own: list[Entry], written: list[Entry]) -> list[Entry]:
         """Keep the name of an entity whose creation was undone, for as long as a later record refers to it."""
-        first = min((entry.seq for entry in own if entry.kind in _CLAIMS), default=2**62)
+        first = min((entry.seq for entry in own if entry.kind in CLAIMS), default=2**62)
         seqs = "(select seq from mentions join entities on n = target where id = ? and seq < ?) and change <= ?"
         for mention in entries_at(self._db, seqs + " order by log.seq", (entity_id, first, self._until)):
-            if mention.change in self.gone or mention.kind not in (*_CLAIMS, "binding"):
+            if mention.change in self.gone or mention.kind not in (*CLAIMS, "binding"):
                 continue
             for entry in sorted(written, reverse=True):
                 if entry.entity == entity_id and entry.seq < mention.seq and (name := _naming(entry, lens)):
@@ -97,7 +99,7 @@ class Past:
 
 
 def _naming(entry: Entry, lens: Lens) -> dict[str, object]:
-    if entry.kind not in _CLAIMS:
+    if entry.kind not in CLAIMS:
         return {}
     values = lens.read(entry.fields, entry.refs, entry.zone).values if lens.schema else entry.fields
     names = (lens.name_field or "", *lens.identity.keys, *lens.keys, "title")

@@ -4,14 +4,15 @@ from collections.abc import Iterable
 from operator import attrgetter
 
 from neotoma_core.model import lineage
-from neotoma_core.model.entries import Entry
+from neotoma_core.model.entries import Kind
+from neotoma_core.model.entries.entities import Split, Statement
+from neotoma_core.model.history import CLAIMS, Entry
 from neotoma_core.model.identity import Marks, marks_said
 from neotoma_core.model.reducer import State, step, with_late_dissent
 from neotoma_core.model.schema.evolution import added_labels
 from neotoma_core.model.schema.lens import Catalog, Reading
 from neotoma_core.model.snapshot import differences, snapshot_of, trace
-from neotoma_core.model.values.text import Json, label
-from neotoma_core.model.values.types import text_key
+from neotoma_core.model.values.text import label
 from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.log import catalog
 from neotoma_core.store.log.past import Past
@@ -33,38 +34,19 @@ class Projector:
         self._entries: list[tuple[int, int]] = []
         self._mentions: list[tuple[int, int, int]] = []
 
-    def note(self, seq: int, change: int, kind: str, payload: dict[str, Json]) -> None:
+    def note(self, entry: Kind) -> None:
         """Index an entry, so that it can be found again."""
-        db, entities = self._db, self.entities
-        if "entity" in payload:
-            n = (entities.get(payload["entity"]) or entities.start(seq, payload["entity"], payload["type"])).n
+        entities, seq = self.entities, entry.seq
+        if isinstance(entry, Statement):
+            n = (entities.get(entry.entity) or entities.start(seq, entry.entity, entry.type)).n
             self._entries.append((n, seq))
-            if "refs" in payload:
-                self._mentions += [(entities.known(target).n, seq, n) for target in lineage.targets_of(payload)]
-        elif "erased" in payload:
-            return
-        elif kind == "change":
-            row = (change, seq, *(payload.get(key) for key in ("kind", "actor", "recorded_at", "zone", "key")))
-            db.execute("insert into changes values (?, ?, ?, ?, ?, ?, ?, 0)", row)
-        elif kind in ("merge", "split"):
-            if not entities.get(payload["target"]):
-                entities.start(seq, payload["target"], payload["type"])
-            row = (seq, change, payload["origin"], payload["target"], listed(payload.get("observations", ())))
-            db.execute("insert into moves values (?, ?, ?, ?, ?)", row)
-        elif kind == "nickname":
-            row = (text_key(payload["text"]), payload["field"], seq, change, payload["target"])
-            db.execute("insert into nicknames values (?, ?, ?, ?, ?)", row)
-        elif kind == "undo":
-            db.execute("insert into undos values (?, ?)", (change, payload["change"]))
-        elif kind == "schema":
-            db.execute("insert into schemas values (?, ?, ?)", (seq, change, payload["schema"]["name"]))
-        elif kind == "source":
-            db.execute("insert into sources values (?, ?, ?, ?)", (seq, change, payload["hash"], payload.get("type")))
-        elif kind == "suggestion":
-            db.execute("insert into suggestions values (?, ?, ?)", (seq, change, payload["suggestion"]))
-        elif kind == "decision":
-            row = (seq, change, payload["suggestion"], payload["verdict"])
-            db.execute("insert into decisions values (?, ?, ?, ?)", row)
+            if entry.refs:
+                self._mentions += [(entities.known(target).n, seq, n) for target in entry.targets()]
+        elif isinstance(entry, Split) and not entities.get(entry.target):
+            entities.start(seq, entry.target, entry.type)
+        if not entry.erased and (rows := entry.project()):
+            for table, row in rows.items():
+                self._db.insert(table, [row])
 
     def note_undos(self) -> set[int]:
         """Work out which changes are undone, and return those for which that is news."""
@@ -121,7 +103,7 @@ class Projector:
         self.entities.dirty[entity.n] = entity
         self.indexes.wipe(entity)
         for entry in entries:
-            if entry.kind in ("observation", "correction"):
+            if entry.kind in CLAIMS:
                 self.entities.mark(entity, marks_said(readings[entry.seq], lens), entry.entity)
         if state.claims and not state.deleted:
             for entry in changes:

@@ -24,7 +24,7 @@ from neotoma_core.store.write.writer import in_bulk
 # entity's timeline is read, its changed items lag behind by design.
 _SETTLED = "(field != '' or entity not in (select n from stored.entities where unsettled))"
 _BY_NAME = "{db}.{table} join {db}.slots on slots.id = slot"
-_COMPARED = {name: "* from {db}.{table}" for name in TABLES if name != "slots"} | {
+_COMPARED = {
     "entities": "n, id, written_type, type, status, survivor, name, state, conflicts from {db}.entities",
     "vals": f"entity, type, role, name, value from {_BY_NAME}",
     "marks": f"entity, type, name, value, home from {_BY_NAME}",
@@ -42,7 +42,7 @@ def replay(db: Database) -> None:
     create_projections(db)
     projector = Projector(db, Catalog(()))
     for entry in chain.entries(db):
-        projector.note(*entry)
+        projector.note(entry.typed)
         if entry.seq % BATCH == 0:
             projector.flush(forget=True)
     projector.flush(forget=True)
@@ -111,7 +111,7 @@ def _problems(db: Database) -> list[str]:
     problems = source_faults(db)
     for side in ("main", "stored"):
         db.execute(f"create virtual table temp.{side}_terms using fts5vocab({side}, words, row)")
-    for table, query in _COMPARED.items():
+    for table, query in ({name: "* from {db}.{table}" for name in TABLES if name != "slots"} | _COMPARED).items():
         replayed, stored = (f"select {query.format(db=side, table=table)}" for side in ("main", "stored"))
         try:
             missing = db.value(f"select count(*) from ({replayed} except {stored})")

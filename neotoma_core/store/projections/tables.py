@@ -6,6 +6,9 @@ from neotoma_core.store.file.database import Database
 
 LIVE, DELETED, MERGED, VACANT = range(4)
 """An entity's status. A vacant one has no observation left that is not undone."""
+EXISTS = f"status in ({LIVE}, {DELETED})"
+ANY_STATUS = f"status in ({LIVE}, {DELETED}, {MERGED}, {VACANT})"
+"""True of every entity. It lets SQLite use the index on status and type."""
 
 
 class Role(IntEnum):

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model import ids
-from neotoma_core.model.entries import Entry
 from neotoma_core.model.explain import explain_policy, judge
+from neotoma_core.model.history import CLAIMS, VISIBILITY, Entry
 from neotoma_core.model.lineage import SOURCE_MESSAGE
 from neotoma_core.model.records import checked_text
 from neotoma_core.model.reducer import reduce
@@ -33,8 +33,6 @@ from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.query import names
 from neotoma_core.store.query.reader import Reader, Window, refs_in
-
-_CLAIMS = ("observation", "correction")
 
 
 def source_of(db: Database, payload: dict[str, Json], actor: str) -> Source:
@@ -81,9 +79,9 @@ def get(reader: Reader, given: object, at: int | None, known_at: int | None, inc
     past = Past(reader.db) if known_at is None else Past(reader.db, changes.last_before(reader.db, known_at))
     entity_id, lens = past.survivor(entity.id), entity.lens
     entries = past.entries(entity_id, lens)
-    state = reduce((e for e in entries if at is None or e.at <= at or e.kind in ("delete", "restore")), lens)
+    state = reduce((e for e in entries if at is None or e.at <= at or e.kind in VISIBILITY), lens)
     if not state.claims:
-        first = min((entry.at for entry in entries if entry.kind in _CLAIMS), default=None)
+        first = min((entry.at for entry in entries if entry.kind in CLAIMS), default=None)
         since = f" It was first observed at {from_micros(first):%Y-%m-%d %H:%M} UTC." if first is not None else ""
         cause = f"Nothing was known of {quoted(str(given))} at that time.{since} Ask for a later time."
         raise NotFound(cause, code="not_yet_known", entity_id=entity_id)
@@ -100,7 +98,7 @@ def _entries(reader: Reader, entity: Tracked) -> list[Entry]:
 
 def observations(reader: Reader, entity: Tracked, window: Window) -> Page[Observation]:
     """Return what was said about an entity, oldest first."""
-    said = sorted(entry for entry in _entries(reader, entity) if entry.kind in _CLAIMS)
+    said = sorted(entry for entry in _entries(reader, entity) if entry.kind in CLAIMS)
     items = [
         Observation(
             **attribution(reader.db, e), entity_id=entity.id, fields=dict(e.fields), match=e.payload.get("match")
@@ -130,7 +128,7 @@ def why(reader: Reader, entity: Tracked, field: str, window: Window) -> Provenan
     """Explain a field's value by the observations that spoke of it."""
     lens, snapshot, name = entity.lens, entity.snapshot, _name_of_field(entity, field)
     turns = [turn for turn in trace(_entries(reader, entity), lens) if _mentions(turn.reading, name)]
-    said = [turn for turn in turns if turn.entry.kind in _CLAIMS]
+    said = [turn for turn in turns if turn.entry.kind in CLAIMS]
     origin = snapshot.origins.get(name) or snapshot.preserved_origins.get(name)
     said.sort(key=lambda turn: (bool(origin and turn.entry.seq == origin.seq), turn.entry[:2]), reverse=True)
 
@@ -212,7 +210,7 @@ def history(reader: Reader, entity: Tracked, field: str | None, window: Window) 
                         step = {"field": name, "value": new, "preserved": preserved, "until": None, "repeats": 0}
                         running[name, preserved] = step
                         steps.append((step, turn.entry))
-                elif step and turn.entry.kind in _CLAIMS and _says_again(turn.reading, name, step):
+                elif step and turn.entry.kind in CLAIMS and _says_again(turn.reading, name, step):
                     step["repeats"] += 1
     items = [
         Step(**step, since=from_micros(entry.at), observation=Attribution(**attribution(reader.db, entry)))

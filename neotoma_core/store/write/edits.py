@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 
 from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model import ids
-from neotoma_core.model.entries import OWNER, EntryKind, Refs
+from neotoma_core.model.entries.entities import Binding, Merge, Nickname, Split, Transfer
+from neotoma_core.model.history import CLAIMS, OWNER, Refs
 from neotoma_core.model.identity import marks_said
 from neotoma_core.model.records import Draft, checked_text, plain
 from neotoma_core.model.reducer import element_key, preserved_key
@@ -29,9 +30,7 @@ def _entity(writer: Writer, given: object, types: Iterable[str] = ()) -> Tracked
     return names.live(names.resolve(writer.db, writer.entities, given, list(types)))
 
 
-def _say(
-    writer: Writer, entity: Tracked, kind: EntryKind, fields: Mapping[str, Json], refs: Refs, **more: Json
-) -> Outcomes:
+def _say(writer: Writer, entity: Tracked, kind: str, fields: Mapping[str, Json], refs: Refs, **more: Json) -> Outcomes:
     payload = {"entity": entity.id, "fields": fields, "refs": refs, **more}
     reading = entity.lens.read(fields, refs, writer.author.zone)
     marks = marks_said(reading, entity.lens) if kind == "correction" else {}
@@ -187,7 +186,7 @@ def link_text(writer: Writer, entity_type: str, field: str, text: str, to_id: ob
     bound = bind(writer, numbers, lens_field, lambda said, at: target.id if text_key(said) == wanted else None)
     if not bound:
         raise NeotomaError(f"No {lens.type} has the unresolved {lens_field.name} {quoted(text)}. Check its spelling.")
-    writer.append("nickname", {"field": lens_field.name, "text": text, "target": target.id})
+    writer.add(Nickname(field=lens_field.name, text=text, target=target.id))
     return [
         mention(writer.entities.candidate(number))
         | {"observation_id": ids.observation_id(seq), "changed": [lens_field.name]}
@@ -210,8 +209,7 @@ def bind(
                     if text and text not in entry.refs.get(key, {}) and (found := target(text, entry.at)):
                         refs.setdefault(key, {})[text] = found
             if refs:
-                payload = {"entity": entry.entity, "observation": entry.seq, "refs": refs}
-                bound[number] = writer.append("binding", payload)
+                bound[number] = writer.add(Binding(entity=entry.entity, observation=entry.seq, refs=refs))
         writer.pause()
     writer.reduce_again(bound)
     return bound
@@ -243,7 +241,7 @@ def merge(writer: Writer, keep_id: object, drop_id: object) -> Outcomes:
             "so they cannot be merged. Link them instead."
         )
     sides, keep_id = (keep.snapshot, drop.snapshot), keep.id
-    [result] = _move(writer, "merge", {"origin": drop.id, "target": keep_id}, [keep_id])
+    [result] = _move(writer, Merge(origin=drop.id, target=keep_id), [keep_id])
     merged = writer.entities.known(keep_id)
     for name, value in lost_in_merge(*sides, merged.snapshot, merged.lens).items():
         refs = Recorder(writer).resolve_refs({name: value}, merged.lens, writer.recorded_at, {})
@@ -260,7 +258,7 @@ def split(writer: Writer, given: object, observation_ids: Iterable[object]) -> O
     single = isinstance(observation_ids, str) or not isinstance(observation_ids, Iterable)
     moved = {ids.number_of(one, "obs", fix) for one in ([observation_ids] if single else observation_ids)}
     entries = Past(writer.db).entries(entity.id, entity.lens)
-    own = {e.seq for e in entries if e.kind in ("observation", "correction") and "kept" not in e.payload}
+    own = {e.seq for e in entries if e.kind in CLAIMS and "kept" not in e.payload}
     if foreign := moved - own:
         cause = f"{ids.observation_id(min(foreign))} is no observation of {quoted(entity.name)}."
         raise NotFound(cause, code="no_observation", fix=fix, entity_id=entity.id)
@@ -268,17 +266,17 @@ def split(writer: Writer, given: object, observation_ids: Iterable[object]) -> O
         cause = f"A split needs some, but not all, of the {counted(len(own), 'observation')} of {quoted(entity.name)}."
         raise NeotomaError(cause, code="bad_split", fix=fix, entity_id=entity.id)
     target = Recorder(writer).free_id(entity.lens, f"split={entity.id}", None)
-    payload = {"origin": entity.id, "target": target, "type": entity.written_type, "observations": sorted(moved)}
-    return _move(writer, "split", payload, [target, entity.id])
+    entry = Split(origin=entity.id, target=target, type=entity.written_type, observations=sorted(moved))
+    return _move(writer, entry, [target, entity.id])
 
 
-def _move(writer: Writer, kind: str, payload: dict[str, Json], shown: list[str]) -> Outcomes:
-    seq = writer.append(kind, payload)
+def _move(writer: Writer, entry: Transfer, shown: list[str]) -> Outcomes:
+    seq, is_merge = writer.add(entry), isinstance(entry, Merge)
     writer.flush()
-    writer.reduce_again(touched_by_moves(writer, [payload["origin"], payload["target"]], referrers=kind == "merge"))
+    writer.reduce_again(touched_by_moves(writer, entry.refers_to(), referrers=is_merge))
     return [
         mention(writer.entities.known(entity_id))
-        | {"observation_id": ids.observation_id(seq), "created": kind == "split" and entity_id == payload["target"]}
+        | {"observation_id": ids.observation_id(seq), "created": not is_merge and entity_id == entry.target}
         for entity_id in shown
     ]
 

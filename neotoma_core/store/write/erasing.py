@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 
 from neotoma_core.model import lineage
-from neotoma_core.model.entries import Entry
+from neotoma_core.model.entries.entities import Observation, Statement
+from neotoma_core.model.entries.review import Consultation, Suggestion
+from neotoma_core.model.history import Entry
 from neotoma_core.model.identity import marks_said
 from neotoma_core.model.redaction import Redactor, emptied, fingerprint, is_erased
 from neotoma_core.model.schema.lens import Lens
@@ -19,7 +21,7 @@ from neotoma_core.store.log import blobs, chain
 from neotoma_core.store.log.past import Past, entries_at
 from neotoma_core.store.projections import replay
 from neotoma_core.store.projections.entities import Tracked
-from neotoma_core.store.projections.tables import DELETED, LIVE, VACANT
+from neotoma_core.store.projections.tables import EXISTS, VACANT
 from neotoma_core.store.query.reader import Reader
 from neotoma_core.store.session import Session
 from neotoma_core.store.write import writer
@@ -61,7 +63,7 @@ def _phones(entries: Iterable[Entry], lens: Lens) -> Iterator[str]:
                 yield from map(as_text, elements(value))
 
 
-def _tomb(marks: dict[str, set[str]]) -> dict[str, Json]:
+def _tombstone(marks: dict[str, set[str]]) -> dict[str, Json]:
     salt = secrets.token_hex(16)
     hashes = {name: sorted(fingerprint(salt, name, mark) for mark in said) for name, said in marks.items()}
     return {"salt": salt, "marks": hashes}
@@ -69,10 +71,10 @@ def _tomb(marks: dict[str, set[str]]) -> dict[str, Json]:
 
 def _undone_doubles(db: Database, past: Past, marks: dict[str, set[str]], lens: Lens) -> Iterator[Entry]:
     """Yield the entries of entities that were undone whole, and that an import would take for this one."""
-    tomb = _tomb(marks)
+    tombstone = _tombstone(marks)
     for vacant in db.column("select id from entities where type = ? and +status = ?", (lens.type, VACANT)):
         entries = past.written_to([vacant]) if len(past.family(vacant)) == 1 else []
-        if is_erased(tomb, {name: sorted(said) for name, said in _marks(entries, lens).items()}, lens):
+        if is_erased(tombstone, {name: sorted(said) for name, said in _marks(entries, lens).items()}, lens):
             yield from entries
 
 
@@ -85,9 +87,9 @@ def _bindings(db: Database, past: Past) -> dict[int, dict[str, dict[str, str]]]:
     return bound
 
 
-def _subject(db: Database, past: Past, entity: Tracked) -> _Plan:
+def _subject(reader: Reader, past: Past, entity: Tracked) -> _Plan:
     """Work out an entity's own entries, and the ids and names by which others know it."""
-    lens, family = entity.lens, past.family(entity.id)
+    db, lens, family = reader.db, entity.lens, past.family(entity.id)
     written = past.written_to(family)
     # Undone entries too: they are still in the log.
     groups = lineage.assign(written, past.moves)
@@ -107,41 +109,38 @@ def _subject(db: Database, past: Past, entity: Tracked) -> _Plan:
         member: _names(_marks([e for e in groups.get(past.survivor(member), ()) if e.seq not in copies], lens), lens)
         for member in family - ids
     }
-    redactor = Redactor(lens.type, ids, names, kin, _phones(own, lens))
+    lenses = {entity_id: reader.catalog.lens(name) for entity_id, name in db.execute("select id, type from entities")}
+    redactor = Redactor(lens.type, ids, names, kin, _phones(own, lens), lenses, _bindings(db, past))
     return _Plan(entity, redactor, marks, ids, seqs | copies, {}, set(), {})
 
 
 def _plan(reader: Reader, given: object) -> _Plan:
     """Work out every payload that must change, and every file whose bytes must go."""
     db, past = reader.db, Past(reader.db)
-    plan, bound = _subject(db, past, reader.resolve(given)), _bindings(db, past)
-    types = dict(db.execute("select id, type from entities"))
+    plan = _subject(reader, past, reader.resolve(given))
     sources: set[int] = set()
-    for seq, _, kind, payload in chain.entries(db):
-        if payload.get("erased") or kind == "erase":
+    for logged in chain.entries(db):
+        if (entry := logged.typed).erased:
             continue
-        if seq in plan.own:
-            new = emptied(payload, plan.entity.written_type)
-        elif "entity" in payload:
-            lens = reader.catalog.lens(types[payload["entity"]])
-            new = plan.redactor.of_referrer(kind, payload, lens, bound.get(seq, {}))
+        is_own = entry.seq in plan.own
+        new = emptied(entry.payload, plan.entity.written_type) if is_own else entry.redact(plan.redactor)
+        if new != entry.payload:
+            plan.redacted[entry.seq] = new
+            plan.suggestions += isinstance(entry, Suggestion | Consultation)
+        if isinstance(entry, Statement):
             # Read from the log, not the snapshots, so that a value since replaced is listed too.
             if plan.redactor.mentions([one for value in new.get("fields", {}).values() for one in elements(value)]):
-                plan.mentioning.add(past.survivor(payload["entity"]))
-        else:
-            new = plan.redactor.of_other(kind, payload)
-        if new != payload:
-            plan.redacted[seq] = new
-            plan.suggestions += kind in ("suggestion", "consultation")
-            plan.referrers |= {past.survivor(payload["entity"])} - plan.ids if "entity" in payload else set()
-            sources |= {payload["source"]} if "entity" in payload and "source" in payload else set()
+                plan.mentioning.add(past.survivor(entry.entity))
+            if entry.seq in plan.redacted:
+                plan.referrers.add(past.survivor(entry.entity))
+                sources |= {entry.source} if isinstance(entry, Observation) and entry.source else set()
     files = (chain.payload_at(db, seq) for seq in sorted(sources))
     plan.files = {file["hash"]: file["name"] for file in files if blobs.is_kept(db, file["hash"])}
     return plan
 
 
 def _named(db: Database, ids: set[str]) -> list[Mention]:
-    sql = f"select id, type, name from entities where id in {IN_LIST} and +status in ({LIVE}, {DELETED}) order by n"
+    sql = f"select id, type, name from entities where id in {IN_LIST} and +{EXISTS} order by n"
     return [Mention(id=a, type=b, name=c) for a, b, c in db.execute(sql, (listed(ids),))]
 
 
@@ -175,14 +174,14 @@ def erase(session: Session, given: object) -> Receipt:
             seq: chain.sealed(secrets.token_bytes(chain.SALT_BYTES), payload) for seq, payload in plan.redacted.items()
         }
         digests = {str(seq): digest.hex() for seq, (_, _, digest) in bodies.items()}
-        tomb = {"id": plan.entity.id, "type": plan.entity.lens.type, **_tomb(plan.marks)}
+        tombstone = {"id": plan.entity.id, "type": plan.entity.lens.type, **_tombstone(plan.marks)}
         with writer.change(db, session.author, "erase") as change:
-            change.append("erase", tomb | {"redacted": digests, "files": sorted(plan.files)})
+            change.append("erase", tombstone | {"redacted": digests, "files": sorted(plan.files)})
             change.flush()
             rows = [(new_salt, body.decode(), seq) for seq, (new_salt, body, _) in bodies.items()]
             db.many("update payloads set salt = ?, body = ? where seq = ?", rows)
             db.execute(f"delete from blobs where hash in {IN_LIST}", (listed(plan.files),))
-            change.append("erased", {})  # The triggers yield only while the erase is the log's last entry.
+            change.append("erased", {})
         if (saved := settings.load(db)).owner_id in Past(db).family(plan.entity.id):
             settings.save(db, saved.model_copy(update={"owner_id": None}))
         replay.replay(db)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from neotoma_core.errors import NeotomaError
+from neotoma_core.model.entries.review import SchemaChange
 from neotoma_core.model.schema.definition import Schema
 from neotoma_core.model.schema.lens import Catalog, LensField
 from neotoma_core.store.log import catalog
@@ -28,7 +29,7 @@ def apply(writer: Writer, schemas: Iterable[tuple[Schema, str]]) -> None:
     for schema, reason in schemas:
         check_names(Catalog({**old.schemas, **changed}.values()), schema)
         base = catalog.in_force(writer.db, schema.name)
-        writer.append("schema", {"schema": schema.as_data(), "base": base, "reason": reason})
+        writer.add(SchemaChange(schema=schema.as_data(), base=base, reason=reason))
         changed[schema.name] = schema
     writer.adopt_schemas()
     recorder = Recorder(writer)

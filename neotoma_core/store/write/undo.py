@@ -4,8 +4,12 @@ from collections.abc import Iterable
 from typing import NoReturn
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model import ids, lineage
-from neotoma_core.model.entries import OWNER, Move
+from neotoma_core.model import ids
+from neotoma_core.model.entries.changes import Undo
+from neotoma_core.model.entries.entities import Statement, Transfer
+from neotoma_core.model.entries.review import SchemaChange
+from neotoma_core.model.history import OWNER, Move
+from neotoma_core.model.values.text import Json
 from neotoma_core.store.file.database import Database
 from neotoma_core.store.log import catalog, chain, changes
 from neotoma_core.store.log.past import Past
@@ -49,22 +53,22 @@ def _undo_one(writer: Writer, number: int, touched: set[str], moved: set[str]) -
         raise NeotomaError(f"{name} is already undone.", code="already_undone", fix=fix, change_id=name, undone_by=by)
     before = Past(db)
     in_force = {name: catalog.in_force(db, name) for name in db.column("select distinct type from schemas")}
-    writer.append("undo", {"change": number})
+    writer.add(Undo(change=number))
     writer.flush()
     flipped = writer.projector.note_undos()
     moves = [move for move in before.moves if move.change not in flipped]
     for change in sorted(flipped):
         is_back = not db.value("select undone from changes where id = ?", (change,))
-        for entry in chain.entries(db, *changes.span(db, change)):
-            if entry.kind == "schema":
+        for entry in (logged.typed for logged in chain.entries(db, *changes.span(db, change))):
+            if isinstance(entry, SchemaChange):
                 _check_schema(db, number, entry, in_force, is_back)
-            elif entry.kind in ("merge", "split"):
+            elif isinstance(entry, Transfer):
                 _check_move(db, number, entry, moves)
-                moved |= {entry.payload["origin"], entry.payload["target"]}
-            elif "entity" in entry.payload:
-                if moves and not is_back:
-                    _check_entry(db, number, entry, moves)
-                touched |= {entry.payload["entity"], *lineage.targets_of(entry.payload)}
+                moved |= entry.refers_to()
+            elif isinstance(entry, Statement) and moves and not is_back:
+                _check_entry(db, number, entry, moves)
+            if isinstance(entry, Statement) or not entry.erased:
+                touched |= entry.refers_to()
 
 
 def _blocked(db: Database, number: int, blocker: int) -> NoReturn:
@@ -73,38 +77,35 @@ def _blocked(db: Database, number: int, blocker: int) -> NoReturn:
     raise NeotomaError(cause, code="undo_blocked", fix=f"Undo {by} first.", change_id=name, blocker=by, summary=summary)
 
 
-def _check_schema(
-    db: Database, number: int, entry: chain.Logged, in_force: dict[str, int | None], is_back: bool
-) -> None:
+def _check_schema(db: Database, number: int, entry: SchemaChange, in_force: dict[str, Json], is_back: bool) -> None:
     """A schema version goes only while it is the last, and comes back only onto the version that it was made from."""
-    name = entry.payload["schema"]["name"]
+    name = entry.schema["name"]
     seq = in_force[name]
     holder = db.value("select change from schemas where seq = ?", (seq,))
     if not is_back:
-        if holder != entry.change and not db.value("select undone from changes where id = ?", (holder,)):
+        if holder != entry.in_change and not db.value("select undone from changes where id = ?", (holder,)):
             _blocked(db, number, holder)
         return
-    base = entry.payload["base"]
+    base = entry.base
     if seq != base and (seq or 0) > (base or 0):
         _blocked(db, number, holder)
     if seq != base:
         missing = ids.change_id(db.value("select change from schemas where seq = ?", (base,)))
-        cause = f"{ids.change_id(entry.change)} builds on {missing}, which is undone. Bring that back first."
-        raise NeotomaError(cause, code="base_undone", change_id=ids.change_id(entry.change), base=missing)
+        cause = f"{ids.change_id(entry.in_change)} builds on {missing}, which is undone. Bring that back first."
+        raise NeotomaError(cause, code="base_undone", change_id=ids.change_id(entry.in_change), base=missing)
     in_force[name] = entry.seq
 
 
-def _check_move(db: Database, number: int, entry: chain.Logged, moves: list[Move]) -> None:
-    ends = {entry.payload["origin"], entry.payload["target"]}
+def _check_move(db: Database, number: int, entry: Transfer, moves: list[Move]) -> None:
     for move in reversed(moves):
-        if move.seq > entry.seq and ends & {move.origin, move.target}:
+        if move.seq > entry.seq and entry.refers_to() & {move.origin, move.target}:
             _blocked(db, number, move.change)
 
 
-def _check_entry(db: Database, number: int, entry: chain.Logged, moves: list[Move]) -> None:
+def _check_entry(db: Database, number: int, entry: Statement, moves: list[Move]) -> None:
     """A merge or split builds on the entry that started one of its entities, and a split on those that it moved."""
-    started = entry.payload["entity"] if entry.payload.get("match") in ("new", "named by a ref") else None
+    started = entry.entity if entry.payload.get("match") in ("new", "named by a ref") else None
     for move in reversed(moves):
         is_involved = move.seq > entry.seq and (started in (move.origin, move.target) or entry.seq in move.observations)
-        if is_involved and entry.change not in Past(db, move.change).gone:
+        if is_involved and entry.in_change not in Past(db, move.change).gone:
             _blocked(db, number, move.change)

@@ -9,7 +9,9 @@ from zoneinfo import ZoneInfo
 from neotoma_core import clock
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model import ids
-from neotoma_core.model.entries import NO_REFS, OWNER, PROMOTION_RULE, Entry, EntryKind, Refs, rank_of
+from neotoma_core.model.entries import Kind, read
+from neotoma_core.model.entries.changes import Header
+from neotoma_core.model.history import EMPTY, OWNER, PROMOTION_RULE, VISIBILITY, Entry, rank_of
 from neotoma_core.model.identity import Marks
 from neotoma_core.model.reducer import commutes
 from neotoma_core.model.schema.lens import Catalog, Reading
@@ -53,8 +55,7 @@ class Writer:
         self.entities = self.projector.entities
         self._unsettled: set[int] = set()
         self._flushed = self._log.seq
-        facts = {"kind": kind, "actor": author.actor, "recorded_at": self.recorded_at, "zone": author.zone.key}
-        self.append("change", {**facts, **header})
+        self.add(Header(kind=kind, actor=author.actor, recorded_at=self.recorded_at, zone=author.zone.key, **header))
 
     @property
     def catalog(self) -> Catalog:
@@ -64,23 +65,29 @@ class Writer:
     def next_seq(self) -> int:
         return self._log.seq + 1
 
-    def append(self, kind: str, payload: dict[str, Json]) -> int:
+    def add(self, entry: Kind) -> int:
         """Log an entry and index it, and return its position."""
-        seq = self._log.append(kind, payload)
-        self.projector.note(seq, self.number, kind, payload)
-        return seq
+        return self.append(entry.NAME, entry.payload)
+
+    def append(self, kind: str, payload: dict[str, Json]) -> int:
+        """Do as `add` does, for a payload that was put together as data."""
+        entry = read(kind, payload, self._log.seq + 1, self.number)
+        if not entry.REQUIRED <= payload.keys() <= entry.PARTS:  # No redaction knows of an undeclared part.
+            raise TypeError(f"An entry of kind {kind} has the parts {sorted(entry.PARTS)}, not {sorted(payload)}.")
+        self._log.append(kind, payload)
+        self.projector.note(entry)
+        return entry.seq
 
     def say(
-        self, entity: Tracked, kind: EntryKind, payload: dict[str, Json], at: int, reading: Reading, marks: Marks
+        self, entity: Tracked, kind: str, payload: dict[str, Json], at: int, reading: Reading, marks: Marks
     ) -> tuple[int, list[str]]:
         """Log an entry about an entity and apply it. Return its position and the names that it changed."""
         if at != self.recorded_at:
             payload["at"] = at
         seq, before = self.append(kind, payload), entity.snapshot
-        refs: Refs = payload.get("refs", NO_REFS)
-        fields, zone = payload.get("fields", {}), self.author.zone
+        fields, refs, zone = payload.get("fields", EMPTY), payload.get("refs", EMPTY), self.author.zone
         entry = Entry(at, seq, kind, payload["entity"], fields, refs, self.rank, zone, payload, self.number)
-        if kind in ("delete", "restore") or (at < entity.state.latest and not commutes(entry, reading, entity.lens)):
+        if kind in VISIBILITY or (at < entity.state.latest and not commutes(entry, reading, entity.lens)):
             self.reduce_again([entity.n])
             return seq, differences(before, entity.snapshot, entity.lens)
         changed = self.projector.apply(entity, entry, reading, marks)

@@ -1,15 +1,12 @@
-"""The log's entries about entities, as the reducer sees them."""
+"""An entity's history as the reducer sees it: the entries about it, and its merges and splits."""
 
 from collections.abc import Mapping
 from datetime import UTC, tzinfo
 from types import MappingProxyType
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from neotoma_core.model.values.text import Json
 
-EntryKind: TypeAlias = Literal[
-    "observation", "correction", "release", "removal", "binding", "link", "unlink", "delete", "restore"
-]
 Refs: TypeAlias = Mapping[str, Mapping[str, str]]
 """For each key of a record that held a ref: the text as given, and the id that it was resolved to."""
 
@@ -18,7 +15,9 @@ PROMOTION_RULE = "promotion rule"
 """The actor of the changes that the owner's promotion rule makes. No caller may take this name."""
 
 AGENT_RANK, IMPORT_RANK, OWNER_RANK = 0, 1, 2
-NO_REFS: Refs = MappingProxyType({})
+EMPTY: Mapping[str, Json] = MappingProxyType({})
+CLAIMS, VISIBILITY = ("observation", "correction"), ("delete", "restore")
+"""The kinds of entry that give values, and those that hide or show an entity."""
 
 
 class Entry(NamedTuple):
@@ -26,13 +25,13 @@ class Entry(NamedTuple):
 
     at: int
     seq: int
-    kind: EntryKind
+    kind: str
     entity: str
     fields: Mapping[str, Json]
-    refs: Refs = NO_REFS
+    refs: Refs = EMPTY
     rank: int = OWNER_RANK
     zone: tzinfo = UTC
-    payload: Mapping[str, Json] = MappingProxyType({})
+    payload: Mapping[str, Json] = EMPTY
     change: int = 0
 
 
