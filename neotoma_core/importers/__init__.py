@@ -1,11 +1,10 @@
-"""One reader a format: bytes in, records out, no store access."""
+"""Readers that turn a file's bytes into records, without access to the store. `formats.py` lists them."""
 
 import io
 from collections.abc import Callable
 from typing import BinaryIO
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.importers import formats
 from neotoma_core.importers.decoding import lines
 from neotoma_core.importers.reading import MAX_BYTES, Join, Options, Parsed, Place, Row, Unread, Upload
 from neotoma_core.model.schema.lens import Catalog
@@ -21,11 +20,15 @@ def read(
     beside: Callable[[str], bytes | None] = lambda path: None,
 ) -> Parsed:
     """Read a file by its content. Keep the stream open until the rows run out."""
+    # Imported here, so that a command that reads no file does not load the readers.
+    from neotoma_core.importers.formats import FORMATS
+
     size = stream.seek(0, io.SEEK_END)
     upload = Upload(stream, name, size, beside)
-    found = next(one for one in formats.known() if one.fits(upload, options))
+    found = next(one for one in FORMATS if one.fits(upload, options))
     if size > found.max_bytes:
         limit = f"{found.max_bytes // 1_000_000:,} MB"
-        raise NeotomaError(f"{name} has {size:,} bytes, and the limit is {limit}. Split it into smaller files.")
+        cause = f"{name} has {size:,} bytes, and the limit is {limit}."
+        raise NeotomaError(cause, code="too_large", fix="Split it into smaller files.", file=name)
     stream.seek(0)
     return found.read(upload, options, catalog)

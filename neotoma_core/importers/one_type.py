@@ -1,4 +1,4 @@
-"""What the readers of files with one kind of record share: their type, their derived ids and their times."""
+"""Helpers for formats that give one type of record: its type, a derived id and a time."""
 
 import hashlib
 from datetime import date, tzinfo

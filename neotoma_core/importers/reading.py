@@ -1,4 +1,4 @@
-"""What every reader is given, and what it gives back."""
+"""The input and output types of a format's reader."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ MAX_BYTES = 500_000_000
 
 @dataclass(frozen=True)
 class Options:
-    """What the owner said about a file, where its content cannot say it."""
+    """The options of an import, which settle what a file's content leaves open."""
 
     entity_type: str | None = None
     day_first: bool | None = None
@@ -118,14 +118,14 @@ class Join(NamedTuple):
 
 
 class Unread(NamedTuple):
-    """A part of a file that gives no record, and stays in the source. `is_meant` if it should give none."""
+    """A part of a file that gives no record, and stays in the source. `is_meant` if that is on purpose."""
 
     place: Place
     reason: str
     is_meant: bool = False
 
 
-class Sequel(NamedTuple):
+class Overlap(NamedTuple):
     """How a chat without ids may overlap a stored conversation whose `external_id` starts with `prefix`."""
 
     prefix: str
@@ -147,16 +147,14 @@ class Parsed:
     choices: dict[str, Json] = field(default_factory=dict)
     """The conventions that were found or given, such as the separator. They go into the log."""
     warnings: Warnings = field(default_factory=list)
-    sequel: Sequel | None = None
+    overlap: Overlap | None = None
     answers: list[str] = field(default_factory=list)
     """For a single mail, how the `external_id` of each message that it may answer starts, the likeliest first."""
 
 
 class Format(NamedTuple):
-    """A kind of file. `fits` must be quick, and formats are tried by rising `order`."""
+    """A kind of file. `fits` recognises it by its start and must be quick, and `read` reads it."""
 
-    name: str
-    order: int
     fits: Callable[[Upload, Options], bool]
     read: Callable[[Upload, Options, Catalog], Parsed]
     max_bytes: int = MAX_BYTES

@@ -1,4 +1,4 @@
-"""What a file is, judged by its content, and the refusal of what cannot be read."""
+"""Tells CSV from JSON, and refuses the kinds of file that no format reads."""
 
 import re
 from itertools import islice
@@ -6,7 +6,7 @@ from typing import BinaryIO, Literal
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.decoding import Text, head_of, unicode_form
-from neotoma_core.importers.json_syntax import is_object, is_remark
+from neotoma_core.importers.tables.json.syntax import is_object, is_remark
 
 _EXPORT = "Export the data as CSV or JSON, and import that."
 _STORE = f"If it is a Neotoma store or backup, open it with --db. {_EXPORT}"

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 
-from neotoma_core.importers.reading import Join, Row, Sequel, Unread
+from neotoma_core.importers.reading import Join, Overlap, Row, Unread
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.values.types import elements
 from neotoma_core.store import Reader, names, queries, window
 
 
-def overlapped(reader: Reader, sequel: Sequel) -> str | None:
+def overlapped(reader: Reader, overlap: Overlap) -> str | None:
     """Return the `external_id` of the conversation that holds some of a file's messages already."""
-    selection = queries.select(reader, "conversation", [f"{EXTERNAL_ID}~{sequel.prefix}"], None, 1)
+    selection = queries.select(reader, "conversation", [f"{EXTERNAL_ID}~{overlap.prefix}"], None, 1)
     stored = queries.find(reader, selection, None, window(None, 0)).items
     keys = [key for one in stored for key in elements(one.fields.get(EXTERNAL_ID))]
-    for key, probes in sorted(sequel.probes(keys).items()):
+    for key, probes in sorted(overlap.probes(keys).items()):
         if all(names.called(reader.entities, probe, ["message"], limit=1) for probe in probes):
             return key
     return None

@@ -74,10 +74,10 @@ class Staging:
             parsed = parsed or importers.read(
                 stream, member.name, self._options, self.catalog, partial(bundle.beside, member)
             )
-            if parsed.sequel:
+            if parsed.overlap:
                 with self._session.reading() as reader:
-                    if key := overlapped(reader, parsed.sequel):
-                        parsed.rows, parsed.choices["conversation"] = parsed.sequel.rows(key), key
+                    if key := overlapped(reader, parsed.overlap):
+                        parsed.rows, parsed.choices["conversation"] = parsed.overlap.rows(key), key
             # The search reads the id of every stored message, which is too slow for each mail of a folder.
             if parsed.answers and bundle.is_one:
                 with self._session.reading() as reader:

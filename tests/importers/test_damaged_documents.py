@@ -34,4 +34,4 @@ def test_a_mutated_file_gives_records_or_a_refusal(load, name, edits):
     with suppress(NeotomaError):
         result = load(content, None, name)
         assert result.rows or result.unread
-        assert orjson.dumps([result.records, result.parsed.warnings])
+        assert orjson.dumps([result.records, result.warnings])

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.importers.delimited import split
+from neotoma_core.importers.tables.delimited import split
 
 CLEAN = 'Name,Role,Notes\nAna,CTO,"tea, no milk"\nBo,,007\n'
 RECORDS = [{"Name": "Ana", "Role": "CTO", "Notes": "tea, no milk"}, {"Name": "Bo", "Notes": "007"}]

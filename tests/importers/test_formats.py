@@ -82,4 +82,4 @@ def test_any_bytes_give_rows_or_a_refusal(load, content, entity_type, name):
         result = load(content, entity_type, name)
         assert result.rows
         assert all(row.record["entity_type"] and 1 <= row.place.line <= row.place.last_line for row in result.rows)
-        assert orjson.dumps([result.records, result.parsed.columns, result.parsed.choices, result.parsed.warnings])
+        assert orjson.dumps([result.records, result.parsed.columns, result.parsed.choices, result.warnings])

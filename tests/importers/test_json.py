@@ -122,6 +122,6 @@ def test_an_ambiguous_date_stays_as_typed_and_the_flag_is_named(load):
 def test_a_streamed_array_gives_what_a_whole_one_does(load, monkeypatch, tail):
     content = "[" + ",\n".join(f'{{"name": "{"n" * 9 * n}",\n"n": {n}}}, 1.5' for n in range(400)) + "]" + tail
     whole = load(content)
-    monkeypatch.setattr("neotoma_core.importers.json_files.STREAM_FROM", 0)
+    monkeypatch.setattr("neotoma_core.importers.tables.json.files.STREAM_FROM", 0)
     streamed = load(content)
     assert (streamed.rows, streamed.unread) == (whole.rows, whole.unread)

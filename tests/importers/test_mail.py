@@ -9,7 +9,7 @@ SEPARATOR = "From ana@example.com Mon Mar  2 09:00:00 2020\n"
 
 
 def mail(body="Hello", **headers):
-    given = {"From": "Ana <ana@example.com>", "To": "bo@example.com", "Subject": "Plan"}
+    given = {"From": "Ana <ana@example.com>", "To": "bo@example.com", "Subject": "ColumnMapping"}
     given |= {"Date": "Mon, 2 Mar 2020 10:00:00 +0100"} | {key.replace("_", "-"): one for key, one in headers.items()}
     return "".join(f"{key}: {value}\n" for key, value in given.items() if value is not None) + f"\n{body}\n"
 
@@ -34,7 +34,7 @@ def test_a_mail_gives_a_message_with_its_people(memory, encoding, end):
     (fields,) = (one.fields for one in memory.find("message").items)
     assert (fields["speaker"], fields["text"], fields["sent_at"]) == ("Müller, Jörg", "Grüße", "2020-03-02T09:00:00Z")
     linked = [fields["conversation"], fields["sent_by"], *fields["recipients"]]
-    assert [memory.get(one).name for one in linked] == ["Plan", "Müller, Jörg", "bo@example.com", "Zoë"]
+    assert [memory.get(one).name for one in linked] == ["ColumnMapping", "Müller, Jörg", "bo@example.com", "Zoë"]
 
 
 def test_html_is_read_as_text_and_an_attachment_is_not_the_body(memory):
@@ -63,13 +63,13 @@ def test_places_are_exact_wherever_the_chunks_end(monkeypatch, chunk):
 def test_a_thread_is_one_conversation_across_files_in_any_order(memory, order):
     mails = [
         mail("a", Message_ID="<a@x>"),
-        mail("b", Message_ID="<b@x>", In_Reply_To="<a@x>", Subject="Re: Plan"),
-        mail("c", Message_ID="<c@x>", References="<a@x> <b@x>", Subject="AW: Re: Plan"),
+        mail("b", Message_ID="<b@x>", In_Reply_To="<a@x>", Subject="Re: ColumnMapping"),
+        mail("c", Message_ID="<c@x>", References="<a@x> <b@x>", Subject="AW: Re: ColumnMapping"),
     ]
     for index in order:
         bring(memory, mails[index])
     assert bring(memory, mbox(*mails, mail("d", Message_ID="<d@x>"))).created == 1
-    assert column(memory, "title", "conversation") == ["Plan", "Plan"]
+    assert column(memory, "title", "conversation") == ["ColumnMapping", "ColumnMapping"]
 
 
 def test_replies_that_name_only_their_parent_and_gmail_threads_are_joined(memory):

@@ -5,7 +5,7 @@ from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from neotoma_core import NeotomaError
-from neotoma_core.importers.formats import pdf as reader
+from neotoma_core.importers.notes import pdf as reader
 
 
 def named(**entries):

@@ -37,15 +37,24 @@ def test_what_is_no_front_matter_stays_in_the_text(memory, text):
     assert note(memory, text).fields["text"] == text
 
 
-@pytest.mark.parametrize(("text", "title"), [("```\n# code\n```\n## Plan ##", "Plan"), ("Hi", "trip")])
+@pytest.mark.parametrize(
+    ("text", "title"), [("```\n# code\n```\n## ColumnMapping ##", "ColumnMapping"), ("Hi", "trip")]
+)
 def test_the_title_is_the_first_heading_else_the_file_name(memory, text, title):
     assert note(memory, text).name == title
 
 
 def test_a_note_is_known_by_its_file(memory):
-    for name, text in [("a.md", "# Plan\nOne"), ("b.md", "# Plan\nTwo"), ("a.md", "# Plan\nThree")]:
+    for name, text in [
+        ("a.md", "# ColumnMapping\nOne"),
+        ("b.md", "# ColumnMapping\nTwo"),
+        ("a.md", "# ColumnMapping\nThree"),
+    ]:
         note(memory, text, name)
-    assert sorted(one.fields["text"] for one in memory.find("note").items) == ["# Plan\nThree", "# Plan\nTwo"]
+    assert sorted(one.fields["text"] for one in memory.find("note").items) == [
+        "# ColumnMapping\nThree",
+        "# ColumnMapping\nTwo",
+    ]
 
 
 LETTER = "Dear Ana,\n\nWe met on Monday, and agreed on the plan.\nIt rained, so we all stayed in the house.\n\nBest, Bo"
@@ -64,7 +73,7 @@ LETTER = "Dear Ana,\n\nWe met on Monday, and agreed on the plan.\nIt rained, so 
         ("title, text\nPlan, We met\nTrip, We left\n", "a.txt", "note", "csv"),
         ("My export\n\nentity_type;name\ncontact;Ana\ncontact;Bo\n", "a.txt", None, "csv"),
         ("name\nAna\nBo\n", "a.txt", "contact", "csv"),
-        ('[{"title": "Plan"}]', "a.txt", "note", "json"),
+        ('[{"title": "ColumnMapping"}]', "a.txt", "note", "json"),
     ],
 )
 def test_the_content_decides_between_prose_and_table(memory, text, name, entity_type, expected):

@@ -1,1 +1,24 @@
-"""Reads iCalendar files: their components, their zones, and the records that they give."""
+"""iCalendar: events, to-dos as tasks, and journal entries as notes."""
+
+import re
+
+from neotoma_core.importers.reading import Format, Options, Parsed, Upload
+from neotoma_core.model.schema.lens import Catalog
+
+_BEGIN = r"[ \t]*BEGIN:V(?:CALENDAR|EVENT|TODO|JOURNAL)[ \t]*[\r\n]"
+
+
+def _fits(upload: Upload, options: Options) -> bool:
+    # Only a file that is named as a calendar may have something in front; an email that holds one is still an email.
+    if upload.suffix in ("ics", "ical", "icalendar", "vcs"):
+        return bool(re.search(rf"(?:^|[\r\n]){_BEGIN}", upload.start, re.IGNORECASE))
+    return bool(re.match(_BEGIN, upload.start.lstrip(), re.IGNORECASE))
+
+
+def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
+    from neotoma_core.importers.calendars.records import read_calendars
+
+    return read_calendars(upload, options, catalog)
+
+
+FORMAT = Format(_fits, _read)

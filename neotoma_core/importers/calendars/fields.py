@@ -9,7 +9,7 @@ from icalendar import vDuration
 
 from neotoma_core.importers.calendars.components import Component, Property
 from neotoma_core.importers.calendars.zones import Zones
-from neotoma_core.importers.mail.markup import html_text
+from neotoma_core.importers.html_text import html_text
 from neotoma_core.model.values.recurrence import day_meant
 from neotoma_core.model.values.repeat_rules import read_stamp
 from neotoma_core.model.values.text import Json, clip, quoted

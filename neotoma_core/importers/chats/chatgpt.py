@@ -8,7 +8,8 @@ from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.streaming import items
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, text_in
 from neotoma_core.importers.decoding import Text
-from neotoma_core.importers.reading import Place, Row, Unread, Warnings
+from neotoma_core.importers.reading import Format, Options, Parsed, Place, Row, Unread, Upload, Warnings
+from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.values.text import Json, counted, quoted
 
 _UNSAID = {
@@ -18,6 +19,7 @@ _UNSAID = {
 _ENTITY = re.compile('\ue200(?:\\w*entity)\ue202\\["[^"\ue200]*",\\s*"([^"\ue200]*)"[^\ue200\ue201]*\ue201')
 _LINK = re.compile("\ue200(?:url|video)\ue202([^\ue200-\ue202]*)[^\ue200\ue201]*\ue201")
 _CITATION = re.compile(" ?(?:\ue200[^\ue200\ue201]*\ue201|【[\\d:]+†[^【】]*】)|[\ue200-\ue206]")
+_SIGNS = (r"\A\s*[\[{]", r'"mapping"\s*:\s*\{', r'"author"\s*:\s*\{[^{]*"role"|"current_node"\s*:')
 
 
 def rows(text: Text, warnings: Warnings) -> Iterator[Row | Unread]:
@@ -76,7 +78,7 @@ def _turns(
             # A message without a time takes that of the one before, which keeps it in its place.
             at = moment_in(message.get("create_time")) or at
             said, files = _said(message)
-            said = _without_marks(said) if role == "assistant" else said
+            said = _without_citations(said) if role == "assistant" else said
             yield Turn(f"{key}:{name}", place, role, said, at, files, moment_in(message.get("update_time")))
 
 
@@ -101,6 +103,17 @@ def _said(message: dict[str, Json]) -> tuple[str, list[str]]:
     return turns.joined(text_in(part) or first_text(part, "text") for part in parts), list(filter(None, files))
 
 
-def _without_marks(text: str) -> str:
-    """Drop citations. The marks for names and links stand in place of words, which stay."""
+def _without_citations(text: str) -> str:
+    """Drop citations. The placeholders for names and links stand in place of words, which stay."""
     return text if text.isascii() else _CITATION.sub("", _LINK.sub(r"\1", _ENTITY.sub(r"\1", text)))
+
+
+def _fits(upload: Upload, options: Options) -> bool:
+    return all(re.search(sign, upload.start) for sign in _SIGNS)
+
+
+def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
+    return turns.parsed("chatgpt", upload, options, rows)
+
+
+FORMAT = Format(_fits, _read, max_bytes=turns.MAX_EXPORT)

@@ -8,11 +8,14 @@ from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.streaming import items
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, text_in
 from neotoma_core.importers.decoding import Text
-from neotoma_core.importers.reading import Place, Row, Unread, Warnings
+from neotoma_core.importers.reading import Format, Options, Parsed, Place, Row, Unread, Upload, Warnings
+from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.values.text import Json, clip, quoted
 
 _SPEAKERS = {"human": "user", "user": "user", "assistant": "assistant"}
 _FILLER = re.compile(r"\n?(?:```\n)?This block is not supported on your current device yet\.(?:\n```)?\n?")
+_CHATS = (r"\A\s*[\[{]", r'"chat_messages"\s*:\s*\[', r'"sender"\s*:\s*"(?:human|assistant)"|"uuid"\s*:')
+_MEMORIES = re.compile(r'[\s\[]*\{[^{]{0,200}?"(?:conversations_memory|project_memories)"\s*:')
 
 
 def rows(text: Text, warnings: Warnings) -> Iterator[Row | Unread]:
@@ -86,3 +89,14 @@ def memory_rows(text: Text, warnings: Warnings) -> Iterator[Row | Unread]:
                 title = f"Claude's memory of a project: {clip(memory, 60)}" if project else "Claude's memory"
                 record = {"entity_type": "note", "external_id": f"claude:memory:{account}:{project}"}
                 yield Row(record | {"title": title, "text": memory}, Place(f"memory {number}", 0, 0), {})
+
+
+def _fits(upload: Upload, options: Options) -> bool:
+    return all(re.search(sign, upload.start) for sign in _CHATS) or bool(_MEMORIES.match(upload.start))
+
+
+def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
+    return turns.parsed("claude", upload, options, memory_rows if _MEMORIES.match(upload.start) else rows)
+
+
+FORMAT = Format(_fits, _read, max_bytes=turns.MAX_EXPORT)

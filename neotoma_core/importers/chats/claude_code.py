@@ -8,7 +8,8 @@ from datetime import datetime
 from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, text_in
 from neotoma_core.importers.decoding import Text
-from neotoma_core.importers.reading import Place, Row, Unread, Warnings
+from neotoma_core.importers.reading import Format, Options, Parsed, Place, Row, Unread, Upload, Warnings
+from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.values.text import Json
 
 _TAGS = (
@@ -24,6 +25,14 @@ _NOTICES = (
 )
 _FLAGS = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage")
 _TITLES = ("customTitle", "aiTitle", "summary")
+_LINE = re.compile(r"\s*\{[ \t]*\"")
+# The keys of each kind of line, since a pasted picture or a snapshot can fill the whole start of a file.
+_SIGNS = (
+    (r'"parentUuid"\s*:', r'"sessionId"\s*:|"isSidechain"\s*:'),
+    (r'"sessionId"\s*:', r'"type"\s*:\s*"(?:user|assistant)"', r'"message"\s*:\s*\{', r'"content"\s*:'),
+    (r'"type"\s*:\s*"summary"', r'"leafUuid"\s*:'),
+    (r'"type"\s*:\s*"(?:file-history-snapshot|queue-operation)"',),
+)
 
 
 def _records(text: Text) -> Iterator[tuple[Place, dict[str, Json]]]:
@@ -60,7 +69,7 @@ def _typed(text: str) -> str:
     return rest.strip() if count else text
 
 
-class _Outline:
+class _Index:
     """What a first pass finds: the session, its title, and the lines that the person went back on."""
 
     def __init__(self, text: Text) -> None:
@@ -94,12 +103,12 @@ class _Outline:
 
 def rows(text: Text, warnings: Warnings) -> Iterator[Row | Unread]:
     """Yield a transcript as one conversation. A resumed one goes under its first session, and so continues that."""
-    outline = _Outline(text)
-    key = f"claude-code:{outline.session}"
-    yield from turns.conversation_rows(key, outline.title, outline.ended, _turns(text, outline))
+    index = _Index(text)
+    key = f"claude-code:{index.session}"
+    yield from turns.conversation_rows(key, index.title, index.ended, _turns(text, index))
 
 
-def _turns(text: Text, outline: _Outline) -> Iterator[Turn | Unread]:
+def _turns(text: Text, index: _Index) -> Iterator[Turn | Unread]:
     at = None
     for place, record in _records(text):
         speaker, content = _spoken(record)
@@ -110,9 +119,21 @@ def _turns(text: Text, outline: _Outline) -> Iterator[Turn | Unread]:
             yield Unread(place, "its message has no content.")
         elif not speaker or not (said := _said(speaker, content)):
             yield Unread(place, turns.NOT_SAID, is_meant=True)
-        elif name in outline.abandoned:
+        elif name in index.abandoned:
             yield Unread(place, turns.ABANDONED, is_meant=True)
         else:
             # A real UUID is the same in every session that copies the line. Other ids are not to be trusted.
-            key = name if len(name) == 36 else turns.digest(outline.session, name or place.line, at, said)
+            key = name if len(name) == 36 else turns.digest(index.session, name or place.line, at, said)
             yield Turn(f"claude-code:{key}", place, speaker, said, at)
+
+
+def _fits(upload: Upload, options: Options) -> bool:
+    is_lines = upload.suffix == "jsonl" or _LINE.match(upload.start)
+    return bool(is_lines) and any(all(re.search(sign, upload.start) for sign in signs) for signs in _SIGNS)
+
+
+def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
+    return turns.parsed("claude-code", upload, options, rows)
+
+
+FORMAT = Format(_fits, _read, max_bytes=turns.MAX_EXPORT)

@@ -10,7 +10,8 @@ from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.streaming import items
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in
 from neotoma_core.importers.decoding import Text, decode
-from neotoma_core.importers.reading import Place, Row, Unread, Upload, Warnings
+from neotoma_core.importers.reading import Format, Options, Parsed, Place, Row, Unread, Upload, Warnings
+from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.values.text import Json
 
 _USERS = ("users.json", "org_users.json")
@@ -21,6 +22,12 @@ _SYSTEM = re.compile(
 )
 _MARKUP = re.compile(r"<([^<>|\s]+)(?:\|([^<>]*))?>")
 _MAX_DEPTH = 20
+_DAY = (
+    r'\A\s*\[\s*\{|\A\s*\{[^\[]{0,500}"messages"\s*:\s*\[',
+    r'"ts"\s*:\s*"\d{9,10}\.\d+"',
+    r'"type"\s*:\s*"message"',
+)
+_USER_LIST = (r"\A\s*\[\s*\{", r'"id"\s*:\s*"[UW][A-Z0-9_]+"', r'"(?:profile|real_name|team_id)"\s*:')
 
 
 def _name_of(user: Json) -> str:
@@ -112,9 +119,9 @@ class Day:
         if depth > _MAX_DEPTH or kind in ("actions", "image"):
             return ""
         if kind in ("user", "channel"):
-            return self._marked(f"{'@' if kind == 'user' else '#'}{first_text(block, f'{kind}_id')}", "")
+            return self._mention(f"{'@' if kind == 'user' else '#'}{first_text(block, f'{kind}_id')}", "")
         if kind == "link":
-            return self._marked(first_text(block, "url"), first_text(block, "text"))
+            return self._mention(first_text(block, "url"), first_text(block, "text"))
         if kind in ("emoji", "broadcast"):
             return f":{first_text(block, 'name')}:" if kind == "emoji" else f"@{first_text(block, 'range')}"
         if type(block.get("text")) is str:
@@ -124,10 +131,10 @@ class Day:
         return ("" if is_inline else "\n").join(filter(None, (self._block(one, depth + 1) for one in inner)))
 
     def _plain(self, text: str) -> str:
-        text = _MARKUP.sub(lambda found: self._marked(found[1], found[2] or ""), text)
+        text = _MARKUP.sub(lambda found: self._mention(found[1], found[2] or ""), text)
         return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
-    def _marked(self, target: str, label: str) -> str:
+    def _mention(self, target: str, label: str) -> str:
         """Return a mention or a link as a reader saw it, with a link's address kept."""
         if target.startswith("@"):
             return "@" + self._user(target[1:], label.lstrip("@"))
@@ -155,3 +162,23 @@ def user_rows(text: Text, is_extra: bool) -> Iterator[Row]:
             record |= {name: value for name, value in fields.items() if value}
             record |= turns.observed(moment_in(user.get("updated")))
             yield Row(record, Place(f"user {number}", 0, 0), {}, is_extra)
+
+
+def _is_users(upload: Upload) -> bool:
+    is_named = upload.name.rpartition("/")[2].lower() in _USERS
+    return is_named and all(re.search(sign, upload.start) for sign in _USER_LIST)
+
+
+def _fits(upload: Upload, options: Options) -> bool:
+    return _is_users(upload) or all(re.search(sign, upload.start) for sign in _DAY)
+
+
+def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
+    if _is_users(upload):
+        # In a whole export, the rows that count are the messages.
+        is_extra = upload.beside("channels.json") is not None
+        return turns.parsed("slack", upload, options, lambda text, warnings: user_rows(text, is_extra))
+    return turns.parsed("slack", upload, options, Day(upload).rows)
+
+
+FORMAT = Format(_fits, _read)

@@ -1,4 +1,4 @@
-"""What the chat readers share: a turn of a chat, its row, and the careful reading of an export's JSON values."""
+"""Shared by the chat formats: a turn of a chat, its row, and lenient access to JSON values."""
 
 import hashlib
 import re

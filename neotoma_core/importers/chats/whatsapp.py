@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from functools import partial
 
-from neotoma_core.importers.chats import stamps, turns
+from neotoma_core.importers.chats import timestamps, turns
 from neotoma_core.importers.chats.turns import Turn
 from neotoma_core.importers.decoding import Text
-from neotoma_core.importers.reading import Options, Parsed, Place, Row, Sequel, Unread, Upload
+from neotoma_core.importers.notes.prose import MARKDOWN
+from neotoma_core.importers.reading import Format, Options, Overlap, Parsed, Place, Row, Unread, Upload
+from neotoma_core.model.schema.lens import Catalog
 
 _SENDER = re.compile(r"([^:\n]{1,100}): ?")
 # A notice without a sender can hold a colon too, in the name of a group.
@@ -32,7 +34,7 @@ _ABSENT = re.compile(
 )
 _ATTACHED = re.compile(
     r"\u200e?<(?:(?i:attached|Anhang|adjunto|pièce jointe|allegato|anexado|bijlage)\s?:\s"
-    rf"|[^<>:\n]{{1,30}}:\s(?=\d{{8}}-))[{stamps.MARKS}]*([^<>\n]+)>"
+    rf"|[^<>:\n]{{1,30}}:\s(?=\d{{8}}-))[{timestamps.BIDI_CONTROLS}]*([^<>\n]+)>"
     r"|\A\u200e?([^\n]{1,200}\.\w{2,5}) (?:<attached>|\((?i:file attached|Datei angehängt|archivo adjunto|fichier joint"
     r"|file allegato|arquivo anexado|bestand bijgevoegd)\))"
     r"|\A\u200e?([A-Z]{3}-\d{8}-WA\d+\.\w+) \([^()\n]+\)"
@@ -50,7 +52,7 @@ _NAMED = re.compile(
 class _Entry:
     """A stamped line with the lines that continue it. A notice has no speaker."""
 
-    stamp: stamps.Stamp | None
+    stamp: timestamps.Stamp | None
     place: Place
     speaker: str = ""
     text: str = ""
@@ -60,7 +62,7 @@ class _Entry:
 def _entries(text: Text) -> Iterator[_Entry]:
     style, stamp, first, lines = None, None, 1, list[str]()
     for number, line in enumerate(text.lines(), 1):
-        found = stamps.split(line)
+        found = timestamps.split(line)
         # A stamp in another style was pasted from another chat.
         if found and found[0].style == (style := style or found[0].style):
             if stamp or "".join(lines).strip():
@@ -71,27 +73,30 @@ def _entries(text: Text) -> Iterator[_Entry]:
     yield _entry(stamp, first, lines)
 
 
-def _entry(stamp: stamps.Stamp | None, first: int, lines: list[str]) -> _Entry:
+def _entry(stamp: timestamps.Stamp | None, first: int, lines: list[str]) -> _Entry:
     whole = "\n".join(lines).rstrip(" \t\n")
     entry = _Entry(stamp, Place(f"line {first}", first, first + whole.count("\n")))
     sender = _SENDER.match(whole)
     if not stamp or not sender or _NO_SENDER.search(sender[1]) or _ENCRYPTED.match(whole):
         return entry
     body = _EDITED.sub("", whole[sender.end() :])
-    plain = stamps.unmarked(body).strip()
+    plain = timestamps.without_bidi(body).strip()
     if attached := _ATTACHED.search(body):
-        entry.file = stamps.unmarked(attached[attached.lastindex or 0])
-        body = (body[: attached.start()] + body[attached.end() :]).strip(stamps.MARKS + " \n")
+        entry.file = timestamps.without_bidi(attached[attached.lastindex or 0])
+        body = (body[: attached.start()] + body[attached.end() :]).strip(timestamps.BIDI_CONTROLS + " \n")
     elif _is_notice(body, plain):
         return entry
     elif _ABSENT.fullmatch(plain.partition("\n")[0]) and (plain[0] == "<" or "\n" not in plain):
         body = body.partition("\n")[2]
-    entry.speaker, entry.text = " ".join(stamps.unmarked(sender[1]).split()), body.lstrip(stamps.MARKS)
+    entry.speaker, entry.text = (
+        " ".join(timestamps.without_bidi(sender[1]).split()),
+        body.lstrip(timestamps.BIDI_CONTROLS),
+    )
     return entry
 
 
 def _is_notice(body: str, plain: str) -> bool:
-    """Tell a notice under a sender's name. An iPhone opens those with a mark, and some messages too."""
+    """Tell a notice under a sender's name. An iPhone opens those with U+200E, and some messages too."""
     if _ENCRYPTED.match(plain) and (body.startswith("\u200e") or re.search("WhatsApp|Tap|Only people|No one", plain)):
         return True
     return body.startswith("\u200e") and "\n" not in plain and bool(_NOTICE.search(plain))
@@ -143,21 +148,36 @@ def _turns(text: Text, key: str, day_first: bool, zone: tzinfo) -> Iterator[Turn
         elif not entry.speaker:
             yield Unread(entry.place, "it is a notice from WhatsApp.", is_meant=True)
         else:
-            mark = turns.digest(key, moment, entry.speaker, entry.text)
-            seen[mark] += bool(entry.text.strip() or entry.file)
+            digest = turns.digest(key, moment, entry.speaker, entry.text)
+            seen[digest] += bool(entry.text.strip() or entry.file)
             sent_at = moment.replace(tzinfo=zone)
             # When clocks go back an hour comes twice, and only the order of the lines tells which is meant.
             sent_at = sent_at.replace(fold=sent_at.timestamp() < last - 120)
             last, files = sent_at.timestamp(), [entry.file] if entry.file else []
-            yield Turn(f"whatsapp:{mark}:{seen[mark]}", entry.place, entry.speaker, entry.text, sent_at, files)
+            yield Turn(f"whatsapp:{digest}:{seen[digest]}", entry.place, entry.speaker, entry.text, sent_at, files)
 
 
-def read(upload: Upload, options: Options) -> Parsed:
+def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
     """Read a chat, having decided once whether its days or its months come first."""
     text, warnings = turns.opened(upload, options)
     found = (entry.stamp for entry in _entries(text) if entry.stamp)
-    day_first = stamps.is_day_first(found, options.day_first, upload.name)
+    day_first = timestamps.is_day_first(found, options.day_first, upload.name)
     choices = {"day_first": day_first, "zone": str(options.zone)}
     rows = partial(_rows, text, day_first, options.zone)
-    sequel = Sequel("whatsapp:", partial(_probes, text, day_first), rows)
-    return Parsed("whatsapp", text.encoding, rows(), choices=choices, warnings=warnings, sequel=sequel)
+    overlap = Overlap("whatsapp:", partial(_probes, text, day_first), rows)
+    return Parsed("whatsapp", text.encoding, rows(), choices=choices, warnings=warnings, overlap=overlap)
+
+
+def _fits(upload: Upload, options: Options) -> bool:
+    lines = re.split(r"[\r\n]+", upload.start.lstrip(), maxsplit=200)[:200]
+    is_named = bool(re.search(r"(?i)whatsapp[^/]*\.txt$|_chat\.txt$", upload.name))
+    if not any(map(timestamps.split, lines[: 5 if is_named else 1])):
+        return False
+    rests = [found[1] for line in lines if (found := timestamps.split(line))]
+    # A program's log has such stamps too, with a level in the place of a sender.
+    senders = [rest.partition(":")[0] for rest in rests if re.match(r"[^:;\t]{1,100}:(?:\s|$)", rest)]
+    levels = [one for one in senders if re.search(r"\b(?:INFO|DEBUG|WARN|WARNING|ERROR|TRACE|FATAL)\b", one)]
+    return is_named or (upload.suffix not in ("log", *MARKDOWN) and len(senders) > 2 * len(levels))
+
+
+FORMAT = Format(_fits, _read)

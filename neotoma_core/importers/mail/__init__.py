@@ -1,1 +1,69 @@
-"""Email: where mails stand in a file, what their headers and bodies say, and which thread they are in."""
+"""Email, as one mail (eml) or a mailbox (mbox): messages in threads, with their senders and recipients."""
+
+import re
+from collections.abc import Iterator
+from tempfile import TemporaryFile
+
+from neotoma_core.importers.decoding import Text, unicode_form
+from neotoma_core.importers.mail.splitting import known_headers, opens_mail
+from neotoma_core.importers.one_type import type_among
+from neotoma_core.importers.reading import Format, Options, Parsed, Row, Unread, Upload, Warnings
+from neotoma_core.model.schema.lens import Catalog
+
+_LEAD = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
+
+
+def _start(upload: Upload) -> bytes:
+    return (
+        upload.start[:65536].lstrip().encode().replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    )
+
+
+def _fits(upload: Upload, options: Options) -> bool:
+    start = _start(upload)
+    if opens_mail(start):
+        return True
+    known = known_headers(start)
+    if upload.suffix == "eml":
+        return bool(known)
+    # A memo has From, To and Subject too, but no address.
+    has_address = re.search(rb"(?im)^(?:from|message-id):.*(?:\n[ \t].*)?@", start.partition(b"\n\n")[0])
+    return len(known) >= 2 and bool(has_address) and upload.suffix not in ("md", "markdown", "mht", "mhtml")
+
+
+def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
+    is_mailbox = opens_mail(_start(upload))
+    type_among(("message",), "an mbox mailbox" if is_mailbox else "an email message", upload, options, catalog)
+    parsed = Parsed("mbox" if is_mailbox else "eml", unicode_form(upload.head) or "utf-8", iter(()))
+    parsed.rows = _rows(upload, parsed.encoding, is_mailbox, parsed.warnings)
+    if not is_mailbox:
+        from neotoma_core.importers.mail.records import ancestors
+
+        parsed.answers = ancestors(upload.stream, _lead(upload.head))
+    return parsed
+
+
+def _rows(upload: Upload, encoding: str, is_mailbox: bool, warnings: Warnings) -> Iterator[Row | Unread]:
+    from neotoma_core.importers.mail.records import rows
+
+    # An eml file may start with a separator too, but nothing in it is quoted and no second mail follows.
+    is_mailbox = is_mailbox and upload.suffix != "eml"
+    if encoding == "utf-8" and upload.head.count(b"\r") <= 3 * upload.head.count(b"\n"):
+        yield from rows(upload.stream, _lead(upload.head), is_mailbox, warnings)
+        return
+    # UTF-16, or lines that end in CR: a copy is read, whose lines are the file's, but not its bytes.
+    is_wide = encoding != "utf-8"
+    with TemporaryFile() as copy:
+        for piece in Text(upload.stream, upload.name, encoding if is_wide else "latin-1").pieces():
+            copy.write(piece.encode("utf-8" if is_wide else "latin-1"))
+        copy.seek(0)
+        for row in rows(copy, _lead(copy.read(65536)), is_mailbox, warnings):
+            yield row._replace(place=row.place._replace(span=None))
+
+
+def _lead(head: bytes) -> int:
+    found = _LEAD.match(head)
+    return found.end() if found else 0
+
+
+FORMAT = Format(_fits, _read, max_bytes=50_000_000_000)

@@ -5,8 +5,8 @@ from email.message import Message
 from typing import cast
 
 from neotoma_core.importers.charsets import text_of
+from neotoma_core.importers.html_text import html_text
 from neotoma_core.importers.mail.headers import Headers, decoded_words, raw_text
-from neotoma_core.importers.mail.markup import html_text
 
 _SIGNATURES = {"application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature"}
 

@@ -1,1 +1,74 @@
-"""The syntax of vCard 2.1 to 4.0, and the contact that a card describes."""
+"""vCard 2.1 to 4.0: a contact for each card."""
+
+import re
+from collections.abc import Iterator
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.importers.decoding import Text, decode, unicode_form
+from neotoma_core.importers.one_type import type_among
+from neotoma_core.importers.reading import Format, Options, Parsed, Row, Unread, Upload, Warnings
+from neotoma_core.importers.vcards import contacts
+from neotoma_core.importers.vcards.syntax import Card, cards
+from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.model.values.text import counted, fold
+
+_BEGIN = re.compile(r"(?i)\s*begin ?: ?vcard\s")
+
+
+def _fits(upload: Upload, options: Options) -> bool:
+    return bool((_BEGIN.search if upload.suffix in ("vcf", "vcard") else _BEGIN.match)(upload.start[:2000]))
+
+
+def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
+    type_among(("contact",), "a vCard file", upload, options, catalog)
+    try:
+        encoding, warnings = decode(upload.stream, upload.name, options.encoding)
+    except NeotomaError:
+        if options.encoding:
+            raise
+        # Each value may name its own character set, and one bad byte must not cost the other cards.
+        encoding, warnings = unicode_form(upload.head) or "utf-8", []
+    return Parsed(
+        "vcard", encoding, _rows(Text(upload.stream, upload.name, encoding), options, warnings), warnings=warnings
+    )
+
+
+def _rows(text: Text, options: Options, warnings: Warnings) -> Iterator[Row | Unread]:
+    shared, faults = _shared_emails(text), []
+    for card in cards(text):
+        if isinstance(card, Unread):
+            yield card
+        elif contacts.said(card, "KIND", "X-ADDRESSBOOKSERVER-KIND").lower() == "group":
+            yield Unread(card.place, "it is a group, not a person.", is_meant=True)
+        elif not (found := contacts.details(card)):
+            yield Unread(card.place, "it holds no name, email, phone or other detail that can be read.")
+        else:
+            faults += card.faults
+            keys = {
+                "external_id": contacts.external_id(card, found, shared),
+                "observed_at": contacts.revised_at(card, options.zone),
+            }
+            given = {key: value for key, value in keys.items() if value}
+            typed = contacts.said(card, "BDAY")
+            is_reread = typed != found.get("birthday", typed)
+            yield Row({"entity_type": "contact"} | found | given, card.place, {"birthday": typed} if is_reread else {})
+    if faults:
+        warnings.append(
+            f"{counted(len(faults), 'line')} within cards could not be read, the first being line {faults[0]}. "
+            "The rest of each card was read."
+        )
+
+
+def _shared_emails(text: Text) -> set[str]:
+    """Return the addresses that stand on the cards of several people, such as a family's."""
+    owners: dict[str, str] = {}
+    shared = set()
+    for found in (contacts.details(card) for card in cards(text) if isinstance(card, Card)):
+        name = fold(found.get("name", ""))
+        for email in map(str.lower, found.get("email", ())):
+            if owners.setdefault(email, name) != name:
+                shared.add(email)
+    return shared
+
+
+FORMAT = Format(_fits, _read)

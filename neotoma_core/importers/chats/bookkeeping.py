@@ -1,0 +1,37 @@
+"""The files in a chat export that hold settings, lists or a second copy of the chats, and so give no records."""
+
+import re
+
+from neotoma_core.importers.chats.turns import MAX_EXPORT
+from neotoma_core.importers.reading import Format, Options, Parsed, Upload
+from neotoma_core.model.schema.lens import Catalog
+
+_NOTHING = r'\A\s*(?:\[\s*\]|\{\s*(?:"\w+"\s*:\s*\[\s*\]\s*)?\})\s*\Z'
+# A name and a sign in the content, since an owner's own projects.json is to be read as a table.
+_KNOWN = (
+    (r"chat\.html", r"ChatGPT Data Export|\bjsonData\s*="),
+    (r"user\.json", r'"chatgpt_plus_user"|"id"\s*:\s*"user-'),
+    (r"(?:message_feedback|shared_conversations|model_comparisons)\.json", r'"conversation_id"'),
+    (r"(?:sora|user_settings|export_manifest)\.json", r'"user-\w|"user_id"|"export_files"|"logical_files"'),
+    (r"users\.json", r'\A\s*\[\s*\{(?=[^{}]*"uuid")(?=[^{}]*"full_name")[^{}]*"email_address"[^{}]*\}\s*\]\s*\Z'),
+    (r"projects(?:/[\w-]+)?\.json", r'"is_starter_project"|"prompt_template"'),
+    (r"(?:channels|groups|dms|mpims)\.json", r'\A\s*\[\s*\{[^{}]*"id"\s*:\s*"[CGD][A-Z0-9_]+"'),
+    (r"integration_logs\.json", r'"change_type"'),
+    (r"(?:canvases|lists|huddle_transcripts|file_conversations)\.json", r'"id"\s*:\s*"[FC][A-Z0-9]+"'),
+    (r"(?:conversations(?:-\d+)?|group_chats|shopping|memories|org_users|\d{4}-\d\d-\d\d)\.json", _NOTHING),
+)
+
+
+def _fits(upload: Upload, options: Options) -> bool:
+    # A file that is named on its own, or with a type, is meant to be read.
+    if options.entity_type not in (None, "message", "conversation"):
+        return False
+    signs = (sign for name, sign in _KNOWN if re.search(rf"/{name}\Z", upload.name, re.IGNORECASE))
+    return any(re.search(f"{sign}|{_NOTHING}", upload.start) for sign in signs)
+
+
+def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
+    return Parsed("chat-bookkeeping", "utf-8", iter(()))
+
+
+FORMAT = Format(_fits, _read, max_bytes=MAX_EXPORT)

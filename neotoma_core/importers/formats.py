@@ -1,0 +1,25 @@
+"""Every format that can be imported. A file is read by the first that recognises it."""
+
+from neotoma_core.importers import calendars, mail, mcp_memory, vcards
+from neotoma_core.importers.chats import bookkeeping, chatgpt, claude, claude_code, slack, whatsapp
+from neotoma_core.importers.notes import pdf, prose
+from neotoma_core.importers.tables import html_table, text_table, workbooks
+
+FORMATS = (
+    pdf.FORMAT,
+    workbooks.FORMAT,
+    html_table.FORMAT,
+    bookkeeping.FORMAT,
+    vcards.FORMAT,
+    calendars.FORMAT,
+    mail.FORMAT,
+    whatsapp.FORMAT,
+    claude_code.FORMAT,
+    claude.FORMAT,
+    chatgpt.FORMAT,
+    slack.FORMAT,
+    mcp_memory.FORMAT,
+    # These two take any text, so a new format goes above them.
+    prose.FORMAT,
+    text_table.FORMAT,
+)

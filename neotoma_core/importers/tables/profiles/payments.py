@@ -1,0 +1,123 @@
+"""Which rows of a statement are payments."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+
+from neotoma_core.importers.tables.cells.dates import is_date
+from neotoma_core.importers.tables.cells.numbers import is_currency, parts_of
+from neotoma_core.importers.tables.headers import SIDES
+from neotoma_core.importers.tables.layout import Layout, Line, Omitted
+from neotoma_core.importers.tables.profiles.plain import roles_in
+from neotoma_core.importers.tables.words import word, words
+
+_PENDING = words("pending, processing, vorgemerkt, offen, en attente, en cours, pendiente")
+# PayPal marks as a memo what does not touch the balance, such as the authorisation before a payment.
+_VOID = words("""reverted, declined, denied, failed, rejected, memo, abgelehnt, fehlgeschlagen, refusé, échoué,
+    rechazado, rechazada, denegado, revertido""")
+_BALANCE = re.compile(
+    r"(?:(?:opening|closing|beginning|ending|starting|previous) balance|balance (?:brought|carried) forward"
+    r"|(?:anfangs|end|schluss)saldo|(?:alter|neuer) kontostand|(?:ancien|nouveau) solde|solde (?:initial|final|au)"
+    r"|saldo (?:inicial|final|anterior))(?: as of| am| vom)?[\d\W]*",
+    re.IGNORECASE,
+)
+_TOTAL = re.compile(r"\b(?:(?:sub|sous)?totals?|totaux|totales|sum|\w*summe|gesamt\w*|suma)\b", re.IGNORECASE)
+_BARE_BALANCE = words("balance, kontostand, saldo, solde")
+
+
+def is_pending(day: str) -> bool:
+    """Tell whether a date's cell says that its payment has no date yet."""
+    return day[:1].isalpha() and word(day) in _PENDING
+
+
+class _Sums:
+    """Adds up the columns of money, to know a row of totals by its figures."""
+
+    def __init__(self, money: Sequence[str], dates: Sequence[str]) -> None:
+        self._money, self._dates = money, dates
+        self._all, self._totalled = dict.fromkeys(money, Decimal()), dict.fromkeys(money, Decimal())
+        self._count = 0
+
+    def _amounts(self, filled: Mapping[str, str]) -> dict[str, Decimal]:
+        readings = ((key, parts_of(filled[key])) for key in self._money if key in filled)
+        return {key: Decimal(one or other or 0) for key, (one, other, _) in readings}
+
+    def add(self, filled: Mapping[str, str]) -> None:
+        self._count += 1
+        for key, amount in self._amounts(filled).items():
+            self._all[key] += amount
+
+    def is_total(self, filled: Mapping[str, str]) -> bool:
+        """Tell whether a row without a date repeats the sum of all payments, or of those since the last total."""
+        for key in self._dates:
+            if key in filled and (filled[key][0].isdigit() or is_date(filled[key])):
+                return False
+        labels = [cell for key, cell in filled.items() if key not in self._money and not is_currency(cell)]
+        if not (any(map(_TOTAL.search, labels)) if labels else self._count > 1 and self._dates):
+            return False
+        amounts = self._amounts(filled)
+        recent = {key: self._all[key] - self._totalled[key] for key in amounts}
+        if amounts not in (recent, {key: self._all[key] for key in amounts}):
+            return False
+        self._totalled = dict(self._all)
+        return True
+
+
+def payments(
+    lines: Iterator[Line | Omitted],
+    layout: Layout,
+    money: Sequence[str],
+    texts: Sequence[str],
+    roles: Mapping[str, list[str]],
+) -> Iterator[Line | Omitted]:
+    """Yield a line for each payment, with the rows that continue its text, and leave out what moved no money."""
+    keys, joined, is_ended = layout.keys, 0, False
+    held: Line | None = None
+    sums = _Sums(money, roles.get("date", []))
+    for line in lines:
+        filled = dict(layout.filled(line.cells)) if isinstance(line, Line) else {}
+        is_text = isinstance(line, Line) and not line.cells[0] and filled and set(texts) >= filled.keys()
+        if held and is_text and line.row.number == held.row.number + 1 + joined:
+            cells = [*held.cells, *[""] * (len(keys) - len(held.cells))]
+            cells = [f"{c} {filled[k]}".strip() if k in filled else c for k, c in zip(keys, cells, strict=False)]
+            held = Line(held.row._replace(last_line=line.row.last_line, cells=cells), cells)
+            joined += 1
+            continue
+        if held:
+            yield held
+        held, joined = None, 0
+        has_money = not filled.keys().isdisjoint(money)
+        is_ended = is_ended or (isinstance(line, Line) and _is_other_header(line.cells, layout))
+        if is_ended:
+            yield layout.leave_out("of a second table with other columns, which needs a file of its own", line.row)
+        elif any(_BALANCE.fullmatch(cell[:80]) for cell in filled.values()):
+            yield Omitted(line.row, "it gives a balance")
+        elif _is_remark(filled, roles.get("date", []), has_money):
+            yield layout.leave_out("as a remark or a balance", line.row)
+        elif any(word(filled.get(key, "")) in _VOID for key in roles.get("state", [])):
+            yield layout.leave_out("in which no money moved", line.row)
+        elif has_money and sums.is_total(filled):
+            yield layout.leave_out("as a total", line.row)
+        elif isinstance(line, Line) and has_money:
+            held = line
+            sums.add(filled)
+        else:
+            yield line
+    if held:
+        yield held
+
+
+def _is_other_header(cells: Sequence[str], layout: Layout) -> bool:
+    if any(cell[:1].isdigit() for cell in cells):
+        return False
+    roles = roles_in(cells, "transaction").keys()
+    is_header = "date" in roles and not roles.isdisjoint(("amount", *SIDES))
+    return is_header and [*map(word, filter(None, cells))] != [*filter(None, map(word, layout.header.cells))]
+
+
+def _is_remark(filled: Mapping[str, str], dates: Sequence[str], has_money: bool) -> bool:
+    """Tell whether a row opens with words where payments have a date, as a bank's small print does."""
+    key, cell = next(iter(filled.items()), ("", ""))
+    if key not in dates or not cell[:1].isalpha() or is_pending(cell) or is_date(cell):
+        return False
+    return not has_money or word(cell) in _BARE_BALANCE
