@@ -9,6 +9,7 @@ from typing import NamedTuple
 from neotoma_core.model.values.text import unaccented, word_set
 from neotoma_core.model.values.times import MONTHS, WEEKDAYS
 from neotoma_core.model.values.words import prepared
+from neotoma_core.recall.periods import RELATIVE_WORDS
 
 _TOKEN = re.compile(
     r"(?:(?<!\w)[-−])?\d+(?:[.,:/-]\d+)*\w*"
@@ -36,16 +37,15 @@ NUMBERS = word_set(
     " eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion half"
 )
 _DAYS = word_set(" ".join((*WEEKDAYS, *MONTHS)).lower())
-_RELATIVE = word_set("today tomorrow yesterday tonight ago last next now").union(WEEKDAYS)
 _PERSONS = word_set("i we you he she they")
 _SAME = {"me": "i", "my": "i", "us": "we", "our": "we", "your": "you", "allergy": "allergic", "favourite": "favorite"}
 _CONTRACTED = {"ca": "can", "wo": "will", "ll": "will", "d": "would"}
 
 
 class Word(NamedTuple):
-    """A telling word. A capital that does not open a sentence makes it a name."""
+    """A content word. Its `base` drops only a plural, since tense matters. A capital inside a sentence marks a name."""
 
-    stem: str
+    base: str
     spelt: str
     has_capital: bool = False
     is_name: bool = False
@@ -53,7 +53,7 @@ class Word(NamedTuple):
 
 
 class Gist(NamedTuple):
-    """A text's telling words in order, and what follows each word such as `not` or `to`."""
+    """A text's content words in order, and what follows each word such as `not` or `to`."""
 
     words: tuple[Word, ...]
     bound: tuple[tuple[str, str], ...]
@@ -69,19 +69,14 @@ def is_repeat(one: str, other: str) -> bool:
     if not first.words or first.key != second.key:
         return False
     both = (*first.words, *second.words)
-    names = {word.stem for word in both if word.is_name} | _PERSONS
+    names = {word.base for word in both if word.is_name} | _PERSONS
     # A plural is another number, or another name, except where `price of tickets` became `ticket price`.
     turned = _pairs(first) & {(after, before) for before, after in _pairs(second)}
-    loose = {stem for pair in turned if names.isdisjoint(pair) and _RELATIVE.isdisjoint(pair) for stem in pair}
-    loose = loose - {word.stem for word in both if word.has_capital} | set(_SAME.values())
+    loose = {base for pair in turned if names.isdisjoint(pair) and RELATIVE_WORDS.isdisjoint(pair) for base in pair}
+    loose = loose - {word.base for word in both if word.has_capital} | set(_SAME.values())
     binding = {word for word, _ in first.bound} & {word for word, _ in second.bound}
     roles = [_roles(found, names, loose, binding) for found in (first, second)]
     return roles[0] == roles[1] and not _is_swap(first.words, second.words)
-
-
-def is_relative(text: str) -> bool:
-    """Say whether a text's meaning depends on the day on which it was said."""
-    return any(word.stem in _RELATIVE for word in gist(text).words)
 
 
 @lru_cache(maxsize=8192)
@@ -95,15 +90,15 @@ def gist(text: str) -> Gist:
         found = [] if token in _STOPS else _words(token, before in _STOPS)
         if token.lower() == "am" and before[0].isdigit():
             found = [Word("am", "am")]
-        if found and (found[0].stem in _DAYS or token[0].isdigit()) and words and words[-1].stem == "on":
+        if found and (found[0].base in _DAYS or token[0].isdigit()) and words and words[-1].base == "on":
             words.pop()
         if found and waiting:
-            bound.append((waiting, found[0].stem))
+            bound.append((waiting, found[0].base))
             waiting = ""
-        if (last := found[-1].stem if found else token.lower()) in _BINDING:
+        if (last := found[-1].base if found else token.lower()) in _BINDING:
             waiting = last
         words += found
-    key = " ".join(sorted(word.stem for word in words)) + "?" * ("?" in tokens)
+    key = " ".join(sorted(word.base for word in words)) + "?" * ("?" in tokens)
     return Gist(tuple(words), tuple(sorted(bound)), key)
 
 
@@ -126,24 +121,24 @@ def _words(token: str, opens: bool) -> Sequence[Word]:
         return []
     if ending not in ("", "s", "m", "re", "ve", "ll", "d"):
         spelt += ending
-    stem = _PLURAL.sub("", spelt) if spelt.isalpha() else spelt
+    base = _PLURAL.sub("", spelt) if spelt.isalpha() else spelt
     # Müller and Muller may be two people.
     exact = token.lower() if has_capital and not token.isascii() else spelt
-    word = Word(_SAME.get(stem, stem), exact, has_capital, is_name, ending == "s" and spelt not in _PERSONS)
+    word = Word(_SAME.get(base, base), exact, has_capital, is_name, ending == "s" and spelt not in _PERSONS)
     return [word, *([Word(_CONTRACTED[ending], _CONTRACTED[ending])] if ending in ("ll", "d") else [])]
 
 
 def _pairs(found: Gist) -> set[tuple[str, str]]:
-    return set(pairwise(word.stem for word in found.words))
+    return set(pairwise(word.base for word in found.words))
 
 
 def _roles(found: Gist, names: set[str], loose: set[str], binding: set[str]) -> tuple[object, ...]:
     """Return what must not move: who comes before whom, the order of numbers, who owns, and what is bound."""
     return (
-        [word.stem for word in found.words if word.stem in names],
-        [word.stem for word in found.words if word.stem in NUMBERS or word.stem in _DAYS or not word.stem.isalpha()],
-        sorted(word.spelt for word in found.words if word.stem not in loose),
-        sorted(word.stem for word in found.words if word.owns),
+        [word.base for word in found.words if word.base in names],
+        [word.base for word in found.words if word.base in NUMBERS or word.base in _DAYS or not word.base.isalpha()],
+        sorted(word.spelt for word in found.words if word.base not in loose),
+        sorted(word.base for word in found.words if word.owns),
         [pair for pair in found.bound if pair[0] in binding],
     )
 
@@ -152,9 +147,9 @@ def _is_swap(one: tuple[Word, ...], other: tuple[Word, ...]) -> bool:
     """Say whether two words changed places around a third, as in `the dog bit the man`."""
     places: dict[str, list[int]] = {}
     for place, word in reversed(list(enumerate(other))):
-        places.setdefault(word.stem, []).append(place)
+        places.setdefault(word.base, []).append(place)
     highest = overtaken = -1
-    for place in (places[word.stem].pop() for word in one):
+    for place in (places[word.base].pop() for word in one):
         if place < overtaken:
             return True
         if place < highest:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from neotoma_core import store
 from neotoma_core.model.values.text import unaccented, word_set
 
 _TOKEN = re.compile(
@@ -64,13 +65,8 @@ def singular(word: str) -> str:
 
 @lru_cache(maxsize=8192)
 def stem(word: str) -> str:
-    """Return a word without its inflection, so that dispute and disputed are one."""
-    word = singular(word)
-    for ending in ("ing", "ed", "e"):
-        if word.endswith(ending) and len(word) - len(ending) > 3:
-            word = word.removesuffix(ending)
-            break
-    return word[:-1] if len(word) > 4 and word[-1] == word[-2] and word.isalpha() else word
+    """Return a word's stem as the full-text index has it, so that dispute and disputed are one."""
+    return " ".join(store.stems([word])) if word.isalpha() else word
 
 
 def stems(text: str) -> set[str]:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neotoma_core.recall.repeats import is_relative, is_repeat
+from neotoma_core.recall.repeats import is_repeat
 
 
 @pytest.mark.parametrize(
@@ -70,10 +70,6 @@ def test_rephrasings_are_repeats(one, other):
 def test_a_difference_in_meaning_is_no_repeat(one, other):
     assert not is_repeat(one, other)
     assert not is_repeat(other, one)
-
-
-def test_a_weekday_or_tomorrow_depends_on_the_day_of_saying():
-    assert [is_relative(text) for text in ("See Ana tomorrow", "Due Friday", "Due 3 May")] == [True, True, False]
 
 
 @given(st.text(max_size=30), st.text(max_size=30))

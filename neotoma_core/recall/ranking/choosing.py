@@ -8,8 +8,8 @@ from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.times import DAY
 from neotoma_core.recall import repeats
 from neotoma_core.recall.asking import Section
+from neotoma_core.recall.periods import RELATIVE
 from neotoma_core.recall.ranking.layout import REACHES, Floats
-from neotoma_core.recall.ranking.periods import RELATIVE
 from neotoma_core.recall.ranking.scoring import Candidates, Survey
 from neotoma_core.recall.transcript import Message, Transcript, left_out_note, load, terms
 from neotoma_core.results import Notice
@@ -24,7 +24,6 @@ _SHORTEST_FOLDED = 2
 _REASONS = (
     ("words", 0.0, "shares words with the question"),
     ("answers", 0.0, "answers a question like this one"),
-    ("members", 0.0, "names a thing of the kind asked about"),
     ("topic", 0.5, "is close in meaning"),
     ("like_words", 0.7, "has words of like meaning"),
     ("tells_of_date", 0.0, "tells of the time asked about"),

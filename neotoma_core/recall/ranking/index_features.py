@@ -1,7 +1,6 @@
 """The features that are cheap enough to work out for every message: words, speakers, dates and meaning."""
 
 from collections.abc import Iterable
-from functools import cached_property
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from neotoma_core.store import Reader, messages
 _K1, _B = 1.2, 0.5
 _START = 5
 _FORM_WORTH, _START_WORTH = 0.8, 0.4
-_MOST_MEMBERS = 48
 _LONG_PERIOD = 100
 
 
@@ -38,16 +36,6 @@ class Matches:
             for stem in stems if elsewhere.any() else ():
                 counts = self._counts([stem])
                 self._keep(stem, counts * elsewhere, int(np.count_nonzero(counts)))
-
-    @cached_property
-    def members(self) -> Floats:
-        """For each message, how rare the things are that it names of the kinds that the question asks about."""
-        found = np.zeros(self.layout.size)
-        stems = dict.fromkeys(stem for term in self.question.terms for stem in lexicon.members().get(term, ()))
-        for stem in [stem for stem in stems if stem not in self.uses][:_MOST_MEMBERS]:
-            places = self._places(messages.uses(self._reader, stem))
-            found[places] += self._rarity(len(places))
-        return np.sqrt(found / self._rarity(1))
 
     def near(self, stems: Iterable[str]) -> Flags:
         """Flag the messages that use one of some stems, and their close neighbours."""
@@ -119,10 +107,9 @@ def _words(matches: Matches) -> dict[str, Floats]:
         "two_before": layout.beside(turn, -2),
         "two_after": layout.beside(turn, 2),
         "covered_near": near / whole,
-        "members_near": np.sqrt(layout.windows(layout.by_turn(matches.members**2))[REACHES[0]].clip(min=0)),
         **{f"window_{reach}": scaled(wider[reach]) for reach in REACHES},
     }
-    found = {"words": scaled(own), "covered": covered / whole, "members": matches.members}
+    found = {"words": scaled(own), "covered": covered / whole}
     found["any_word"] = np.sqrt(found["words"])
     return found | {name: values[layout.turns] for name, values in of_turn.items()}
 
@@ -141,7 +128,7 @@ def _dates(layout: Layout, question: MessageQuery) -> dict[str, Floats]:
     """Return how near each message is to a period. People tell of a thing after it more often than before."""
     found: dict[str, Floats] = {}
     days, inverse = np.unique(layout.days, return_inverse=True) if question.periods else (layout.days[:0],) * 2
-    for first, last in question.periods:
+    for first, last in (period.ordinals for period in question.periods):
         gap = np.maximum(days - last, 3 * (first - days)).clip(min=0)
         kind = "year" if last - first >= _LONG_PERIOD else "date"
         for name, value in ((f"near_{kind}", np.exp(-gap / 7)), (f"in_{kind}", (gap == 0).astype(np.float64))):

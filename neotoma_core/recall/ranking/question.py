@@ -1,18 +1,19 @@
 """What a question asks of messages: its terms, whom and which days it is about, and the kind of answer."""
 
 import re
+from collections.abc import Collection
 from datetime import date
 from typing import NamedTuple
 
 from neotoma_core.model.values.text import fold
+from neotoma_core.recall import periods
 from neotoma_core.recall.asking import Asked
-from neotoma_core.recall.ranking import periods
 from neotoma_core.recall.ranking.layout import Layout
+from neotoma_core.recall.speakers import owner_speakers
 from neotoma_core.recall.transcript import STOP_WORDS, terms, words
 from neotoma_core.store import Reader
 
 MOST_TERMS = 24
-_OWNERS = ("user", "owner", "me", "human", "you")
 _ASSISTANTS = ("assistant", "ai", "bot", "chatgpt", "claude")
 _FIRST_PERSON = ("i", "my", "mine", "myself")
 # These frame a question, and seldom stand in its answer.
@@ -50,7 +51,7 @@ def read(reader: Reader, asked: Asked, layout: Layout) -> MessageQuery:
     last_year = date.fromordinal(last).year
     days, rest = periods.named(text, range(max(date.fromordinal(first).year, last_year - 30), last_year + 1))
     if not days:
-        days = [p for p in periods.relative(rest, asked.today.toordinal()) if p[0] <= last + 7 and p[1] >= first]
+        days = [p for p in periods.relative(rest, asked.today) if p.ordinals[0] <= last + 7 and p.ordinals[1] >= first]
         rest = periods.RELATIVE.sub(" ", rest) if days else rest
     subjects, topic = _subjects(reader, asked, layout, _FRAMING.sub(" ", rest))
     wants = frozenset(kind for kind, pattern in _WANTS.items() if re.search(pattern, text, re.IGNORECASE))
@@ -96,12 +97,8 @@ def _named(layout: Layout, word: str, *, is_capital: bool) -> list[int]:
 
 def _owner(reader: Reader, asked: Asked, layout: Layout) -> list[int]:
     owner = reader.entities.surviving(asked.settings.owner_id or "")
-    if owner is None:
-        return _called(layout, _OWNERS)
-    emails = owner.snapshot.fields.get("email")
-    names = (owner.name, *owner.name.split()[:1], *(emails if type(emails) is list else ()))
-    return _called(layout, (*_OWNERS, *(fold(str(name)) for name in names)))
+    return _called(layout, owner_speakers(owner.name, owner.snapshot.fields) if owner else owner_speakers())
 
 
-def _called(layout: Layout, names: tuple[str, ...]) -> list[int]:
+def _called(layout: Layout, names: Collection[str]) -> list[int]:
     return [code for code, name in enumerate(layout.speaker_names) if fold(name) in names]

@@ -25,7 +25,6 @@ _VARYING = (
     "window_2",
     "window_5",
     "window_12",
-    "members",
     "self",
     "answers",
     "topic",
@@ -69,7 +68,7 @@ class Survey:
 
     def _related(self) -> Flags:
         """Flag the messages that have some tie to the question, so that a budget is not filled with just anything."""
-        related: Flags = self.features[f"window_{REACHES[-1]}"] + self.features["members_near"] > 1e-6
+        related: Flags = self.features[f"window_{REACHES[-1]}"] > 1e-6
         floors = {
             "near_date": 0.1,
             "near_year": 0.1,

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from datetime import date
 from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -10,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from neotoma_core.model.values.text import word_set
+from neotoma_core.recall import periods
 from neotoma_core.recall.embeddings import word_vectors
 from neotoma_core.recall.embeddings.embedder import Embedder
 from neotoma_core.recall.embeddings.word_vectors import MOST_READ
-from neotoma_core.recall.ranking import lexicon, periods
+from neotoma_core.recall.ranking import lexicon
 from neotoma_core.recall.ranking.index_features import Matches
 from neotoma_core.recall.ranking.layout import Floats, Ints
 from neotoma_core.recall.ranking.question import MOST_TERMS
@@ -156,11 +158,11 @@ class Reading:
         """Say whether a message points, with words such as `last week`, to the days that the question names."""
         if not (asked := self._matches.question.periods) or not self.traits[place].cues["relative"]:
             return False
-        told = periods.relative(self.messages[place].text[:MOST_READ], int(self._layout.days[place]))
+        told = periods.relative(self.messages[place].text[:MOST_READ], date.fromordinal(self._layout.days[place]))
         return any(
             a <= last + 1 and b >= first - 1 and b - a <= 7 + 2 * (last - first)
-            for a, b in told
-            for first, last in asked
+            for a, b in (period.ordinals for period in told)
+            for first, last in (period.ordinals for period in asked)
         )
 
 

@@ -2,10 +2,10 @@
 
 import re
 
-from neotoma_core.model.values.text import counted, fold, word_set
-from neotoma_core.model.values.types import elements
+from neotoma_core.model.values.text import counted, word_set
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.periods import period_at
+from neotoma_core.recall.speakers import owner_speakers
 from neotoma_core.recall.statuses import is_closed
 from neotoma_core.recall.structure import lines, matching, relevance
 from neotoma_core.recall.structure.grammar import span_in
@@ -17,7 +17,6 @@ _SAYING = re.compile(
     r"\b(mention\w*|sa(?:y|id)|talk\w*|spoke|speak|(?:bring|brought)|discuss\w*|wr[io]te|ask\w*|raised?|message)\b"
 )
 _SPEECH = word_set("mention mentions mentioning mentioned thing date day word topic anyone someone")
-_OWNERS = word_set("user owner me i human you self myself")
 _ASSISTANT = re.compile(r"\b(assistant|ai|bot|agent|system|tool|model|claude|chatgpt|gpt|gemini|copilot)\b")
 _DECIDING = {
     **dict.fromkeys(("decide", "decided", "decision", "decisions", "choose", "chose", "chosen"), "decision"),
@@ -68,14 +67,9 @@ def mention(reader: Reader, asked: Asked, budget: int) -> Section | None:
 def _owner(reader: Reader, asked: Asked) -> tuple[set[str], str | None]:
     """Return the speakers who are the owner, which are none if there is no sign of who that is, and their id."""
     if owner := reader.entities.surviving(asked.settings.owner_id or ""):
-        name = fold(owner.name)
-        return {
-            *_OWNERS,
-            name,
-            name.partition(" ")[0],
-            *map(fold, elements(owner.snapshot.fields.get("email"))),
-        }, owner.id
-    return set(_OWNERS) if entity_queries.has_value(reader, "message", "speaker", _OWNERS) else set(), None
+        return owner_speakers(owner.name, owner.snapshot.fields), owner.id
+    speakers = owner_speakers()
+    return speakers if entity_queries.has_value(reader, "message", "speaker", speakers) else set(), None
 
 
 def decided(reader: Reader, asked: Asked, types: list[str], budget: int) -> Section | None:

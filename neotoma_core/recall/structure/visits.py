@@ -14,7 +14,6 @@ _VISITING = word_set(
     previous upcoming coming scheduled booked date day long due attend attended times often"""
 )
 _VISITS = ("event", "appointment", "visit", "meeting")
-_KIN = {"dentist": "dental", "dental": "dentist", "doctor": "gp", "gp": "doctor"}
 _CALLED_OFF = re.compile(r"cancel|called off|no.?show|missed|postponed|declined")
 _ERRANDS = word_set("call phone ring book rebook email pay remind reminder cancel reschedule")
 _LAST, _FIRST, _NEXT, _EVERY = "latest past", "first", "next", "past"
@@ -80,16 +79,14 @@ def _dated(reader: Reader, topic: list[str], kinds: list[str], types: list[str])
 
 def _events_of(reader: Reader, word: str, kinds: list[str], types: list[str]) -> set[int]:
     """Return the events that hold a word, or are linked to a person, company or project that does."""
-    found = set()
-    for form in filter(None, (word, _KIN.get(word))):
-        found |= {hit.n for hit in entity_queries.holding(reader, [form], kinds)}
-        for hit in entity_queries.holding(reader, [form], {*PARTIES, "project"} & set(types), 50):
-            fields = reader.entities.candidate(hit.n).snapshot.fields
-            # Someone whose notes say "recommended a dentist" is not one.
-            notes = telling(tokens(fields.get("notes", "")))
-            if stem(form) in stems(f"{hit.name} {fields.get('role', '')}") or notes == [form]:
-                found |= {tie.n for tie in entity_queries.ties(reader, hit.n) if tie.type in kinds}
-                found |= {one.n for one in entity_queries.holding(reader, tokens(hit.name), kinds)}
+    found = {hit.n for hit in entity_queries.holding(reader, [word], kinds)}
+    for hit in entity_queries.holding(reader, [word], {*PARTIES, "project"} & set(types), 50):
+        fields = reader.entities.candidate(hit.n).snapshot.fields
+        # Someone whose notes say "recommended a dentist" is not one.
+        notes = telling(tokens(fields.get("notes", "")))
+        if stem(word) in stems(f"{hit.name} {fields.get('role', '')}") or notes == [word]:
+            found |= {tie.n for tie in entity_queries.ties(reader, hit.n) if tie.type in kinds}
+            found |= {one.n for one in entity_queries.holding(reader, tokens(hit.name), kinds)}
     # Nor is a lunch whose notes mention one a visit, where there are others.
     return {n for n in found if not _only_in_notes(reader, n, word)} or found
 
@@ -100,7 +97,7 @@ def _only_in_notes(reader: Reader, n: int, word: str) -> bool:
         return False
     people = (reader.entities.candidate(tie.n) for tie in entity_queries.ties(reader, n))
     texts = [f"{one.name} {one.snapshot.fields.get('role', '')}" for one in (event, *people)]
-    return {stem(word), _KIN.get(word)}.isdisjoint(stems(" ".join([*texts, event.snapshot.fields.get("location", "")])))
+    return stem(word) not in stems(" ".join([*texts, event.snapshot.fields.get("location", "")]))
 
 
 def _is_called_off(event: Tracked) -> bool:

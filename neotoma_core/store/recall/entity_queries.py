@@ -52,6 +52,11 @@ def _expression(words: Iterable[str], in_name: bool = False) -> str:
     return f"name : ({expression})" if expression and in_name else expression
 
 
+def _start(stem: str) -> str:
+    """Return what a stem's words start with: `deliveri` stands for delivery too."""
+    return stem.removesuffix("i")
+
+
 def holding(
     reader: Reader, words: Iterable[str], types: Iterable[str], limit: int = -1, *, in_name: bool = False
 ) -> list[Hit]:
@@ -87,7 +92,7 @@ def superseded(reader: Reader, entity_type: str, stems: list[str], depth: int) -
         " and exists (select 1 from moments where entity = m.entity and field = '' and seq != m.seq)"
         " and exists (select 1 from json_each(?) where instr(lower(body), value))"
     )
-    rows = reader.db.execute(sql, (reader.slots.find(entity_type, Role.TYPE, ""), depth, listed(stems)))
+    rows = reader.db.execute(sql, (reader.slots.find(entity_type, Role.TYPE, ""), depth, listed(map(_start, stems))))
     return [(n, orjson.loads(fields)) for n, fields in rows if fields]
 
 
@@ -106,7 +111,7 @@ def linked_as(reader: Reader, stem: str, limit: int) -> list[int]:
         "select source, target from (select * from links order by source desc limit 5000) join entities on n = target"
         f" where not is_field and instr(relation, ?) and +status = {LIVE} limit ?"
     )
-    return [n for ends in reader.db.execute(sql, (stem, limit)) for n in ends]
+    return [n for ends in reader.db.execute(sql, (_start(stem), limit)) for n in ends]
 
 
 def ties(reader: Reader, n: int) -> list[Tie]:

@@ -3,8 +3,9 @@
 from contextlib import suppress
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.model.values.text import as_text, fold
+from neotoma_core.model.values.text import fold
 from neotoma_core.model.values.types import elements
+from neotoma_core.recall.speakers import owner_speakers
 from neotoma_core.results import Entity, Found
 from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, mention
@@ -12,7 +13,6 @@ from neotoma_core.ui.markup import Content, Html, tag, text
 from neotoma_core.ui.widgets import empty, heading, pager
 
 _PAGE, _SCAN = 20, 200
-_OWNER = frozenset({"user", "owner", "me", "human"})
 
 
 def chat(memory: Memory, entity: Entity, display: Display) -> Content:
@@ -74,12 +74,11 @@ def _position(memory: Memory, thread: str, message: Entity) -> int:
 
 
 def _own_names(memory: Memory) -> set[str]:
-    names = set(_OWNER)
     if owner_id := memory.settings.get().owner_id:
         with suppress(NeotomaError):
             owner = memory.get(owner_id)
-            names |= {fold(name) for name in (owner.name, *map(as_text, elements(owner.fields.get("email"))))}
-    return names
+            return owner_speakers(owner.name, owner.fields)
+    return owner_speakers()
 
 
 def _bubbles(memory: Memory, messages: list[Entity], marked: str, display: Display) -> Html:
