@@ -1,5 +1,6 @@
 """The `neotoma` command: a thin adapter over `Memory`."""
 
+import json
 import sys
 from collections.abc import Sequence
 
@@ -14,12 +15,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # Imported here, so that Ctrl-C gives no traceback while the libraries load either.
         from neotoma_core.cli import terminal
         from neotoma_core.cli.app import app
+        from neotoma_core.cli.options import Shared
 
+        options = Shared()
         try:
             # On Windows, Typer would otherwise expand `*`, `~` and `%NAME%` inside values.
-            app(arguments, prog_name="neotoma", windows_expand_args=False)
+            app(arguments, prog_name="neotoma", windows_expand_args=False, obj=options)
         except NeotomaError as error:
-            terminal.note(f"Error: {error}")
+            refusal = {"code": error.code, "message": str(error), "details": error.details}
+            terminal.note(json.dumps(refusal) if options.json else f"Error: {error}")
             sys.exit(1)
     except (KeyboardInterrupt, SystemExit) as ending:
         # Typer turns Ctrl-C inside a command into this status.

@@ -26,7 +26,8 @@ _INTRODUCTION = """\
 - A `TIME` is a year, a month, a date or an instant: `2027`, `2027-03`, `2027-03-15`, `2027-03-15T09:00:00Z`. Without a
   zone it is read in `NEOTOMA_TIMEZONE`, else in the system's zone. Tables show times in that zone, and JSON in UTC.
 - A negative number is a value. Put any other value that starts with a dash after `--`.
-- Answers go to standard output. Progress, warnings and errors go to standard error.
+- Answers go to standard output. Progress, warnings and errors go to standard error. With `--json`, a refusal
+  is one line of JSON there, with its `code`, `message` and `details`.
 - Tables shorten long values and show control characters as escapes. `--json` has every value exactly.
 - The command acts as the owner unless `--actor` says otherwise, so the limits on agents do not bind a program that has
   a shell.

@@ -1,4 +1,4 @@
-"""One run of a command: its open store, and its answer as JSON or for people."""
+"""Opens the store for a command, and prints the command's result as JSON or as text."""
 
 from __future__ import annotations
 

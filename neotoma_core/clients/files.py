@@ -1,4 +1,4 @@
-"""Replaces another program's file without a moment at which anything could be lost."""
+"""Replaces another program's file atomically, and keeps a backup of it."""
 
 import errno
 import os

@@ -1,4 +1,4 @@
-"""A tool's arguments: checked strictly, read generously, and described in plain JSON Schema."""
+"""Validates a tool's arguments, accepts the forms that clients commonly send, and describes them in JSON Schema."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -32,7 +32,9 @@ class Arguments(BaseModel):
                 if one not in given and "description" in properties[one]
             )
             takes = f"This tool takes: {', '.join(properties)}.{lacking}"
-            raise NeotomaError(f"There is no argument {quoted(name)}. {hint}{takes}")
+            raise NeotomaError(
+                f"There is no argument {quoted(name)}. {hint}{takes}", code="bad_argument", argument=name
+            )
         # Clients that must fill in every argument send null or "" for the ones that they do not mean.
         sent = {
             name: value
@@ -45,7 +47,9 @@ class Arguments(BaseModel):
             fault = error.errors()[0]
             place = ".".join(str(part + 1) if isinstance(part, int) else clip(part, 60) for part in fault["loc"])
             about = properties[str(fault["loc"][0])].get("description", "")
-            raise NeotomaError(f"{place}: {fault['msg']}. {about}".strip()) from None
+            raise NeotomaError(
+                f"{place}: {fault['msg']}. {about}".strip(), code="bad_argument", argument=fault["loc"][0]
+            ) from None
 
 
 def _shaped(value: Json, schema: dict[str, Json]) -> Json:

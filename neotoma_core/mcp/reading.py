@@ -9,9 +9,9 @@ from neotoma_core.api.memory import Memory
 from neotoma_core.errors import NeotomaError
 from neotoma_core.mcp import replies
 from neotoma_core.mcp.arguments import Arguments
-from neotoma_core.mcp.recalling import note_for_agent
 from neotoma_core.mcp.replies import MAX_ITEMS, Reply, lean
 from neotoma_core.mcp.tool import PAGED, Limit, Offset, tool
+from neotoma_core.mcp.wording import explained
 from neotoma_core.model.values.text import as_text, label, quoted
 from neotoma_core.results import Matches
 
@@ -100,7 +100,7 @@ def search(memory: Memory, call: Search) -> Reply:
     """Entities of any type whose values hold some words, best first."""
     found = memory.search(call.query, call.fetched, call.offset, entity_type=call.entity_type)
     meaning = found.model_dump(include={"by_meaning"})
-    notes = list(map(note_for_agent, found.notices)) if isinstance(found, Matches) else []
+    notes = list(map(explained, found.notices)) if isinstance(found, Matches) else []
     return replies.page(map(_entity, found.items), found.total, call.offset, notes=notes, **meaning)
 
 

@@ -8,7 +8,8 @@ from neotoma_core.api.memory import Memory
 from neotoma_core.mcp.arguments import Arguments
 from neotoma_core.mcp.replies import MAX_CHARACTERS, Reply, lean, size
 from neotoma_core.mcp.tool import tool
-from neotoma_core.results import Notice, Recollection, Result, Strategy
+from neotoma_core.mcp.wording import explained
+from neotoma_core.results import Recollection, Result, Strategy
 
 
 class Budgeted(Arguments):
@@ -26,24 +27,12 @@ def _as_prose(reply: Reply) -> str:
     return "\n\n".join(filter(None, [reply["text"] or "No evidence was found.", notes]))
 
 
-def note_for_agent(note: Notice) -> str:
-    """Return a note with tools in place of commands, and with what only the owner can do left to them."""
-    see = note.details.get("see")
-    fixes = {
-        "left_out": f"Raise the budget, or use the {'timeline' if see == 'history' else see} tool.",
-        "folded": "The search tool lists them all.",
-        "not_consolidated": "Ask the owner to consolidate.",
-        "model_not_downloaded": "Ask the owner to consolidate, which downloads it.",
-    }
-    return f"{note.cause} {fixes.get(note.code, '')}".rstrip()
-
-
 def _traced(found: Recollection) -> Reply:
     pieces = [
         _only(one, "kind", "entity_id", "field", "at", "reason") | {"starts": one.text[:40]} for one in found.pieces
     ]
     query = {"query": _only(found.query, "entity_type", "where", "linked_to", "sort", "total")} if found.query else {}
-    return {"text": found.text, "pieces": pieces, **query, "notes": list(map(note_for_agent, found.notices))}
+    return {"text": found.text, "pieces": pieces, **query, "notes": list(map(explained, found.notices))}
 
 
 def _only(result: Result, *names: str) -> Reply:

@@ -1,4 +1,4 @@
-"""Serves the tools over stdio, as the client that calls them."""
+"""The MCP server: it serves the tools over stdio, and records each write under its client's name."""
 
 import threading
 from functools import partial
@@ -19,19 +19,19 @@ from neotoma_core.mcp import reading, recalling, writing
 from neotoma_core.mcp.arguments import plain_schema
 from neotoma_core.mcp.replies import Reply
 from neotoma_core.mcp.tool import Tool
-from neotoma_core.mcp.wording import INSTRUCTIONS, for_agent
+from neotoma_core.mcp.wording import INSTRUCTIONS, refusal
 from neotoma_core.model.entries import OWNER, PROMOTION_RULE
 from neotoma_core.model.values.text import Json, clip, fold, quoted
 
 
 def agent_name(claimed: str | None) -> str:
-    """Return the actor for a client's name. No name makes a client the owner, or look like them."""
+    """Return the actor for a client's name. A name that resembles the owner's gets "(agent)" added."""
     name = clip("".join(filter(str.isprintable, claimed or "")), 80)
     return f"{name or 'unnamed'} (agent)" if fold(name) in ("", OWNER, "you", PROMOTION_RULE) else name
 
 
 def _file_at(path: Path) -> tuple[int, int] | None:
-    """Return what tells the file at a path from another that takes its place."""
+    """Return a file's device and inode, which change if another file replaces it."""
     try:
         found = path.stat()
     except OSError:
@@ -56,13 +56,16 @@ class Service:
         """Run one tool as an agent."""
         if (tool := self.tools.get(name)) is None:
             note = " This server is read-only." if self._read_only else ""
-            raise NeotomaError(f"There is no tool {quoted(name)}.{note} The tools are: {', '.join(self.tools)}.")
+            raise NeotomaError(
+                f"There is no tool {quoted(name)}.{note} The tools are: {', '.join(self.tools)}.", code="no_tool"
+            )
         call = tool.takes.read(arguments)
         # SQLite would go on with the old file, and confirm writes that nobody else will ever see.
         if _file_at(self._path) != self._file:
             raise NeotomaError(
                 f"{self._path} was moved, removed or replaced while this server was running. Nothing was read or "
-                "stored. Ask the owner to check the file and restart this client."
+                "stored. Ask the owner to check the file and restart this client.",
+                code="store_moved",
             )
         # Reads have a connection of their own, so that they go on while a write waits for the lock.
         key = (actor, name in self.never_wait)
@@ -107,9 +110,9 @@ def build(service: Service, actor: str | None) -> Server[Any]:
             call = partial(service.call, name, params.name, params.arguments or {})
             reply = call() if params.name in service.never_wait else await anyio.to_thread.run_sync(call)
         except NeotomaError as error:
-            return types.CallToolResult(
-                content=[types.TextContent(type="text", text=for_agent(str(error)))], is_error=True
-            )
+            reply = refusal(error)
+            text = types.TextContent(type="text", text=reply["message"])
+            return types.CallToolResult(content=[text], structured_content=reply, is_error=True)
         prose = service.tools[params.name].prose
         text = types.TextContent(type="text", text=prose(reply) if prose else orjson.dumps(reply).decode())
         return types.CallToolResult(content=[text], structured_content=reply)

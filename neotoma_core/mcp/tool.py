@@ -1,4 +1,4 @@
-"""What a tool is."""
+"""The `Tool` record, and the decorator that makes one from a function."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

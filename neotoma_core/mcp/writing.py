@@ -10,6 +10,7 @@ from neotoma_core.mcp.arguments import Arguments, from_json_text
 from neotoma_core.mcp.replies import Reply, lean
 from neotoma_core.mcp.tool import RECEIPT, tool
 from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.snapshot import unnamed
 from neotoma_core.model.values.text import Json, slug
 from neotoma_core.model.values.types import FieldType
 from neotoma_core.results import Outcome, Receipt
@@ -30,7 +31,7 @@ def _outcome(one: Outcome) -> Reply:
 
 def _receipt(receipt: Receipt) -> Reply:
     notes = [lesson for name, lesson in _LESSONS.items() if any(getattr(one, name) for one in receipt.entities)]
-    if any(one.created and one.preserved and one.name.startswith("Unnamed ") for one in receipt.entities):
+    if any(one.created and one.preserved and one.name == unnamed(one.type) for one in receipt.entities):
         notes.append("An `Unnamed` entity got no name or title. Records are flat: put each field beside entity_type.")
     about = {"change_id": receipt.change_id, "summary": receipt.summary, "notes": notes}
     reply = replies.page(map(_outcome, receipt.entities), len(receipt.entities), 0, under="entities", **about)

@@ -94,12 +94,17 @@ def conflicts_of(state: State) -> dict[str, Claim]:
     return {name: cell.dissent for name, cell in state.cells.items() if cell.dissent}
 
 
+def unnamed(entity_type: str) -> str:
+    """Return the name of an entity that has none."""
+    return f"Unnamed {entity_type}"
+
+
 def name_of(snapshot: Snapshot, lens: Lens) -> str:
     """Return what to call an entity: its name field, else a key or, if its type has no name field, its first text."""
     name = snapshot.fields.get(lens.name_field or "")
     if name is None:
         name = next(_stand_ins(snapshot, lens), None)
-    return f"Unnamed {lens.type}" if name is None else clip(as_text(name), NAME_LENGTH)
+    return unnamed(lens.type) if name is None else clip(as_text(name), NAME_LENGTH)
 
 
 def _stand_ins(snapshot: Snapshot, lens: Lens) -> Iterator[Json]:

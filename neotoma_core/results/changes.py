@@ -7,6 +7,7 @@ from pydantic import Field
 
 from neotoma_core.results.base import Result
 from neotoma_core.results.entities import Mention
+from neotoma_core.results.imports import Notice
 from neotoma_core.results.provenance import FieldChange
 
 
@@ -98,11 +99,12 @@ class Actor(Result):
 
 
 class Verification(Result):
-    """Whether the chain is intact and the projections equal a replay of the log."""
+    """Whether the chain is intact and the projections equal a replay of the log. `problems` is `notices` as text."""
 
     ok: bool
     problems: list[str]
     entries: int
+    notices: list[Notice] = Field(default_factory=list)
 
 
 class Rebuilt(Result):

@@ -19,6 +19,8 @@ class Source(Result):
     line: int | None = None
     last_line: int | None = None
     id: str | None = None
+    actor: str | None = None
+    """Who made a direct write."""
 
     def __str__(self) -> str:
         return f"{self.name}, {self.place}" if self.place else self.name

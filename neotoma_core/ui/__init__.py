@@ -1,1 +1,1 @@
-"""What the pages share: the server, its guard, and the widgets and charts."""
+"""The pages: one folder for the parts of each, `widgets` for those they share, and the server and its guard."""

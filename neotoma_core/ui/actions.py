@@ -1,4 +1,4 @@
-"""Writes that a button asks for."""
+"""Helpers for buttons that write: stable keys, refusals shown in place, and Undo."""
 
 import hashlib
 from collections.abc import Iterator
@@ -7,13 +7,12 @@ from contextlib import contextmanager
 import streamlit as st
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.ui import advice
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.shell import refusal
 
 
 def stamp(*shown: object) -> str:
-    """Return a widget's key for what it stands beside, so that a late click cannot reach anything else."""
+    """Return a widget key that hashes what is shown, so that a late click cannot act on anything else."""
     return hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]
 
 
@@ -29,8 +28,7 @@ def attempt() -> Iterator[None]:
 def draw_undo(memory: Memory, change_id: str, summary: str) -> bool:
     """Draw a change with a button that takes it back, and tell whether that has just been done."""
     with st.container(horizontal=True, vertical_alignment="center", key="last"):
-        words = advice.plain(summary)
-        draw(tag("div.last", tag("span.muted", "Last decision · "), text(words), role="status", title=words))
+        draw(tag("div.last", tag("span.muted", "Last decision · "), text(summary), role="status", title=summary))
         pressed = st.button("Undo", key=f"undo-{change_id}")
     if pressed:
         with attempt():

@@ -1,4 +1,4 @@
-"""Keeps the answers of reads that scan, until the store next changes."""
+"""Caches the results of slow reads until the store changes."""
 
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar, cast

@@ -125,8 +125,8 @@ def source(origin: Source) -> Content:
     """Return a source as its file and place, or as who wrote or suggested it, with a link."""
     if origin.kind == "file":
         return joined(", ", [file_link(origin.id, origin.name), origin.place])
-    if origin.kind == "write":
-        return "written by ", actor(origin.name.removeprefix("written by "))
+    if origin.actor is not None:
+        return "written by ", actor(origin.actor)
     return tag("a", text(origin.name), href=address.to("review", view="history"))
 
 

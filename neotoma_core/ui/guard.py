@@ -1,4 +1,4 @@
-"""Keeps other sites away from the pages, and the pages away from other sites."""
+"""Middleware that refuses cross-site requests and sets the content security policy."""
 
 import re
 

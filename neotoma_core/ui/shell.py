@@ -1,10 +1,9 @@
-"""What stands around every page: its store, the navigation, and the showing of a refusal."""
+"""The frame of every page: it opens the store, draws the navigation, and shows any refusal."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from urllib.parse import parse_qs
 
 import streamlit as st
 from starlette.requests import Request
@@ -12,8 +11,9 @@ from starlette.responses import FileResponse
 from starlette.routing import Route
 
 from neotoma_core import Memory, NeotomaError, config, demo
-from neotoma_core.ui import address, advice
-from neotoma_core.ui.markup import Content, Html, draw, tag, text
+from neotoma_core.ui import address
+from neotoma_core.ui.markup import Html, draw, tag
+from neotoma_core.ui.refusals import explained
 from neotoma_core.ui.widgets import notice
 
 _ASSETS = Path(__file__).parent / "assets"
@@ -75,16 +75,7 @@ def name_tab(name: str) -> None:
 
 def refusal(error: NeotomaError) -> Html:
     """Return a refusal as a message."""
-    return notice(worded(str(error)), tone="refusal")
-
-
-def worded(message: str) -> Content:
-    """Return a message of the store in plain words, with a link where it names a command or an id."""
-    return [
-        text(words) if page is None else tag("a", words, href=address.to(page, **parse_qs(query)))
-        for words, page, query in advice.pieces(message)
-        if words
-    ]
+    return notice(explained(error), tone="refusal")
 
 
 def _demo_store() -> Path:

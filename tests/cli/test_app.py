@@ -1,3 +1,4 @@
+import json
 import socket
 import subprocess
 import sys
@@ -87,3 +88,9 @@ def test_the_pages_refuse_options_that_they_cannot_honour(cli, line):
 def test_a_busy_port_is_refused(refused):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "--port" in refused("ui", "--no-browser", "--port", taken.getsockname()[1])
+
+
+def test_with_json_a_refusal_is_json_on_standard_error(refused):
+    said = json.loads(refused("get", "Nobody", "--json"))
+    assert (said["code"], said["details"]) == ("no_entity", {"name": "Nobody"})
+    assert refused("get", "Nobody") == f"Error: {said['message']}\n"

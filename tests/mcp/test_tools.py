@@ -238,3 +238,9 @@ def test_recall_and_brief_fit_a_reply_whatever_the_budget(call, memory, title):
     assert "The budget was lowered" in text
     assert "the find tool" in reply["notes"][0]
     assert "## Active" in told(call, "brief", budget=10**9)[0]
+
+
+def test_a_refusal_carries_its_code_and_details(call):
+    result = call.raw("get", entity_id="Nobody")
+    message = 'No entity is called "Nobody". Look for it with the search tool, and use its id.'
+    assert result.structured_content == {"code": "no_entity", "message": message, "details": {"name": "Nobody"}}

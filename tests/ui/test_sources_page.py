@@ -2,8 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from neotoma_core import Memory, NeotomaError
-from neotoma_core.ui import advice
+from neotoma_core import Memory
 
 PEOPLE = b"Name,Role\nAda Byron,Engineer\nBo Chen,Chef\n"
 PREVIEW = "Preview the undo"
@@ -100,32 +99,10 @@ def test_a_blocked_undo_links_to_what_blocks_it(visit, memory, file):
     assert "chg_" not in page.text
 
 
-@pytest.mark.parametrize(
-    ("refused", "page"),
-    [
-        (lambda memory: memory.get("Nobody"), ""),
-        (lambda memory: memory.get("ent_" + "0" * 16), ""),
-        (lambda memory: memory.delete("Bo Chen") and memory.correct("Bo Chen", "role", "Cook"), "entity"),
-        (lambda memory: memory.unlink("Bo Chen", "knows", "Ada Byron"), "entity"),
-        (lambda memory: memory.remove("Bo Chen", "email", "bo@example.com"), "entity"),
-        (lambda memory: memory.undo("chg_1"), "schemas"),
-        (lambda memory: memory.undo("chg_3") and memory.undo("chg_3"), "sources"),
-        (lambda memory: memory.find("zzzzzz"), "browse"),
-        (lambda memory: memory.review.approve([]), "review"),
-        (lambda memory: memory.review.suggest(), "settings"),
-    ],
-)
-def test_a_refusal_points_to_a_page_instead_of_a_command(memory, file, refused, page):
-    with pytest.raises(NeotomaError) as refusal:
-        refused(memory)
-    message = str(refusal.value)
-    assert not [mark for mark in ("`", "--", "chg_", "ent_") if mark in advice.plain(message)]
-    assert page in [piece.page for piece in advice.pieces(message)]
-
-
-def test_the_owners_own_words_are_not_reworded():
-    summary = 'Added the task "pass --type, `neotoma changes` and [x](/settings)"'
-    assert advice.plain(summary) == summary
+def test_the_owners_own_words_are_not_reworded(visit, put):
+    title = "pass --type, `neotoma changes` and [x](/settings)"
+    put("task", title=title)
+    assert f'Added the task "{title}"' in visit("/sources").text
 
 
 def test_a_change_shows_the_values_that_it_wrote_and_no_others(visit, agent, put):

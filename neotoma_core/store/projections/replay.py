@@ -11,7 +11,8 @@ from neotoma_core.model.reducer import REDUCER_VERSION
 from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.snapshot import snapshot_of
 from neotoma_core.model.values.text import canonical, counted
-from neotoma_core.results import Rebuilt, Verification
+from neotoma_core.results import Notice, Rebuilt, Verification
+from neotoma_core.results.imports import notice
 from neotoma_core.store.file.database import Database
 from neotoma_core.store.log import blobs, catalog, chain
 from neotoma_core.store.projections import states
@@ -99,16 +100,16 @@ def verify(path: Path) -> Verification:
             db.execute("attach ? as stored", (str(path),))
         with db.transaction(commit=False):
             entries, problems = chain.head(db), _problems(db)
-    return Verification(ok=not problems, problems=problems, entries=entries)
+    return Verification(ok=not problems, problems=list(map(str, problems)), notices=problems, entries=entries)
 
 
-def _problems(db: Database) -> list[str]:
+def _problems(db: Database) -> list[Notice]:
     if (damage := db.value("pragma stored.integrity_check(1)")) != "ok":
-        return [f"SQLite finds the file damaged: {damage}"]
+        return [notice(f"SQLite finds the file damaged: {damage}")]
     if fault := chain.first_fault(db):
-        return [f"{fault} A rebuild cannot mend the log; go back to a backup."]
+        return [notice(fault, fix="A rebuild cannot mend the log; go back to a backup.")]
     replay(db)
-    problems = source_faults(db)
+    problems = [notice(fault) for fault in source_faults(db)]
     for side in ("main", "stored"):
         db.execute(f"create virtual table temp.{side}_terms using fts5vocab({side}, words, row)")
     for table, query in ({name: "* from {db}.{table}" for name in TABLES if name != "slots"} | _COMPARED).items():
@@ -119,13 +120,17 @@ def _problems(db: Database) -> list[str]:
                 db.value(f"select (select count(*) from ({stored})) - (select count(*) from ({replayed}))") + missing
             )
         except sqlite3.DatabaseError as error:
-            problems.append(f"The projection {table} cannot be read ({error}). Run `neotoma rebuild`.")
+            problems.append(_stale(table, f"cannot be read ({error})"))
             continue
         if missing or extra:
             counts = {"missing": missing, "not in the log": extra}
             rows = ", ".join(f"{counted(count, 'row')} {how}" for how, count in counts.items() if count)
-            problems.append(f"The projection {table} differs from a replay of the log: {rows}. Run `neotoma rebuild`.")
+            problems.append(_stale(table, f"differs from a replay of the log: {rows}"))
     return problems
+
+
+def _stale(table: str, how: str) -> Notice:
+    return notice(f"The projection {table} {how}.", code="needs_rebuild", fix="Run `neotoma rebuild`.", table=table)
 
 
 def digest(db: Database) -> str:

@@ -40,7 +40,7 @@ def source_of(db: Database, payload: dict[str, Json], actor: str) -> Source:
     if suggestion := payload.get("suggestion"):
         return Source(kind="suggestion", id=suggestion["id"], name=f"suggested by {suggestion['by']}")
     if "source" not in payload:
-        return Source(kind="write", name=f"written by {actor}")
+        return Source(kind="write", name=f"written by {actor}", actor=actor)
     place, line, last_line, *_ = payload["place"]
     name = chain.payload_at(db, payload["source"])["name"]
     return Source(

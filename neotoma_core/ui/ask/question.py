@@ -7,12 +7,13 @@ import streamlit as st
 from neotoma_core import Memory, demo, wording
 from neotoma_core.mcp.recalling import as_told
 from neotoma_core.model.values.text import counted
-from neotoma_core.results import Notice, Page, Piece, Query, Recollection, Strategy
+from neotoma_core.results import Page, Piece, Query, Recollection, Strategy
 from neotoma_core.ui import address
 from neotoma_core.ui.ask import controls
 from neotoma_core.ui.ask.evidence import Evidence
 from neotoma_core.ui.display import Display, mention
 from neotoma_core.ui.markup import Content, Html, draw, joined, tag, text
+from neotoma_core.ui.refusals import explained
 from neotoma_core.ui.widgets import empty, notice, pager
 
 _PIECES = 100
@@ -81,7 +82,7 @@ def _draw_answer(memory: Memory, found: Recollection, budget: int) -> None:
     nothing = empty("No evidence was found", "Try other words, the name of a person or a project, or a larger budget.")
     draw(
         _query(memory, found.query, display) if found.query else None,
-        notice((tag("p", _note(note)) for note in found.notices), tone="warning") if found.notes else None,
+        notice((tag("p", explained(note)) for note in found.notices), tone="warning") if found.notes else None,
         Evidence(memory, display).grouped(page.items),
         None if found.pieces or found.query else nothing,
         pager(page, _PIECES),
@@ -89,17 +90,6 @@ def _draw_answer(memory: Memory, found: Recollection, budget: int) -> None:
     if found.text:
         with st.expander(f"What an assistant gets: {len(found.text):,} of {budget:,} characters"):
             draw(tag("div.exact", text(as_told(found))))
-
-
-def _note(note: Notice) -> Content:
-    consolidate = tag("a", "Consolidate", href=address.to("ask", view="themes"))
-    fixes: dict[str, Content] = {
-        "left_out": "Raise the budget.",
-        "folded": (tag("a", "The search on Home", href=address.to("")), " lists them all."),
-        "not_consolidated": (consolidate, "."),
-        "model_not_downloaded": (consolidate, " downloads it."),
-    }
-    return text(note.cause), " ", fixes.get(note.code)
 
 
 def _query(memory: Memory, query: Query, display: Display) -> Html:

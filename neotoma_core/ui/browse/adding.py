@@ -19,7 +19,7 @@ from neotoma_core.ui.widgets.inputs import field_input
 
 @dataclass
 class _Form:
-    """One filling of the form. Its key names its boxes and its write, so that a second click finds neither."""
+    """The state of the form. Its key changes after each write, so that a double click stores one record."""
 
     key: str = field(default_factory=lambda: uuid4().hex)
     receipt: Receipt | None = None

@@ -1,4 +1,4 @@
-"""What can be done with a result: arrange it, and download it."""
+"""The controls that arrange and download a result."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial

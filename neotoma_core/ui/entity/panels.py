@@ -1,4 +1,4 @@
-"""The things that can be done to an entity, and the panel that the address opens."""
+"""An entity's action buttons, and the panel that the address opens."""
 
 import streamlit as st
 

@@ -16,7 +16,7 @@ from neotoma_core.ui.widgets import notice
 
 @dataclass
 class _Last:
-    """The last write. A rerun can strike at any use of the session's state, but not at a use of this."""
+    """The last write. It is a plain object, since Streamlit may interrupt a run at any access to session state."""
 
     round: int = 0
     about: set[str] = field(default_factory=set)

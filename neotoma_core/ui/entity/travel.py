@@ -20,7 +20,7 @@ _CLOCKS = {"": "What was true", "recorded": "What memory knew"}
 
 @dataclass(frozen=True)
 class When:
-    """The end of a day on one of the two clocks or, without a day, the present."""
+    """A point in time: the end of a day, by observed or by recorded time, or the present if there is no day."""
 
     day: date | None
     recorded: bool

@@ -83,7 +83,7 @@ def _draw_onto(key: str, what: str, targets: list[str], start: str | None) -> st
 
 
 def _draw_advice(card: Suggestion, key: str) -> tuple[int, Values] | None:
-    """Draw each version of a suggestion, and return the one last taken into the form, with a count of the takings."""
+    """Draw each version of a suggestion, and return how often one was loaded into the form, and the last one."""
     versions: list[tuple[Html, Values]] = [(evidence.ruling(card), {})] if card.origin == "rule" else []
     versions += [(evidence.advice(card, one), one.edits) for one in card.advice]
     if len(versions) < 2:

@@ -1,4 +1,4 @@
-"""What speaks for a suggestion: its values, its sources, its confidence and what advisers say."""
+"""A suggestion's evidence: its values, sources, confidence and advice."""
 
 from collections.abc import Sequence
 

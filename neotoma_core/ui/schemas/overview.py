@@ -1,4 +1,4 @@
-"""A type as it stands, and how it came to be so."""
+"""A type's current schema, and its earlier versions."""
 
 import json
 

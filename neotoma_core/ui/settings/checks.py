@@ -5,8 +5,8 @@ import streamlit as st
 from neotoma_core import Memory
 from neotoma_core.model.values.text import counted
 from neotoma_core.ui.markup import draw, tag
+from neotoma_core.ui.refusals import explained
 from neotoma_core.ui.settings.layout import section
-from neotoma_core.ui.shell import worded
 from neotoma_core.ui.widgets import notice
 
 _VERIFY = "Checks that no entry of the history was altered, and that all you see follows from it. It changes nothing."
@@ -35,7 +35,7 @@ def _draw_verification(memory: Memory) -> None:
     if found.ok:
         draw(notice(f"All is well. Checked {counted(found.entries, 'entry', 'entries')}.", tone="good"))
     else:
-        problems = (tag("p", worded(problem)) for problem in found.problems)
+        problems = (tag("p", explained(problem)) for problem in found.notices)
         draw(notice(tag("strong", f"Found {counted(len(found.problems), 'problem')}."), problems, tone="refusal"))
 
 

@@ -8,7 +8,7 @@ from neotoma_core import Memory
 from neotoma_core.model.entries import OWNER
 from neotoma_core.model.values.text import counted
 from neotoma_core.results import Change
-from neotoma_core.ui import address, advice
+from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, actor, change_link, mention
 from neotoma_core.ui.markup import Content, draw, joined, tag, text
 from neotoma_core.ui.sources.undoing import draw_undo
@@ -74,5 +74,5 @@ def entities(change: Change) -> Content:
 
 
 def _summary(change: Change) -> Content:
-    link = change_link(change.id, text(advice.plain(change.summary)))
+    link = change_link(change.id, text(change.summary))
     return (tag("del", link), " ", tag("span.mark", "undone")) if change.undone else link

@@ -7,7 +7,7 @@ import streamlit as st
 from neotoma_core import Memory
 from neotoma_core.model.entries import OWNER
 from neotoma_core.results import Change
-from neotoma_core.ui import address, advice
+from neotoma_core.ui import address
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display, actor
 from neotoma_core.ui.markup import Content, draw, tag, text
@@ -22,7 +22,7 @@ _ITEMS = 20
 def draw_change(memory: Memory, change_id: str, display: Display) -> None:
     """Draw a change, with its file if it was an import."""
     change = memory.change(change_id)
-    draw(heading(text(advice.plain(change.summary))), tag("div.about", table([], _facts(change, display))))
+    draw(heading(text(change.summary)), tag("div.about", table([], _facts(change, display))))
     if change.file:
         files.draw_download(memory, change.file)
     if change.undone:

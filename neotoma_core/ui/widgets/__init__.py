@@ -1,10 +1,9 @@
-"""The pieces that every page is made of."""
+"""The widgets that pages share. This module has the basic ones: headings, notices, tables and the pager."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 from neotoma_core import wording
-from neotoma_core.model.values.text import counted
 from neotoma_core.results import Page, TypeSummary
 from neotoma_core.ui import address
 from neotoma_core.ui.markup import Content, Html, joined, tag, text
@@ -90,5 +89,5 @@ def view_links(page: str, views: Mapping[str, Content], current: str | None) -> 
 
 def figure(number: int, one: str, many: str = "", *, is_risk: bool = False) -> Html:
     """Return one count of a preview."""
-    count, words = counted(number, one, many or one).split(" ", 1)
+    count, words = f"{number:,}", one if number == 1 else many or one
     return tag("div.zero" if not number else "div.risk" if is_risk else "div", tag("strong", count), " ", words)

@@ -7,7 +7,7 @@ from itertools import groupby
 from neotoma_core import wording
 from neotoma_core.exporting.spreadsheet import flattened
 from neotoma_core.results import Attribution, Change, FieldChange, Page, Timeline, TimelineItem
-from neotoma_core.ui import address, advice
+from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, mention, type_badge
 from neotoma_core.ui.markup import Content, Html, joined, tag, text
 from neotoma_core.ui.widgets import lines
@@ -39,7 +39,7 @@ def latest(changes: Page[Change], display: Display) -> Html:
     """Return changes, each with what it touched, who made it and when."""
 
     def line(change: Change) -> tuple[Content, Content]:
-        summary = tag("del" if change.undone else "span", text(advice.plain(change.summary)))
+        summary = tag("del" if change.undone else "span", text(change.summary))
         shown = change.entities[:_ENTITIES_SHOWN]
         more = f" and {change.touched - len(shown):,} more" if change.touched > len(shown) else None
         touched = joined(", ", (mention(one.id, one.name) for one in shown)), more

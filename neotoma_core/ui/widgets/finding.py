@@ -1,4 +1,4 @@
-"""Search as a person types it, who may give a part of a name, or the name of a type."""
+"""Search that also accepts a part of a name, or the name of a type."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress

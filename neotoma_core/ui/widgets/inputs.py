@@ -48,7 +48,7 @@ def field_input(memory: Memory, name: str, field: Field, key: str, value: Json =
 
 
 def distinct(named: Iterable[tuple[str, Json]]) -> dict[str, Json]:
-    """Return values by their words, with namesakes numbered, since a select box tells options apart by their words."""
+    """Map labels to values, numbering equal labels, since a select box needs distinct ones."""
     options: dict[str, Json] = {}
     for words, value in named:
         shown, number = words, 1

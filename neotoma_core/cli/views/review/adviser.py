@@ -1,4 +1,4 @@
-"""What goes to a model, and what a model or an agent has filed."""
+"""The prompts that would be sent to a model, and the advice and suggestions that were filed."""
 
 from __future__ import annotations
 
