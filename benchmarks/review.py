@@ -11,6 +11,7 @@ from pathlib import Path
 
 from benchmarks.writes import fill
 from neotoma_core import Memory
+from neotoma_core.model.values.types import FieldType
 from neotoma_core.results import Preview
 
 ENTITIES = 100_000
@@ -62,11 +63,9 @@ def run(folder: Path) -> None:
     readable = ENTITIES - UNREADABLE
     with Memory(folder / "review.db") as memory:
         _report("First pending()", memory.review.pending)
-        for field, kind, bad in (
-            ("points", "integer", UNREADABLE),
-            ("joined", "date", UNREADABLE),
-            ("motto", "text", 0),
-        ):
+        kinds: dict[str, FieldType] = {"points": "integer", "joined": "date", "motto": "text"}
+        for field, kind in kinds.items():
+            bad = 0 if kind == "text" else UNREADABLE
             preview = partial(memory.review.preview, field, field_type=kind)
             _report(f"Preview as {kind}", partial(_check, preview, (ENTITIES - bad, bad)), runs=3)
         _report("Approve", partial(memory.review.approve, "points", field_type="integer"))

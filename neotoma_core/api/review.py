@@ -1,14 +1,14 @@
 """The review queue, as `memory.review`."""
 
 from collections.abc import Callable, Iterable
-from typing import get_args
+from typing import Unpack, get_args
 
 from neotoma_core.api.settings import Preferences
-from neotoma_core.errors import NeedsChoice, NeotomaError, NotFound
+from neotoma_core.errors import NeotomaError
 from neotoma_core.model import ids
 from neotoma_core.model.records import checked_text, type_name
-from neotoma_core.model.requests import Edits, Proposal
-from neotoma_core.model.values.text import Json, label, quoted
+from neotoma_core.model.requests import EditArguments, Edits, Proposal, ProposalArguments
+from neotoma_core.model.values.text import quoted
 from neotoma_core.results import (
     Advised,
     Decision,
@@ -23,9 +23,9 @@ from neotoma_core.results import (
     Suggestion,
 )
 from neotoma_core.review import decisions, promotion, proposals
-from neotoma_core.review.adviser import run
+from neotoma_core.review.adviser.run import Run
+from neotoma_core.review.queue import find, find_all, waiting
 from neotoma_core.review.requests import checked
-from neotoma_core.review.waiting import find, waiting
 from neotoma_core.store import Reader, Session, Writer, review_queries, window, writer
 
 
@@ -66,56 +66,27 @@ class Review:
         with self._session.reading() as reader:
             return find(reader, suggestion_id).model_copy(deep=True)
 
-    def preview(self, suggestion_id: str, **edits: Json) -> Preview:
+    def preview(self, suggestion_id: str, **edits: Unpack[EditArguments]) -> Preview:
         """Show what `approve` would do with the same arguments."""
         with self._session.reading() as reader:
             return decisions.preview(reader, find(reader, suggestion_id), checked(Edits, edits))
 
-    def approve(self, suggestion_id: str | Iterable[str], reason: str = "", **edits: Json) -> Receipt:
+    def approve(self, suggestion_id: str | Iterable[str], reason: str = "", **edits: Unpack[EditArguments]) -> Receipt:
         """Carry out one suggestion, with any edits, or several as they are, in one change."""
         changes, why = checked(Edits, edits), checked_text(reason, "A reason")
-
-        def carry_out(change: Writer) -> list[dict[str, Json]]:
-            cards = _chosen(change, suggestion_id)
-            if len(cards) > 1 and changes != Edits():
-                raise NeotomaError("Edits apply to one suggestion. Approve it on its own.")
-            return decisions.approve(change, cards, changes, why)
-
-        return self._session.write("approve", carry_out)
+        return self._session.write("approve", lambda w: decisions.approve(w, _chosen(w, suggestion_id), changes, why))
 
     def reject(self, suggestion_id: str | Iterable[str], reason: str = "") -> Receipt:
         """Turn suggestions down until they are reopened. Their values stay preserved."""
-
-        def turn_down(change: Writer) -> None:
-            for card in _chosen(change, suggestion_id):
-                decisions.log_verdict(change, card, "rejected", checked_text(reason, "A reason"))
-
-        return self._session.write("reject", turn_down)
+        why = checked_text(reason, "A reason")
+        return self._session.write(
+            "reject", lambda change: decisions.reject(change, _chosen(change, suggestion_id), why)
+        )
 
     def reopen(self, suggestion_id: str) -> Receipt:
         """Put a rejected suggestion back in the queue, if it still applies."""
         text = checked_text(suggestion_id, "A suggestion's id").strip()
-
-        def put_back(change: Writer) -> None:
-            change.author.must_own("reopen a suggestion")
-            history = review_queries.decisions(Reader(change.db, change.author.zone))
-            rejected = [one for one in history if one.standing and one.verdict == "rejected"]
-            named = [one for one in rejected if ids.subject_of(text) == one.suggestion_id or label(text) in _names(one)]
-            fix = "`neotoma review decisions` lists their ids."
-            if not named:
-                raise NotFound(f"{quoted(text)} names no rejected suggestion.", code="no_rejected_suggestion", fix=fix)
-            if len(named) > 1:
-                cause, choices = (
-                    f"{quoted(text)} names several rejected suggestions.",
-                    [one.suggestion_id for one in named],
-                )
-                raise NeedsChoice(cause, code="several_rejected", fix=fix, argument="suggestion_id", choices=choices)
-            about = named[0].model_dump(include={"kind", "entity_type", "field", "title"})
-            change.append(
-                "decision", {"suggestion": named[0].suggestion_id, "verdict": "reopened", "reason": "", **about}
-            )
-
-        return self._session.write("reopen", put_back)
+        return self._session.write("reopen", lambda change: decisions.reopen(change, text))
 
     def decisions(self, *, limit: int | None = 50, offset: int = 0) -> Page[Decision]:
         """List the verdicts so far, newest first."""
@@ -124,7 +95,7 @@ class Review:
             history = review_queries.decisions(reader)
         return Page[Decision](items=history[part.slice], total=len(history), offset=part.offset)
 
-    def propose(self, kind: str, **details: Json) -> Filed:
+    def propose(self, kind: str, **details: Unpack[ProposalArguments]) -> Filed:
         """File a suggestion for the owner to decide on. It joins any card that has the same subject."""
         proposal, (db, author) = checked(Proposal, {"kind": kind, **details}), self._session
         with db.transaction(write=True), self._session.reading() as reader:
@@ -141,7 +112,7 @@ class Review:
 
     def outgoing(self, texts: Iterable[str] = (), *, suggestions: Iterable[str] | None = None) -> Outgoing:
         """Show what `suggest` would send with the same arguments, and where. It sends nothing."""
-        return run.outgoing(self._session, Preferences(self._session).get(), texts, suggestions)
+        return Run(self._session, Preferences(self._session).get(), texts, suggestions).outgoing()
 
     def suggest(
         self,
@@ -153,15 +124,8 @@ class Review:
     ) -> Advised:
         """Ask the model for facts in `texts` and advice on `suggestions`; with neither, on every card new to it."""
         settings = Preferences(self._session)
-        return run.suggest(
-            self._session,
-            settings.get(),
-            texts,
-            suggestions,
-            allow_remote,
-            lambda host: settings.update(llm_allowed_host=host),
-            progress,
-        )
+        consent = (lambda host: settings.update(llm_allowed_host=host)) if allow_remote is True else None
+        return Run(self._session, settings.get(), texts, suggestions).ask(consent, progress or (lambda *_: None))
 
     def auto_promote(self) -> Promoted:
         """Run the promotion rule once, now, whether or not it is switched on."""
@@ -177,13 +141,6 @@ def _type(reader: Reader, given: str) -> str:
 
 def _chosen(change: Writer, given: str | Iterable[str]) -> list[Suggestion]:
     change.author.must_own("approve or reject a suggestion")
-    reader = Reader(change.db, change.author.zone)
-    several = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
-    if not several:
+    if not (cards := find_all(Reader(change.db, change.author.zone), given)):
         raise NeotomaError("No suggestion was named.", code="none_named", fix="`neotoma review pending` lists them.")
-    return list({card.id: card for card in (find(reader, one) for one in several)}.values())
-
-
-def _names(decision: Decision) -> tuple[str, ...]:
-    names = (decision.field, f"{decision.entity_type}.{decision.field}") if decision.field else (decision.entity_type,)
-    return tuple(map(label, names))
+    return cards

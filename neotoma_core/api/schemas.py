@@ -3,19 +3,19 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, Unpack
 
 from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.records import checked_text, type_name
-from neotoma_core.model.requests import FieldEdits
+from neotoma_core.model.requests import FieldArguments, FieldEdits
 from neotoma_core.model.schema import evolution
 from neotoma_core.model.schema.definition import Field, Schema, parse_schema, validated
 from neotoma_core.model.schema.json_schema import json_schema
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, decoded, label
 from neotoma_core.results import Page, Plan, Preview, Receipt, SchemaVersion, TypeSummary
-from neotoma_core.review.effects import check_targets
+from neotoma_core.review.kinds.schema_change import check_targets, own_field
 from neotoma_core.review.preview import Previewer
 from neotoma_core.review.requests import checked
 from neotoma_core.store import Reader, Session, Writer, catalog, review_queries, schemas
@@ -61,13 +61,13 @@ class Schemas:
         """Return a type's current schema as JSON Schema."""
         return json_schema(self.show(entity_type).definition)
 
-    def plan_add(self, entity_type: str, field: str, **definition: Json) -> Plan:
+    def plan_add(self, entity_type: str, field: str, **definition: Unpack[FieldArguments]) -> Plan:
         """Plan a new field. It is text unless `field_type` says otherwise."""
         current = self.show(entity_type)
         name, edits = checked_text(field, "A field's name"), checked(FieldEdits, definition)
         return self._checked(current, evolution.with_field(current.definition, name, Field(), edits, [name]), edits)
 
-    def plan_change(self, entity_type: str, field: str, **edits: Json) -> Plan:
+    def plan_change(self, entity_type: str, field: str, **edits: Unpack[FieldArguments]) -> Plan:
         """Plan another `name`, `field_type` or other setting for a field."""
         current = self.show(entity_type)
         name, changes = _own_field(current, field), checked(FieldEdits, edits)
@@ -90,11 +90,8 @@ class Schemas:
         name, naming = type_name(entity_type), evolution.field_name(checked_text(name_field, "name_field"))
         with self._session.reading() as reader:
             if taken := reader.catalog.lens(name).schema:
-                raise NeotomaError(
-                    f"There is a type {taken.name} already. Choose another name, or add fields to it.",
-                    code="type_exists",
-                    entity_type=taken.name,
-                )
+                cause = f"There is a type {taken.name} already. Choose another name, or add fields to it."
+                raise NeotomaError(cause, code="type_exists", type=taken.name)
         data = {"name": name, "description": checked_text(description, "A description"), "name_field": naming}
         schema = validated(data | {"fields": {naming: {}}}, f"The schema of {name}")
         return Plan(definition=schema, base=None, reason=f"Created the type {name}")
@@ -103,14 +100,10 @@ class Schemas:
         """Plan to make an earlier version the next one."""
         current, versions = self.show(entity_type), self.versions(entity_type).items
         if type(version) is not int or not 1 <= version <= len(versions):
-            raise NotFound(
-                f"{current.type} has no version {version!r}. Its versions are 1 to {len(versions)}.", code="no_version"
-            )
-        return Plan(
-            definition=versions[version - 1].definition,
-            base=current.version,
-            reason=f"Rolled back to version {version}",
-        )
+            cause = f"{current.type} has no version {version!r}. Its versions are 1 to {len(versions)}."
+            raise NotFound(cause, code="no_version")
+        reason = f"Rolled back to version {version}"
+        return Plan(definition=versions[version - 1].definition, base=current.version, reason=reason)
 
     def preview(self, schema: Proposed) -> Preview:
         """Show what `apply` would do."""
@@ -138,7 +131,7 @@ class Schemas:
 def _keep_retired(writer: Writer, plan: Plan) -> None:
     """Reject the suggestions that a retired field's values would raise at once."""
     name = plan.definition.name
-    held = set(map(label, review_queries.preserved_names(Reader(writer.db, writer.author.zone), name).get(name, ())))
+    held = set(map(label, review_queries.preserved_names(Reader(writer.db, writer.author.zone), name)))
     for key in plan.retired:
         if key == plan.retired[0] or label(key) in held:
             about = {"kind": "field", "entity_type": name, "field": key, "title": f"Add the field {key} to {name}"}
@@ -152,10 +145,7 @@ def _plan(current: SchemaVersion, schema: Schema) -> Plan:
 
 
 def _own_field(current: SchemaVersion, field: str) -> str:
-    name = Lens(current.type, current.definition).require(field).name
-    if name not in current.definition.fields:
-        raise NeotomaError(f"{name} is the same on every type, and cannot be changed.", code="common_field")
-    return name
+    return own_field(Lens(current.type, current.definition), field).name
 
 
 def _as_plan(reader: Reader, given: Proposed) -> Plan:
@@ -170,22 +160,16 @@ def _as_plan(reader: Reader, given: Proposed) -> Plan:
     if not isinstance(given, Plan):
         return Plan(definition=schema, base=base, reason=reason)
     if given.base != base:
-        raise NeotomaError(
-            f"The schema of {schema.name} has changed since this was planned. Look at it, and plan again.",
-            code="stale_plan",
-        )
+        cause = f"The schema of {schema.name} has changed since this was planned. Look at it, and plan again."
+        raise NeotomaError(cause, code="stale_plan")
     return given
 
 
 def _current(reader: Reader, entity_type: str) -> SchemaVersion:
     standing = [version for version in catalog.versions(reader.db, entity_type) if not version.undone]
     if not standing:
-        raise NotFound(
-            f"The type {entity_type} has no schema yet.",
-            code="no_schema",
-            fix="Approve its suggestion in the review queue.",
-            entity_type=entity_type,
-        )
+        fix = "Approve its suggestion in the review queue."
+        raise NotFound(f"The type {entity_type} has no schema yet.", code="no_schema", fix=fix, type=entity_type)
     return standing[-1]
 
 

@@ -1,9 +1,9 @@
 """The owner's settings, as `memory.settings`."""
 
 import os
+from typing import TypedDict, Unpack
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model.values.text import Json
 from neotoma_core.results import Settings
 from neotoma_core.review.requests import checked
 from neotoma_core.store import Session, settings
@@ -14,6 +14,22 @@ ENVIRONMENT = {
     "llm_model": "NEOTOMA_LLM_MODEL",
     "embeddings": "NEOTOMA_EMBEDDINGS",
 }
+
+
+class SettingArguments(TypedDict, total=False):
+    """The fields of `Settings` as keyword arguments."""
+
+    timezone: str | None
+    owner_id: str | None
+    llm_url: str | None
+    llm_model: str | None
+    llm_allowed_host: str | None
+    embeddings: str | None
+    daily_backups: bool | None
+    auto_promote: bool | None
+    promote_min_entities: int | None
+    promote_min_sources: int | None
+    promote_max_resemblance: int | None
 
 
 class Preferences:
@@ -32,7 +48,7 @@ class Preferences:
         """Return the settings that the environment decides, each with its variable."""
         return {name: variable for name, variable in ENVIRONMENT.items() if os.environ.get(variable)}
 
-    def update(self, /, **values: Json) -> Settings:
+    def update(self, /, **values: Unpack[SettingArguments]) -> Settings:
         """Save some settings; None puts one back to its default. A time zone applies from the next opening."""
         db = self._session.db
         self._session.author.must_own("change the settings")
@@ -43,9 +59,7 @@ class Preferences:
                     cause = f"The owner must be a contact, and this is of type {owner.lens.type}."
                     raise NeotomaError(cause, code="owner_not_contact", fix="Name one as owner_id.")
                 values["owner_id"] = owner.id
-            merged = settings.load(db).model_dump() | values
-            kept = {
-                name: value for name, value in merged.items() if value is not None or name not in Settings.model_fields
-            }
+            merged = settings.load(db).model_dump() | dict(values)
+            kept = {key: one for key, one in merged.items() if one is not None or key not in Settings.model_fields}
             settings.save(db, checked(Settings, kept))
         return self.get()

@@ -1,6 +1,6 @@
 """What callers send: edits to a field or a suggestion, and proposals."""
 
-from typing import Literal, TypeVar
+from typing import TypedDict, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 from pydantic import Field as Default
@@ -44,7 +44,7 @@ class Edits(FieldEdits):
 class Proposal(Edits):
     """A suggestion as a model or an agent files it."""
 
-    kind: Literal["field", "type", "alias", "retype", "duplicate", "fact"]
+    kind: str
     entity_type: str | None = None
     field: str | None = None
     entities: list[str] = Default(default_factory=list)
@@ -55,3 +55,38 @@ class Proposal(Edits):
     """The message or note in which a fact's quote stands."""
     reason: str = ""
     demo: bool = False
+
+
+class FieldArguments(TypedDict, total=False):
+    """`FieldEdits` as keyword arguments, for editors and type checkers."""
+
+    name: str | None
+    field_type: FieldType | None
+    is_list: bool | None
+    merge: Policy | None
+    description: str | None
+    aliases: list[str] | None
+    choices: list[str] | None
+    targets: list[str] | None
+
+
+class EditArguments(FieldArguments, total=False):
+    """`Edits` as keyword arguments."""
+
+    onto: str | None
+    fields: dict[str, FieldArguments] | None
+    name_field: str | None
+    keys: list[str] | None
+
+
+class ProposalArguments(EditArguments, total=False):
+    """A `Proposal`, apart from its kind, as keyword arguments."""
+
+    entity_type: str | None
+    field: str | None
+    entities: list[str]
+    value: Json
+    quote: str | None
+    source: str | None
+    reason: str
+    demo: bool

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import orjson
 
-from neotoma_core.model.schema.lens import LensField
-from neotoma_core.model.values.text import Json, canonical
+from neotoma_core.model.schema.definition import EXTERNAL_ID, RESERVED_KEYS
+from neotoma_core.model.schema.lens import Lens, LensField
+from neotoma_core.model.values.text import Json, canonical, label
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Confidence, Sample, ValueCount
-from neotoma_core.review.confidence import confidence, lossless_share
+from neotoma_core.review.inference.confidence import confidence, lossless_share
 from neotoma_core.store import PreservedRow, Reader, review_queries
 
 LOOKED_AT = 1_000
@@ -29,6 +30,20 @@ class Seen(NamedTuple):
     @property
     def values(self) -> list[Json]:
         return [one.value for one in self.held]
+
+
+def unknown_keys(counts: Counter[str], lens: Lens) -> dict[str, list[str]]:
+    """Group the preserved names that a lens does not know by their label, the commonest spelling first."""
+    spellings: dict[str, list[str]] = {}
+    for name, _ in counts.most_common():
+        if lens.field(name) is None:
+            spellings.setdefault(label(name), []).append(name)
+    return spellings
+
+
+def is_reserved(key: str) -> bool:
+    """Tell whether a key means the same on every type, and so cannot be a field."""
+    return label(key) in map(label, (*RESERVED_KEYS, EXTERNAL_ID))
 
 
 def look(reader: Reader, entity_type: str, keys: list[str], at_most: int | None = LOOKED_AT) -> Seen:

@@ -3,21 +3,21 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from neotoma_core.model import ids, lineage
+from neotoma_core.model import ids
 from neotoma_core.model.entries import Entry
-from neotoma_core.model.records import Draft
 from neotoma_core.model.reducer import State, reduce
 from neotoma_core.model.schema import evolution
 from neotoma_core.model.schema.definition import Schema
 from neotoma_core.model.schema.lens import Catalog, Lens, LensField, ref_text
-from neotoma_core.model.snapshot import lost_in_merge, snapshot_of
+from neotoma_core.model.snapshot import snapshot_of
 from neotoma_core.model.values.text import Json, canonical, fold, same
-from neotoma_core.model.values.types import elements, text_key
+from neotoma_core.model.values.types import elements
 from neotoma_core.results import Entity, FieldChange, Preview, PreviewRow
 from neotoma_core.review.evidence import SAMPLES, samples
 from neotoma_core.store import Past, PreservedRow, Reader, Role, Tracked, in_bulk, names, review_queries
 
-_LAST = 2**62
+LAST_SEQ = 2**62
+"""The position of an entry that is only previewed: after all real ones."""
 _TRIED = 60
 """How many entities are reduced in search of sample rows that change."""
 
@@ -28,6 +28,7 @@ class Previewer:
     def __init__(self, reader: Reader) -> None:
         self._reader, self._past = reader, Past(reader.db)
         self._touched: set[int] = set()
+        self._examples: list[int] = []
         self._new_names: dict[str, str] = {}
         self._target = lru_cache(maxsize=None)(self._find_target)
 
@@ -49,13 +50,14 @@ class Previewer:
                 refs[key] = {text: target for text in texts if (target := self._target(text, field))}
         return refs
 
-    def _resolved(self, entry: Entry, lens: Lens, old: Lens | None) -> Entry:
+    def resolved(self, entry: Entry, lens: Lens, old: Lens | None) -> Entry:
         """Return an entry with the refs that a schema change would resolve."""
         fresh = [(k, v) for k, v in entry.fields.items() if not (old and _alike(old.field(k), lens.field(k)))]
         refs = {key: {**texts, **entry.refs.get(key, {})} for key, texts in self._refs(fresh, lens).items()}
         return entry._replace(refs={**entry.refs, **refs})
 
-    def _row(self, entity: Tracked | None, lens: Lens, state: State) -> PreviewRow:
+    def row(self, entity: Tracked | None, lens: Lens, state: State) -> PreviewRow:
+        """Return an entity as it is, beside what a state would make of it."""
         before = entity and Entity(**self._reader.described(entity.id, entity.lens, entity.state))
         after = Entity(**self._reader.described(entity.id if entity else "new", lens, state))
         held = {target for field in lens.refs for target in elements(after.fields.get(field.name))}
@@ -68,161 +70,102 @@ class Previewer:
         ]
         return PreviewRow(before=before, after=after, changes=changes)
 
-    def _entries(self, entity: Tracked) -> list[Entry]:
+    def entries(self, entity: Tracked) -> list[Entry]:
+        """Return the entries that an entity is reduced from."""
         return self._past.entries(entity.id, entity.lens)
 
+    @in_bulk()
     def of_schema(self, title: str, schema: Schema) -> Preview:
         """Preview a new version of a schema."""
-        with in_bulk():
-            return self._of_schema(title, schema)
-
-    def _of_schema(self, title: str, schema: Schema) -> Preview:
         reader = self._reader
         catalog = Catalog({**reader.catalog.schemas, schema.name: schema}.values())
         lens, old_schema = catalog.lens(schema.name), reader.catalog.schemas.get(schema.name)
-        preview = Preview(title=title, entities=0, diff=evolution.diff(old_schema, schema))
-        touched, telling = self._touched, list[int]()
+        preview = self._preview = Preview(title=title, entities=0, diff=evolution.diff(old_schema, schema))
+        touched = self._touched
         for old in dict.fromkeys(map(reader.catalog.lens, (schema.name, *schema.aliases))):
             if old.schema is None or old.defaults != lens.defaults:
                 touched.update(review_queries.of_type(reader, old.type))
-            for values, was_dated in self._affected(old, lens, preview, telling):
+            for values, was_dated in self._affected(old, lens):
                 groups = _grouped(values)
                 touched.update(held.entity for group in groups for held in group)
-                self._count(groups, was_dated, lens, preview, telling)
+                self._count(groups, was_dated, lens)
         leaving = set(old_schema.aliases if old_schema else ()) - set(schema.aliases)
         touched.update(review_queries.of_type(reader, schema.name, written_as=leaving) if leaving else ())
         preview.entities, preview.created = len(touched), len(self._new_names)
         rows = []
-        for entity in map(reader.entities.candidate, dict.fromkeys([*telling, *sorted(touched)[:_TRIED]])):
+        for entity in map(reader.entities.candidate, dict.fromkeys([*self._examples, *sorted(touched)[:_TRIED]])):
             new = catalog.lens(entity.written_type)
-            entries = (self._resolved(entry, new, entity.lens) for entry in self._past.entries(entity.id, new))
-            rows.append(self._row(entity, new, reduce(entries, new)))
+            entries = (self.resolved(entry, new, entity.lens) for entry in self._past.entries(entity.id, new))
+            rows.append(self.row(entity, new, reduce(entries, new)))
             if sum(bool(row.changes) for row in rows) == SAMPLES:
                 break
         preview.rows = sorted(rows, key=lambda row: not row.changes)[:SAMPLES]
         return preview
 
-    def _affected(
-        self, old: Lens, lens: Lens, preview: Preview, telling: list[int]
-    ) -> Iterator[tuple[Iterable[PreservedRow], bool]]:
+    def _affected(self, old: Lens, lens: Lens) -> Iterator[tuple[Iterable[PreservedRow], bool]]:
         """Yield, name by name, the values that would be read differently, and whether they are on the timeline now."""
-        reader = self._reader
-        for name in review_queries.preserved_names(reader, old.type).get(old.type, ()):
+        reader, preview = self._reader, self._preview
+        for name in review_queries.preserved_names(reader, old.type):
             field = lens.field(name)
             if (field or old.schema is None) and not _alike(old.field(name), field):
                 numbers = review_queries.holders(reader, old.type, [name])
                 if field and name not in old.fields:
-                    both = sorted(
-                        set(numbers) & set(review_queries.holders(reader, old.type, [field.name], Role.FIELD))
-                    )
+                    both = sorted({*numbers} & {*review_queries.holders(reader, old.type, [field.name], Role.FIELD)})
                     preview.overlaps += len(both)
-                    telling += both[:2]
-                    numbers = sorted(set(numbers) - self._shadowed(old, lens, name, both, preview))
+                    self._examples += both[:2]
+                    numbers = sorted(set(numbers) - self._shadowed(old, lens, name, both))
                 yield review_queries.preserved_values(reader, old.type, [name], numbers), False
         for name, field in old.fields.items():
             if not (_alike(field, new := lens.field(name)) and new and new.name == name):
-                yield (
-                    review_queries.given_values(reader, old, field, as_list=new is None or new.list),
-                    field in old.dated,
-                )
+                values = review_queries.given_values(reader, old, field, as_list=new is None or new.list)
+                yield values, field in old.dated
 
-    def _shadowed(self, old: Lens, lens: Lens, name: str, numbers: list[int], preview: Preview) -> set[int]:
-        """Count, and return, the entities whose value would stay preserved because its own record has another."""
-        found = set()
+    def _shadowed(self, old: Lens, lens: Lens, name: str, numbers: list[int]) -> set[int]:
+        """Count, and return, the entities whose value stays preserved as the same record also sets the field."""
+        found, reader, preview = set(), self._reader, self._preview
         for held in review_queries.preserved_values(self._reader, old.type, [name], numbers):
-            if preserved := lens.read(
-                review_queries.record_at(self._reader, held.seq), {}, self._reader.zone
-            ).preserved.get(name):
+            if preserved := lens.read(review_queries.record_at(reader, held.seq), {}, reader.zone).preserved.get(name):
                 found.add(held.entity)
-                preview.failures += (
-                    samples(self._reader, [held], preserved[1]) if len(preview.failures) < SAMPLES else []
-                )
+                preview.failures += samples(reader, [held], preserved[1]) if len(preview.failures) < SAMPLES else []
         preview.unconverted += len(found)
         self._touched |= found
         return found
 
-    def _count(
-        self, groups: Iterable[list[PreservedRow]], was_dated: bool, lens: Lens, preview: Preview, telling: list[int]
-    ) -> None:
+    def _count(self, groups: Iterable[list[PreservedRow]], was_dated: bool, lens: Lens) -> None:
         """Add groups of equal values to a preview's counts, reading each value once."""
-        converted = unconverted = events = 0
+        preview, zone = self._preview, self._reader.zone
         for group in groups:
             fields = {group[0].name: group[0].value}
-            values, preserved = lens.read(
-                fields, self._refs(fields.items(), lens) if lens.refs else {}, self._reader.zone
-            )
-            converted += 0 if preserved else len(group)
+            values, preserved = lens.read(fields, self._refs(fields.items(), lens) if lens.refs else {}, zone)
+            preview.converted += 0 if preserved else len(group)
             if not (values or was_dated) and (field := lens.field(group[0].name)) and field in lens.dated:
-                events += sum(self._earlier_dates(held, lens, field) for held in group)
+                preview.events += sum(self._earlier_dates(held, lens, field) for held in group)
             for _, reason in preserved.values():
-                unconverted += len(group)
+                preview.unconverted += len(group)
                 if len(preview.failures) < SAMPLES:
                     preview.failures += samples(self._reader, group[:1], lens.reason(reason))
-                    telling += [group[0].entity] if len(preview.failures) == 1 else []
+                    self._examples += [group[0].entity] if len(preview.failures) == 1 else []
             if was_dated and not any(lens.fields[name] in lens.dated for name in values):
                 preview.lost_events += len(elements(group[0].value)) * len(group)
             for name, value in values.items():
                 if not was_dated and lens.fields[name] in lens.dated:
-                    events += len(elements(value)) * len(group)
+                    preview.events += len(elements(value)) * len(group)
                     for held in group[: SAMPLES - len(preview.dated)]:
                         preview.dated += samples(self._reader, [held._replace(value=value)], name)
-        preview.converted += converted
-        preview.unconverted += unconverted
-        preview.events += events
 
     def _earlier_dates(self, held: PreservedRow, lens: Lens, field: LensField) -> int:
         """Count the dates that a field would get from earlier observations, as its latest value cannot be read."""
         entity = self._reader.entities.candidate(held.entity)
         if entity.state.claims == 1 or field.name in entity.snapshot.fields:
             return 0
-        return len(elements(snapshot_of(reduce(self._entries(entity), lens), lens).fields.get(field.name)))
+        return len(elements(snapshot_of(reduce(self.entries(entity), lens), lens).fields.get(field.name)))
 
-    def of_merge(self, title: str, keep: Tracked, drop: Tracked) -> Preview:
-        """Preview a merge."""
-        said = [
-            entry for entry in (*self._entries(keep), *self._entries(drop)) if entry.kind not in ("delete", "restore")
-        ]
-        lens, entries = keep.lens, [lineage.redirected(e, lambda to: keep.id if to == drop.id else to) for e in said]
-        state = reduce(entries, lens)
-        for name, value in lost_in_merge(keep.snapshot, drop.snapshot, snapshot_of(state, lens), lens).items():
-            pin = {"pin": bool(state.cells[name].pin)}
-            entry = Entry(state.latest, _LAST + len(entries), "correction", keep.id, {name: value}, payload=pin)
-            entries.append(self._resolved(entry, lens, None))
-        return Preview(title=title, entities=2, rows=[self._row(keep, lens, reduce(entries, lens))])
-
-    def of_correction(self, title: str, entity: Tracked, field: str, value: Json) -> Preview:
-        """Preview a pinned correction."""
-        entry = Entry(entity.state.latest, _LAST, "correction", entity.id, {field: value}, payload={"pin": True})
-        return self._of_entry(title, entity, entity.lens, entry)
-
-    def of_record(self, title: str, draft: Draft) -> Preview:
-        """Preview a record that names its entity or starts one."""
-        entity = self._reader.live(draft.entity_id) if draft.entity_id else None
-        entry = Entry(draft.at or 0, _LAST, "observation", "", draft.fields, zone=self._reader.zone)
-        return self._of_entry(title, entity, self._reader.catalog.lens(draft.type or ""), entry)
-
-    def _of_entry(self, title: str, entity: Tracked | None, lens: Lens, entry: Entry) -> Preview:
-        entries = [*(self._entries(entity) if entity else ()), self._resolved(entry, lens, None)]
-        row = self._row(entity, lens, reduce(entries, lens))
+    def of_entry(self, title: str, entity: Tracked | None, lens: Lens, entry: Entry) -> Preview:
+        """Preview one more entry on an entity, or on a new one."""
+        entries = [*(self.entries(entity) if entity else ()), self.resolved(entry, lens, None)]
+        row = self.row(entity, lens, reduce(entries, lens))
         events = sum(len(elements(one.after)) for one in row.changes if lens.fields[one.field] in lens.dated)
         return Preview(title=title, entities=1, events=events, rows=[row])
-
-    def of_link(self, title: str, lens: Lens, field: str, text: str, target: Tracked) -> Preview:
-        """Preview linking a ref field's unresolved text."""
-        numbers, rows = review_queries.holders_of_text(self._reader, lens.type, field, text), []
-        for entity in map(self._reader.entities.candidate, numbers[:SAMPLES]):
-            entries = []
-            for entry in self._entries(entity):
-                keys = [key for key in entry.fields if lens.field(key) is lens.fields[field]]
-                found = {
-                    k: {str(v).strip(): target.id for v in elements(entry.fields[k]) if text_key(v) == text}
-                    for k in keys
-                }
-                entries.append(
-                    entry._replace(refs={**entry.refs, **{k: found[k] | dict(entry.refs.get(k, {})) for k in keys}})
-                )
-            rows.append(self._row(entity, lens, reduce(entries, lens)))
-        return Preview(title=title, entities=len(numbers), converted=len(numbers), rows=rows)
 
 
 def _alike(old: LensField | None, new: LensField | None) -> bool:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from neotoma_core.errors import NeotomaError
@@ -13,11 +14,12 @@ from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.values.text import counted, label
 from neotoma_core.results import Promoted, Settings, Suggestion
-from neotoma_core.review import decisions, rules
-from neotoma_core.review.confidence import is_lossless
-from neotoma_core.review.evidence import look
-from neotoma_core.review.hints import hint
-from neotoma_core.review.resemblance import like_field
+from neotoma_core.review import decisions
+from neotoma_core.review.evidence import look, unknown_keys
+from neotoma_core.review.inference.confidence import is_lossless
+from neotoma_core.review.inference.name_hints import hint
+from neotoma_core.review.inference.similar_fields import like_field
+from neotoma_core.review.kinds.field import for_key
 from neotoma_core.store import Reader, Session, catalog, review_queries, settings, writer
 
 _PADDED = re.compile(r"\.\d+0$")
@@ -34,18 +36,16 @@ def run(session: Session, only: set[tuple[str, str]] | None = None) -> Promoted:
         held_back: dict[str, str] = {}
         for entity_type in sorted(reader.catalog.schemas if only is None else {name for name, _ in only}):
             lens = grown = reader.catalog.lens(entity_type)
-            counts = review_queries.preserved_names(reader, entity_type).get(entity_type, {}) if lens.schema else {}
-            for key, keys in rules.spellings_of(counts, lens).items():
-                if only is None or (entity_type, key) in only:
-                    verdict = _judge(reader, lens, grown, keys, sum(counts[name] for name in keys), limits)
-                    if isinstance(verdict, str):
-                        held_back[f"{entity_type}.{keys[0]}"] = verdict
-                    elif grown.schema:
-                        chosen.append(verdict)
-                        field = verdict.definition or Field()
-                        grown = Lens(
-                            entity_type, evolution.with_field(grown.schema, verdict.field or "", field, Edits())
-                        )
+            counts = review_queries.preserved_names(reader, entity_type) if lens.schema else Counter()
+            for key, keys in unknown_keys(counts, lens).items():
+                if grown.schema and (only is None or (entity_type, key) in only):
+                    card = _judge(reader, lens, grown, keys, sum(counts[name] for name in keys), limits)
+                    if isinstance(card, str):
+                        held_back[f"{entity_type}.{keys[0]}"] = card
+                        continue
+                    chosen.append(card)
+                    schema = evolution.with_field(grown.schema, card.field or "", card.definition or Field(), Edits())
+                    grown = Lens(entity_type, schema)
         if not chosen:
             return Promoted(change_id=None, items=[], total=0, held_back=held_back)
         reason = f"on at least {limits.promote_min_entities} entities, and every value converts without loss"
@@ -67,7 +67,7 @@ def _judge(
     field, alike = like_field(keys[0], grown)
     if field and alike >= limits.promote_max_resemblance:
         return f"its name resembles {field.name}"
-    card = rules.for_key(reader, lens, keys)
+    card = for_key(reader, lens, keys)
     if card.kind != "field" or label(card.field or "") != label(keys[0]):
         return "its name is another field's, or is reserved"
     if card.impact < limits.promote_min_entities:

@@ -5,19 +5,19 @@ from functools import lru_cache
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import fold
 from neotoma_core.results import Mention, Outcome, Receipt
-from neotoma_core.review.clashes import may_be_one
-from neotoma_core.review.lookalikes import pairs_among
-from neotoma_core.review.resemblance import like_field, like_type
+from neotoma_core.review.inference.similar_fields import like_field, like_type
+from neotoma_core.review.inference.similar_names import pairs_among
+from neotoma_core.review.kinds.duplicate import may_be_one
 from neotoma_core.store import Reader, Session, mention, review_queries
 
 FEW = 20
-"""Like names are looked for in a write of up to this many records. The review queue finds the rest."""
+"""Similar names are looked for in a write of up to this many records. The review queue finds the rest."""
 
 _HINTED_FROM = 75
 
 
 def teach(session: Session, receipt: Receipt) -> None:
-    """Fill in each outcome's `nearest`, and add like names to its `near`."""
+    """Fill in each outcome's `nearest`, and add similar names to its `near`."""
     is_small = len(receipt.entities) <= FEW
     outcomes = [one for one in receipt.entities if one.preserved or (is_small and one.created)]
     if not outcomes:
@@ -30,7 +30,7 @@ def teach(session: Session, receipt: Receipt) -> None:
             elif is_small and (meant := like_type(one.type, reader.catalog)):
                 one.nearest = {"entity_type": meant.type}
             if is_small and one.created and lens.by_name:
-                one.near += _like_names(reader, lens, one)
+                one.near += _similar_names(reader, lens, one)
 
 
 @lru_cache(maxsize=1024)
@@ -39,7 +39,7 @@ def _nearest_field(name: str, lens: Lens) -> str | None:
     return field.name if field and alike >= _HINTED_FROM and not lens.field(name) else None
 
 
-def _like_names(reader: Reader, lens: Lens, outcome: Outcome) -> list[Mention]:
+def _similar_names(reader: Reader, lens: Lens, outcome: Outcome) -> list[Mention]:
     name, field = fold(outcome.name), lens.by_name or ""
     pairs = pairs_among((name, *review_queries.names_around(reader, lens, name)), lens.type == "contact")
     others = [one if other == name else other for one, other, _ in pairs if name in (one, other)]

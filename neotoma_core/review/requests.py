@@ -1,6 +1,6 @@
 """Reads a caller's arguments as a request, and words what is wrong with them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from pydantic import ValidationError
 
@@ -43,3 +43,8 @@ def checked(model: type[Sent], given: Mapping[str, Json]) -> Sent:
     else:
         reason = fault["msg"].removeprefix("Value error, ").replace("Input should be", "it must be")
     raise NeotomaError(f"{place}: {reason}.", code="bad_argument", argument=place, reason=reason)
+
+
+def several(given: str | Iterable[str]) -> list[str]:
+    """Return an argument that may be one name or several as a list."""
+    return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)

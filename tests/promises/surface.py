@@ -26,7 +26,8 @@ def arguments(function):
     for place, one in enumerate(inspect.signature(function).parameters.values()):
         if one.kind is one.VAR_KEYWORD:
             unpacked = typing.get_args(one.annotation)
-            yield from (f"{key}=" for key in unpacked[0].__annotations__) if unpacked else ["**"]
+            yield "**"
+            yield from (f"{key}=" for typed in unpacked for key in typed.__annotations__)
         elif one.name != "self":
             position = "" if one.kind is one.KEYWORD_ONLY else f"{place}:"
             yield position + one.name + ("" if one.default is one.empty else f"={one.default!r}")

@@ -3,8 +3,8 @@ import pytest
 from benchmarks.inference import SETS, Column, columns, is_intact, measure
 from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.schema.lens import LensField
-from neotoma_core.review.confidence import is_lossless
-from neotoma_core.review.inference import infer
+from neotoma_core.review.inference.confidence import is_lossless
+from neotoma_core.review.inference.field_types import infer
 
 
 @pytest.mark.parametrize("name", SETS)

@@ -1,7 +1,7 @@
 import pytest
 
 from neotoma_core import NeotomaError
-from neotoma_core.review import lookalikes
+from neotoma_core.review.inference import similar_names
 
 
 @pytest.mark.parametrize(
@@ -103,9 +103,9 @@ def test_like_names_are_suggested_as_duplicates(memory, put, entity_type, one, o
 
 def test_names_are_not_compared_in_all_pairs(monkeypatch):
     compared = []
-    monkeypatch.setattr(lookalikes.fuzz, "ratio", lambda *pair, score_cutoff: compared.append(pair))
+    monkeypatch.setattr(similar_names.fuzz, "ratio", lambda *pair, score_cutoff: compared.append(pair))
     names = tuple(f"{a}{b}{c}x" for a in "abcdefghij" for b in "abcdefghij" for c in "abcdefghij")
-    lookalikes.lookalikes(names, True)
+    similar_names.lookalikes(names, True)
     assert len(names) <= len(compared) <= 8 * len(names)
 
 

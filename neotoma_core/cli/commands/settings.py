@@ -1,7 +1,7 @@
 """Commands on the settings that a store keeps."""
 
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -39,7 +39,8 @@ def save(
     ],
 ) -> None:
     """Save settings in the store; the environment overrides them."""
-    values = {name: value.strip() or None for name, value in inputs.pairs(pairs, "NAME=VALUE", "auto_promote=true")}
+    given = inputs.pairs(pairs, "NAME=VALUE", "auto_promote=true")
+    values: dict[str, Any] = {name: value.strip() or None for name, value in given}
 
     def run(memory: "Memory") -> "Settings":
         saved = memory.settings.update(**values)

@@ -54,7 +54,7 @@ class TypeAnswer(BaseModel):
     same_as: Name | None = None
 
 
-class Fact(BaseModel):
+class QuotedFact(BaseModel):
     """One thing that a text says."""
 
     quote: Sentence
@@ -67,7 +67,7 @@ class Fact(BaseModel):
 class FactsAnswer(BaseModel):
     """What a text says."""
 
-    facts: list[Fact] = Field(max_length=8)
+    facts: list[QuotedFact] = Field(max_length=8)
 
 
 class AnyFacts(BaseModel):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.requests import Edits, Proposal
@@ -12,19 +13,11 @@ from neotoma_core.model.values.text import Json, clip, label, quoted, slug, stan
 from neotoma_core.model.values.times import MONTHS
 from neotoma_core.results import Dropped, Suggestion
 from neotoma_core.review import proposals
-from neotoma_core.review.adviser.questions import Question, seen_under
-from neotoma_core.review.adviser.replies import (
-    AnyFacts,
-    Column,
-    Fact,
-    FieldAnswer,
-    Reply,
-    TypeAnswer,
-    answer_in,
-    in_form,
-)
-from neotoma_core.review.confidence import lossless_share
-from neotoma_core.review.effects import schema_after
+from neotoma_core.review.adviser import replies
+from neotoma_core.review.adviser.calls import Call, seen_under
+from neotoma_core.review.adviser.replies import Column, FieldAnswer, QuotedFact, Reply, TypeAnswer, answer_in
+from neotoma_core.review.inference.confidence import lossless_share
+from neotoma_core.review.kinds.type import NewType
 from neotoma_core.review.requests import checked
 from neotoma_core.store import Reader, review_queries
 
@@ -44,18 +37,18 @@ class Vetting:
         self._reader, self._model, self._verdicts = reader, model, review_queries.verdicts(reader)
         self.dropped: list[Dropped] = []
 
-    def usable(self, question: Question, reply: Reply) -> list[tuple[Suggestion, Proposal]]:
+    def usable(self, call: Call, reply: Reply) -> list[tuple[Suggestion, Proposal]]:
         """Return the proposals in a reply that can be filed, each with its card."""
-        found, card = [], question.card
-        with self._dropping(question.subject):
+        found, card = [], call.card
+        with self._dropping(call.subject):
             if card is None:
-                for given in answer_in(reply, AnyFacts).facts:
-                    with self._dropping(f"a fact in {question.subject}"):
-                        found.append(self._carded(_fact(question, in_form(given, Fact))))
+                for given in answer_in(reply, replies.AnyFacts).facts:
+                    with self._dropping(f"a fact in {call.subject}"):
+                        found.append(self._with_card(_fact(call, replies.in_form(given, QuotedFact))))
             elif card.type_definition:
-                found.append(self._carded(self._type(question, card, card.type_definition, reply)))
+                found.append(self._with_card(self._type(call, card, card.type_definition, reply)))
             else:
-                found.append(self._carded(_field(question, card, answer_in(reply, FieldAnswer))))
+                found.append(self._with_card(_field(call, card, answer_in(reply, FieldAnswer))))
         return list({card.subject: (card, proposal) for card, proposal in found}.values())
 
     @contextmanager
@@ -65,11 +58,10 @@ class Vetting:
         except NeotomaError as error:
             self.dropped.append(Dropped(subject=subject, reason=str(error)))
 
-    def _carded(self, details: dict[str, Json]) -> tuple[Suggestion, Proposal]:
+    def _with_card(self, details: dict[str, Json]) -> tuple[Suggestion, Proposal]:
         proposal = checked(Proposal, details)
         if proposal.aliases:  # A model saw the values of one key only, so its aliases may not claim those of others.
-            name = proposal.entity_type or ""
-            held = set(map(label, review_queries.preserved_names(self._reader, name).get(name, ())))
+            held = set(map(label, review_queries.preserved_names(self._reader, proposal.entity_type or "")))
             proposal.aliases = [alias for alias in proposal.aliases if label(alias) not in held] or None
         card = proposals.card_for(self._reader, proposal, "model", self._model)
         if self._verdicts.get(card.subject) == "rejected":
@@ -80,51 +72,52 @@ class Vetting:
             _check_fit(card.confidence.share, card.confidence.looked_at, proposal.field_type or f"{proposal.onto}")
         return card, proposal
 
-    def _type(self, question: Question, card: Suggestion, draft: Schema, reply: Reply) -> dict[str, Json]:
+    def _type(self, call: Call, card: Suggestion, draft: Schema, reply: Reply) -> dict[str, Json]:
         answer, about = answer_in(reply, TypeAnswer), {"entity_type": card.entity_type}
-        _check_key(answer.key, question.data["key"])
+        _check_key(answer.key, call.data["key"])
         if answer.same_as:
             target = self._reader.catalog.lens(slug(answer.same_as))
             if target.schema and not any(map(target.field, draft.fields)):
                 raise NeotomaError(f"{target.type} has none of the fields of {draft.name}.")
             return about | {"kind": "alias", "onto": answer.same_as, "reason": f"It means {quoted(answer.same_as)}."}
         edits: dict[str, Json] = {"name": _name(answer.name), "description": _sentence(answer.description)}
-        schema_after(self._reader.catalog, card, checked(Edits, edits))
+        schema_after = partial(NewType().schema_after, self._reader.catalog, card)
+        schema_after(checked(Edits, edits))
         fields: dict[str, Json] = {}
         for column in answer.fields:
-            with self._dropping(f"the field {quoted(column.key)} of {question.subject}"):
-                _check_key(column.key, *(one["key"] for one in question.data["fields"]))
+            with self._dropping(f"the field {quoted(column.key)} of {call.subject}"):
+                _check_key(column.key, *(one["key"] for one in call.data["fields"]))
                 key = next(name for name in draft.fields if label(name) == label(column.key))
                 more = fields | {key: _edits(column)}
-                schema = schema_after(self._reader.catalog, card, checked(Edits, edits | {"fields": more}))
+                schema = schema_after(checked(Edits, edits | {"fields": more}))
                 values = seen_under(self._reader, card, draft, key).values
                 _check_fit(lossless_share(values, Lens(schema.name, schema).require(key)), len(values), column.type)
                 fields = more
         return about | edits | {"kind": "type", "fields": fields or None, "reason": edits["description"] or ""}
 
 
-def _field(question: Question, card: Suggestion, answer: FieldAnswer) -> dict[str, Json]:
-    _check_key(answer.key, question.data["key"])
+def _field(call: Call, card: Suggestion, answer: FieldAnswer) -> dict[str, Json]:
+    _check_key(answer.key, call.data["key"])
     about = {"entity_type": card.entity_type, "field": card.keys[0], "reason": _sentence(answer.description) or ""}
     # To give a key the name of an existing field is to say that they are the same.
-    named = (name for name in question.data["existing"] if label(name) == label(answer.name))
+    named = (name for name in call.data["existing"] if label(name) == label(answer.name))
     if onto := answer.same_as or next(named, None):
         return about | {"kind": "alias", "onto": onto}
     if label(answer.name) == label(card.entity_type):
         raise NeotomaError(f"{quoted(answer.name)} is the name of the type, and says nothing about the field.")
     # An alias would claim every later key of that name, so a mere copy of a value is none.
-    known = {label(word) for word in (answer.name, card.entity_type, *card.keys, *question.data["values"])}
+    known = {label(word) for word in (answer.name, card.entity_type, *card.keys, *call.data["values"])}
     aliases = [_name(alias) for alias in dict.fromkeys(answer.aliases) if label(alias) not in known]
     return about | _edits(answer) | {"kind": "field", "aliases": aliases or None}
 
 
-def _fact(question: Question, fact: Fact) -> dict[str, Json]:
-    if slug(fact.type) not in question.data["types"]:
+def _fact(call: Call, fact: QuotedFact) -> dict[str, Json]:
+    if slug(fact.type) not in call.data["types"]:
         raise NeotomaError(f"{quoted(fact.type)} is not one of the types that the model was shown.")
-    places = (question.data.get(name, "") for name in ("text", "speaker", "notes_on"))
+    places = (call.data.get(name, "") for name in ("text", "speaker", "notes_on"))
     if not any(stands_in(fact.about, place) for place in places):
         raise NeotomaError(f"The text does not name {quoted(fact.about)}.")
-    said = {"field": _name(fact.field), "value": fact.value, "quote": fact.quote, "source": question.entities[0]}
+    said = {"field": _name(fact.field), "value": fact.value, "quote": fact.quote, "source": call.entities[0]}
     return said | {"kind": "fact", "entity_type": fact.type, "entities": [fact.about]}
 
 
@@ -154,7 +147,7 @@ def _check_fit(share: float, looked_at: int, target: str) -> None:
 
 def _name(given: str) -> str:
     name = slug(given)
-    if not name[:1].isalpha() or name.count("_") >= _WORDS or any(mark in given for mark in '<>{}[]"`;=\n'):
+    if not name[:1].isalpha() or name.count("_") >= _WORDS or any(sign in given for sign in '<>{}[]"`;=\n'):
         raise NeotomaError(f"{quoted(given)} is not a usable name.")
     return name
 

@@ -1,5 +1,6 @@
 """What the review queue is made from: preserved values, shared marks, conflicts and past decisions."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from neotoma_core.results import Decision, Source
 from neotoma_core.store.file.database import IN_LIST, listed
 from neotoma_core.store.log import chain
 from neotoma_core.store.projections import states
-from neotoma_core.store.projections.tables import Role
+from neotoma_core.store.projections.tables import LIVE, Role
 from neotoma_core.store.query.provenance import source_of
 from neotoma_core.store.query.reader import Reader
 
@@ -32,18 +33,14 @@ class PreservedRow(NamedTuple):
     seq: int
 
 
-def preserved_names(reader: Reader, only: str | None = None) -> dict[str, dict[str, int]]:
-    """Return, by type, the names under which live entities hold preserved values, and how many entities do."""
-    found: dict[str, dict[str, int]] = {}
+def preserved_names(reader: Reader, entity_type: str) -> Counter[str]:
+    """Return the names under which a type's live entities hold preserved values, and how many entities do."""
     rows = reader.db.execute(
-        "select type, name, (select count(distinct entity) from vals where slot = slots.id) from slots where role = ?"
-        " and (?2 is null or type = ?2) order by type, name",
-        (Role.PRESERVED, only),
+        "select name, (select count(distinct entity) from vals where slot = slots.id) from slots"
+        " where role = ? and type = ? order by name",
+        (Role.PRESERVED, entity_type),
     )
-    for entity_type, name, count in rows:
-        if count:
-            found.setdefault(entity_type, {})[name] = count
-    return found
+    return +Counter(dict(rows))
 
 
 def holders(reader: Reader, entity_type: str, names: list[str], role: Role = Role.PRESERVED) -> list[int]:
@@ -58,18 +55,17 @@ def preserved_values(reader: Reader, entity_type: str, names: list[str], numbers
     known = [name for name in names if name in lens.fields]
     unknown = [name for name in names if name not in lens.fields]
     if unknown:
-        for number, state in reader.db.execute(
-            f"select n, state from entities where n in {IN_LIST}", (listed(numbers),)
-        ):
+        for number, state in _states(reader, numbers):
             for name, seq, value in states.unknown_values(state, unknown):
                 yield PreservedRow(number, name, value, seq)
     for number in numbers if known else ():
         preserved = reader.entities.candidate(number).snapshot.preserved_origins
-        yield from (
-            PreservedRow(number, name, preserved[name].value, preserved[name].seq)
-            for name in known
-            if name in preserved
-        )
+        for name in filter(preserved.__contains__, known):
+            yield PreservedRow(number, name, preserved[name].value, preserved[name].seq)
+
+
+def _states(reader: Reader, numbers: list[int]) -> Iterable[tuple[int, Json]]:
+    return reader.db.execute(f"select n, state from entities where n in {IN_LIST}", (listed(numbers),))
 
 
 def record_at(reader: Reader, seq: int) -> dict[str, Json]:
@@ -84,7 +80,7 @@ def source_at(reader: Reader, seq: int) -> Source:
 
 
 def stamps(reader: Reader) -> dict[str, int]:
-    """Return, for each type that has had an entity, a number that is another after any change to one of them."""
+    """Return, for each type that has had an entity, a stamp that changes whenever one of them does."""
     rows = reader.db.execute("select type, stamp from slots where role = ? order by 1", (Role.TYPE,))
     return {name: stamp for name, stamp in rows if reader.catalog.lens(name).type == name}
 
@@ -94,25 +90,10 @@ def count_sources(reader: Reader, seqs: Iterable[int]) -> int:
     return int(reader.db.value(f"select count(distinct change) from log where seq in {IN_LIST}", (listed(seqs),)))
 
 
-def _mark_slots(reader: Reader, only: str | None = None) -> Iterator[tuple[int, Lens, str]]:
-    rows = reader.db.execute("select id, type, name from slots where role = ? order by 2, 3", (Role.MARK,)).fetchall()
-    own = ((slot, reader.catalog.lens(name), field, name) for slot, name, field in rows if only in (None, name))
-    return ((slot, lens, field) for slot, lens, field, name in own if lens.type == name)
-
-
-def shared_marks(reader: Reader, entity_type: str) -> Iterator[tuple[Lens, str, str]]:
-    """Yield each key or name that several entities of a type were given, with its lens and field."""
-    for slot, lens, field in _mark_slots(reader, entity_type):
-        if field in lens.keys or field == lens.by_name:
-            sql = "select value from marks where slot = ? group by value having count(*) > 1"
-            yield from ((lens, field, mark) for mark in reader.db.column(sql, (slot,)))
-
-
-def names_of_type(reader: Reader, entity_type: str) -> Iterator[tuple[Lens, tuple[str, ...]]]:
-    """Yield a type's lens with every name that its entities were given, if it matches by name."""
-    for slot, lens, field in _mark_slots(reader, entity_type):
-        if field == lens.by_name:
-            yield lens, tuple(reader.db.column("select distinct value from marks where slot = ? order by 1", (slot,)))
+def marks(reader: Reader, lens: Lens, field: str, held_by: int = 1) -> tuple[str, ...]:
+    """Return, in order, the identifying values of a field that at least `held_by` entities were given."""
+    sql = "select value from marks where slot = ? group by value having count(*) >= ? order by 1"
+    return tuple(reader.db.column(sql, (reader.slots.find(lens.type, Role.MARK, field), held_by)))
 
 
 def names_around(reader: Reader, lens: Lens, name: str) -> set[str]:
@@ -125,9 +106,8 @@ def names_around(reader: Reader, lens: Lens, name: str) -> set[str]:
     for word in filter(None, map(match_expression, name.split()[:4])):
         numbers = db.column("select rowid from words where words match ? limit 30", (f"name: {word}",))
         if len(numbers) < 30:
-            found.update(
-                db.column(f"select value from marks where entity in {IN_LIST} and +slot = ?", (listed(numbers), slot))
-            )
+            sql = f"select value from marks where entity in {IN_LIST} and +slot = ?"
+            found.update(db.column(sql, (listed(numbers), slot)))
     return found - {name}
 
 
@@ -137,22 +117,20 @@ def holders_of_text(reader: Reader, entity_type: str, field: str, text: str) -> 
     return reader.db.column("select entity from vals where slot = ? and value = ? order by 1", key)
 
 
-def unresolved_names(reader: Reader, lens: Lens, field: LensField, types: list[str]) -> Iterator[tuple[str, list[int]]]:
-    """Yield a ref field's unresolved texts that are a name or a key of some entity of the given types."""
-    wanted = {reader.catalog.lens(name).type for name in types}
-    if slot := reader.slots.find(lens.type, Role.PRESERVED, field.name):
-        marks = listed(number for number, other, _ in _mark_slots(reader) if other.type in wanted)
-        texts = reader.db.column(
-            "select text from (select distinct value as text from vals where slot = ?)"
-            f" where exists (select 1 from marks where slot in {IN_LIST} and value = text)",
-            (slot, marks),
-        )
-        yield from ((text, holders_of_text(reader, lens.type, field.name, text)) for text in texts)
+def unresolved_names(reader: Reader, lens: Lens, field: LensField, types: list[str]) -> list[str]:
+    """Return a ref field's unresolved texts that are a name or a key of some entity of the given types."""
+    wanted = listed(reader.catalog.lens(name).type for name in types)
+    slots = reader.db.column(f"select id from slots where role = ? and type in {IN_LIST}", (Role.MARK, wanted))
+    return reader.db.column(
+        "select text from (select distinct value as text from vals where slot = ?)"
+        f" where exists (select 1 from marks where slot in {IN_LIST} and value = text)",
+        (reader.slots.find(lens.type, Role.PRESERVED, field.name), listed(slots)),
+    )
 
 
 def of_type(reader: Reader, entity_type: str, written_as: Iterable[str] | None = None) -> list[int]:
     """Return the live entities of a type, or those of them that were first written under one of its aliases."""
-    sql = "select n from entities where status = 0 and type = ?"
+    sql = f"select n from entities where status = {LIVE} and type = ?"
     if written_as is None:
         return reader.db.column(sql, (entity_type,))
     return reader.db.column(f"{sql} and written_type in {IN_LIST}", (entity_type, listed(written_as)))
@@ -162,8 +140,7 @@ def given_values(reader: Reader, lens: Lens, field: LensField, *, as_list: bool)
     """Yield each entity's current value for a field as it was given, since another type would read it from that."""
     numbers = holders(reader, lens.type, [field.name], Role.FIELD)
     for first in range(0, len(numbers), _BATCH):
-        some = listed(numbers[first : first + _BATCH])
-        rows = reader.db.execute(f"select n, state from entities where n in {IN_LIST}", (some,)).fetchall()
+        rows = list(_states(reader, numbers[first : first + _BATCH]))
         seqs = [None if field.list and as_list else states.winner_seq(state, field.name) for _, state in rows]
         bodies = dict(reader.db.execute(f"select seq, body from payloads where seq in {IN_LIST}", (listed(seqs),)))
         for (number, state), seq in zip(rows, seqs, strict=True):
@@ -182,12 +159,8 @@ def conflicted(reader: Reader) -> list[int]:
 
 def verdicts(reader: Reader) -> dict[str, str]:
     """Return the last standing verdict on each suggestion that has one."""
-    return dict(
-        reader.db.execute(
-            "select suggestion, verdict from decisions join changes on id = change where not undone"
-            " order by decisions.seq"
-        )
-    )
+    sql = "select suggestion, verdict from decisions join changes on id = change where not undone"
+    return dict(reader.db.execute(f"{sql} order by decisions.seq"))
 
 
 def was_decided(reader: Reader, suggestion: str) -> bool:
@@ -205,13 +178,9 @@ def decisions(reader: Reader) -> list[Decision]:
     for body, actor, recorded_at, change, undone in rows:
         said = orjson.loads(body)
         subject = said.pop("suggestion")
-        facts = {
-            "actor": actor,
-            "recorded_at": from_micros(recorded_at),
-            "change_id": change_id(change),
-            "undone": undone,
-        }
-        found.append(Decision(suggestion_id=subject, standing=not undone and subject not in replaced, **facts, **said))
+        said |= {"actor": actor, "recorded_at": from_micros(recorded_at), "change_id": change_id(change)}
+        standing = not undone and subject not in replaced
+        found.append(Decision(suggestion_id=subject, undone=undone, standing=standing, **said))
         if not undone:
             replaced.add(subject)
     return found

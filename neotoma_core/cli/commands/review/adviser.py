@@ -1,7 +1,7 @@
 """Commands by which a model or an agent adds to the review queue."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -51,7 +51,7 @@ def propose(
 ) -> None:
     """File a suggestion for the owner to decide on."""
     about = {"entity_type": entity_type, "field": field, "entities": entities or [], "reason": reason}
-    details = about | {"value": value, "source": source, "quote": quote} | edit.edits(ctx)
+    details: dict[str, Any] = about | {"value": value, "source": source, "quote": quote} | edit.edits(ctx)
     answer(ctx, lambda memory: memory.review.propose(kind, **details), adviser.filed)
 
 

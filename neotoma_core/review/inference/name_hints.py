@@ -76,7 +76,7 @@ def _hint_of(word: str) -> Hint | None:
 
 @lru_cache(maxsize=4096)
 def hint(name: str) -> Hint | None:
-    """Return what a name's last telling word says: `order_total` is a measure, and `price_id` a code."""
+    """Return what a name's last meaningful word says: `order_total` is a measure, and `price_id` a code."""
     words = _words(name)
     if re.match(r"(?:number|no|num)_of_", slug(name)) or name.lstrip().startswith("# "):
         return "count"

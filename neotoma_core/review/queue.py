@@ -1,66 +1,44 @@
 """The suggestions that wait for a decision, derived from the store as it stands."""
 
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable
-from functools import partial
-from threading import Lock
+from collections.abc import Iterable
 
 from neotoma_core.errors import NeedsChoice, NeotomaError, NotFound
 from neotoma_core.model.ids import subject_of
 from neotoma_core.model.records import checked_text
 from neotoma_core.model.values.text import label, quoted
 from neotoma_core.results import Suggestion
-from neotoma_core.review import clashes, proposals, rules
-from neotoma_core.store import Reader, chain, in_bulk, review_queries
-
-_REMEMBERED = 128
-_queues: OrderedDict[Hashable, list[Suggestion]] = OrderedDict()
-_turn = Lock()
+from neotoma_core.review import proposals
+from neotoma_core.review.kinds import KINDS
+from neotoma_core.review.kinds.base import cached
+from neotoma_core.review.requests import several
+from neotoma_core.store import Reader, chain, review_queries
 
 
 def waiting(reader: Reader) -> list[Suggestion]:
     """Return the queue, the suggestions that touch the most entities first. The cards are shared: do not alter them."""
-    queue = [*_part(reader, of_duplicates=False), *_part(reader, of_duplicates=True)]
+    queue = [*_part(reader, slow=False), *_part(reader, slow=True)]
     return sorted(queue, key=lambda card: (-card.impact, -card.confidence.score, card.entity_type, card.title, card.id))
 
 
-def _remembered(key: Hashable, make: Callable[[], Iterable[Suggestion]]) -> list[Suggestion]:
-    with _turn:
-        if (cards := _queues.get(key)) is not None:
-            _queues.move_to_end(key)
-            return cards
-    with in_bulk():
-        cards = list(make())
-    with _turn:
-        _queues[key] = cards
-        while len(_queues) > _REMEMBERED:
-            _queues.popitem(last=False)
-    return cards
-
-
-def _part(reader: Reader, *, of_duplicates: bool) -> list[Suggestion]:
-    """Return the duplicates, which take a look at every name, or all the rest."""
+def _part(reader: Reader, *, slow: bool) -> list[Suggestion]:
+    """Return the cards of the kinds that are slow to find, or of the others."""
 
     def make() -> Iterable[Suggestion]:
-        # What the rules say of a type holds until one of its entities, or a schema, changes.
-        finder = clashes.duplicates if of_duplicates else rules.schema_suggestions
-        ruled = [] if of_duplicates else [*clashes.conflicts(reader), *clashes.late_links(reader)]
-        for name, stamp in review_queries.stamps(reader).items():
-            ruled += _remembered((stamp, reader.catalog, of_duplicates), partial(finder, reader, name))
+        ruled = [card for kind in KINDS.values() if kind.is_slow == slow for card in kind.find(reader)]
         verdicts = review_queries.verdicts(reader)
         cards = proposals.joined(reader, ruled, verdicts)
-        return (c for c in cards if verdicts.get(c.subject) != "rejected" and (c.kind == "duplicate") == of_duplicates)
+        return (c for c in cards if verdicts.get(c.subject) != "rejected" and KINDS[c.kind].is_slow == slow)
 
     # The last link of the chain identifies the whole log, so a queue can be kept until the next write.
-    return _remembered((chain.last_link(reader.db), reader.zone.key, of_duplicates), make)
+    return cached((chain.last_link(reader.db), reader.zone.key, slow), make)
 
 
 def find(reader: Reader, given: object) -> Suggestion:
     """Return the pending suggestion with an id, or the only one about a field, a type or an entity of that name."""
     text = checked_text(given, "A suggestion's id").strip()
     named: list[Suggestion] = []
-    for of_duplicates in (False, True):
-        queue = [] if named else _part(reader, of_duplicates=of_duplicates)
+    for slow in (False, True):
+        queue = [] if named else _part(reader, slow=slow)
         named += [card for card in queue if text in (card.id, card.subject)] or [
             card for card in queue if label(text) in _names(card)
         ]
@@ -76,7 +54,7 @@ def find(reader: Reader, given: object) -> Suggestion:
             choices=[card.id for card in named],
             titles=[card.title for card in named],
         )
-    for card in _part(reader, of_duplicates=False):
+    for card in _part(reader, slow=False):
         if card.subject == subject_of(text):
             cause = f"This suggestion is stale: later writes have made it {quoted(card.title)}."
             raise NeotomaError(cause, code="stale_suggestion", fix=f"Look at {card.id}.", suggestion_id=card.id)
@@ -89,6 +67,11 @@ def find(reader: Reader, given: object) -> Suggestion:
         raise NeotomaError(cause, code=f"already_{verdict}", fix=fixes[verdict], suggestion_id=text)
     cause = f"No suggestion {quoted(text)} is pending; later writes may have overtaken it."
     raise NotFound(cause, code="no_suggestion", fix="`neotoma review pending` lists those that are.")
+
+
+def find_all(reader: Reader, given: str | Iterable[str]) -> list[Suggestion]:
+    """Return the suggestions that one or several ids or names stand for, each once."""
+    return list({card.id: card for card in (find(reader, one) for one in several(given))}.values())
 
 
 def _names(card: Suggestion) -> list[str]:

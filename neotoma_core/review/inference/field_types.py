@@ -9,8 +9,8 @@ from neotoma_core.model.schema.definition import Field, Policy
 from neotoma_core.model.values.text import Json, as_text, fold, label, slug
 from neotoma_core.model.values.times import Unreadable
 from neotoma_core.model.values.types import READERS, FieldType, elements, is_blank
-from neotoma_core.review.confidence import MAYBE_THOUSANDS
-from neotoma_core.review.hints import hint, is_flag
+from neotoma_core.review.inference.confidence import MAYBE_THOUSANDS
+from neotoma_core.review.inference.name_hints import hint, is_flag
 
 _CLEAR = 0.9
 """The share of a column, placeholders aside, that must be of a type. The rest stays preserved."""
@@ -156,7 +156,7 @@ def _is_number(text: str) -> bool:
 
 
 def _are_fractions(column: _Column, dotted: list[str]) -> bool:
-    """Tell whether the dots in some numbers are decimal points, and not marks of thousands or of versions."""
+    """Tell whether the dots in some numbers are decimal points, and not separators of thousands or of versions."""
     if all(MAYBE_THOUSANDS.fullmatch(text) for text in dotted):
         is_round = any(text.endswith("00") for text in dotted)
         return column.hint == "measure" and not is_round and len(dotted) == len(column.counts)

@@ -1,7 +1,7 @@
 """Finds names that may be one name, without comparing names in pairs.
 
 Words are compared with their neighbours in two sort orders. Each name is then looked up under the spellings that
-those like words, an initial or a dropped middle name would give it.
+those similar words, an initial or a dropped middle name would give it.
 """
 
 import re
@@ -68,7 +68,7 @@ def _in_block(names: list[str], of_people: bool) -> Iterator[tuple[str, str, flo
 
 
 def _slips(vocabulary: set[str]) -> dict[str, set[tuple[str, float]]]:
-    """Return, for a word, the words that a slip of the finger could make of it, with how alike they are."""
+    """Return, for a word, the words that a typing error could make of it, with how alike they are."""
     slips: dict[str, set[tuple[str, float]]] = {}
     words = [word for word in vocabulary if len(word) >= 3]
     for ordered in (sorted(words), sorted(words, key=lambda word: word[::-1])):

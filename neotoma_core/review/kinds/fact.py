@@ -1,21 +1,25 @@
-"""Facts that a model or an agent read in a message or a note. Each must quote its evidence."""
+"""A value for an entity: one quoted from a message or a note, or a link for text that names an entity by now."""
 
 import re
+from collections.abc import Iterable
 
 from neotoma_core.errors import NeotomaError
+from neotoma_core.model.entries import Entry
 from neotoma_core.model.ids import is_entity_id, suggestion_id
 from neotoma_core.model.records import Draft, type_name
-from neotoma_core.model.reducer import EMPTY
-from neotoma_core.model.requests import Proposal
-from neotoma_core.model.schema.definition import EXTERNAL_ID, RESERVED_KEYS
-from neotoma_core.model.schema.lens import Lens
-from neotoma_core.model.values.text import as_text, canonical, fold, label, quoted, slug, stands_in
+from neotoma_core.model.reducer import EMPTY, reduce
+from neotoma_core.model.requests import Edits, Proposal
+from neotoma_core.model.schema.lens import Lens, LensField
+from neotoma_core.model.values.text import as_text, canonical, counted, fold, quoted, slug, stands_in
 from neotoma_core.model.values.times import micros_of
 from neotoma_core.model.values.types import elements, is_blank, text_key
-from neotoma_core.results import Mention, Suggestion
-from neotoma_core.review.confidence import confidence, is_lossless
-from neotoma_core.review.evidence import samples
-from neotoma_core.store import Outcomes, PreservedRow, Reader, Recorder, Tracked, Writer, mention, names
+from neotoma_core.results import Mention, Preview, Suggestion
+from neotoma_core.review.evidence import SAMPLES, Seen, confidence_in, is_reserved, samples
+from neotoma_core.review.inference.confidence import confidence, is_lossless
+from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts
+from neotoma_core.review.preview import LAST_SEQ, Previewer
+from neotoma_core.store import Outcomes, PreservedRow, Reader, Recorder, Tracked, mention, names, review_queries
+from neotoma_core.store import edits as writes
 
 MIN_QUOTE = 4
 TEXT_FIELDS = ("text", "notes")
@@ -23,12 +27,80 @@ TEXT_FIELDS = ("text", "notes")
 _NEEDED = {"field": "what it sets", "source": "the message or note that states it", "quote": "the words that state it"}
 
 
+class NewFact(Proposable):
+    def find(self, reader: Reader) -> Iterable[Suggestion]:
+        """Yield the unresolved texts of ref fields that name exactly one entity by now."""
+        for lens in map(reader.catalog.lens, sorted(reader.catalog.schemas)):
+            for field in lens.refs:
+                types = field.definition.targets or names.all_types(reader.db)
+                for text in review_queries.unresolved_names(reader, lens, field, types):
+                    found = names.called(reader.entities, text, types, limit=2)
+                    if len(found) == 1 and not found[0].deleted:
+                        yield _link_card(reader, lens, field, text, found[0])
+
+    def check(self, reader: Reader, proposal: Proposal) -> Checked:
+        return Checked(_quoted_card(reader, proposal))
+
+    def preview(self, reader: Reader, card: Suggestion, edits: Edits) -> Preview:
+        previewer, lens = Previewer(reader), reader.catalog.lens(card.entity_type)
+        if card.source:
+            draft = _draft(reader, card)
+            entry = Entry(draft.at or 0, LAST_SEQ, "observation", "", draft.fields, zone=reader.zone)
+            return previewer.of_entry(
+                card.title, reader.live(draft.entity_id) if draft.entity_id else None, lens, entry
+            )
+        numbers = review_queries.holders_of_text(reader, lens.type, card.field or "", card.value)
+        rows = [
+            previewer.row(entity, lens, reduce((_linked(e, lens, card) for e in previewer.entries(entity)), lens))
+            for entity in map(reader.entities.candidate, numbers[:SAMPLES])
+        ]
+        return Preview(title=card.title, entities=len(numbers), converted=len(numbers), rows=rows)
+
+    def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
+        reader = approval.reader()
+        approval.log(card)
+        if card.source:
+            return [Recorder(approval.writer).observe(_draft(reader, card))[0]]
+        return writes.link_text(approval.writer, card.entity_type, card.field or "", card.value, card.entities[0].id)
+
+
+def _link_card(reader: Reader, lens: Lens, field: LensField, text: str, target: Tracked) -> Suggestion:
+    numbers = review_queries.holders_of_text(reader, lens.type, field.name, text)
+    rows = review_queries.preserved_values(reader, lens.type, [field.name], numbers[: SAMPLES * 4])
+    seen = Seen(len(numbers), list(rows))
+    return Suggestion(
+        id=suggestion_id("fact", lens.type, field.name, text, target.id),
+        kind="fact",
+        origin="rule",
+        entity_type=lens.type,
+        field=field.name,
+        field_type="ref",
+        title=f"Link the {field.name} of {counted(len(numbers), lens.type)} to {quoted(target.name)}",
+        reason="The text matched no single entity when it was written, and does now.",
+        impact=len(numbers),
+        confidence=confidence_in(reader, seen, None, 1.0),
+        entities=[Mention(**mention(target))],
+        value=text,
+        samples=samples(reader, seen.held),
+    )
+
+
+def _linked(entry: Entry, lens: Lens, card: Suggestion) -> Entry:
+    """Return an entry in which a card's text is resolved to its entity."""
+    refs = dict(entry.refs)
+    for key, given in entry.fields.items():
+        if lens.field(key) is lens.fields[card.field or ""]:
+            texts = (str(one).strip() for one in elements(given) if text_key(one) == card.value)
+            refs[key] = dict.fromkeys(texts, card.entities[0].id) | dict(refs.get(key, {}))
+    return entry._replace(refs=refs)
+
+
 def text_field(entity: Tracked) -> str | None:
     """Return the field in which an entity has prose to read."""
     return next((name for name in TEXT_FIELDS if type(entity.snapshot.fields.get(name)) is str), None)
 
 
-def card(reader: Reader, proposal: Proposal) -> Suggestion:
+def _quoted_card(reader: Reader, proposal: Proposal) -> Suggestion:
     """Return a fact as a card, or refuse it if its quote is not in its source or it says nothing new."""
     value = proposal.value
     if len(proposal.entities) != 1:
@@ -38,7 +110,7 @@ def card(reader: Reader, proposal: Proposal) -> Suggestion:
         raise NeotomaError(f"The fact is incomplete. Give {', '.join(lacking)}.")
     if value in (None, []) or is_blank(value) or len(as_text(value)) > 2_000:
         raise NeotomaError("A fact needs a value of at most 2,000 characters.")
-    if not slug(proposal.field) or label(proposal.field) in map(label, (*RESERVED_KEYS, EXTERNAL_ID)):
+    if not slug(proposal.field) or is_reserved(proposal.field):
         raise NeotomaError(f"A fact cannot set {quoted(proposal.field)}. Name an ordinary field.")
     source = reader.live(proposal.source)
     prose = text_field(source) or ""
@@ -51,10 +123,8 @@ def card(reader: Reader, proposal: Proposal) -> Suggestion:
         )
     entity, lens = _subject(reader, proposal, text)
     lens_field = lens.field(proposal.field)
-    field, name = (
-        lens_field.name if lens_field else slug(proposal.field),
-        entity.name if entity else proposal.entities[0].strip(),
-    )
+    field = lens_field.name if lens_field else slug(proposal.field)
+    name = entity.name if entity else proposal.entities[0].strip()
     if lens_field and not is_lossless(value, lens_field):
         raise NeotomaError(
             f"{quoted(value)} cannot be a {field}, which is of type {lens_field.type}. Give a value that fits."
@@ -106,9 +176,8 @@ def _is_known(reader: Reader, entity: Tracked, field: str, value: object) -> boo
     if lens_field is None or lens_field.type == "ref":
         known = [*held, *reader.names(held).values(), *elements(snapshot.preserved.get(field))]
         return set(map(text_key, elements(value))) <= set(map(text_key, known))
-    return {lens_field.key(lens_field.read(one, reader.zone)) for one in elements(value)} <= set(
-        map(lens_field.key, held)
-    )
+    given = {lens_field.key(lens_field.read(one, reader.zone)) for one in elements(value)}
+    return given <= set(map(lens_field.key, held))
 
 
 def _said_at(reader: Reader, source: Tracked) -> int:
@@ -123,7 +192,7 @@ def _is_overtaken(entity: Tracked, field: str, said: int) -> bool:
     return bool(cell.pin or (later and later.at > said) or (cell.floor and cell.floor[0] > said))
 
 
-def draft_for(reader: Reader, fact: Suggestion) -> Draft:
+def _draft(reader: Reader, fact: Suggestion) -> Draft:
     """Return the record that approving a fact writes. It was observed when its source was said."""
     source = reader.live(fact.source.id if fact.source else "")
     said = _said_at(reader, source)
@@ -132,8 +201,3 @@ def draft_for(reader: Reader, fact: Suggestion) -> Draft:
         fields = {reader.catalog.lens(fact.entity_type).by_name or "name": fact.keys[0]} | fields
     notes = {"suggestion": {"id": fact.id, "origin": fact.origin, "by": fact.by, "quote": fact.quote}}
     return Draft(fact.entity_type, next((entity.id for entity in fact.entities), None), said, source.id, fields, notes)
-
-
-def record(writer: Writer, reader: Reader, fact: Suggestion) -> Outcomes:
-    """Write an approved fact as an observation that leads, through its suggestion, to its source."""
-    return [Recorder(writer).observe(draft_for(reader, fact))[0]]

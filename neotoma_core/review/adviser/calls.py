@@ -1,4 +1,4 @@
-"""What there is to ask: one question for each card, and one for each part of a picked text."""
+"""The calls to make to a model: one for each card, and one for each part of a picked text."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -8,11 +8,12 @@ from neotoma_core.model.schema.definition import Schema
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, as_text, clip, quoted
 from neotoma_core.results import Suggestion
-from neotoma_core.review import facts
 from neotoma_core.review.adviser import prompts
 from neotoma_core.review.adviser.replies import MAX_FIELDS, FactsAnswer, FieldAnswer, TypeAnswer, schema_of
 from neotoma_core.review.evidence import Seen, look, samples
-from neotoma_core.review.waiting import find, waiting
+from neotoma_core.review.kinds.fact import text_field
+from neotoma_core.review.queue import find_all, waiting
+from neotoma_core.review.requests import several
 from neotoma_core.store import Reader, Tracked, queries, window
 
 PART = 2_000
@@ -23,8 +24,8 @@ _NAMES = 40
 _LENGTH = 60
 
 
-class Question(NamedTuple):
-    """A prompt, with the data in it and the ids of the entities that it quotes. A text's has no card."""
+class Call(NamedTuple):
+    """A prompt, with the data in it and the ids of the entities that it quotes. A call on a text has no card."""
 
     subject: str
     text: str
@@ -35,28 +36,19 @@ class Question(NamedTuple):
     warning: str | None = None
 
 
-def questions(reader: Reader, model: str, texts: Iterable[str], suggestions: Iterable[str] | None) -> list[Question]:
-    """Return the questions on some cards and texts, or with neither on every card that a model has not advised on."""
-    picked = {one.id: one for name in _several(texts) for one in _texts(reader, name)}
+def plan_calls(reader: Reader, model: str, texts: Iterable[str], suggestions: Iterable[str] | None) -> list[Call]:
+    """Return the calls on some cards and texts, or with neither on every card that a model has not advised on."""
+    picked = {one.id: one for name in several(() if texts is None else texts) for one in _texts(reader, name)}
     if suggestions is not None:
-        cards = list({card.id: card for card in (find(reader, one) for one in _several(suggestions))}.values())
+        cards = find_all(reader, suggestions)
     else:
         cards = [] if picked else [card for card in waiting(reader) if _is_new_to(model, card)]
     if other := next((card for card in cards if card.kind not in _KINDS), None):
         raise NeotomaError(
             f"A model advises on fields, aliases and types, and {quoted(other.title)} is a {other.kind}. Omit it."
         )
-    asked = [
-        _on_type(reader, card, card.type_definition) if card.type_definition else _on_field(reader, card)
-        for card in cards
-    ]
-    return asked + [question for entity in picked.values() for question in _on_text(reader, entity)]
-
-
-def _several(given: Iterable[str] | None) -> list[str]:
-    if given is None:
-        return []
-    return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+    asked = [_on_type(reader, c, c.type_definition) if c.type_definition else _on_field(reader, c) for c in cards]
+    return asked + [call for entity in picked.values() for call in _on_text(reader, entity)]
 
 
 def _is_new_to(model: str, card: Suggestion) -> bool:
@@ -69,7 +61,7 @@ def _texts(reader: Reader, name: str) -> list[Tracked]:
     if entity.lens.type == "conversation":
         selection = queries.select(reader, "message", [f"conversation={entity.id}"], None, 1)
         found = [reader.live(one.id) for one in queries.find(reader, selection, None, window(None, 0)).items]
-    if not (found := [one for one in found if facts.text_field(one)]):
+    if not (found := [one for one in found if text_field(one)]):
         raise NeotomaError(f"{quoted(entity.name)} has no text to read. Pick a note, a message or a conversation.")
     return found
 
@@ -82,7 +74,7 @@ def _listed(names: Iterable[str]) -> list[str]:
     return [name for name in names if len(name) <= _LENGTH][:_NAMES]
 
 
-def _on_field(reader: Reader, card: Suggestion) -> Question:
+def _on_field(reader: Reader, card: Suggestion) -> Call:
     key, existing = _short(card.keys[0]), _listed(reader.catalog.schemas[card.entity_type].fields)
     data = {
         "of": card.entity_type,
@@ -94,7 +86,7 @@ def _on_field(reader: Reader, card: Suggestion) -> Question:
     schema = schema_of(FieldAnswer, key=[key], same_as=[None, *existing])
     entities = sorted({sample.entity_id for sample in card.samples})
     subject = f"the key {quoted(key)} of {card.entity_type}"
-    return Question(subject, prompts.FIELD.filled(data), schema, data, entities, card)
+    return Call(subject, prompts.FIELD.filled(data), schema, data, entities, card)
 
 
 def seen_under(reader: Reader, card: Suggestion, draft: Schema, field: str) -> Seen:
@@ -103,7 +95,7 @@ def seen_under(reader: Reader, card: Suggestion, draft: Schema, field: str) -> S
     return look(reader, card.entity_type, [key for key in card.keys if lens.field(key) is lens.fields[field]])
 
 
-def _on_type(reader: Reader, card: Suggestion, draft: Schema) -> Question:
+def _on_type(reader: Reader, card: Suggestion, draft: Schema) -> Call:
     names, existing = _listed(draft.fields)[:MAX_FIELDS], _listed(sorted(reader.catalog.schemas))
     shown = {name: samples(reader, seen_under(reader, card, draft, name).held)[:2] for name in names}
     columns = [
@@ -118,30 +110,30 @@ def _on_type(reader: Reader, card: Suggestion, draft: Schema) -> Question:
     warning = None
     if len(names) < len(draft.fields):
         warning = f"The model was shown {len(names)} of the {len(draft.fields)} fields of {draft.name}."
-    return Question(f"the type {draft.name}", prompts.TYPE.filled(data), schema, data, entities, card, warning)
+    return Call(f"the type {draft.name}", prompts.TYPE.filled(data), schema, data, entities, card, warning)
 
 
-def _on_text(reader: Reader, entity: Tracked) -> Iterator[Question]:
+def _on_text(reader: Reader, entity: Tracked) -> Iterator[Call]:
     fields, schemas = entity.snapshot.fields, reader.catalog.schemas
     types = _listed(name for name in sorted(schemas) if reader.catalog.lens(name).by_name)
     known = {name: _listed(schemas[name].fields) for name in types}
     context: dict[str, Json] = {name: _short(fields[name]) for name in ("speaker", "sent_at", "date") if name in fields}
-    if facts.text_field(entity) == "notes":
+    if text_field(entity) == "notes":
         context["notes_on"] = _short(entity.name)
-    parts = list(_parts(fields[facts.text_field(entity) or ""]))
+    parts = list(_parts(fields[text_field(entity) or ""]))
     for number, part in enumerate(parts, 1):
         subject = f"the {entity.lens.type} {quoted(entity.name)}"
         subject += f", part {number} of {len(parts)}" if len(parts) > 1 else ""
         data = context | {"text": part}
         text = prompts.FACTS.filled(data, known)
-        yield Question(subject, text, schema_of(FactsAnswer, type=types), data | {"types": types}, [entity.id])
+        yield Call(subject, text, schema_of(FactsAnswer, type=types), data | {"types": types}, [entity.id])
 
 
 def _parts(text: str) -> Iterator[str]:
     """Cut a text into parts, at the end of a line or a sentence where there is one."""
     start = 0
     while len(text) - start > PART:
-        breaks = (text.rfind(mark, start + PART // 2, start + PART) + 1 for mark in ("\n", ". ", "。", " "))
+        breaks = (text.rfind(sign, start + PART // 2, start + PART) + 1 for sign in ("\n", ". ", "。", " "))
         end = next(filter(None, breaks), start + PART)
         yield text[start:end]
         start = end

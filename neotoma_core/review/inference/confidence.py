@@ -9,7 +9,7 @@ from neotoma_core.model.values.text import Json
 from neotoma_core.model.values.times import Unreadable
 from neotoma_core.model.values.types import READERS, elements, is_blank
 from neotoma_core.results import Confidence
-from neotoma_core.review.hints import hint, is_flag
+from neotoma_core.review.inference.name_hints import hint, is_flag
 
 MAYBE_THOUSANDS = re.compile(r"[+−-]?[1-9]\d{0,2}\.\d{3}")
 """In much of the world, `1.234` is more than a thousand."""

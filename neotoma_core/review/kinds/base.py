@@ -1,0 +1,91 @@
+"""What every kind of suggestion provides, and what it is given to work with."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from neotoma_core.model.requests import Edits, Proposal
+from neotoma_core.model.schema.definition import Schema
+from neotoma_core.model.schema.lens import Catalog, Lens
+from neotoma_core.results import Decision, Preview, Suggestion
+from neotoma_core.store import Outcomes, Reader, Writer, in_bulk, review_queries
+
+
+class Checked(NamedTuple):
+    """A proposal as a card, with a summary if the title does not say it all, and the edits that approve it."""
+
+    card: Suggestion
+    summary: str = ""
+    edits: Edits | None = None
+
+
+class Verdicts:
+    """The verdicts of one change. Approvals that change one type are collected, and make one version of its schema."""
+
+    def __init__(self, writer: Writer, verdict: str, reason: str) -> None:
+        self.writer, self._verdict = writer, {"verdict": verdict, "reason": reason}
+        self.catalog: Catalog = writer.catalog
+        self.titles: dict[str, list[str]] = {}
+
+    def reader(self) -> Reader:
+        """Return a reader that sees what this change has written so far."""
+        self.writer.flush()
+        return Reader(self.writer.db, self.writer.author.zone)
+
+    def log(self, card: Suggestion | Decision, title: str | None = None) -> None:
+        """Log the verdict on a card, with enough about the card to list it after it has left the queue."""
+        about = card.model_dump(include={"kind", "entity_type", "field"}) | {"title": title or card.title}
+        subject = card.suggestion_id if isinstance(card, Decision) else card.subject
+        self.writer.append("decision", {"suggestion": subject, **self._verdict, **about})
+
+    def change_schema(self, schema: Schema, title: str) -> None:
+        """Make a schema the draft of its type's next version."""
+        self.catalog = Catalog({**self.catalog.schemas, schema.name: schema}.values())
+        self.titles.setdefault(schema.name, []).append(title)
+
+
+class SuggestionKind(ABC):
+    """One kind of suggestion. Rules make its cards in `find`, or type by type in `find_in`."""
+
+    is_editable = False
+    is_slow = False
+    """Whether finding takes so long that it is put off while another kind may answer."""
+
+    def find(self, reader: Reader) -> Iterable[Suggestion]:
+        """Yield the cards that rules make. By default these are each type's, kept until that type changes."""
+        for name, stamp in review_queries.stamps(reader).items():
+            yield from cached((self, stamp, reader.catalog), partial(self.find_in, reader, reader.catalog.lens(name)))
+
+    def find_in(self, reader: Reader, lens: Lens) -> Iterable[Suggestion]:
+        """Yield the cards that depend only on the entities of one type and on the schemas."""
+        return ()
+
+    @abstractmethod
+    def preview(self, reader: Reader, card: Suggestion, edits: Edits) -> Preview:
+        """Return what `apply` would do."""
+
+    @abstractmethod
+    def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
+        """Log the approval, then carry it out."""
+
+
+class Proposable(SuggestionKind):
+    """A kind that agents and models may also file."""
+
+    @abstractmethod
+    def check(self, reader: Reader, proposal: Proposal) -> Checked:
+        """Return a proposal as a card, or refuse one that is unusable or that later writes have overtaken."""
+
+
+@lru_cache(maxsize=320)
+def _cache_slot(key: Hashable) -> list[list[Suggestion]]:
+    return []
+
+
+def cached(key: Hashable, find: Callable[[], Iterable[Suggestion]]) -> list[Suggestion]:
+    """Return the cards kept under a key, finding them first if there are none. They are shared: do not alter them."""
+    if not (slot := _cache_slot(key)):
+        with in_bulk():
+            slot.append(list(find()))
+    return slot[0]

@@ -1,0 +1,56 @@
+"""A write that one of the owner's corrections overruled. Approving takes its value."""
+
+from collections.abc import Iterable
+
+from neotoma_core.model.entries import Entry
+from neotoma_core.model.ids import suggestion_id
+from neotoma_core.model.requests import Edits
+from neotoma_core.model.snapshot import conflicts_of
+from neotoma_core.model.values.text import canonical, quoted
+from neotoma_core.results import Mention, Preview, Suggestion
+from neotoma_core.review.evidence import samples
+from neotoma_core.review.inference.confidence import confidence
+from neotoma_core.review.kinds.base import SuggestionKind, Verdicts
+from neotoma_core.review.preview import LAST_SEQ, Previewer
+from neotoma_core.store import Outcomes, PreservedRow, Reader, mention, review_queries
+from neotoma_core.store import edits as writes
+
+_REASON = "A later write disagrees with your correction. Approve to take its value; reject to keep yours."
+
+
+class Conflict(SuggestionKind):
+    def find(self, reader: Reader) -> Iterable[Suggestion]:
+        """Yield the last write that each of the owner's corrections overruled."""
+        for entity in map(reader.entities.candidate, review_queries.conflicted(reader)):
+            for field, claim in sorted(conflicts_of(entity.state).items()):
+                pin, lens_field = entity.state.cells[field].pin or claim, entity.lens.fields[field]
+                held = entity.snapshot.fields.get(field)
+                unites = lens_field.merge == "union" and held and claim.value
+                yield Suggestion(
+                    id=suggestion_id("conflict", entity.id, field, canonical([pin.value, claim.value])),
+                    kind="conflict",
+                    origin="rule",
+                    entity_type=entity.lens.type,
+                    field=field,
+                    field_type=lens_field.type,
+                    title=f"Take the overruled {field} of {quoted(entity.name)}",
+                    reason=_REASON,
+                    impact=1,
+                    confidence=confidence(1, 1, 1.0, 1),
+                    entities=[Mention(**mention(entity))],
+                    value=[*held, *(one for one in claim.value if one not in held)] if unites and held else claim.value,
+                    samples=[
+                        *samples(reader, [PreservedRow(entity.n, field, held, pin.seq)], "your correction"),
+                        *samples(reader, [PreservedRow(entity.n, field, claim.value, claim.seq)], "overruled"),
+                    ],
+                )
+
+    def preview(self, reader: Reader, card: Suggestion, edits: Edits) -> Preview:
+        entity, fields = reader.live(card.entities[0].id), {card.field or "": card.value}
+        entry = Entry(entity.state.latest, LAST_SEQ, "correction", entity.id, fields, payload={"pin": True})
+        return Previewer(reader).of_entry(card.title, entity, entity.lens, entry)
+
+    def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
+        approval.writer.flush()
+        approval.log(card)
+        return writes.correct(approval.writer, card.entities[0].id, card.field or "", card.value)

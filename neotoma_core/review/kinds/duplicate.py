@@ -1,0 +1,146 @@
+"""Two entities that may be one. Approving merges them."""
+
+from collections.abc import Iterable, Iterator
+from itertools import combinations, pairwise, product
+
+from rapidfuzz import fuzz
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model import lineage
+from neotoma_core.model.entries import Entry
+from neotoma_core.model.identity import keys_differ, marks_held, told_apart
+from neotoma_core.model.ids import suggestion_id
+from neotoma_core.model.reducer import reduce
+from neotoma_core.model.requests import Edits, Proposal
+from neotoma_core.model.schema.definition import EXTERNAL_ID
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.snapshot import lost_in_merge, snapshot_of
+from neotoma_core.model.values.text import quoted
+from neotoma_core.results import Confidence, Mention, Preview, Suggestion
+from neotoma_core.review.evidence import samples
+from neotoma_core.review.inference.similar_names import lookalikes
+from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts
+from neotoma_core.review.preview import LAST_SEQ, Previewer
+from neotoma_core.store import LIVE, Outcomes, Past, PreservedRow, Reader, Tracked, mention, review_queries
+from neotoma_core.store import edits as writes
+
+_ALL_PAIRS_UP_TO = 6
+
+Pair = tuple[Tracked, Tracked, str, float]
+
+
+class Duplicate(Proposable):
+    is_editable = is_slow = True
+
+    def find_in(self, reader: Reader, lens: Lens) -> Iterable[Suggestion]:
+        """Yield the pairs of live entities that share a key or have similar names, and that nothing tells apart."""
+        seen = {frozenset((move.origin, move.target)) for move in Past(reader.db).moves}  # The owner split these.
+        pairs = sorted((*_sharing(reader, lens), *_resembling(reader, lens)), key=lambda pair: -pair[3])
+        for one, other, reason, likeness in pairs:
+            if one is not other and (pair := frozenset((one.id, other.id))) not in seen:
+                seen.add(pair)
+                yield _card(reader, one, other, reason, likeness)
+
+    def check(self, reader: Reader, proposal: Proposal) -> Checked:
+        if len(proposal.entities) != 2:
+            raise NeotomaError("A duplicate names two entities. Give both of their ids in entities.")
+        one, other = map(reader.live, proposal.entities)
+        if one is other or one.lens.type != other.lens.type:
+            both = f"{quoted(one.name)} and {quoted(other.name)}"
+            raise NeotomaError(f"{both} are not two entities of one type. Name two that are.")
+        return Checked(_card(reader, one, other, proposal.reason, fuzz.token_sort_ratio(one.name, other.name) / 100))
+
+    def preview(self, reader: Reader, card: Suggestion, edits: Edits) -> Preview:
+        previewer, (keep, drop) = Previewer(reader), map(reader.live, _sides(reader, card, edits))
+        said = [e for side in (keep, drop) for e in previewer.entries(side) if e.kind not in ("delete", "restore")]
+        lens, entries = keep.lens, [lineage.redirected(e, lambda to: keep.id if to == drop.id else to) for e in said]
+        state = reduce(entries, lens)
+        for name, value in lost_in_merge(keep.snapshot, drop.snapshot, snapshot_of(state, lens), lens).items():
+            pin = {"pin": bool(state.cells[name].pin)}
+            entry = Entry(state.latest, LAST_SEQ + len(entries), "correction", keep.id, {name: value}, payload=pin)
+            entries.append(previewer.resolved(entry, lens, None))
+        return Preview(title=_title(keep, drop), entities=2, rows=[previewer.row(keep, lens, reduce(entries, lens))])
+
+    def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
+        reader = approval.reader()
+        keep, drop = map(reader.live, sides := _sides(reader, card, edits))
+        approval.log(card, _title(keep, drop))
+        # Of three duplicates approved together, the third pair is one entity already.
+        return writes.merge(approval.writer, *sides) if keep.id != drop.id else []
+
+
+def _sides(reader: Reader, card: Suggestion, edits: Edits) -> list[str]:
+    """Return the ids of the entity to keep, which `onto` may choose, and of the one to drop."""
+    sides = [entity.id for entity in card.entities]
+    if edits.onto is not None and (kept := reader.live(edits.onto).id) in sides:
+        return sorted(sides, key=lambda side: side != kept)
+    if edits != Edits():
+        cause = "A duplicate cannot be edited, except to choose with onto which of the two is kept."
+        raise NeotomaError(f"{cause} Approve or reject it as it is.", code="not_editable")
+    return sides
+
+
+def _title(keep: Tracked, drop: Tracked) -> str:
+    return f"Merge {quoted(drop.name)} into {quoted(keep.name)}"
+
+
+def _holding(reader: Reader, lens: Lens, field: str, mark: str) -> list[Tracked]:
+    """Return the live entities that hold a mark now, with those that agree on their distinguishing fields together."""
+    found = map(reader.entities.candidate, sorted(reader.entities.holders(lens.type, field, mark)))
+    held = [(marks_held(entity.snapshot, lens), entity) for entity in found if entity.status == LIVE]
+    held.sort(key=lambda pair: [pair[0].get(name, []) for name in lens.telling])
+    return [entity for marks, entity in held if mark in marks.get(field, ())]
+
+
+def _sharing(reader: Reader, lens: Lens) -> Iterator[Pair]:
+    for field in sorted({*lens.keys, *filter(None, [lens.by_name])}):
+        for mark in review_queries.marks(reader, lens, field, held_by=2):
+            group, reason = _holding(reader, lens, field, mark), f"Both have the same {field}."
+            for pair in combinations(group, 2) if len(group) <= _ALL_PAIRS_UP_TO else pairwise(group):
+                yield from [(*pair, reason, 1.0)] if field in lens.keys else _unless_distinct([pair], reason, 0.95)
+
+
+def _resembling(reader: Reader, lens: Lens) -> Iterator[Pair]:
+    if field := lens.by_name:
+        for first, second, likeness in lookalikes(review_queries.marks(reader, lens, field), lens.type == "contact"):
+            ones, others = (_holding(reader, lens, field, name)[:_ALL_PAIRS_UP_TO] for name in (first, second))
+            yield from _unless_distinct(product(ones, others), f"Their {field}s look alike.", likeness * 0.9)
+
+
+def may_be_one(one: Tracked, other: Tracked) -> bool:
+    """Tell whether nothing shows that two entities with similar names are different things."""
+    return any(_unless_distinct([(one, other)], "", 1))
+
+
+def _unless_distinct(pairs: Iterable[tuple[Tracked, Tracked]], reason: str, likeness: float) -> Iterator[Pair]:
+    for one, other in pairs:
+        lens = one.lens
+        first, second = marks_held(one.snapshot, lens), marks_held(other.snapshot, lens)
+        origins = [marks[EXTERNAL_ID][0].rpartition(":")[0] for marks in (first, second) if EXTERNAL_ID in marks]
+        if len(origins) == 2 and origins[0] == origins[1]:
+            continue  # One system keeps them under two ids.
+        if told_apart(first, second, other.snapshot, lens) or told_apart(second, first, one.snapshot, lens):
+            continue
+        if keys_differ(first, second, lens):
+            yield one, other, f"{reason} Their keys differ, so they may well be two.", likeness * 0.6
+        else:
+            yield one, other, reason, likeness
+
+
+def _card(reader: Reader, one: Tracked, other: Tracked, reason: str, likeness: float) -> Suggestion:
+    """Return the suggestion to merge the newer of two entities into the older."""
+    keep, drop = sorted((one, other), key=lambda entity: entity.n)
+    sources, share = review_queries.count_sources(reader, (keep.n, drop.n)), round(likeness, 2)
+    return Suggestion(
+        id=suggestion_id("duplicate", *sorted((keep.id, drop.id))),
+        kind="duplicate",
+        origin="rule",
+        entity_type=keep.lens.type,
+        title=_title(keep, drop),
+        reason=reason,
+        impact=2,
+        confidence=Confidence(score=share, entities=2, sources=sources, share=share, looked_at=2),
+        entities=[Mention(**mention(keep)), Mention(**mention(drop))],
+        # An entity's number is the position of the entry that started it.
+        samples=[sample for e in (keep, drop) for sample in samples(reader, [PreservedRow(e.n, "", e.name, e.n)])],
+    )

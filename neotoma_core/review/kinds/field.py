@@ -1,0 +1,107 @@
+"""A new field for a key that entities preserve, unless the key seems to be an alias of an existing field."""
+
+from collections.abc import Iterable
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.ids import suggestion_id
+from neotoma_core.model.requests import Edits, FieldEdits, Proposal
+from neotoma_core.model.schema import evolution
+from neotoma_core.model.schema.definition import EXTERNAL_ID, MAX_NAME, RESERVED_KEYS, Field, Schema
+from neotoma_core.model.schema.evolution import kind_of
+from neotoma_core.model.schema.lens import Catalog, Lens, LensField
+from neotoma_core.model.values.text import counted, label, slug
+from neotoma_core.results import Suggestion
+from neotoma_core.review.evidence import Seen, confidence_in, look, shown, unknown_keys
+from neotoma_core.review.inference import similar_fields
+from neotoma_core.review.inference.confidence import lossless_share
+from neotoma_core.review.inference.field_types import infer
+from neotoma_core.review.kinds.schema_change import SchemaChange, own_field, subject_lens
+from neotoma_core.store import Reader, review_queries
+
+_FITS = 0.8
+"""The share of its values that an existing field must read for a key to be suggested as its alias."""
+
+
+class NewField(SchemaChange):
+    def find_in(self, reader: Reader, lens: Lens) -> Iterable[Suggestion]:
+        if lens.schema:
+            for keys in unknown_keys(review_queries.preserved_names(reader, lens.type), lens).values():
+                yield for_key(reader, lens, keys)
+
+    def subject(self, reader: Reader, proposal: Proposal) -> Suggestion:
+        lens, name = subject_lens(reader, proposal, needs_field=True), proposal.field or ""
+        if field := lens.field(name) if lens.schema else own_field(lens, name):
+            raise NeotomaError(f"{lens.type} already has the field {field.name}. Store values under that name.")
+        spellings = unknown_keys(review_queries.preserved_names(reader, lens.type), lens)
+        return for_key(reader, lens, spellings.get(label(name)) or [evolution.field_name(name)])
+
+    def changed(self, catalog: Catalog, card: Suggestion, edits: Edits, onto: str | None) -> Schema:
+        lens, field, name = catalog.lens(card.entity_type), card.definition or Field(), card.field or ""
+        schema = catalog.schemas[lens.type]
+        if onto is None:
+            if edits.field_type == "choice" and not edits.choices and not field.choices:
+                seen = {label(str(one.value)): str(one.value).strip() for one in reversed(card.values)}
+                edits = edits.model_copy(update={"choices": sorted(seen.values())})
+            return evolution.with_field(schema, name, field, edits, card.keys)
+        if (target := lens.require(onto).name) == EXTERNAL_ID:
+            raise NeotomaError(f"Nothing can be mapped onto {target}. Promote {name}, and make it a key of the schema.")
+        return evolution.with_changed_field(schema, target, FieldEdits(aliases=[*card.keys, *(edits.aliases or ())]))
+
+
+def field_for(keys: list[str], seen: Seen, taken: Iterable[str]) -> tuple[str, Field]:
+    """Return a usable name, and a definition, for the values under some spellings of one key."""
+    unusable = {label(name) for name in (*RESERVED_KEYS, *taken)}
+    name = slug(slug(keys[0])[: MAX_NAME - 10]) or "column"
+    while label(name) in unusable:
+        name += "_2"
+    field = infer(keys[0], seen.values)
+    return name, field if label(name) == label(keys[0]) else field.model_copy(update={"aliases": [keys[0]]})
+
+
+def for_key(reader: Reader, lens: Lens, keys: list[str]) -> Suggestion:
+    """Suggest a field for a key, or the existing field that it seems to mean."""
+    seen = look(reader, lens.type, keys)
+    name, field = field_for(keys, seen, lens.fields)
+    held = f"Preserved on {counted(seen.entities, 'entity', 'entities')}."
+    card = Suggestion(
+        id=suggestion_id("field", lens.type, label(keys[0])),
+        kind="field",
+        origin="rule",
+        entity_type=lens.type,
+        field=name,
+        field_type=field.type,
+        title=f"Add the field {name} to {lens.type}",
+        reason=f"{held} The values read as {kind_of(field)}.",
+        confidence=confidence_in(reader, seen, LensField(name, field)),
+        keys=keys,
+        definition=field,
+        **shown(reader, seen),
+    )
+    lens_field, alike = similar_fields.like_field(keys[0], lens)
+    if lens_field and alike >= similar_fields.SAME and _fits(reader, lens, seen, lens_field):
+        alias = {
+            "kind": "alias",
+            "onto": lens_field.name,
+            "field_type": lens_field.type,
+            "title": f"Read {name} as the field {lens_field.name} of {lens.type}",
+            "reason": f"{held} The name is another for {lens_field.name}, "
+            f"and the values read as {kind_of(lens_field.definition)}.",
+            "confidence": confidence_in(reader, seen, lens_field),
+        }
+        card = card.model_copy(update=alias)
+    return card.versioned()
+
+
+def _fits(reader: Reader, lens: Lens, seen: Seen, field: LensField) -> bool:
+    """Tell whether a field could take some values: it reads them, and their records mostly have no other for it."""
+    if lossless_share(seen.values, field) < _FITS:
+        return False
+    if field.list:
+        return True
+    some = seen.held[:100]
+    origins = [reader.entities.candidate(one.entity).snapshot.origins.get(field.name) for one in some]
+    rivals = sum(
+        bool(claim and claim.seq == one.seq and claim.value != one.value)
+        for claim, one in zip(origins, some, strict=True)
+    )
+    return rivals <= len(some) / 2

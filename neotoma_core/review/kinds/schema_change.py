@@ -1,0 +1,121 @@
+"""What the kinds that change a schema share: field, type, alias and retype."""
+
+from abc import abstractmethod
+
+from neotoma_core.errors import NeotomaError, NotFound
+from neotoma_core.model.records import type_name
+from neotoma_core.model.requests import Edits, FieldEdits, Proposal
+from neotoma_core.model.schema import evolution
+from neotoma_core.model.schema.definition import Schema
+from neotoma_core.model.schema.lens import Catalog, Lens, LensField
+from neotoma_core.model.values.text import quoted, slug
+from neotoma_core.results import Preview, Suggestion
+from neotoma_core.review.evidence import confidence_in, look
+from neotoma_core.review.inference.confidence import is_lossless
+from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts
+from neotoma_core.review.preview import Previewer
+from neotoma_core.store import Outcomes, Reader, check_names
+
+
+class SchemaChange(Proposable):
+    """A kind whose approval is a new version of one schema."""
+
+    is_editable = True
+
+    @abstractmethod
+    def subject(self, reader: Reader, proposal: Proposal) -> Suggestion:
+        """Return the card that a rule would make for a proposal's subject, with or without values for it."""
+
+    @abstractmethod
+    def changed(self, catalog: Catalog, card: Suggestion, edits: Edits, onto: str | None) -> Schema:
+        """Return the schema with a card's change made, or with its subject mapped `onto` a field or a type."""
+
+    def schema_after(self, catalog: Catalog, card: Suggestion, edits: Edits) -> Schema:
+        """Return the checked new version. An alias that is given a name or a type becomes a field or type instead."""
+        given = edits.model_dump(exclude_none=True).keys()
+        if edits.onto is not None and (other := given - {"onto", "aliases"}):
+            raise NeotomaError(f"{min(other)} does not go with onto: what is mapped onto keeps its own definition.")
+        if not card.type_definition and (misplaced := given & {"fields", "name_field", "keys"}):
+            raise NeotomaError(f"{min(misplaced)} applies only to a new type. Leave it out.")
+        schema = self.changed(catalog, card, edits, edits.onto if given - {"aliases"} else card.onto)
+        check_names(catalog, schema)
+        check_targets(catalog, schema, edits)
+        return schema
+
+    def check(self, reader: Reader, proposal: Proposal) -> Checked:
+        card, edits = self.subject(reader, proposal), Edits(**proposal.model_dump(include=set(Edits.model_fields)))
+        schema = self.schema_after(reader.catalog, card, edits)
+        if not (summary := _differences(reader.catalog, schema)):
+            raise NeotomaError(f"This would change nothing in the schema of {schema.name}. Say what should differ.")
+        lens, seen = Lens(schema.name, schema), look(reader, card.entity_type, card.keys)
+        fits = [(field := lens.field(one.name)) is not None and is_lossless(one.value, field) for one in seen.held]
+        field = lens.field(card.keys[0]) if card.field else None
+        sure = confidence_in(reader, seen, None, sum(fits) / max(len(fits), 1))
+        card = card.model_copy(update={"confidence": sure, "field_type": field.type if field else None})
+        return Checked(self.as_proposed(card, schema, field, edits, summary), summary, edits)
+
+    def as_proposed(
+        self, card: Suggestion, new: Schema, field: LensField | None, edits: Edits, says: str
+    ) -> Suggestion:
+        """Return a card with the id, kind and title that are true to a proposal's edits, which `says` sums up."""
+        if not card.impact:  # No rule stands behind it, so its edits are what is proposed.
+            card = card.versioned(says, edits.model_dump())
+        what = f"the field {field.name} of {new.name}" if field else f"the type {new.name}"
+        if edits.onto is not None or (card.onto and edits == Edits()):
+            title = f"Read {card.field or card.entity_type} as {what}"
+            return card.model_copy(update={"kind": "alias", "onto": (field or new).name, "title": title})
+        title = f"Add the field {field.name} to {new.name}" if field else f"Add {what}"
+        return card.model_copy(update={"kind": "field" if card.field else "type", "onto": None, "title": title})
+
+    def preview(self, reader: Reader, card: Suggestion, edits: Edits) -> Preview:
+        return Previewer(reader).of_schema(*self._approved(reader.catalog, card, edits))
+
+    def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
+        title, schema = self._approved(approval.catalog, card, edits)
+        approval.log(card, title)
+        approval.change_schema(schema, title)
+        return []
+
+    def _approved(self, catalog: Catalog, card: Suggestion, edits: Edits) -> tuple[str, Schema]:
+        """Return the title and the schema with the owner's edits, on top of its author's if no rule made the card."""
+        if card.origin != "rule" and edits.onto is None:
+            given = edits.model_dump(exclude_none=True)
+            edits = Edits(**card.advice[0].edits | given | ({"onto": None} if given else {}))
+        schema = self.schema_after(catalog, card, edits)
+        return card.title if edits == Edits() else f"{schema.name}: {_differences(catalog, schema)}", schema
+
+
+def _differences(catalog: Catalog, schema: Schema) -> str:
+    return "; ".join(evolution.diff(catalog.schemas.get(schema.name), schema))
+
+
+def subject_lens(reader: Reader, proposal: Proposal, *, needs_field: bool) -> Lens:
+    """Return the lens of the type that a proposal is about."""
+    if proposal.entity_type is None:
+        raise NeotomaError("The suggestion does not say which type it is about. Give entity_type, such as task.")
+    if needs_field and not proposal.field:
+        raise NeotomaError("The suggestion does not say which field it is about. Give its name in field.")
+    name = type_name(proposal.entity_type)
+    return reader.lens(name) if needs_field else reader.catalog.lens(name)
+
+
+def own_field(lens: Lens, name: str) -> LensField:
+    """Return a field that a type's schema defines, and can therefore change."""
+    field = lens.require(name)
+    if not lens.schema or field.name not in lens.schema.fields:
+        raise NeotomaError(f"{field.name} is the same on every type, and cannot be changed.", code="common_field")
+    return field
+
+
+def check_targets(catalog: Catalog, schema: Schema, edits: FieldEdits) -> None:
+    """Refuse a ref to a type without a schema, which is most likely a slip, and would start entities of that type."""
+    for target in edits.targets or ():
+        if not catalog.lens(target).schema and slug(target) != schema.name:
+            raise no_type(target, "to refer to")
+
+
+def no_type(name: str, purpose: str) -> NotFound:
+    """Return the refusal of a type that has no schema."""
+    return NotFound(
+        f"There is no type {quoted(name)} {purpose}.", code="no_type", fix="`neotoma schema list` shows the types."
+    )

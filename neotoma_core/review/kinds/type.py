@@ -1,0 +1,112 @@
+"""A schema for a type that has none, unless the type seems to be an alias of an existing one."""
+
+from collections.abc import Iterable
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.ids import suggestion_id
+from neotoma_core.model.records import type_name
+from neotoma_core.model.requests import Edits, Proposal
+from neotoma_core.model.schema import evolution
+from neotoma_core.model.schema.definition import Field, Identity, Schema, validated
+from neotoma_core.model.schema.lens import Catalog, Lens, LensField
+from neotoma_core.model.values.text import canonical, counted, label
+from neotoma_core.results import Suggestion
+from neotoma_core.review.evidence import Seen, confidence_in, is_reserved, look, samples, unknown_keys
+from neotoma_core.review.inference import similar_fields
+from neotoma_core.review.inference.confidence import lossless_share
+from neotoma_core.review.kinds.field import field_for
+from neotoma_core.review.kinds.schema_change import SchemaChange, no_type, subject_lens
+from neotoma_core.store import Reader, review_queries
+
+_KEY_NAMES = {"email", "isbn", "sku", "iban", "serial", "serialnumber", "vin", "doi", "uuid"}
+_FIELD_EDITS = {"field_type", "is_list", "merge", "choices", "targets"}
+
+
+class NewType(SchemaChange):
+    def find_in(self, reader: Reader, lens: Lens) -> Iterable[Suggestion]:
+        return [_card(reader, lens)] if not lens.schema and review_queries.preserved_names(reader, lens.type) else ()
+
+    def subject(self, reader: Reader, proposal: Proposal) -> Suggestion:
+        if (lens := subject_lens(reader, proposal, needs_field=False)).schema:
+            raise NeotomaError(f"The type {lens.type} exists already. Suggest a field of it instead.")
+        return _card(reader, lens)
+
+    def changed(self, catalog: Catalog, card: Suggestion, edits: Edits, onto: str | None) -> Schema:
+        schema = draft = card.type_definition or Schema(name=card.entity_type)
+        if onto is not None:
+            if (target := catalog.lens(type_name(onto)).schema) is None:
+                raise no_type(onto, "to map onto")
+            return evolution.with_type_aliases(target, [draft.name, *(edits.aliases or ())])
+        if misplaced := edits.model_dump(exclude_none=True).keys() & _FIELD_EDITS:
+            raise NeotomaError(f"{min(misplaced)} applies to a field, and this is a type. Give it under fields.")
+        for key, change in (edits.fields or {}).items():
+            if field := Catalog([schema]).lens(schema.name).field(key):
+                schema = evolution.with_changed_field(schema, field.name, change)
+            else:
+                schema = evolution.with_field(schema, key, Field(), change, [key])
+        data = schema.model_dump() | edits.model_dump(include={"description"}, exclude_none=True)
+        data["name"] = draft.name if edits.name is None else type_name(edits.name)
+        if edits.name_field is not None:
+            data["name_field"], data["identity"]["by_name"] = evolution.field_name(edits.name_field), True
+        elif data["name_field"] is None and (naming := [name for name in ("name", "title") if name in schema.fields]):
+            data["name_field"] = naming[0]
+        if edits.keys is not None:
+            data["identity"]["keys"] = [evolution.field_name(key) for key in edits.keys]
+        if catalog.lens(data["name"]).schema:
+            cause = f"There is a type {data['name']} already. Choose another name, or map onto it."
+            raise NeotomaError(cause, code="type_exists", type=data["name"])
+        named = validated(data, f"The schema of {data['name']}")
+        return evolution.with_type_aliases(named, [draft.name, *(edits.aliases or ())])
+
+
+def _card(reader: Reader, lens: Lens) -> Suggestion:
+    """Suggest a schema for a type, or the existing type that it seems to mean."""
+    fields: dict[str, Field] = {}
+    seen: dict[str, Seen] = {}
+    for keys in (spellings := unknown_keys(review_queries.preserved_names(reader, lens.type), lens)).values():
+        if not is_reserved(keys[0]):
+            one = look(reader, lens.type, keys)
+            name, fields[name] = field_for(keys, one, fields)
+            seen[name] = one
+    count = reader.counts().get(lens.type, 0)
+    schema = _schema_for(lens.type, fields, seen, count)
+    target = similar_fields.like_type(lens.type, reader.catalog)
+    lens_fields = {name: (target and target.field(name)) or LensField(name, field) for name, field in fields.items()}
+    everything = Seen(count, [held for one in seen.values() for held in one.held])
+    lossless = sum(lossless_share(one.values, lens_fields[name]) * len(one.held) for name, one in seen.items())
+    reason = f"{counted(count, 'entity has', 'entities have')} this type, with {counted(len(fields), 'field')}."
+    card = Suggestion(
+        id=suggestion_id("type", lens.type),
+        kind="type",
+        origin="rule",
+        entity_type=lens.type,
+        title=f"Add the type {lens.type}",
+        reason=reason,
+        impact=count,
+        confidence=confidence_in(reader, everything, None, lossless / max(len(everything.held), 1)),
+        keys=[key for keys in spellings.values() for key in keys],
+        type_definition=schema,
+        samples=[sample for name, one in seen.items() for sample in samples(reader, one.held[:1], name)],
+        values=[{"value": name, "count": one.entities} for name, one in seen.items()],
+    )
+    if target and (known := [name for name in fields if target.field(name)]):
+        title = f"Read the type {lens.type} as {target.type}"
+        reason += f" The name is another for {target.type}, which knows {', '.join(known)}."
+        card = card.model_copy(update={"kind": "alias", "onto": target.type, "title": title, "reason": reason})
+    return card.versioned()
+
+
+def _schema_for(entity_type: str, fields: dict[str, Field], seen: dict[str, Seen], count: int) -> Schema:
+    """Choose a new type's name field and keys. It goes on matching by name only if it did so without a schema."""
+    single = [name for name, field in fields.items() if not field.list and field.type != "json"]
+    by_name = [name for name in ("name", "title") if name in single]
+    labels = [
+        name for name in single if fields[name].type == "text" and name.split("_")[-1] in ("name", "title", "label")
+    ]
+
+    def is_unique(name: str) -> bool:
+        return len(set(map(canonical, seen[name].values))) == len(seen[name].held) and seen[name].entities * 2 > count
+
+    keys = [name for name in single if label(name) in _KEY_NAMES and is_unique(name)]
+    identity = Identity(keys=keys, by_name=bool(by_name))
+    return Schema(name=entity_type, name_field=next(iter(by_name + labels), None), identity=identity, fields=fields)
