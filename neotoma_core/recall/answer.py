@@ -50,12 +50,13 @@ def recall(reader: Reader, asked: Asked, budget: int, strategy: Strategy) -> Rec
 
 def _sections(reader: Reader, asked: Asked, budget: int, strategy: Strategy) -> list[Section]:
     # Loaded here, since ranking needs numpy, which the other commands should not wait for.
-    from neotoma_core.recall import ranking, similar, structure, themes
+    from neotoma_core.recall import ranking, similar, structure
+    from neotoma_core.recall.themes import retrieval
 
     if strategy == "similar":
         return [similar.evidence(reader, asked, budget)]
     if strategy == "themes":
-        return [themes.evidence(reader, asked, budget)]
+        return [retrieval.evidence(reader, asked, budget)]
     first = structure.evidence(reader, asked, budget)
     left = budget - len(first.text) - len(_GAP) * bool(first.text)
     if first.is_answer or left < min(budget, _LEAST_USEFUL):

@@ -59,7 +59,7 @@ def search(reader: Reader, settings: Settings, query: str, entity_type: str | No
     """Return the entities that hold a query's words, and after them those that are close to it in meaning."""
     worded = full_text.search(reader, query, entity_type, window)
     types = list(reader.counts()) if entity_type is None else [reader.lens(entity_type).type]
-    close = _close(reader, settings, query, types)
+    close = _similar_entities(reader, settings, query, types)
     start = max(0, window.offset - worded.total)
     shown = close[start : start + window.limit - len(worded.items)]
     notices = vectors.notes(reader, settings, types)
@@ -73,7 +73,7 @@ def search(reader: Reader, settings: Settings, query: str, entity_type: str | No
     )
 
 
-def _close(reader: Reader, settings: Settings, query: str, types: list[str]) -> list[int]:
+def _similar_entities(reader: Reader, settings: Settings, query: str, types: list[str]) -> list[int]:
     expression, model = match_expression(query), vectors.usable(settings)
     if not expression or not model or (found := vectors.similarities(reader, settings, query, types)) is None:
         return []

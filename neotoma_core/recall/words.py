@@ -1,11 +1,12 @@
-"""A question's words, and the everyday words that schemas do not list."""
+"""Words and their stems, and the everyday words for types, states and the owner that schemas do not list."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from neotoma_core import store
-from neotoma_core.model.values.text import unaccented, word_set
+from neotoma_core.model.values.text import Json, as_text, fold, unaccented, word_set
+from neotoma_core.model.values.types import elements
 
 _TOKEN = re.compile(
     r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\d{4}-\d\d(?:-\d\d)?\b|\d+(?:/\d+)+|(?<![\w-])-?\d+(?:[.,]\d+)*(?!\w)"
@@ -13,6 +14,7 @@ _TOKEN = re.compile(
 )
 _ENDING = re.compile(r"(?<=\w)['’](?:s|ve|d|ll|re|m)\b")
 
+_SELF = word_set("user owner me i human you self myself")
 
 CHAT = ("message", "conversation")
 PARTIES = ("contact", "company")
@@ -75,5 +77,11 @@ def stems(text: str) -> set[str]:
 
 
 def telling(words: Iterable[str]) -> list[str]:
-    """Return, once each, the words that say what a question is about."""
+    """Return, once each, the words that are no stop words."""
     return [word for word in dict.fromkeys(words) if word not in STOP and any(map(str.isalnum, word))]
+
+
+def owner_speakers(name: str = "", fields: Mapping[str, Json] | None = None) -> set[str]:
+    """Return the folded speakers who are the owner: `user` and the like, and their contact's names and addresses."""
+    emails = map(as_text, elements((fields or {}).get("email")))
+    return {*_SELF, *map(fold, (name, *name.split()[:1], *emails))} - {""}

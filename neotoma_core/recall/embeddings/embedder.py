@@ -67,7 +67,7 @@ def load(model: str, *, download: bool = False) -> Embedder:
     try:
         folder = _folder(model, download)
         if not (weights := _weights(folder)):
-            raise NeotomaError(f"{folder} holds no embedding model. {_CHOOSE}", code="bad_model")
+            raise _bad_model(f"{folder} holds no embedding model.")
         return _loaded(folder, weights, weights.stat().st_mtime_ns)
     except NeotomaError:
         raise
@@ -80,9 +80,11 @@ def load(model: str, *, download: bool = False) -> Embedder:
     # The libraries raise errors of their own, with no common base, for files that they cannot fetch or read.
     except Exception as error:
         cause = str(error).strip().partition("\n")[0][:200] or type(error).__name__
-        raise NeotomaError(
-            f"The embedding model {model} cannot be loaded ({cause}). {_CHOOSE}", code="bad_model"
-        ) from error
+        raise _bad_model(f"The embedding model {model} cannot be loaded ({cause}).") from error
+
+
+def _bad_model(cause: str) -> NeotomaError:
+    return NeotomaError(f"{cause} {_CHOOSE}", code="bad_model")
 
 
 def _libraries() -> tuple[Any, Any]:
@@ -109,9 +111,7 @@ def _folder(model: str, download: bool) -> Path:
         return path.resolve()
     # A mistyped path must not be sent to the hub as a name.
     if path.is_absolute() or path.exists() or model.startswith(".") or model.count("/") != 1:
-        raise NeotomaError(
-            f"{model} is neither a folder nor a name of the form publisher/model. {_CHOOSE}", code="bad_model"
-        )
+        raise _bad_model(f"{model} is neither a folder nor a name of the form publisher/model.")
     from huggingface_hub import try_to_load_from_cache
 
     cached = try_to_load_from_cache(model, _TOKENIZER)
@@ -135,9 +135,8 @@ def _download(model: str) -> Path:
     try:
         folder = Path(hf_hub_download(model, _TOKENIZER)).parent
     except (HfHubHTTPError, LocalEntryNotFoundError) as error:
-        raise NeotomaError(
-            f"The embedding model {model} cannot be downloaded. Check its name and your connection. {_CHOOSE}",
-            code="bad_model",
+        raise _bad_model(
+            f"The embedding model {model} cannot be downloaded. Check its name and your connection."
         ) from error
     for name in (_POOLING, *_WEIGHTS):
         try:

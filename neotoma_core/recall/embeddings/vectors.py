@@ -51,10 +51,6 @@ class Space:
         """Return an entity's vector, if it has one."""
         return self.matrix[np.searchsorted(self.numbers, number)] if number in self.digests else None
 
-    def rows(self, numbers: Numbers) -> Numbers:
-        """Return the rows of entities that have a vector."""
-        return np.searchsorted(self.numbers, numbers)
-
 
 _latest: Space | None = None
 
@@ -93,7 +89,7 @@ def similarities(
         return None
     space = space_of(reader, model)
     numbers = np.sort(np.concatenate([space.numbers[:0], *(space.coverage(reader, name).covered for name in types)]))
-    return numbers, (space.matrix @ model.embed(question))[space.rows(numbers)]
+    return numbers, (space.matrix @ model.embed(question))[np.searchsorted(space.numbers, numbers)]
 
 
 def covered(reader: Reader, settings: Settings, numbers: list[int]) -> set[int]:
@@ -131,14 +127,10 @@ def embed(session: Session, model: Embedder, numbers: list[int], advance: Callab
             found = list(stored.states_of(reader.db, batch))
             sources = [(number, state, _text(reader, entity_type, state)) for number, entity_type, state in found]
             erasures = tombstones.erasures(reader.db)
-        said = [
-            text for (_, entity_type, _), (_, _, text) in zip(found, sources, strict=True) if entity_type == MESSAGE
-        ]
+        said = [text for (_, kind, _), (_, _, text) in zip(found, sources, strict=True) if kind == MESSAGE]
         words = word_vectors.made(session.db, model, said)
-        made = {text: model.embed(text).astype("<f2").tobytes() for text in {text for _, _, text in sources}}
-        rows = [
-            (number, stored.Digests(digest_of(state), digest_of(text)), made[text]) for number, state, text in sources
-        ]
+        made = {text: word_vectors.encoded(model, text) for text in {text for _, _, text in sources}}
+        rows = [(n, stored.Digests(digest_of(state), digest_of(text)), made[text]) for n, state, text in sources]
         with session.db.transaction(write=True):
             # An erase may have come between, and its words must not be written back.
             if tombstones.erasures(session.db) == erasures:

@@ -27,16 +27,16 @@ def made(db: Database, model: Embedder, texts: Iterable[str]) -> dict[str, bytes
     wanted = {word for text in texts for word in vocabulary(text)}
     with db.transaction():
         new = wanted - stored.word_vectors(db, model.key, wanted).keys()
-    return {word: _encoded(model, word) for word in sorted(new)}
+    return {word: encoded(model, word) for word in sorted(new)}
 
 
 def cosines(db: Database, model: Embedder, asked: Sequence[str], said: Sequence[str]) -> Floats:
     """Return how close each said word, a row, is to each asked word. One with no vector is close only to itself."""
     known = stored.word_vectors(db, model.key, {*asked, *said})
-    known |= {word: _encoded(model, word) for word in asked if word not in known}
+    known |= {word: encoded(model, word) for word in asked if word not in known}
     rows = [row for row, word in enumerate(said) if word in known]
-    encoded = b"".join(known[word] for word in (*asked, *(said[row] for row in rows)))
-    matrix = np.frombuffer(encoded, dtype="<f2").astype(np.float32).reshape(-1, model.size)
+    joined = b"".join(known[word] for word in (*asked, *(said[row] for row in rows)))
+    matrix = np.frombuffer(joined, dtype="<f2").astype(np.float32).reshape(-1, model.size)
     # All single words lie near one another, so what they share is taken out. Few words say little of what that is.
     matrix -= matrix.sum(axis=0) / (len(matrix) + _FEW_WORDS)
     matrix /= np.linalg.norm(matrix, axis=1, keepdims=True).clip(min=1e-6)
@@ -45,5 +45,6 @@ def cosines(db: Database, model: Embedder, asked: Sequence[str], said: Sequence[
     return found
 
 
-def _encoded(model: Embedder, word: str) -> bytes:
-    return model.embed(word).astype("<f2").tobytes()
+def encoded(model: Embedder, text: str) -> bytes:
+    """Return a text's vector as it is stored."""
+    return model.embed(text).astype("<f2").tobytes()

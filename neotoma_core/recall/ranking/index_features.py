@@ -27,7 +27,7 @@ class Matches:
             counts = self._counts([term])
             counts += _FORM_WORTH * self._counts(lexicon.forms().get(term, ()))
             if len(term) >= _START and term.isalpha():
-                alike = self._tally(messages.uses_of_start(reader, term[: max(_START, len(term) - 3)]))
+                alike = self._tally(messages.uses(reader, term[: max(_START, len(term) - 3)], as_prefix=True))
                 counts = np.where(counts > 0, counts, _START_WORTH * np.minimum(alike, 1))
             self._keep(term, counts, float(counts.clip(max=1).sum()))
         for spoke, (_, stems) in zip(self.spoke, question.subjects, strict=True):

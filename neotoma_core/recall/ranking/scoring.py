@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from neotoma_core.model.values.text import word_set
 from neotoma_core.recall.asking import Asked
 from neotoma_core.recall.embeddings import vectors
 from neotoma_core.recall.ranking import index_features, question
@@ -19,19 +20,9 @@ from neotoma_core.store import Reader
 Weights: TypeAlias = Mapping[str, Mapping[str, float]]
 """The weights of the `first_pass` and the `second_pass`."""
 
-_CLOSE_IN_MEANING = 0.3
-_VARYING = (
-    "words",
-    "window_2",
-    "window_5",
-    "window_12",
-    "self",
-    "answers",
-    "topic",
-    "topic_2",
-    "like_words",
-    "like_words_near",
-)
+_RELATED_ABOVE = {"near_date": 0.1, "near_year": 0.1, "meaning_turn": 0.3, "topic_turn": 0.3}
+# The features whose weights depend on the kind of question.
+_VARYING = word_set("words window_2 window_5 window_12 self answers topic topic_2 like_words like_words_near")
 
 
 @cache
@@ -69,13 +60,7 @@ class Survey:
     def _related(self) -> Flags:
         """Flag the messages that have some tie to the question, so that a budget is not filled with just anything."""
         related: Flags = self.features[f"window_{REACHES[-1]}"] > 1e-6
-        floors = {
-            "near_date": 0.1,
-            "near_year": 0.1,
-            "meaning_turn": _CLOSE_IN_MEANING,
-            "topic_turn": _CLOSE_IN_MEANING,
-        }
-        for name, floor in floors.items():
+        for name, floor in _RELATED_ABOVE.items():
             if name in self.features:
                 related |= self.features[name] > floor
         for spoke, (_, name_stems) in zip(self.matches.spoke, self.question.subjects, strict=True):
@@ -104,7 +89,10 @@ def _by_question(features: Mapping[str, Floats], asked: question.MessageQuery) -
     """Let some weights vary: a short question, or one for a list, has its evidence spread over many sittings."""
     kinds = {"long": min(math.log(max(len(asked.terms), 1) / 3), 1), "several": float("several" in asked.wants)}
     return {
-        f"{name}_if_{kind}": features[name] * kinds[kind] for name in _VARYING if name in features for kind in kinds
+        f"{name}_if_{kind}": features[name] * kinds[kind]
+        for name in sorted(_VARYING)
+        if name in features
+        for kind in kinds
     }
 
 

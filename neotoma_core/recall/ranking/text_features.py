@@ -41,7 +41,7 @@ _REASON = word_set("because cause cuz since so why inspired reason makes made he
 
 
 class Traits(NamedTuple):
-    """What a text is like, whatever the question."""
+    """The features of a text that do not depend on the question."""
 
     terms: frozenset[str]
     in_order: tuple[str, ...]

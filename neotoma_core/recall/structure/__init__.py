@@ -7,8 +7,6 @@ from neotoma_core.recall.structure import lines, named, occasions, sets, visits
 from neotoma_core.recall.words import CHAT
 from neotoma_core.store import Reader, entity_queries
 
-__all__ = ["evidence"]
-
 
 def evidence(reader: Reader, asked: Asked, budget: int) -> Section:
     """Return what the store's structure says to a question, leaving the rest of the budget to its messages."""

@@ -123,7 +123,7 @@ def entity_line(
     typed: bool = True,
     dated_by: str | None = None,
 ) -> Line:
-    """Return an entity as it is now, under its own date or else that of its last change."""
+    """Return an entity as it is now, dated by its date field or else by its last change."""
     fields, preserved = entity.snapshot[:2]
     dated = (dated_by, shown(reader, entity, dated_by, fields[dated_by])) if dated_by and dated_by in fields else None
     field, at = (

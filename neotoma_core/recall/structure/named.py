@@ -1,4 +1,4 @@
-"""Chooses whose stories a question gets, and how much of the budget they deserve."""
+"""Picks the entities that a question names, and divides the budget among their histories."""
 
 import re
 from itertools import pairwise
@@ -105,7 +105,7 @@ def _asks_what_was_said(
 
 
 def _doubt(subject: Match, found: list[Match], words: list[str], budget: int) -> Section:
-    """Say so where a question's "Tokyo trip" found only another trip."""
+    """Warn when a question names "Tokyo trip" and only another trip was found."""
     known = {one for match in found for one in match.worth}
     for word, following in pairwise(words):
         is_unknown = (
@@ -128,11 +128,8 @@ def _without_year(words: list[str], asked: Asked) -> tuple[list[str], int | None
 def _is_of_year(reader: Reader, match: Match, year: int) -> bool:
     if named := re.findall(r"\b(?:19|20)\d\d\b", match.name):
         return str(year) in named
-    times = list(
-        entity_queries.in_time_order(
-            reader, [match.n, *(tie.n for tie in entity_queries.ties(reader, match.n))]
-        ).values()
-    )
+    linked = (tie.n for tie in entity_queries.ties(reader, match.n))
+    times = list(entity_queries.in_time_order(reader, [match.n, *linked]).values())
     return from_micros(times[len(times) // 2]).year == year
 
 

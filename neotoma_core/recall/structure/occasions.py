@@ -5,11 +5,10 @@ import re
 from neotoma_core.model.values.text import counted, word_set
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.periods import period_at
-from neotoma_core.recall.speakers import owner_speakers
 from neotoma_core.recall.statuses import is_closed
 from neotoma_core.recall.structure import lines, matching, relevance
 from neotoma_core.recall.structure.grammar import span_in
-from neotoma_core.recall.words import CHAT, stem, stems, telling, tokens
+from neotoma_core.recall.words import CHAT, owner_speakers, stem, stems, telling, tokens
 from neotoma_core.results import Notice
 from neotoma_core.store import Reader, entity_queries
 
@@ -24,16 +23,13 @@ _DECIDING = {
 }
 
 
-def _has_period(words: list[str], asked: Asked) -> bool:
-    return any(period_at(words[at:], asked.today, "past") for at in range(len(words)))
-
-
 def mention(reader: Reader, asked: Asked, budget: int) -> Section | None:
     """Return the latest, or first, message of the owner or of a named speaker with the words asked about."""
     words = tokens(asked.text)
     text = " ".join(words)
     verb, order = _SAYING.search(text), re.search(r"\b(last|latest|recent|recently|first)\b", text)
-    if not verb or not (order or text.startswith("when did i mention")) or _has_period(words, asked):
+    has_period = any(period_at(words[at:], asked.today, "past") for at in range(len(words)))
+    if not verb or not (order or text.startswith("when did i mention")) or has_period:
         return None
     before, after = text[: verb.start()].split(), text[verb.end() :].split()
     who, topic = ([word for word in telling(part) if word not in _SPEECH] for part in (before, after))

@@ -1,4 +1,4 @@
-"""Says which messages may follow an answer from structure: those about the same thing."""
+"""Limits the messages that follow an answer from structure to those about the same entities."""
 
 from neotoma_core.model.values.text import word_set
 from neotoma_core.model.values.times import DAY
@@ -15,7 +15,7 @@ _MOST_EARLIER = 2_000
 
 
 def focus(reader: Reader, subjects: list[Match], rivals: list[Match], words: list[str]) -> Focus:
-    """Return the stems that mark talk of some entities, and the messages from the time of an earlier namesake."""
+    """Return the stems of messages about some entities, and the messages from the time of an earlier namesake."""
     asked = _terms(" ".join(word for word in words if word not in ASKING))
     own = asked.union(*(_terms(subject.name) for subject in subjects))
     linked, shared = set[str](), set[str]()

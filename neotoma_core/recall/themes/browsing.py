@@ -38,11 +38,11 @@ def themes(reader: Reader, window: Window) -> Page[ThemeSummary]:
 def theme(reader: Reader, theme_id: str) -> Theme:
     """Return a theme with its facts."""
     number = ids.number_of(theme_id, "thm", _FIX)
-    if not (told := theme_tables.told_under(reader.db, [number])):
+    if not (told := theme_tables.tellings(reader.db, "theme", [number])):
         raise NotFound(f"There is no theme thm_{number}. {_FIX}", code="no_theme", theme_id=theme_id)
     own = _summaries(reader, told)
     pairs = theme_tables.related(reader.db, own)
-    others = _summaries(reader, theme_tables.told_of(reader.db, (other for _, other in pairs)))
+    others = _summaries(reader, theme_tables.tellings(reader.db, "fact", (other for _, other in pairs)))
     episodes = theme_tables.episodes_of(reader.db, (one.message for one in told))
     messages = {message.number: message for message in transcript.load(reader, episodes)}
     names = _names(reader, " ".join(fact.text for fact in own.values()))
@@ -69,7 +69,7 @@ def theme(reader: Reader, theme_id: str) -> Theme:
 def labels(reader: Reader, numbers: Iterable[int]) -> dict[int, str]:
     """Return, for some themes, the words that weigh most in their facts."""
     by_theme: dict[int, list[Told]] = defaultdict(list)
-    for told in theme_tables.told_under(reader.db, numbers):
+    for told in theme_tables.tellings(reader.db, "theme", numbers):
         by_theme[told.theme].append(told)
     return {number: _label(reader, _summaries(reader, told)) for number, told in by_theme.items()}
 

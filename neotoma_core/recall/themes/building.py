@@ -1,4 +1,4 @@
-"""Brings the levels up to date, a batch of messages to a transaction."""
+"""Brings episodes, facts and themes up to date, a batch of messages to a transaction."""
 
 import sys
 from collections import defaultdict
@@ -26,7 +26,7 @@ _RULES = 2
 
 
 class Work(NamedTuple):
-    """The messages to consolidate, the themes that lost facts, and the stamp of the levels that this is true of."""
+    """The messages to consolidate, the themes that lost facts, and the tables' stamp when these were read."""
 
     messages: list[int]
     shrunk: set[int]
@@ -116,7 +116,7 @@ def _derive(reader: Reader, batch: list[int], geometry: Geometry, grouping: Grou
         # The episodes that new messages fall in or beside are cut again, so that all stay contiguous.
         beside = transcript.load(reader, theme_tables.around(reader.db, chat, _place(new[0])[1:], _place(new[-1])[1:]))
         known: dict[int, list[int]] = defaultdict(list)
-        for told in theme_tables.told_in(reader.db, (message.number for message in beside)):
+        for told in theme_tables.tellings(reader.db, "message", (message.number for message in beside)):
             known[told.message].append(told.fact)
         sitting, ended = list[int](), 0
         for part in episodes.cut(sorted([*new, *beside], key=_place), geometry):

@@ -105,7 +105,7 @@ class Grouping:
 
     def settle(self, shrunk: Iterable[int] = ()) -> Changes:
         """Merge the small themes that have changed where the objective gains by it, and return all changes."""
-        for step in (self._merge, self._lodge):
+        for step in (self._merge, self._merge_by_context):
             for number in sorted(self._changes.themes.union(shrunk)):
                 if number in self.themes and len(self.themes[number].facts) <= _SMALL:
                     step(number)
@@ -163,8 +163,8 @@ class Grouping:
         if chosen:
             self._replace([chosen[0], number], [chosen[1]])
 
-    def _lodge(self, number: int) -> None:
-        """Put a small theme that is like no other with what was said around it."""
+    def _merge_by_context(self, number: int) -> None:
+        """Merge a small theme that has no similar one into the theme of the neighbouring sentences."""
         small = self.themes[number]
         votes: dict[int, float] = defaultdict(float)
         for fact in small.facts:

@@ -103,7 +103,7 @@ def _nearest_facts(reader: Reader, scores: dict[int, float], wanted: set[str], l
     by_key: dict[int, list[Near]] = {}
     for start in range(0, len(numbers), _CHUNK):
         chunk = numbers[start : start + _CHUNK]
-        stored = {(told.message, told.start): told for told in theme_tables.told_in(reader.db, chunk)}
+        stored = {(told.message, told.start): told for told in theme_tables.tellings(reader.db, "message", chunk)}
         for message in transcript.load(reader, chunk):
             sentence = _matching(statements(message, reader.zone), message, wanted)
             alike = by_key.setdefault(sentence.key, []) if sentence else []
@@ -127,7 +127,7 @@ def _nearest_facts(reader: Reader, scores: dict[int, float], wanted: set[str], l
 def _add_other_tellings(reader: Reader, near: list[Near]) -> None:
     by_id = {fact.id: fact for fact in near if fact.id}
     latest = {}
-    for told in theme_tables.told_of(reader.db, by_id):
+    for told in theme_tables.tellings(reader.db, "fact", by_id):
         by_id[told.fact].messages.add(told.message)
         latest[told.fact] = told.message
     for number, message in zip(latest, transcript.load(reader, latest.values()), strict=True):

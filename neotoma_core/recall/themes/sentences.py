@@ -45,18 +45,13 @@ class Sentence(NamedTuple):
 
 
 @cache
-def _small_talk() -> frozenset[str]:
-    return frozenset(transcript.terms(_SMALL_TALK))
+def _stems(words: str) -> frozenset[str]:
+    return frozenset(transcript.terms(words))
 
 
 def topic_terms(text: str) -> list[str]:
     """Return the terms of a text that say what it is about."""
-    return [term for term in transcript.terms(text) if term not in _small_talk()]
-
-
-@cache
-def _light() -> frozenset[str]:
-    return frozenset(transcript.terms(_LIGHT))
+    return [term for term in transcript.terms(text) if term not in _stems(_SMALL_TALK)]
 
 
 def asks(text: str) -> bool:
@@ -70,7 +65,11 @@ def statements(message: Message, zone: ZoneInfo) -> list[Sentence]:
     for start, stop in _spans(message.text):
         text = message.text[start:stop]
         is_question, said = text.rstrip("\"'”’)!").endswith(("?", "？")), topic_terms(text)
-        if not is_question and (terms := [term for term in said if term not in _light()]) and not _greets(text, said):
+        if (
+            not is_question
+            and (terms := [one for one in said if one not in _stems(_LIGHT)])
+            and not _greets(text, said)
+        ):
             found.append(
                 Sentence(start, stop, text, terms, digest_of(f"{_context(message, text, zone)}{gist(text).key}"))
             )

@@ -35,7 +35,6 @@ class Tie(NamedTuple):
     type: str
     relation: str
     is_field: bool
-    is_outward: bool
 
 
 def live_types(reader: Reader) -> list[str]:
@@ -118,9 +117,9 @@ def ties(reader: Reader, n: int) -> list[Tie]:
     """Return an entity's links to live entities other than messages, in either direction."""
     live = f"+status = {LIVE} and +type != 'message'"
     sql = (
-        f"select n, type, relation, is_field, 1 from links join entities on n = target where source = ?1 and {live}"
+        f"select n, type, relation, is_field from links join entities on n = target where source = ?1 and {live}"
         " union all"
-        f" select n, type, relation, is_field, 0 from links join entities on n = source where target = ?1 and {live}"
+        f" select n, type, relation, is_field from links join entities on n = source where target = ?1 and {live}"
         " order by 1, 3"
     )
     return [Tie(*row) for row in reader.db.execute(sql, (n,))]

@@ -48,17 +48,11 @@ def _value(cells: Json, name: str) -> Json:
     return claim[2] if (claim := cell.pin or cell.winner) else None
 
 
-def uses(reader: Reader, stem: str) -> list[int]:
-    """Return the number of an entity for each time that it uses a stem."""
-    return _uses(reader, "term = ?", stem)
-
-
-def uses_of_start(reader: Reader, start: str) -> list[int]:
-    """Return the number of an entity for each time that it uses a stem with a given start."""
-    return _uses(reader, "term >= ? and term <= ?", start, start + _LAST_CHARACTER)
-
-
-def _uses(reader: Reader, condition: str, *parameters: str) -> list[int]:
+def uses(reader: Reader, stem: str, *, as_prefix: bool = False) -> list[int]:
+    """Return the number of an entity for each time that it uses a stem, or any stem that starts with it."""
+    condition, bounds = (
+        ("term >= ? and term <= ?", (stem, stem + _LAST_CHARACTER)) if as_prefix else ("term = ?", (stem,))
+    )
     # A temporary table belongs to the connection, so making it takes no lock on the store.
     reader.db.execute("create virtual table if not exists temp.word_uses using fts5vocab(main, words, instance)")
-    return reader.db.numbers(f"select doc from temp.word_uses where {condition}", parameters)
+    return reader.db.numbers(f"select doc from temp.word_uses where {condition}", bounds)

@@ -1,7 +1,7 @@
 """The episodes, facts and themes that `consolidate` derives. A read shows only what rests on unchanged messages."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.projections.tables import LIVE
@@ -34,7 +34,7 @@ _TELLINGS = (
 
 
 class Told(NamedTuple):
-    """A telling, with its fact's theme and its message's time and episode."""
+    """Where a message states a fact, with the fact's theme and the message's time and episode."""
 
     fact: int
     theme: int
@@ -79,22 +79,11 @@ def _touch(db: Database) -> int:
 # Reading
 
 
-def told_in(db: Database, messages: Iterable[int]) -> list[Told]:
-    """Return the tellings in some messages."""
-    sql = f"{_TELLINGS} where t.message in {IN_LIST} order by 3, 4"
-    return [Told(*row) for row in _checking(db, sql, listed(messages))]
-
-
-def told_of(db: Database, facts: Iterable[int]) -> list[Told]:
-    """Return the tellings of some facts, oldest first."""
-    sql = f"{_TELLINGS} where t.fact in {IN_LIST} order by 6, 3, 4"
-    return [Told(*row) for row in _checking(db, sql, listed(facts))]
-
-
-def told_under(db: Database, themes: Iterable[int]) -> list[Told]:
-    """Return the tellings of the facts of some themes, oldest first."""
-    sql = f"{_TELLINGS} where f.theme in {IN_LIST} order by 6, 3, 4"
-    return [Told(*row) for row in _checking(db, sql, listed(themes))]
+def tellings(db: Database, by: Literal["message", "fact", "theme"], numbers: Iterable[int]) -> list[Told]:
+    """Return where facts are stated, oldest first, for some messages, facts or themes."""
+    return [
+        Told(*row) for row in _checking(db, f"{_TELLINGS} where {by} in {IN_LIST} order by 6, 3, 4", listed(numbers))
+    ]
 
 
 def theme_sizes(db: Database) -> list[tuple[int, ...]]:

@@ -1,7 +1,6 @@
 """The budget's box, and consolidation with its progress."""
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from neotoma_core import Memory, NeotomaError
 from neotoma_core.model.values.text import counted, quoted
@@ -33,13 +32,13 @@ def consolidate(memory: Memory) -> str:
     """Consolidate under a progress bar, and return what there is now."""
     has_model = memory.settings.get().embeddings
     bar = st.progress(0.0, "Loading the model, and downloading it if it is new…" if has_model else "Consolidating…")
+
+    def advance(done: int, total: int) -> None:
+        bar.progress(done / total, f"Consolidating: {done:,} of {total:,}")
+
     try:
-        done = memory.consolidate(progress=lambda n, total: _advance(bar, n, total))
+        done = memory.consolidate(progress=advance)
     finally:
         bar.empty()
     levels = f"{counted(done.episodes, 'episode')}, {counted(done.facts, 'fact')} and {counted(done.themes, 'theme')}"
     return f"Up to date: {counted(done.messages, 'message')} in {levels}."
-
-
-def _advance(bar: DeltaGenerator, done: int, total: int) -> None:
-    bar.progress(done / total, f"Consolidating: {done:,} of {total:,}")

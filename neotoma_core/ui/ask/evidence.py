@@ -6,10 +6,10 @@ from itertools import groupby
 
 from neotoma_core import Memory, wording
 from neotoma_core.model.values.text import counted
-from neotoma_core.model.values.types import elements
 from neotoma_core.results import Entity, Piece
 from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, mention, type_badge
+from neotoma_core.ui.entity.chat import conversation_of, spoken
 from neotoma_core.ui.markup import Content, Html, tag, text
 from neotoma_core.ui.widgets import heading
 
@@ -97,18 +97,3 @@ class Evidence:
 
 def _detail(name: str, *value: Content) -> Html:
     return tag("span.change", tag("span.muted", text(name)), " ", value)
-
-
-def conversation_of(message: Entity) -> str | None:
-    """Return the id of a message's conversation."""
-    return next((one for one in elements(message.fields.get("conversation")) if one in message.names), None)
-
-
-def spoken(message: Entity, display: Display) -> tuple[str, str]:
-    """Return who sent a message, and its words."""
-    fields = display.fields("message")
-    speaker, sender, words = (
-        display.words(message.fields[name], fields.get(name), message.names) if name in message.fields else ""
-        for name in ("speaker", "sent_by", "text")
-    )
-    return speaker or sender, words

@@ -1,6 +1,7 @@
 """A question, the query that it became, and its evidence."""
 
 from decimal import Decimal
+from typing import get_args
 
 import streamlit as st
 
@@ -17,12 +18,7 @@ from neotoma_core.ui.refusals import explained
 from neotoma_core.ui.widgets import empty, notice, pager
 
 _PIECES = 100
-_STRATEGIES: dict[str, Strategy] = {
-    "": "structured",
-    "structured": "structured",
-    "themes": "themes",
-    "similar": "similar",
-}
+_STRATEGIES: dict[str, Strategy] = {"": "structured", **{name: name for name in get_args(Strategy)}}
 _NAMES = {"": "Structure first", "themes": "By themes", "similar": "By similarity alone"}
 _EXAMPLES = (
     "Which tasks are due before Friday?",

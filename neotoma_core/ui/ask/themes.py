@@ -1,6 +1,5 @@
 """The walk from a theme to its facts, and from a fact to the messages around it."""
 
-from collections.abc import Iterator
 from datetime import datetime
 
 import streamlit as st
@@ -11,8 +10,8 @@ from neotoma_core.results import Fact, Page, Telling, Theme, ThemeSummary
 from neotoma_core.ui import address
 from neotoma_core.ui.actions import attempt
 from neotoma_core.ui.ask import controls
-from neotoma_core.ui.ask.evidence import conversation_of, spoken
 from neotoma_core.ui.display import Display, mention
+from neotoma_core.ui.entity.chat import bubbles, conversation_of
 from neotoma_core.ui.markup import Content, Html, draw, joined, tag, text
 from neotoma_core.ui.widgets import empty, heading, notice, pager
 
@@ -102,22 +101,12 @@ def _fact(memory: Memory, fact: Fact, display: Display) -> Content:
     telling = next((one for one in fact.messages if one.id == address.get("message")), fact.messages[-1])
     episode = [memory.get(one, include_deleted=True) for one in telling.episode or [telling.id]]
     chat = conversation_of(episode[0])
-
-    def bubbles() -> Iterator[Html]:
-        for message in episode:
-            speaker, words = spoken(message, display)
-            sent = message.fields.get("sent_at")
-            when = display.words(sent, display.fields("message").get("sent_at"), {}) if sent else "Details"
-            byline = tag("div.small", tag("strong", text(speaker)), " ", mention(message.id, when))
-            marked = "true" if message.id == telling.id else None
-            yield tag("li", byline, tag("div.words", text(words)), aria_current=marked)
-
     names = joined(", ", (mention(one.id, one.name) for one in fact.entities))
     related = (tag("li", tag("a", text(one.text), href=_to(one.theme_id, one.id))) for one in fact.related)
     return (
         heading("Its episode", ("in ", mention(chat, episode[0].names[chat])) if chat else None),
         _tellings(fact, telling, display) if len(fact.messages) > 1 else None,
-        tag("ol.chat", bubbles()),
+        bubbles(memory, episode, telling.id, display),
         tag("p", tag("span.muted", "The fact names "), names) if fact.entities else None,
         (heading("Related facts"), tag("ul.lines", related)) if fact.related else None,
     )

@@ -5,7 +5,7 @@ from contextlib import suppress
 from neotoma_core import Memory, NeotomaError
 from neotoma_core.model.values.text import fold
 from neotoma_core.model.values.types import elements
-from neotoma_core.recall.speakers import owner_speakers
+from neotoma_core.recall.words import owner_speakers
 from neotoma_core.results import Entity, Found
 from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, mention
@@ -17,7 +17,7 @@ _PAGE, _SCAN = 20, 200
 
 def chat(memory: Memory, entity: Entity, display: Display) -> Content:
     """Return a page of a conversation, or the page of its conversation that holds a message."""
-    thread = entity.id if entity.type == "conversation" else _thread(memory, entity)
+    thread = entity.id if entity.type == "conversation" else conversation_of(entity)
     if not thread or not _can_chat(display):
         return None
     offset = address.offset(_PAGE, "messages")
@@ -25,8 +25,8 @@ def chat(memory: Memory, entity: Entity, display: Display) -> Content:
         offset = _position(memory, thread, entity) // _PAGE * _PAGE
     found = _messages(memory, thread, _PAGE, offset)
     name = "Messages" if thread == entity.id else ("In ", mention(thread, entity.names[thread]))
-    bubbles = _bubbles(memory, found.items, entity.id, display) if found.total else empty("No messages yet")
-    return heading(name, f"{found.total:,} in all"), bubbles, pager(found, _PAGE, "messages")
+    said = bubbles(memory, found.items, entity.id, display) if found.total else empty("No messages yet")
+    return heading(name, f"{found.total:,} in all"), said, pager(found, _PAGE, "messages")
 
 
 def in_context(memory: Memory, message_id: str, display: Display) -> Content:
@@ -38,23 +38,15 @@ def in_context(memory: Memory, message_id: str, display: Display) -> Content:
     if message.type != "message" or message.deleted:
         return tag("div", "Taken from ", mention(message.id, message.name), ", since deleted" * message.deleted)
     around, where = [message], None
-    if (thread := _thread(memory, message)) and _can_chat(display):
+    if (thread := conversation_of(message)) and _can_chat(display):
         around = _messages(memory, thread, 3, max(0, _position(memory, thread, message) - 1)).items
         where = (" in ", mention(thread, message.names[thread]))
     intro = tag("div", "Taken from ", mention(message.id, "this message"), where)
-    return intro, _bubbles(memory, around, message.id, display)
+    return intro, bubbles(memory, around, message.id, display)
 
 
 def _can_chat(display: Display) -> bool:
     return {"conversation", "sent_at"} <= set(display.fields("message"))
-
-
-def _thread(memory: Memory, message: Entity) -> str | None:
-    if message.type == "message":
-        for given in elements(message.fields.get("conversation")):
-            with suppress(NeotomaError):
-                return memory.get(given).id if given in message.names else None
-    return None
 
 
 def _messages(memory: Memory, thread: str, limit: int, offset: int) -> Found:
@@ -81,16 +73,31 @@ def _own_names(memory: Memory) -> set[str]:
     return owner_speakers()
 
 
-def _bubbles(memory: Memory, messages: list[Entity], marked: str, display: Display) -> Html:
+def bubbles(memory: Memory, messages: list[Entity], marked: str, display: Display) -> Html:
+    """Return messages as a chat, with the owner's on one side and one of them highlighted."""
     own, fields = _own_names(memory), display.fields("message")
 
     def bubble(one: Entity) -> Html:
-        speaker, words, sent = (
-            display.words(one.fields[name], fields.get(name), one.names) if name in one.fields else ""
-            for name in ("speaker", "text", "sent_at")
-        )
+        speaker, words = spoken(one, display)
+        sent = display.words(one.fields["sent_at"], fields.get("sent_at"), {}) if "sent_at" in one.fields else ""
         byline = tag("div.small", tag("strong", text(speaker)), " ", mention(one.id, sent or "Details"))
         style = "li.mine" if fold(speaker) in own else "li"
         return tag(style, byline, tag("div.words", text(words)), aria_current="true" if one.id == marked else None)
 
     return tag("ol.chat", map(bubble, messages))
+
+
+def conversation_of(message: Entity) -> str | None:
+    """Return the id of a message's conversation."""
+    given = message.fields.get("conversation") if message.type == "message" else None
+    return next((one for one in elements(given) if one in message.names), None)
+
+
+def spoken(message: Entity, display: Display) -> tuple[str, str]:
+    """Return who sent a message, and its words."""
+    fields = display.fields("message")
+    speaker, sender, words = (
+        display.words(message.fields[name], fields.get(name), message.names) if name in message.fields else ""
+        for name in ("speaker", "sent_by", "text")
+    )
+    return speaker or sender, words

@@ -16,7 +16,7 @@ from neotoma_core.store import Reader, entity_queries
 
 
 class Timing:
-    """The state of a reading, and its steps for `before Friday` and `the last three`."""
+    """The parser's state, and its steps for `before Friday` and `the last three`."""
 
     def __init__(self, reader: Reader, asked: Asked, lens: Lens, words: list[str], known: dict[str, str]) -> None:
         self.reader, self.asked, self.lens, self.words, self.known = reader, asked, lens, words, known
