@@ -1,6 +1,6 @@
 """Reads the records and values that are typed, piped or named on a command line."""
 
-import codecs
+import io
 import json
 import os
 import re
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import typer
 
+from neotoma_core.cli import terminal
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.values.text import Json, quoted
 
@@ -21,12 +22,12 @@ def records_from(words: list[str]) -> list[Json]:
     if not words and (sys.stdin is None or sys.stdin.isatty()):
         raise typer.BadParameter("Give a type and FIELD=VALUE pairs, JSON or a file, or pipe JSON in.")
     if words in ([], ["-"]):
-        return _records(_decoded(sys.stdin.buffer.read() if sys.stdin else b"", "Standard input"), "Standard input")
+        return _records_in(sys.stdin.buffer.read() if sys.stdin else b"", "Standard input")
     first, looks_like_json = words[0], words[0].lstrip().startswith(("{", "["))
     if looks_like_json and len(words) > 1:
         raise typer.BadParameter("JSON is one argument. Put all of it in quotes.")
     if len(words) == 1 and os.path.exists(first):  # noqa: PTH110 - Path.exists raises for text too long for a name
-        return _records(_decoded(_read(first), first), first)
+        return _records_in(_read(first), first)
     if looks_like_json:
         return _records(first, "The argument")
     if len(words) == 1 and "=" not in first:
@@ -60,13 +61,18 @@ def _read(path: str) -> bytes:
         raise NeotomaError(f"{path} cannot be read: {error.strerror}. Name a JSON file.") from None
 
 
-def _decoded(data: bytes, origin: str) -> str:
+def _records_in(data: bytes, origin: str) -> list[Json]:
+    from neotoma_core.importers.decoding import decode
+
+    # The reader's own fixes name --encoding, which only `neotoma import` has.
     try:
-        return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-    except UnicodeDecodeError:
-        raise NeotomaError(
-            f"{origin} is not UTF-8 text. Save it as UTF-8, or use `neotoma import`, which reads other encodings."
-        ) from None
+        text, warnings = decode(io.BytesIO(data), origin, None)
+    except NeotomaError as error:
+        raise NeotomaError(error.cause, code=error.code, fix="Save it as UTF-8.", **error.details) from None
+    records = _records("".join(text.pieces()), origin)
+    for warning in warnings:
+        terminal.note(f"Warning: {getattr(warning, 'cause', warning)} If that is wrong, save it as UTF-8.")
+    return records
 
 
 def _records(text: str, origin: str) -> list[Json]:

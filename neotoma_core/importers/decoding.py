@@ -1,26 +1,34 @@
-"""From bytes to lines of text: which encoding a file has, and where its lines end."""
+"""Turns bytes into text: in the encoding that was given or declared, else in the one that chardet detects."""
 
 import codecs
+import io
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import BinaryIO
 
-from neotoma_core.errors import NeedsChoice, NeotomaError
-from neotoma_core.importers.code_pages import guess_code_page, telling_word
+from neotoma_core.errors import NeedsChoice
 from neotoma_core.model.values.text import quoted
 from neotoma_core.results.imports import Notice, notice
 
 _CHUNK = 1 << 18
-_SAMPLE = 1 << 16
-# UTF-32 comes first, since its little-endian mark starts with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+_START, _BLOCK, _SAMPLE = 64, 16, 1 << 16
+# The fewer candidates chardet has, the more often it is right about a short file.
+_CANDIDATES = (
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be",
+    "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r", "mac-roman", "cp850",
+    "cp932", "cp949", "gb18030", "big5hkscs", "euc_jis_2004",
+)  # fmt: skip
+_WITH_BOM = ("utf-8-sig", "utf-16", "utf-32")
+# As on the web, the name of a narrow character set stands for the wider one that programs really write.
+_WIDER = {
+    "iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949", "shift_jis": "cp932",
+    "iso2022_jp": "iso2022_jp_ext", "tis-620": "cp874", "windows-874": "cp874", "windows-31j": "cp932",
+    "iso-8859-8-i": "iso8859-8",
+}  # fmt: skip
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _EXAMPLES = "such as utf-8, cp1252 or shift_jis"
 
 
@@ -61,55 +69,71 @@ def lines(stream: BinaryIO, encoding: str, first: int, last: int) -> list[str]:
     return list(islice(Text(stream, "", encoding).lines(), max(first - 1, 0), max(last, 0)))
 
 
-def head_of(stream: BinaryIO) -> bytes:
-    """Return the first bytes of a file."""
+def detect(stream: BinaryIO) -> str:
+    """Return the encoding that chardet finds in a file."""
+    import chardet  # Loaded late, since most commands read no file.
+
+    sample = _sample(stream)
+    found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_CANDIDATES, compat_names=False)
+    return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
+
+
+def decode(stream: BinaryIO, name: str, given: str | None) -> tuple[Text, list[Notice | str]]:
+    """Return a file as text, with a warning if its code page is a guess. Refuse it unless all of it can be decoded."""
+    wanted = _codec(given) if given else None
+    if given and not wanted:
+        fix = f"Pass --encoding with a name {_EXAMPLES}."
+        raise _refusal(f"{quoted(given)} is not an encoding.", "unknown_encoding", fix, file=name)
+    found = detect(stream)
+    # A byte-order mark is the file's own declaration, and "utf-16" alone leaves the byte order open.
+    chosen = found if not wanted or found in _WITH_BOM or found.startswith(f"{wanted}-") else wanted
+    text = Text(stream, name, chosen.removesuffix("-sig"))
+    if line := _first_fault(text):
+        fix = f"Mend that line, save the file as UTF-8, or pass --encoding NAME, {_EXAMPLES}."
+        cause = f"{name}, line {line}: this is not {text.encoding} text."
+        raise _refusal(cause, "wrong_encoding", fix, file=name, line=line)
+    if wanted and chosen[:6].rstrip("-") != wanted[:6]:
+        return text, [f"{name} starts with the byte-order mark of {text.encoding}, so it was not read as {wanted}."]
+    if wanted or chosen.startswith("utf"):
+        return text, []
+    line_of_text = next((one for one in text.lines() if not one.isascii()), "")
+    word = next((one for one in re.findall(r"[A-Za-z\xa0-\U0010ffff]+", line_of_text) if not one.isascii()), "")
+    cause = f"{name} is not UTF-8 and was read as {chosen}, as in {quoted(word)}."
+    fix = "If that is wrong, pass --encoding NAME."
+    return text, [notice(cause, code="guessed_encoding", fix=fix, file=name, encoding=chosen, sample=word)]
+
+
+def text_of(data: bytes, charset: str | None = None) -> str:
+    """Return a part of a file, such as a mail's body, as text. `charset` is what the file declares for that part."""
+    label = (charset or "").strip("\"' ").lower().removeprefix("x-")
+    declared = _codec(label) or label
+    # ASCII is what a program declares when it does not know.
+    encoding = _WIDER.get(declared) or (declared != "ascii" and _codec(label)) or detect(io.BytesIO(data))
+    return without_surrogates(data.decode(encoding, "replace"))
+
+
+def without_surrogates(text: str) -> str:
+    """Return text with its surrogate pairs joined, and U+FFFD for each lone half, which SQLite cannot hold."""
+    if text.isascii() or not _SURROGATE.search(text):
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _sample(stream: BinaryIO) -> bytes:
+    """Return a file's start, and the blocks around its first bytes beyond ASCII, however late those come.
+
+    chardet weighs only the first 16 KB of what it is given, and the file may not fit in memory.
+    """
     stream.seek(0)
-    return stream.read(4096)
-
-
-def unicode_form(head: bytes) -> str | None:
-    """Return the encoding that a byte-order mark names, or that the zero bytes of UTF-16 give away."""
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > max(len(head) // 10, 4 * min(even, odd), 1):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def decode(stream: BinaryIO, name: str, given: str | None) -> tuple[str, list[Notice | str]]:
-    """Return the encoding in which the whole file can be read, and a warning if it was guessed."""
-    head = head_of(stream)
-    evident = unicode_form(head)
-    wanted = _known(given, evident) if given else None
-    marked = head.startswith(tuple(mark for mark, _ in _MARKS))
-    encoding = (evident if marked else wanted or evident) or "utf-8"
-    line = _first_fault(stream, encoding)
-    if line is None:
-        overruled = f"{name} starts with the byte-order mark of {encoding}, so it was not read as {wanted}."
-        return encoding, [overruled] if wanted and wanted != encoding else []
-    if marked:
-        raise NeotomaError(f"{name}, line {line}: this is not {encoding}, as the file says it is. Save it again.")
-    if not (wanted or evident):
-        sample = _beyond_ascii(stream)
-        guess = None if _mostly_utf8(sample) else guess_code_page(sample)
-        if guess and _first_fault(stream, guess) is None:
-            word = quoted(telling_word(sample.decode(guess, "ignore")))
-            cause, fix = (
-                f"{name} is not UTF-8 and was read as {guess}, as in {word}.",
-                "If that is wrong, pass --encoding NAME.",
-            )
-            return guess, [notice(cause, code="guessed_encoding", fix=fix, file=name, encoding=guess)]
-    raise NeedsChoice(
-        f"{name}, line {line}: this is not {encoding} text.",
-        fix=f"Mend that line, save the file as UTF-8, or pass --encoding NAME, {_EXAMPLES}.",
-        code="wrong_encoding",
-        argument="encoding",
-        choices=["utf-8", "cp1252", "shift_jis"],
-        file=name,
-        line=line,
-    )
+    sample = bytearray()
+    while len(sample) < _SAMPLE and (chunk := stream.read(_CHUNK)):
+        found = () if chunk.isascii() else re.finditer(rb"[\x80-\xff]", chunk)
+        # Whole blocks keep UTF-16 aligned, and one more on each side keeps characters whole.
+        blocks = {one.start() // _BLOCK + side for one in found for side in (-1, 0, 1)}
+        for block in sorted(blocks.union(() if sample else range(_START // _BLOCK)) - {-1}):
+            sample += chunk[block * _BLOCK : (block + 1) * _BLOCK]
+    # Line ends of CR alone would count as evidence for Mac Roman.
+    return bytes(sample).replace(b"\r", b"\n")
 
 
 def _chunks(stream: BinaryIO) -> Iterator[bytes]:
@@ -127,47 +151,27 @@ def _with_line_feeds(text: str) -> str:
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _known(given: str, evident: str | None) -> str:
-    try:
-        # Codecs that are no character set, such as base64 and idna, fail one of these.
-        "a".encode(given).decode(given, "replace")
-        encoding = codecs.lookup(given).name.removesuffix("-sig")
-    except (LookupError, ValueError):
-        raise NeotomaError(
-            f"{quoted(given)} is not an encoding.",
-            code="unknown_encoding",
-            fix=f"Pass --encoding with a name {_EXAMPLES}.",
-        ) from None
-    if encoding in ("utf-16", "utf-32"):
-        return evident if evident and evident.startswith(encoding) else f"{encoding}-le"
-    return encoding
-
-
-def _first_fault(stream: BinaryIO, encoding: str) -> int | None:
-    """Return the first line that cannot be decoded, if there is one."""
-    try:
-        for _ in codecs.iterdecode(_chunks(stream), encoding):
-            pass
-    except UnicodeError:
-        numbered = enumerate(Text(stream, "", encoding).lines(), 1)
-        return next((number for number, line in numbered if "\ufffd" in line), 1)
+def _codec(name: str) -> str | None:
+    with suppress(LookupError, ValueError):
+        # Codecs that are no character set, such as base64 and idna, fail here.
+        "a".encode(name).decode(name, "replace")
+        return None if "escape" in name else codecs.lookup(name).name.removesuffix("-sig")
     return None
 
 
-def _beyond_ascii(stream: BinaryIO) -> bytes:
-    """Return a sample of the lines that are not ASCII, since only they tell code pages apart."""
-    sample = bytearray()
-    for line in Text(stream, "", "latin-1").lines():
-        if not line.isascii():
-            words = (word for word in line.split(" ") if not word.isascii())
-            sample += (line if len(line) < _SAMPLE else " ".join(islice(words, 1000))).encode("latin-1") + b"\n"
-            if len(sample) > _SAMPLE:
-                break
-    return bytes(sample[: 4 * _SAMPLE])
+def _first_fault(text: Text) -> int | None:
+    """Return the first line that cannot be decoded, if there is one."""
+    try:
+        for _ in codecs.iterdecode(_chunks(text.stream), text.encoding):
+            pass
+    except UnicodeError:
+        # UTF-16 without a byte-order mark fails again.
+        with suppress(UnicodeError):
+            return next((number for number, line in enumerate(text.lines(), 1) if "\ufffd" in line), 1)
+        return 1
+    return None
 
 
-def _mostly_utf8(sample: bytes) -> bool:
-    """Tell a damaged or mixed UTF-8 file, which any code page would garble, from a file in a code page."""
-    text = sample.decode(errors="replace")
-    faults = text.count("\ufffd")
-    return len(text) - len(text.encode("ascii", "ignore")) - faults >= faults
+def _refusal(cause: str, code: str, fix: str, file: str, line: int | None = None) -> NeedsChoice:
+    choices = list(_CANDIDATES)
+    return NeedsChoice(cause, code=code, fix=fix, argument="encoding", choices=choices, file=file, line=line)

@@ -1,48 +1,30 @@
-"""The words of an HTML body."""
+"""Turns HTML, such as a mail's body, into plain text."""
 
 import re
-from html.parser import HTMLParser
 
-_HIDDEN = {"script", "style", "title", "template", "xml"}
-_LINES = {"div", "li", "tr", "dt", "dd", "section", "article", "header", "footer"}
-_PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "table", "ul", "ol", "hr"}
+from inscriptis import get_text
+from inscriptis.css_profiles import CSS_PROFILES
+from inscriptis.html_properties import Display
+from inscriptis.model.config import ParserConfig
+from inscriptis.model.html_element import HtmlElement
+from inscriptis.model.tag import CustomHtmlTagHandlerMapping
+
 _PADDING = re.compile("[\u034f\u00ad\u200b\ufeff]|(?<=\\s)\u200c")
-
-
-class _Words(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.pieces: list[str] = []
-        self._hidden: str | None = None
-        self._in_pre = False
-        self._breaks = 0
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._hidden = None if tag == "body" else self._hidden or (tag if tag in _HIDDEN else None)
-        self._in_pre |= tag == "pre"
-        self._breaks += tag == "br"
-        self._edge(tag)
-
-    def handle_endtag(self, tag: str) -> None:
-        self._hidden = None if tag == self._hidden else self._hidden
-        self._in_pre &= tag != "pre"
-        self._edge(tag)
-
-    def _edge(self, tag: str) -> None:
-        self._breaks = max(self._breaks, 2 if tag in _PARAGRAPHS else int(tag in _LINES))
-        if tag in ("td", "th"):
-            self.pieces.append(" ")
-
-    def handle_data(self, data: str) -> None:
-        if not self._hidden and (data.strip() or not self._breaks):
-            self.pieces.append("\n" * self._breaks + (data if self._in_pre else data.replace("\n", " ")))
-            self._breaks = 0
+# Mails use tables for layout, so their cells are read one after another, and not set side by side.
+_IN_SEQUENCE = dict.fromkeys(("table", "tr", "td", "th"), lambda *_: None)
+_CONFIG = ParserConfig(
+    css=CSS_PROFILES["strict"]
+    | dict.fromkeys(("td", "th"), HtmlElement(display=Display.inline, prefix=" ", suffix=" "))
+    | dict.fromkeys(("tr", "dt", "dd"), HtmlElement(display=Display.block))
+    | dict.fromkeys(("table", "blockquote", "hr"), HtmlElement(display=Display.block, margin_before=1, margin_after=1))
+    | dict.fromkeys(("xml", "template"), HtmlElement(display=Display.none)),
+    custom_html_tag_handler_mapping=CustomHtmlTagHandlerMapping(_IN_SEQUENCE, _IN_SEQUENCE),
+)
+# A style could ask for a margin of a billion lines.
+_CONFIG.attribute_handler.attribute_mapping = {}
 
 
 def html_text(html: str) -> str:
-    """Return what a reader would see of some HTML, with its line breaks."""
-    parser = _Words()
-    # The parser raises at an unknown marked section, and a last tag makes it hand over the text before.
-    parser.feed(html.replace("<![", "<!x") + "<br>")
-    lines = (" ".join(line.split()) for line in _PADDING.sub("", "".join(parser.pieces)).split("\n"))
+    """Return the text of some HTML, with its line breaks and without indents or invisible padding."""
+    lines = (" ".join(line.split()) for line in _PADDING.sub("", get_text(html, _CONFIG)).split("\n"))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()

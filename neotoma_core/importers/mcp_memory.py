@@ -4,8 +4,19 @@ import hashlib
 import re
 from collections.abc import Iterator
 
-from neotoma_core.importers.decoding import Text, decode
-from neotoma_core.importers.reading import Format, Join, Options, Parsed, Place, Row, Unread, Upload, Warnings
+from neotoma_core.importers.decoding import Text
+from neotoma_core.importers.reading import (
+    Format,
+    Join,
+    Options,
+    Parsed,
+    Place,
+    Row,
+    Unread,
+    Upload,
+    Warnings,
+    read_text,
+)
 from neotoma_core.importers.tables.json.syntax import is_remark, skip_space, value_at
 from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.values.text import Json, as_text, canonical, clip, counted, label, quoted
@@ -138,11 +149,10 @@ class _Graph:
 
 
 def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
-    encoding, warnings = decode(upload.stream, upload.name, options.encoding)
+    parsed = read_text(_NAME, upload, options, _Graph(catalog).rows)
     if options.entity_type:
-        warnings.append(f"{upload.name} gives its own types, so {options.entity_type} was not used.")
-    rows = _Graph(catalog).rows(Text(upload.stream, upload.name, encoding), warnings)
-    return Parsed(_NAME, encoding, rows, warnings=warnings)
+        parsed.warnings.append(f"{upload.name} gives its own types, so {options.entity_type} was not used.")
+    return parsed
 
 
 FORMAT = Format(_fits, _read)

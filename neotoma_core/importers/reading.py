@@ -1,5 +1,6 @@
 """The input and output types of a format's reader."""
 
+import io
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
@@ -7,7 +8,7 @@ from functools import cached_property
 from typing import BinaryIO, Literal, NamedTuple, TypeAlias
 
 from neotoma_core.errors import NeedsChoice, NeotomaError
-from neotoma_core.importers.decoding import unicode_form
+from neotoma_core.importers.decoding import Text, decode, detect
 from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.values.text import Json
 from neotoma_core.results.imports import Notice
@@ -63,9 +64,15 @@ class Upload:
         return self.stream.read(1 << 18)
 
     @cached_property
+    def start_encoding(self) -> str:
+        """The encoding of the first 4 KB, which is enough to tell UTF-16 and UTF-32 from the rest."""
+        found = detect(io.BytesIO(self.head[:4096]))
+        return found if found.startswith(("utf-16", "utf-32")) else "utf-8"
+
+    @cached_property
     def start(self) -> str:
         """The head as text, without its byte-order mark. Good enough to recognise a format, but not to read it."""
-        return self.head.decode(unicode_form(self.head) or "utf-8", errors="replace").lstrip("\ufeff")
+        return self.head.decode(self.start_encoding, errors="replace").lstrip("\ufeff")
 
     @property
     def suffix(self) -> str:
@@ -150,6 +157,16 @@ class Parsed:
     overlap: Overlap | None = None
     answers: list[str] = field(default_factory=list)
     """For a single mail, how the `external_id` of each message that it may answer starts, the likeliest first."""
+
+
+Reader: TypeAlias = Callable[[Text, Warnings], Iterator[Row | Join | Unread]]
+"""Yields the rows of a text, and may add to its warnings."""
+
+
+def read_text(name: str, upload: Upload, options: Options, rows: Reader) -> Parsed:
+    """Decode a file of the format `name`, and read its text with `rows`."""
+    text, warnings = decode(upload.stream, upload.name, options.encoding)
+    return Parsed(name, text.encoding, rows(text, warnings), warnings=warnings)
 
 
 class Format(NamedTuple):

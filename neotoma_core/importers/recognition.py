@@ -2,10 +2,11 @@
 
 import re
 from itertools import islice
-from typing import BinaryIO, Literal
+from typing import Literal
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.importers.decoding import Text, head_of, unicode_form
+from neotoma_core.importers.decoding import Text
+from neotoma_core.importers.reading import Upload
 from neotoma_core.importers.tables.json.syntax import is_object, is_remark
 
 _EXPORT = "Export the data as CSV or JSON, and import that."
@@ -36,15 +37,15 @@ _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _JSON_START = re.compile(r"""\{\s*(?:["'}]|\w+\s*:|$)|\[\s*(?:[\[{"\]]|(?:-?[\d.]+|null|true|false)\s*,|$)""")
 
 
-def refuse_binary(stream: BinaryIO, name: str) -> None:
+def refuse_binary(upload: Upload) -> None:
     """Refuse a file that is not text, saying what it is."""
-    head = head_of(stream)
+    name, head = upload.name, upload.head[:4096]
     for signature, what, fix in _BINARY:
         if re.match(signature, head, re.DOTALL):
             code = "database_file" if fix is _STORE else "unknown_format"
             raise NeotomaError(f"{name} is {what}, which Neotoma does not read.", code=code, fix=fix, file=name)
     # Fixed-width exports pad their cells with NUL, so that alone does not make a file binary.
-    text = re.sub(r"(?<=\w)\x00+(?=[,;|\t\r\n\"]|$)", "", head.decode(unicode_form(head) or "latin-1", "replace"))
+    text = re.sub(r"(?<=\w)\x00+(?=[,;|\t\r\n\"]|$)", "", upload.start[:4096])
     if len(_CONTROL.findall(text)) > max(len(text) // 50, 1):
         raise NeotomaError(f"{name} is binary data, not text.", code="unknown_format", fix=_EXPORT, file=name)
 

@@ -54,6 +54,8 @@ class Staging:
         self.spools: dict[tuple[bool, int, str], Spool] = {}
         self.size = 0
         self._hashes: set[str] = set()
+        self._formats: dict[str, None] = {}
+        self._encodings: dict[str, None] = {}
 
     def add(self, bundle: Bundle, member: Member) -> None:
         """Read one file, unless the store has its bytes. If it is refused, its staged rows are never written."""
@@ -142,7 +144,8 @@ class Staging:
         report.columns |= parsed.columns
         report.choices |= parsed.choices
         if part.total:
-            report.format = ", ".join(dict.fromkeys(filter(None, (*report.format.split(", "), parsed.format))))
+            self._formats[parsed.format] = self._encodings[parsed.encoding] = None
+            report.format, report.encoding = ", ".join(self._formats), ", ".join(filter(None, self._encodings))
         warn(report, *parsed.warnings[: imports.MAX_LISTED - len(report.warnings)], prefix=prefix)
         for problem in part.problems[: imports.MAX_LISTED - len(report.problems)]:
             report.problems.append(problem.model_copy(update={"place": prefix + problem.place}))

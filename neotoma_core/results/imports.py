@@ -51,6 +51,7 @@ class ImportReport(Result):
     change_id: str | None
     file: str
     format: str
+    encoding: str = ""
     repeated: bool = False
     total: int = 0
     created: int = 0

@@ -52,7 +52,7 @@ def test_a_long_amount_stays_exact(cli, memory):
         (b'[{"entity_type": "task", "title": "a"}, {"title": "b"}]', "record 2"),
         (b"[1]", "not an object"),
         (b"name,email\n", "neotoma import"),
-        (b"\x89PNG\xff", "not UTF-8"),
+        (b"\x89PNG\xff", "not valid JSON"),
         (b"[" * 100_000, "nested too deeply"),
     ],
     ids=["empty", "cut", "repeated key", "no type", "number", "csv", "binary", "deep"],

@@ -57,9 +57,38 @@ def test_a_name_that_is_no_encoding_is_refused(load, encoding):
         load(PEOPLE, encoding=encoding)
 
 
-def test_utf8_with_a_line_in_another_encoding_is_refused_at_that_line(load):
+def test_a_late_accent_decides_between_code_pages(load):
+    result = load(("Name\n" + "Plain Person\n" * 30_000 + "Łukasz Wałęsa\nMałgorzata Żółć\n").encode("cp1250"))
+    assert result.column("Name")[-2:] == ["Łukasz Wałęsa", "Małgorzata Żółć"]
+    assert result.parsed.warnings[0].details == {"file": "file.csv", "encoding": "cp1250", "sample": "Łukasz"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp932"])
+@pytest.mark.parametrize("shift", range(3))
+def test_sampling_a_file_cuts_no_character(load, encoding, shift):
+    text = "Name\n" + "x" * shift + ("Plain Person\n" * 20 + "佐藤さんのソース表\n") * 200
+    assert load(text.encode(encoding)).column("Name").count("佐藤さんのソース表") == 200
+
+
+def test_the_report_names_the_encoding(memory):
+    people = "Name\nHélène Lefèvre\n"
+    reports = [memory.import_file("a.csv", "contact", content=people.encode(one)) for one in ("utf-8", "cp1252")]
+    assert [one.encoding for one in reports] == ["utf-8", "cp1252"]
+    assert [[one.code for one in report.notices] for report in reports] == [[], ["guessed_encoding"]]
+    assert reports[1].warnings == [str(reports[1].notices[0])]
+
+
+def test_utf8_with_a_line_in_another_encoding_shows_a_garbled_word_and_as_utf8_is_refused_at_that_line(load):
+    mixed = PEOPLE.encode() + "René,milk\n".encode("cp1252")
+    assert 'as in "ZoÃ«"' in load(mixed).warnings
     with pytest.raises(NeotomaError, match=r"line 4: this is not utf-8.*--encoding"):
-        load(PEOPLE.encode() + "René,milk\n".encode("cp1252"))
+        load(mixed, encoding="utf-8")
+
+
+def test_utf16_can_be_given_without_its_byte_order(load):
+    assert load(PEOPLE.encode("utf-16-be"), encoding="utf-16").column("Name") == ["Zoë Müller", "José Peña"]
+    with pytest.raises(NeotomaError, match="this is not utf-16"):
+        load(PEOPLE, encoding="utf-16")
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\r\r\n"])

@@ -46,6 +46,12 @@ def test_html_is_read_as_text_and_an_attachment_is_not_the_body(memory):
     assert (column(memory, "text"), column(memory, "attachments")) == (["A & B\n\nC\nD"], [["é.txt"]])
 
 
+def test_the_cells_of_an_html_layout_are_read_in_order_and_a_style_adds_no_lines(memory):
+    body = "<table><tr><td>One<br>two</td><td><p style='margin-top:9999999999999px'>Three</p></td></tr></table>"
+    bring(memory, mail(body, Content_Type="text/html"))
+    assert column(memory, "text") == ["One\ntwo\n\nThree"]
+
+
 def test_a_from_line_in_a_body_starts_no_mail(memory):
     bring(memory, mbox(mail("Hi\n\nFrom Mon Mar 2 09:00 on we meet\nSubject: rooms\n>From here\n>>From there")))
     assert column(memory, "text") == ["Hi\n\nFrom Mon Mar 2 09:00 on we meet\nSubject: rooms\nFrom here\n>From there"]

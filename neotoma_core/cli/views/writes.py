@@ -47,7 +47,8 @@ def import_report(report: ImportReport, wording: Wording) -> None:
     types = ", ".join(f"{count:,} {name}" for name, count in report.types.items())
     terminal.line(
         f"{start if report.change_id else 'Dry run, nothing stored:'} {report.file}, "
-        f"{counted(report.total, 'record')}{f' ({types})' if types else ''}, read as {report.format}."
+        f"{counted(report.total, 'record')}{f' ({types})' if types else ''}, read as {report.format}"
+        f"{f' in {report.encoding}' if report.encoding else ''}."
     )
     left = report.skipped - report.unchanged - report.unreadable
     rest = f", {left:,} left in the source" if left else ""

@@ -2,6 +2,7 @@
 
 import re
 
+from neotoma_core.importers.folded_lines import read_folded
 from neotoma_core.importers.reading import Format, Options, Parsed, Upload
 from neotoma_core.model.schema.lens import Catalog
 
@@ -16,9 +17,12 @@ def _fits(upload: Upload, options: Options) -> bool:
 
 
 def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
-    from neotoma_core.importers.calendars.records import read_calendars
+    from neotoma_core.importers.calendars.records import CalendarRows
 
-    return read_calendars(upload, options, catalog)
+    parsed = read_folded("ics", upload, options, lambda text, found: iter(CalendarRows(text, options, catalog, found)))
+    if options.entity_type not in (None, "event"):
+        parsed.warnings.append(f"{upload.name} gives its own types, so {options.entity_type} was not used.")
+    return parsed
 
 
 FORMAT = Format(_fits, _read)

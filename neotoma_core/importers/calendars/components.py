@@ -4,17 +4,16 @@ import quopri
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from icalendar.parser import Contentline
 
-from neotoma_core.importers.decoding import Text
+from neotoma_core.importers.decoding import Text, text_of
 from neotoma_core.importers.reading import Place
 
 RECORDS = {"VEVENT": "event", "VTODO": "task", "VJOURNAL": "note"}
 _TOP = {*RECORDS, "VTIMEZONE", "VFREEBUSY", "VAVAILABILITY"}
 _NAME = re.compile(r"[A-Za-z0-9-]+(?=[;:])")
-_SPLIT_CHARACTER = re.compile(rb"((?:\r{0,2}\n|\r)[ \t])([\x80-\xbf]{1,3})")
 _SOFT_BREAK = re.compile(r"[^:]*QUOTED-PRINTABLE", re.IGNORECASE)
 # Outlook leaves the quotes off a zone's name, though it holds a colon and commas.
 _BARE_ZONE = re.compile(r'(?i);TZID=([^";]*?)(?=;[\w-]+=|:\s*\d{4}-?\d\d-?\d\d)')
@@ -73,21 +72,8 @@ def _property(line: str) -> Property:
     except ValueError:
         parameters, raw = {}, line.partition(":")[2]
     if parameters.get("ENCODING", "").upper() == "QUOTED-PRINTABLE":
-        data = quopri.decodestring(raw.encode())
-        is_utf8 = parameters.get("CHARSET", "utf-8").lower() == "utf-8"
-        return Property(parameters, raw, data.decode("utf-8" if is_utf8 else "cp1252", "replace"))
+        return Property(parameters, raw, text_of(quopri.decodestring(raw.encode()), parameters.get("CHARSET")))
     return Property(parameters, raw, _content_line(f"X:{raw}").parts()[2] if "\\" in raw else raw)
-
-
-def mend_folds(stream: BinaryIO, copy: BinaryIO) -> None:
-    """Copy a file, moving each fold that cuts a UTF-8 character to just after that character."""
-    stream.seek(0)
-    held = b""
-    while chunk := stream.read(1 << 20):
-        data = _SPLIT_CHARACTER.sub(rb"\2\1", held + chunk)
-        copy.write(data[:-8])
-        held = data[-8:]
-    copy.write(held)
 
 
 def _unfolded(text: Text) -> Iterator[tuple[int, str]]:

@@ -4,14 +4,13 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime
-from tempfile import SpooledTemporaryFile
-from typing import BinaryIO, NamedTuple, cast
+from typing import NamedTuple
 
-from neotoma_core.importers.calendars.components import RECORDS, Component, Property, components, mend_folds
+from neotoma_core.importers.calendars.components import RECORDS, Component, Property, components
 from neotoma_core.importers.calendars.fields import Entry, moment_text
 from neotoma_core.importers.calendars.zones import Zones
-from neotoma_core.importers.decoding import Text, decode, unicode_form
-from neotoma_core.importers.reading import Options, Parsed, Row, Unread, Upload, Warnings
+from neotoma_core.importers.decoding import Text
+from neotoma_core.importers.reading import Options, Row, Unread, Warnings
 from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.values.recurrence import OCCURRENCE_MARK, read_series
 from neotoma_core.model.values.text import Json, canonical, quoted
@@ -46,7 +45,7 @@ def _person(one: Property) -> dict[str, str]:
     return person | ({"name": name} if name and "@" not in name else {})
 
 
-class _Rows:
+class CalendarRows:
     """The rows of one file."""
 
     def __init__(self, text: Text, options: Options, catalog: Catalog, warnings: Warnings) -> None:
@@ -152,22 +151,3 @@ class _Rows:
                 self._people.add(tuple(person.values()))
                 rows.append(Row({"entity_type": "contact", **person, **stamp}, component.place, {}, is_extra=True))
         return list(dict.fromkeys(person.get("email") or person["name"] for person in people))
-
-
-def read_calendars(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
-    """Read a file of one or more calendars."""
-
-    def rows() -> Iterator[Row | Unread]:
-        with SpooledTemporaryFile(1 << 22) as copy:
-            stream = upload.stream
-            if not (unicode_form(upload.head) or "").startswith(("utf-16", "utf-32")):
-                stream = cast(BinaryIO, copy)
-                mend_folds(upload.stream, stream)
-            parsed.encoding, warnings = decode(stream, upload.name, options.encoding)
-            parsed.warnings += warnings
-            yield from _Rows(Text(stream, upload.name, parsed.encoding), options, catalog, parsed.warnings)
-
-    parsed = Parsed("ics", "utf-8", rows())
-    if options.entity_type not in (None, "event"):
-        parsed.warnings.append(f"{upload.name} gives its own types, so {options.entity_type} was not used.")
-    return parsed

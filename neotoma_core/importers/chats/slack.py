@@ -39,9 +39,8 @@ def _name_of(user: Json) -> str:
 @lru_cache(maxsize=len(_USERS + _CHANNELS))
 def _listed(data: bytes) -> dict[str, tuple[str, str, list[Json]]]:
     """Return the id, name and members of a list's entries by id and by name, parsed once for all the day files."""
-    stream = io.BytesIO(data)
     found = {}
-    for one in map(object_in, items(Text(stream, "", decode(stream, "", None)[0]))):
+    for one in map(object_in, items(decode(io.BytesIO(data), "", None)[0])):
         if key := first_text(one, "id"):
             name = _name_of(one)
             found[key] = found[f"#{name}"] = (key, name, list_in(one.get("members")))

@@ -1,20 +1,18 @@
 """Shared by the chat formats: a turn of a chat, its row, and lenient access to JSON values."""
 
 import hashlib
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from neotoma_core.importers.decoding import Text, decode
-from neotoma_core.importers.reading import Options, Parsed, Place, Row, Unread, Upload, Warnings
+from neotoma_core.importers.decoding import Text, decode, without_surrogates
+from neotoma_core.importers.reading import Options, Parsed, Place, Reader, Row, Unread, Upload, Warnings
 from neotoma_core.model.values.text import Json, clip
 
 MAX_EXPORT = 20_000_000_000
 ABANDONED = "it is on a branch that was abandoned."
 NOT_SAID = "it is tool use, thinking or a hidden prompt."
 EMPTY = "it is empty."
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Turn(NamedTuple):
@@ -31,15 +29,13 @@ class Turn(NamedTuple):
 
 def opened(upload: Upload, options: Options) -> tuple[Text, Warnings]:
     """Return a chat's text, and what there is to warn of."""
-    encoding, warnings = decode(upload.stream, upload.name, options.encoding)
+    text, warnings = decode(upload.stream, upload.name, options.encoding)
     if options.entity_type not in (None, "message", "conversation"):
         warnings.append(f"{upload.name} is part of a chat export, so the type {options.entity_type} was not used.")
-    return Text(upload.stream, upload.name, encoding), warnings
+    return text, warnings
 
 
-def parsed(
-    name: str, upload: Upload, options: Options, rows: Callable[[Text, Warnings], Iterator[Row | Unread]]
-) -> Parsed:
+def parsed(name: str, upload: Upload, options: Options, rows: Reader) -> Parsed:
     """Read a file with a function from its text and its warnings to its rows."""
     text, warnings = opened(upload, options)
     return Parsed(name, text.encoding, rows(text, warnings), warnings=warnings)
@@ -106,9 +102,7 @@ def digest(*parts: object) -> str:
 
 def text_in(value: Json) -> str:
     """Return a value if it is text, with any half of a character replaced."""
-    if type(value) is not str:
-        return ""
-    return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+    return without_surrogates(value) if type(value) is str else ""
 
 
 def object_in(value: Json) -> dict[str, Json]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from tempfile import TemporaryFile
 
-from neotoma_core.importers.decoding import Text, unicode_form
+from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.mail.splitting import known_headers, opens_mail
 from neotoma_core.importers.one_type import type_among
 from neotoma_core.importers.reading import Format, Options, Parsed, Row, Unread, Upload, Warnings
@@ -34,7 +34,7 @@ def _fits(upload: Upload, options: Options) -> bool:
 def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
     is_mailbox = opens_mail(_start(upload))
     type_among(("message",), "an mbox mailbox" if is_mailbox else "an email message", upload, options, catalog)
-    parsed = Parsed("mbox" if is_mailbox else "eml", unicode_form(upload.head) or "utf-8", iter(()))
+    parsed = Parsed("mbox" if is_mailbox else "eml", upload.start_encoding, iter(()))
     parsed.rows = _rows(upload, parsed.encoding, is_mailbox, parsed.warnings)
     if not is_mailbox:
         from neotoma_core.importers.mail.records import ancestors

@@ -4,7 +4,7 @@ import re
 from email.message import Message
 from typing import cast
 
-from neotoma_core.importers.charsets import text_of
+from neotoma_core.importers.decoding import text_of
 from neotoma_core.importers.html_text import html_text
 from neotoma_core.importers.mail.headers import Headers, decoded_words, raw_text
 
@@ -42,7 +42,7 @@ def body_of(part: Message, attachments: list[str]) -> str:
 
 
 def _parameter(part: Message, name: str, header: str = "content-type") -> str:
-    # The library would put a replacement mark for each raw byte of a header, so it is given the header as text.
+    # The library would put a replacement character for each raw byte of a header, so it is given the header as text.
     plain = Message()
     plain[header] = next(iter(Headers(part).all(header)), "") if header in part else ""
     try:

@@ -9,7 +9,7 @@ from email.message import Message
 from email.utils import getaddresses, parsedate_to_datetime
 from typing import NamedTuple
 
-from neotoma_core.importers.charsets import text_of
+from neotoma_core.importers.decoding import text_of
 from neotoma_core.importers.one_type import instant_of
 from neotoma_core.model.values.times import Unreadable, read_moment
 from neotoma_core.model.values.types import READERS
@@ -32,7 +32,6 @@ class Headers:
     """The headers of a mail, as text."""
 
     def __init__(self, message: Message) -> None:
-        self._charset = next(iter(re.findall(r"(?i)charset=\"?([\w-]+)", str(message.get("content-type")))), None)
         self._envelope = message.get_unixfrom() or ""
         self._values: dict[str, list[str]] = {}
         for name, value in message.raw_items():
@@ -40,7 +39,7 @@ class Headers:
 
     def all(self, name: str) -> list[str]:
         """Return each value of a header on one line, with its encoded words as they are."""
-        return [" ".join(raw_text(value, self._charset).split()) for value in self._values.get(name, ())]
+        return [" ".join(raw_text(value).split()) for value in self._values.get(name, ())]
 
     def text(self, name: str) -> str:
         """Return the first value of a header, decoded."""
@@ -70,11 +69,11 @@ class Headers:
         return _instant(found.expand(r"\2 \1 \5 \3 \4")) if found else None
 
 
-def raw_text(value: str, charset: str | None = None) -> str:
+def raw_text(value: str) -> str:
     """Return a header's text with the bytes that the parser could not read decoded."""
     if value.isascii():
         return text_of(value.encode(), "iso-2022-jp") if "\x1b$" in value else value
-    return text_of(value.encode(errors="surrogateescape"), charset)
+    return text_of(value.encode(errors="surrogateescape"))
 
 
 def decoded_words(value: str) -> str:

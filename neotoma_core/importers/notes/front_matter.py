@@ -8,7 +8,7 @@ from contextlib import suppress
 import yaml
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.importers.charsets import whole
+from neotoma_core.importers.decoding import without_surrogates
 from neotoma_core.model.records import JSON_DECODER, plain
 from neotoma_core.model.values.text import Json
 
@@ -65,7 +65,7 @@ def _mapping(source: str) -> list[tuple[str, Json]] | None:
 
 
 def _key(node: yaml.Node, source: str) -> str:
-    return whole(node.value) if isinstance(node, yaml.ScalarNode) else _typed(node, source)
+    return without_surrogates(node.value) if isinstance(node, yaml.ScalarNode) else _typed(node, source)
 
 
 def _typed(node: yaml.Node, source: str) -> str:
@@ -79,7 +79,7 @@ def _value(node: yaml.Node, source: str, budget: Iterator[int], depth: int = 0) 
     if isinstance(node, yaml.ScalarNode):
         if node.value == "" and (tags := re.match(r"[ \t]+(#\w.*)", source[node.end_mark.index :])):
             return tags[1]  # To YAML, `tags: #home` is a comment.
-        return whole(node.value)
+        return without_surrogates(node.value)
     if re.fullmatch(r"\[\[[^\[\]]*\]\]|\{\{.*\}\}", typed := _typed(node, source)):
         return typed
     if isinstance(node, yaml.SequenceNode):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers import notes
-from neotoma_core.importers.charsets import whole
+from neotoma_core.importers.decoding import without_surrogates
 from neotoma_core.importers.notes.fields import file_title
 from neotoma_core.importers.one_type import fingerprint, instant_of, type_among
 from neotoma_core.importers.reading import Format, Options, Parsed, Place, Row, Upload
@@ -37,11 +37,11 @@ def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
     entity_type = type_among(notes.TYPES, "a PDF document", upload, options, catalog)
     found = _extracted(upload.stream.read())
     pages = found.get("pages", [])
-    text = whole("\n\n".join(filter(None, pages))).translate(_LIGATURES)
+    text = without_surrogates("\n\n".join(filter(None, pages))).translate(_LIGATURES)
     if not text.strip():
         fault = found.get("fault") or ("damaged" if None in pages or not pages else "scanned")
         raise NeotomaError(f"{upload.name} {_FAULTS[fault]}")
-    title = whole(found.get("title", "")).translate(_LIGATURES).strip()
+    title = without_surrogates(found.get("title", "")).translate(_LIGATURES).strip()
     # Many PDFs are called invoice.pdf, and the id that one keeps through its revisions tells them apart.
     identity = f"#{fingerprint(found['id'])}" if found.get("id") else ""
     record = {

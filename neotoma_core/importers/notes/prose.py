@@ -31,7 +31,7 @@ def is_prose(upload: Upload, options: Options) -> bool:
     if not start.strip() or _DOCUMENT.match(start) or (start[0] == "{" and upload.suffix not in MARKDOWN):
         return False
     try:
-        refuse_binary(upload.stream, upload.name)
+        refuse_binary(upload)
         if upload.suffix in MARKDOWN or (_FRONT_MATTER.match(start) and upload.suffix not in ("yml", "yaml")):
             return True
         if recognise(Text(io.BytesIO(start.encode()), upload.name, "utf-8")) != "csv":
@@ -90,8 +90,8 @@ def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
     from neotoma_core.importers.notes import front_matter
 
     entity_type = type_among(notes.TYPES, "a text document", upload, options, catalog)
-    encoding, warnings = decode(upload.stream, upload.name, options.encoding)
-    text = "".join(Text(upload.stream, upload.name, encoding).pieces())
+    decoded, warnings = decode(upload.stream, upload.name, options.encoding)
+    text = "".join(decoded.pieces())
     pairs, body, is_broken = front_matter.split(text)
     if is_broken:
         warnings.append("The front matter cannot be read, and was kept as part of the text.")
@@ -99,7 +99,7 @@ def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
     record = fields | {"entity_type": entity_type, "external_id": f"file:{upload.name}"}
     place = Place("the whole file", 1, text.rstrip("\n").count("\n") + 1, (0, upload.size))
     kind = "markdown" if pairs or upload.suffix in MARKDOWN else "text"
-    return Parsed(kind, encoding, iter([Row(record, place, {})]), warnings=warnings)
+    return Parsed(kind, decoded.encoding, iter([Row(record, place, {})]), warnings=warnings)
 
 
 FORMAT = Format(is_prose, _read, max_bytes=MAX_TEXT)

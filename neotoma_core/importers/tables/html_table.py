@@ -3,7 +3,7 @@
 import re
 from html.parser import HTMLParser
 
-from neotoma_core.importers.decoding import Text, decode
+from neotoma_core.importers.decoding import decode
 from neotoma_core.importers.reading import Cells, Format, Options, Parsed, Upload
 from neotoma_core.importers.tables.table import read_table
 from neotoma_core.model.schema.lens import Catalog
@@ -38,13 +38,13 @@ def _fits(upload: Upload, options: Options) -> bool:
 
 
 def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
-    encoding, warnings = decode(upload.stream, upload.name, options.encoding)
+    text, warnings = decode(upload.stream, upload.name, options.encoding)
     parser = _Rows()
     # The parser raises at an unknown marked section.
-    parser.feed("".join(Text(upload.stream, upload.name, encoding).pieces()).replace("<![", "<!x"))
+    parser.feed("".join(text.pieces()).replace("<![", "<!x"))
     texts = ([" ".join("".join(cell).split()) for cell in row] for row in parser.rows if row)
     rows = [Cells(number, 0, 0, cells) for number, cells in enumerate(texts, 1)]
-    parsed = Parsed("html", encoding, iter(()), warnings=warnings)
+    parsed = Parsed("html", text.encoding, iter(()), warnings=warnings)
     return read_table(lambda: iter(rows), upload.name, options, catalog, parsed)
 
 

@@ -1,6 +1,6 @@
 """Tables as text: CSV, JSON and JSON Lines. They take whatever no other format has claimed."""
 
-from neotoma_core.importers.decoding import Text, decode
+from neotoma_core.importers.decoding import decode
 from neotoma_core.importers.reading import Format, Options, Parsed, Upload
 from neotoma_core.importers.recognition import recognise, refuse_binary
 from neotoma_core.importers.tables.delimited import read_delimited
@@ -11,9 +11,8 @@ _READERS = {"csv": read_delimited, "json": read_json, "jsonl": read_json_lines}
 
 
 def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
-    refuse_binary(upload.stream, upload.name)
-    encoding, warnings = decode(upload.stream, upload.name, options.encoding)
-    text = Text(upload.stream, upload.name, encoding)
+    refuse_binary(upload)
+    text, warnings = decode(upload.stream, upload.name, options.encoding)
     parsed = _READERS[recognise(text)](text, options, catalog)
     parsed.warnings[:0] = warnings
     return parsed

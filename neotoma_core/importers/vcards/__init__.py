@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from neotoma_core.errors import NeotomaError
-from neotoma_core.importers.decoding import Text, decode, unicode_form
+from neotoma_core.importers.decoding import Text
+from neotoma_core.importers.folded_lines import read_folded
 from neotoma_core.importers.one_type import type_among
 from neotoma_core.importers.reading import Format, Options, Parsed, Row, Unread, Upload, Warnings
 from neotoma_core.importers.vcards import contacts
@@ -21,16 +21,7 @@ def _fits(upload: Upload, options: Options) -> bool:
 
 def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
     type_among(("contact",), "a vCard file", upload, options, catalog)
-    try:
-        encoding, warnings = decode(upload.stream, upload.name, options.encoding)
-    except NeotomaError:
-        if options.encoding:
-            raise
-        # Each value may name its own character set, and one bad byte must not cost the other cards.
-        encoding, warnings = unicode_form(upload.head) or "utf-8", []
-    return Parsed(
-        "vcard", encoding, _rows(Text(upload.stream, upload.name, encoding), options, warnings), warnings=warnings
-    )
+    return read_folded("vcard", upload, options, lambda text, warnings: _rows(text, options, warnings))
 
 
 def _rows(text: Text, options: Options, warnings: Warnings) -> Iterator[Row | Unread]:

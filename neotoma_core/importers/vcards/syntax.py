@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from neotoma_core.importers.charsets import text_of
-from neotoma_core.importers.decoding import Text
+from neotoma_core.importers.decoding import Text, text_of
 from neotoma_core.importers.reading import Place, Unread
 
 _PROPERTY = re.compile(rb'(?:([\w-]+)\.)?([\w-]+)((?:;(?:"[^"]*+"|[^:])*+)?):')
@@ -55,7 +54,9 @@ def cards(text: Text) -> Iterator[Card | Unread]:
     properties: list[Property] = []
     faults: list[int] = []
     in_media = awaits_agent = False
-    for start, end, line in _unfolded(text):
+    is_wide = text.encoding.startswith(("utf-16", "utf-32"))
+    encoding = "utf-8" if is_wide else text.encoding
+    for start, end, line in _unfolded(text, is_wide):
         edge = found[1].lower() if (found := _EDGE.match(line)) else None
         head = _PROPERTY.match(line)
         if depth or (edge == b"begin" and awaits_agent):
@@ -72,7 +73,7 @@ def cards(text: Text) -> Iterator[Card | Unread]:
             in_media = head[2].upper() in _MEDIA or (b"BASE64" in head[3].upper() and head[2].upper() not in _TEXTS)
             awaits_agent = head[2].upper() == b"AGENT" and not line[head.end() :].strip()
             if not in_media:
-                properties.append(_property(head, line[head.end() :], text.encoding))
+                properties.append(_property(head, line[head.end() :], encoding))
         elif not first:
             yield Unread(Place(f"line {start}", start, end), "it stands outside any card.")
         elif not in_media:
@@ -82,7 +83,8 @@ def cards(text: Text) -> Iterator[Card | Unread]:
         yield Card(Place(f"card {number}", first, last), properties, faults)
 
 
-def _property(head: re.Match[bytes], value: bytes, encoding: str) -> Property:
+def _property(head: re.Match[bytes], raw: bytes, encoding: str) -> Property:
+    value = raw
     group, name, parameters = (part.decode("latin-1").upper() for part in head.groups(b""))
     if "QUOTED-PRINTABLE" in parameters:
         value = binascii.a2b_qp(value)
@@ -91,13 +93,13 @@ def _property(head: re.Match[bytes], value: bytes, encoding: str) -> Property:
             value = binascii.a2b_base64(value)
     if name == "ADR" and not value.strip(b"; ") and (label := _LABEL.search(head[3])):
         value = b";;" + label[1].replace(b"^n", b"\\n").replace(b";", b"\\;")
-    charset = found[1] if (found := _CHARSET.search(parameters)) else None if encoding.startswith("utf") else encoding
+    # The file's encoding says nothing about the bytes inside quoted-printable or base64.
+    charset = found[1] if (found := _CHARSET.search(parameters)) else encoding if value is raw else None
     return Property(group, name, parameters, re.sub(r"\r\n?", "\n", text_of(value, charset)))
 
 
-def _unfolded(text: Text) -> Iterator[tuple[int, int, bytes]]:
-    """Yield each logical line with its first and last number. It is bytes, as a fold may cut a character in two."""
-    is_wide = text.encoding.startswith(("utf-16", "utf-32"))
+def _unfolded(text: Text, is_wide: bool) -> Iterator[tuple[int, int, bytes]]:
+    """Yield each logical line with its first and last number. It is bytes, as it may declare its own charset."""
     pieces: list[bytes] = []
     first = last = 0
     is_quoted = is_old = False

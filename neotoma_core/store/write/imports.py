@@ -9,6 +9,7 @@ from neotoma_core.model.records import Draft
 from neotoma_core.model.values.text import Json, counted
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import ImportReport, Overwrite, Page, Problem, SourceFile
+from neotoma_core.results.imports import notice, warn
 from neotoma_core.store.file.database import Database
 from neotoma_core.store.log import blobs, chain, changes
 from neotoma_core.store.log.chain import Logged
@@ -39,13 +40,15 @@ def earlier_import(
     if not source:
         return None
     count = source["rows"]
-    warnings = [f"These bytes were already imported as {source['name']} in {change}, so nothing changed."]
-    if not blobs.is_kept(db, content_hash):
-        warnings.append("This names an entity that was erased, and which stays erased.")
-    return ImportReport(
-        change_id=change, file=source["name"], format=source["format"], total=count, skipped=count, unchanged=count,
-        columns=source["columns"], warnings=warnings, repeated=True,
+    report = ImportReport(
+        change_id=change, file=source["name"], format=source["format"], encoding=source["encoding"], total=count,
+        skipped=count, unchanged=count, columns=source["columns"], repeated=True,
     )  # fmt: skip
+    cause = f"These bytes were already imported as {source['name']} in {change}, so nothing changed."
+    warn(report, notice(cause, code="already_imported", file=source["name"], change_id=change))
+    if not blobs.is_kept(db, content_hash):
+        warn(report, "This names an entity that was erased, and which stays erased.")
+    return report
 
 
 def note_left_out(report: ImportReport, place: str, line: int, reason: str, *, is_meant: bool = False) -> None:
@@ -109,8 +112,9 @@ def write(
         writer.append("withheld", {"hash": content_hash})
     if withheld:
         skipped = f"{counted(counts['erased'], 'record')} about it and " if counts["erased"] else ""
-        report.warnings.append(
-            f"This names an entity that was erased. Left out: {skipped}any refs to it. The file's bytes are not kept."
+        warn(
+            report,
+            f"This names an entity that was erased. Left out: {skipped}any refs to it. The file's bytes are not kept.",
         )
     if not (types or withheld):
         raise nothing_readable(report)
@@ -118,9 +122,9 @@ def write(
     report.skipped += report.unchanged
     report.types, report.preserved = dict(types), dict(preserved)
     if counts["overruled"]:
-        report.warnings.append(f"{counted(counts['overruled'], 'row')} disagreed with a correction, which stands.")
+        warn(report, f"{counted(counts['overruled'], 'row')} disagreed with a correction, which stands.")
     if counts["deleted"]:
-        report.warnings.append(f"{counted(counts['deleted'], 'row')} went to deleted entities, which stay hidden.")
+        warn(report, f"{counted(counts['deleted'], 'row')} went to deleted entities, which stay hidden.")
 
 
 def _is_named_already(writer: Writer, draft: Draft) -> bool:

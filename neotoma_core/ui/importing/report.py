@@ -55,9 +55,10 @@ def preview(report: ImportReport, display: Display) -> Content:
         figure(_left(report), "would stay in the file") if _left(report) else None,
     )
     types = ", ".join(f"{wording.label(name)} ({number:,})" for name, number in report.types.items() if number)
+    encoding = f" in {report.encoding}" if report.encoding else ""
     return [
         heading("Preview", "Nothing is stored until you import"),
-        tag("p", "Read as ", tag("strong", text(report.format)), " · ", text(types)),
+        tag("p", "Read as ", tag("strong", text(report.format)), text(f"{encoding} · {types}")),
         tag("div.figures", figures),
         _warnings(report),
         (_samples(report, name, display) for name in dict.fromkeys(one["entity_type"] for one in report.samples)),
@@ -96,8 +97,7 @@ def mapping(report: ImportReport) -> Content:
 
 def _warnings(report: ImportReport) -> Content:
     worded = (f"{one.cause} {fix_for(one.code, one.details) or one.fix}".strip() for one in report.notices)
-    others = (one for one in report.warnings if one not in map(str, report.notices))
-    return [notice(text(words), tone="warning") for words in (*worded, *others)]
+    return [notice(text(words), tone="warning") for words in worded]
 
 
 def _left(report: ImportReport) -> int:
