@@ -14,7 +14,7 @@ from neotoma_core.model.values.text import quoted
 from neotoma_core.results.imports import Notice, notice
 
 _CHUNK = 1 << 18
-_START, _BLOCK, _SAMPLE = 64, 16, 1 << 16
+_SHORT, _START, _BLOCK, _SAMPLE = 1024, 64, 16, 1 << 16
 # The fewer candidates chardet has, the more often it is right about a short file.
 _CANDIDATES = (
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be",
@@ -120,7 +120,7 @@ def without_surrogates(text: str) -> str:
 
 
 def _sample(stream: BinaryIO) -> bytes:
-    """Return a file's start, and the blocks around its first bytes beyond ASCII, however late those come.
+    """Return a short file whole, or else its start and the blocks around its first non-ASCII bytes, however late.
 
     chardet weighs only the first 16 KB of what it is given, and the file may not fit in memory.
     """
@@ -130,7 +130,8 @@ def _sample(stream: BinaryIO) -> bytes:
         found = () if chunk.isascii() else re.finditer(rb"[\x80-\xff]", chunk)
         # Whole blocks keep UTF-16 aligned, and one more on each side keeps characters whole.
         blocks = {one.start() // _BLOCK + side for one in found for side in (-1, 0, 1)}
-        for block in sorted(blocks.union(() if sample else range(_START // _BLOCK)) - {-1}):
+        start = () if sample else range((_SHORT if len(chunk) <= _SHORT else _START) // _BLOCK)
+        for block in sorted(blocks.union(start) - {-1}):
             sample += chunk[block * _BLOCK : (block + 1) * _BLOCK]
     # Line ends of CR alone would count as evidence for Mac Roman.
     return bytes(sample).replace(b"\r", b"\n")

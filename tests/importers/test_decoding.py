@@ -71,7 +71,7 @@ def test_sampling_a_file_cuts_no_character(load, encoding, shift):
 
 
 def test_the_report_names_the_encoding(memory):
-    people = "Name\nHélène Lefèvre\n"
+    people = "Name,Notes\nSão João,tea\n"
     reports = [memory.import_file("a.csv", "contact", content=people.encode(one)) for one in ("utf-8", "cp1252")]
     assert [one.encoding for one in reports] == ["utf-8", "cp1252"]
     assert [[one.code for one in report.notices] for report in reports] == [[], ["guessed_encoding"]]

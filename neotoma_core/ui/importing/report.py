@@ -55,10 +55,10 @@ def preview(report: ImportReport, display: Display) -> Content:
         figure(_left(report), "would stay in the file") if _left(report) else None,
     )
     types = ", ".join(f"{wording.label(name)} ({number:,})" for name, number in report.types.items() if number)
-    encoding = f" in {report.encoding}" if report.encoding else ""
+    encoding = f" · {report.encoding}" if report.encoding else ""
     return [
         heading("Preview", "Nothing is stored until you import"),
-        tag("p", "Read as ", tag("strong", text(report.format)), text(f"{encoding} · {types}")),
+        tag("p", "Read as ", tag("strong", text(report.format)), text(f" · {types}{encoding}")),
         tag("div.figures", figures),
         _warnings(report),
         (_samples(report, name, display) for name in dict.fromkeys(one["entity_type"] for one in report.samples)),
