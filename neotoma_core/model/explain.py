@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-from neotoma_core.model.history import AGENT_RANK, IMPORT_RANK, OWNER_RANK
+from neotoma_core.model.history import AGENT_RANK, IMPORT_RANK, OWNER_RANK, stamp_of
 from neotoma_core.model.reducer import EMPTY, NEVER, State, disagrees
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.snapshot import Snapshot, Turn
@@ -52,7 +52,7 @@ def judge(turn: Turn, name: str, state: State, snapshot: Snapshot, lens: Lens) -
         )
     if cell.pin and entry.seq > cell.pin.seq:
         return "overruled", "The owner's correction overrules it."
-    if cell.pin or entry[:2] < (cell.floor or NEVER):
+    if cell.pin or stamp_of(entry) < (cell.floor or NEVER):
         return "superseded", "A correction, or clearing the field, took its place."
     if field.merge == "union":
         return "superseded", "Some or all of it has left the list."

@@ -1,7 +1,8 @@
 """An entity's history as the reducer sees it: the entries about it, and its merges and splits."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, tzinfo
+from operator import attrgetter
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
@@ -18,6 +19,9 @@ AGENT_RANK, IMPORT_RANK, OWNER_RANK = 0, 1, 2
 EMPTY: Mapping[str, Json] = MappingProxyType({})
 CLAIMS, VISIBILITY = ("observation", "correction"), ("delete", "restore")
 """The kinds of entry that give values, and those that hide or show an entity."""
+
+stamp_of: Callable[[object], tuple[int, int]] = attrgetter("at", "seq")
+"""Return when an entry or a claim was observed, then its position: between equal times the later write wins."""
 
 
 class Entry(NamedTuple):

@@ -77,12 +77,7 @@ def _marks_without_schema(preserved: Mapping[str, Json]) -> Marks:
 
 def marks_said(reading: Reading, lens: Lens) -> Marks:
     """Return a record's marks."""
-    preserved = reading.preserved
-    return marks_of(
-        reading.values,
-        {name: preserved_claim[0] for name, preserved_claim in preserved.items()} if preserved else preserved,
-        lens,
-    )
+    return marks_of(reading.values, {name: value for name, (value, _) in reading.preserved.items()}, lens)
 
 
 def marks_held(snapshot: Snapshot, lens: Lens) -> Marks:
@@ -187,8 +182,8 @@ def kept_apart(marks: Marks, held: Marks) -> bool:
     """Tell whether one system knows two things under different ids, such as `google:1` and `google:2`."""
     if EXTERNAL_ID not in marks or EXTERNAL_ID not in held or marks[EXTERNAL_ID] == held[EXTERNAL_ID]:
         return False
-    one, other = (side[EXTERNAL_ID][0].partition(":") for side in (marks, held))
-    return bool(one[1]) and one[:2] == other[:2]
+    system, colon, _ = marks[EXTERNAL_ID][0].partition(":")
+    return bool(colon) and held[EXTERNAL_ID][0].startswith(system + colon)
 
 
 def keys_differ(marks: Marks, held: Marks, lens: Lens) -> bool:

@@ -5,10 +5,11 @@ order, and twice, with one result. That is why a write never has to read the ent
 """
 
 from collections.abc import Iterable, Mapping
+from operator import attrgetter
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
-from neotoma_core.model.history import CLAIMS, VISIBILITY, Entry
+from neotoma_core.model.history import CLAIMS, VISIBILITY, Entry, stamp_of
 from neotoma_core.model.schema.lens import Lens, LensField, Reading
 from neotoma_core.model.values.text import Json, same
 from neotoma_core.model.values.types import elements, text_key
@@ -17,8 +18,6 @@ REDUCER_VERSION = 2
 """Raise this when values are read differently or a projection changes: stores then rebuild as they open."""
 
 Stamp: TypeAlias = tuple[int, int]
-"""When a thing was observed, then its position in the log: between equal times the later write wins."""
-
 NEVER: Stamp = (-(2**63), 0)
 
 
@@ -74,6 +73,7 @@ class State(NamedTuple):
 
 
 EMPTY = Cell()
+_first_stamp = attrgetter("first_at", "first_seq")
 
 
 def reduce(entries: Iterable[Entry], lens: Lens) -> State:
@@ -86,7 +86,7 @@ def reduce(entries: Iterable[Entry], lens: Lens) -> State:
 
 
 def with_late_dissent(state: State, read: Iterable[tuple[Entry, Reading]], lens: Lens) -> State:
-    """Let each pin see the claims that were written after it but observed before it."""
+    """Record as conflicts the claims that were written after a pin, but backdated to before it."""
     pinned = {name: cell for name, cell in state.cells.items() if cell.pin}
     if not pinned:
         return state
@@ -145,11 +145,11 @@ def _choose(cell: Cell, claim: Claim, field: LensField) -> Cell:
     if field.merge == "earliest":
         if claim.value is None:
             return cell._replace(winner=None, floor=stamp)
-        wins = held is None or stamp < held[:2]
+        wins = held is None or stamp < stamp_of(held)
     elif field.merge == "priority":
-        wins = held is None or (claim.rank, stamp) > (held.rank, held[:2])
+        wins = held is None or (claim.rank, stamp) > (held.rank, stamp_of(held))
     else:
-        wins = held is None or stamp > held[:2]
+        wins = held is None or stamp > stamp_of(held)
     return Cell(claim, *cell[1:]) if wins else cell
 
 
@@ -167,8 +167,8 @@ def _admit(cell: Cell, arrivals: dict[str, Member]) -> Cell:
     members = dict(cell.members or {})
     for key, new in arrivals.items():
         old = members.get(key, new)
-        at, seq = max(old[:2], new[:2])
-        members[key] = (old if old[2:4] <= new[2:4] else new)._replace(at=at, seq=seq)
+        at, seq = max(stamp_of(old), stamp_of(new))
+        members[key] = (old if _first_stamp(old) <= _first_stamp(new) else new)._replace(at=at, seq=seq)
     return cell._replace(members=members)
 
 
@@ -180,7 +180,8 @@ def _preserve(cell: Cell, preserved: PreservedClaim, field: LensField | None) ->
         return _admit(cell, {preserved_key(v): Member(at, seq, at, seq, v, reason, bare) for v in elements(given)})
     if cell is EMPTY:
         return Cell(None, None, preserved)
-    return cell._replace(preserved=preserved) if cell.preserved is None or preserved[:2] > cell.preserved[:2] else cell
+    is_later = cell.preserved is None or stamp_of(preserved) > stamp_of(cell.preserved)
+    return cell._replace(preserved=preserved) if is_later else cell
 
 
 def _remove(cell: Cell, stamp: Stamp, name: str, reading: Reading, lens: Lens) -> Cell:

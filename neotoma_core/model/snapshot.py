@@ -4,18 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from neotoma_core.model.history import Entry
-from neotoma_core.model.reducer import (
-    NEVER,
-    Cell,
-    Claim,
-    PreservedClaim,
-    State,
-    disagrees,
-    element_key,
-    preserved_key,
-    step,
-)
+from neotoma_core.model import reducer
+from neotoma_core.model.history import Entry, stamp_of
+from neotoma_core.model.reducer import NEVER, Cell, Claim, PreservedClaim, State, disagrees, step
 from neotoma_core.model.schema.lens import Lens, LensField, Reading
 from neotoma_core.model.values.text import Json, as_text, clip, label, same
 from neotoma_core.model.values.types import elements
@@ -54,21 +45,22 @@ def snapshot_of(state: State, lens: Lens) -> Snapshot:
 def _current(cell: Cell, field: LensField | None) -> tuple[Claim | None, PreservedClaim | None]:
     claim, preserved = _union(cell) if cell.members else (cell.winner, cell.preserved)
     # A later readable value answers an unreadable one; the history still has both.
-    if preserved and not cell.members and preserved[:2] < max(cell.floor or NEVER, claim[:2] if claim else NEVER):
-        preserved = None
+    if preserved and not cell.members:
+        answered = max(cell.floor or NEVER, stamp_of(claim) if claim else NEVER)
+        preserved = None if stamp_of(preserved) < answered else preserved
     if cell.pin:
         claim = cell.pin
     if cell.removed and field and field.list:
         if claim and (cell.pin or not cell.members):
-            claim = claim._replace(value=_not_removed(cell, claim, partial(element_key, field)))
+            claim = claim._replace(value=_not_removed(cell, claim, partial(reducer.element_key, field)))
         if preserved and not cell.members:
-            preserved = preserved._replace(value=_not_removed(cell, preserved, preserved_key))
+            preserved = preserved._replace(value=_not_removed(cell, preserved, reducer.preserved_key))
     return claim, preserved
 
 
 def _not_removed(cell: Cell, said: Claim | PreservedClaim, key: Callable[[Json], str]) -> Json:
     removed = cell.removed or {}
-    kept = [value for value in elements(said.value) if removed.get(key(value), NEVER) < said[:2]]
+    kept = [value for value in elements(said.value) if removed.get(key(value), NEVER) < stamp_of(said)]
     return said.value if len(kept) == len(elements(said.value)) else kept or None
 
 
@@ -77,16 +69,16 @@ def _union(cell: Cell) -> tuple[Claim | None, PreservedClaim | None]:
     members = list((cell.members or {}).items())
     if cell.floor or cell.removed:
         floor, removed = cell.floor or NEVER, cell.removed or {}
-        members = [(key, member) for key, member in members if member[:2] >= max(floor, removed.get(key, NEVER))]
+        members = [(key, one) for key, one in members if stamp_of(one) >= max(floor, removed.get(key, NEVER))]
     if len(members) > 1:
         members.sort(key=lambda m: (m[1].first_at, m[1].value if type(m[1].value) is int else 0, m[0]))
     good = [member for _, member in members if member.reason is None]
-    claim = Claim(*max([m[:2] for m in good]), [m.value for m in good], 0) if good else None
+    claim = Claim(*max(map(stamp_of, good)), [m.value for m in good], 0) if good else None
     if len(good) == len(members):
         return claim, None
     bad = [member for _, member in members if member.reason is not None]
     given = bad[0].value if len(bad) == 1 and bad[0].bare else [member.value for member in bad]
-    return claim, PreservedClaim(*max(member[:2] for member in bad), given, bad[0].reason or "")
+    return claim, PreservedClaim(*max(map(stamp_of, bad)), given, bad[0].reason or "")
 
 
 def conflicts_of(state: State) -> dict[str, Claim]:

@@ -26,7 +26,7 @@ def reminder(monkeypatch):
         def redact(self, redactor):
             return redactor.masked(self.payload, "text")
 
-    monkeypatch.setitem(TABLES, "reminders", "(seq integer primary key, text text)")
+    monkeypatch.setitem(TABLES, "reminders", {"seq": int, "text": str})
     yield Reminder
     KINDS.pop("reminder", None)
 

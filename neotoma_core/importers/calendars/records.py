@@ -12,7 +12,7 @@ from neotoma_core.importers.calendars.zones import Zones
 from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.reading import Options, Row, Unread, Warnings
 from neotoma_core.model.schema.lens import Catalog
-from neotoma_core.model.values.recurrence import OCCURRENCE_MARK, read_series
+from neotoma_core.model.values.recurrence import OCCURRENCE_SEPARATOR, read_series
 from neotoma_core.model.values.text import Json, canonical, quoted
 from neotoma_core.model.values.times import Unreadable
 from neotoma_core.model.values.types import READERS
@@ -129,7 +129,7 @@ class CalendarRows:
             fields["title"] = component.text("SUMMARY") or series.title
         if component.kind == "VEVENT":
             fields |= {"original_start": original} | ({"series": key} if series else {})
-        return f"{key}{OCCURRENCE_MARK}{original}"
+        return f"{key}{OCCURRENCE_SEPARATOR}{original}"
 
     def _check_rule(self, component: Component, entry: Entry, fields: dict[str, Json]) -> None:
         if (replaced := component.first("RECURRENCE-ID")) and "RANGE" in replaced.parameters:

@@ -11,8 +11,8 @@ from neotoma_core.model.values.repeat_rules import Budget, Rule, TooMuch, clock_
 from neotoma_core.model.values.text import quoted
 from neotoma_core.model.values.times import DAY, Unreadable, day_micros, from_micros, to_instant, to_micros, zone_named
 
-OCCURRENCE_MARK = "#occurrence="
-"""Parts an edited occurrence's `external_id` from that of its series, which may arrive in a later file."""
+OCCURRENCE_SEPARATOR = "#occurrence="
+"""Separates an edited occurrence's `external_id` from that of its series, which may arrive in a later file."""
 
 STEPS = 100_000
 """The work allowed to one series in one window."""

@@ -13,17 +13,13 @@ migrations = Migrations("neotoma")
 @migrations()
 def m001_log(db: sqlite_utils.Database) -> None:
     """Lay out the log. The chain covers each payload's salted hash, so a payload can go and leave the chain valid."""
-    db.executescript("""
-        create table log (
-            seq integer primary key, change integer not null, kind text not null,
-            digest blob not null, chain blob not null
-        ) strict;
-        create table payloads (seq integer primary key, salt blob not null, body text not null) strict;
-        create table blobs (
-            hash text not null, part integer not null, data blob not null, primary key (hash, part)
-        ) strict;
-        create table settings (name text primary key, value text not null) strict;
-    """)
+    for name, key, columns in (
+        ("log", "seq", {"seq": int, "change": int, "kind": str, "digest": bytes, "chain": bytes}),
+        ("payloads", "seq", {"seq": int, "salt": bytes, "body": str}),
+        ("blobs", ("hash", "part"), {"hash": str, "part": int, "data": bytes}),
+        ("settings", "name", {"name": str, "value": str}),
+    ):
+        db.create_table(name, columns, pk=key, not_null=set(columns), strict=True)
     _make_append_only(db)
 
 

@@ -39,7 +39,7 @@ def open_store(path: Path) -> Database:
 def _versions(db: Database) -> tuple[int, int]:
     """Return the store's format and reducer versions, which are 0 in an empty file."""
     application = db.value("pragma application_id")
-    if application == 0 and not db.value("select 1 from sqlite_master") and not _is_one_byte(db.path):
+    if application == 0 and not db.utils.schema and not _is_one_byte(db.path):
         return 0, 0
     if application != migrations.APPLICATION_ID:
         raise db.fault("not_a_store")

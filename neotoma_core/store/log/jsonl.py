@@ -15,6 +15,7 @@ from neotoma_core.store.file import migrations
 from neotoma_core.store.file.database import Database
 from neotoma_core.store.log import chain as log
 from neotoma_core.store.projections import replay
+from neotoma_core.store.projections.tables import LIVE
 from neotoma_core.store.session import Session
 
 SIGNATURE = b'{"neotoma_export":'
@@ -66,7 +67,7 @@ def take_in(session: Session, stream: BinaryIO, name: str, dry_run: bool) -> Imp
         replay.replay(db)
         if faults := replay.source_faults(db):
             raise NeotomaError(f"{name} is damaged. {faults[0]} Export it again.")
-        types = dict(db.execute("select type, count(*) from entities where status = 0 group by 1"))
+        types = dict(db.execute(f"select type, count(*) from entities where status = {LIVE} group by 1"))
         change = None if dry_run else ids.change_id(db.value("select max(id) from changes"))
     count = sum(types.values())
     return ImportReport(change_id=change, file=name, format="neotoma", total=count, created=count, types=types)

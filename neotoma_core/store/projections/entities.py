@@ -54,9 +54,6 @@ class Entities:
         self._holders: dict[tuple[int, str], set[int]] = {}
         self._unread: dict[tuple[int, str], set[int]] = {}
 
-    def __len__(self) -> int:
-        return len(self._by_id)
-
     def get(self, entity_id: str) -> Tracked | None:
         """Return the entity with an id, whatever its status."""
         return self._by_id.get(entity_id) or self._load("id = ?", entity_id)

@@ -96,7 +96,7 @@ class Indexes:
         self._entities.forget_marks()
 
     def _index(self, entity: Tracked, new: Snapshot) -> None:
-        """Bring the indexes from the snapshot that they show to a new one, touching only what differs."""
+        """Update the indexes to a new snapshot, writing only the values that differ."""
         old, n, lens, slot = entity.indexed, entity.n, entity.lens, self._entities.slots.make
         if old is new:
             return

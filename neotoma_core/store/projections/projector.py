@@ -19,6 +19,7 @@ from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections import states
 from neotoma_core.store.projections.entities import Entities, Tracked
 from neotoma_core.store.projections.indexes import Indexes
+from neotoma_core.store.projections.tables import ANY_STATUS
 
 BATCH = 2_000
 """How many entities or entries are held in memory between flushes."""
@@ -49,7 +50,7 @@ class Projector:
                 self._db.insert(table, [row])
 
     def note_undos(self) -> set[int]:
-        """Work out which changes are undone, and return those for which that is news."""
+        """Work out which changes are undone, and return those whose state flipped."""
         gone = lineage.retracted(self._db.execute("select change, target from undos"))
         flipped = gone ^ set(
             self._db.column("select id from changes where id in (select target from undos) and undone")
@@ -112,7 +113,7 @@ class Projector:
                 self.indexes.link(entity, relation, target)
 
     def adopt_schemas(self) -> None:
-        """Switch to the schemas now in force, and reduce the entities whose lens is another for it."""
+        """Switch to the schemas now in force, and reduce the entities whose type has another schema."""
         self.flush(forget=True)
         old, new = self.entities.catalog, catalog.current(self._db)
         self.entities.catalog = new
@@ -120,7 +121,7 @@ class Projector:
         types = {old.lens(name).type for name in names if old.lens(name).schema != new.lens(name).schema}
         numbers: list[int] = []
         for name in types:
-            rows = self._db.execute("select n, state from entities where status in (0, 1, 2, 3) and type = ?", (name,))
+            rows = self._db.execute(f"select n, state from entities where {ANY_STATUS} and type = ?", (name,))
             added = added_labels(old.lens(name), new.lens(name))
             # A cell stays for every name that was ever said, so the rest cannot be read any differently.
             numbers += [n for n, state in rows if added is None or added & set(map(label, states.cell_names(state)))]

@@ -137,7 +137,7 @@ def digest(db: Database) -> str:
     """Return a hash of every live entity's id, type, fields, preserved values and links."""
     schemas, found = catalog.current(db), sha256()
     for entity_id, entity_type, state in db.execute(
-        "select id, type, state from entities where +status = 0 order by id"
+        f"select id, type, state from entities where +status = {LIVE} order by id"
     ):
         lens = schemas.lens(entity_type)
         fields, preserved, _, _ = snapshot_of(states.decode(state), lens)
@@ -149,7 +149,7 @@ def digest(db: Database) -> str:
         found.update(canonical([entity_id, entity_type, fields, preserved]).encode())
     links = db.execute(
         "select a.id, relation, b.id from links join entities a on a.n = source join entities b on b.n = target"
-        " where not is_field and b.status = 0 order by 1, 2, 3"
+        f" where not is_field and b.status = {LIVE} order by 1, 2, 3"
     )
     for link in links:
         found.update(canonical(link).encode())

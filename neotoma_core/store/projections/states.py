@@ -2,16 +2,20 @@
 
 import orjson
 
+from neotoma_core.model.history import stamp_of
 from neotoma_core.model.reducer import Cell, Claim, Member, PreservedClaim, State
 from neotoma_core.model.values.text import Json
 
 _ONLY_WINNER = (None,) * (len(Cell._fields) - 1)
+_PRESERVED = Cell._fields.index("preserved")
 
 
 def encode(state: State) -> str:
     """Return a state as JSON that is the same however the state was reached."""
-    cells = {name: (cell[0],) if cell[1:] == _ONLY_WINNER else _trimmed(cell) for name, cell in state.cells.items()}
-    return orjson.dumps((cells, *state[1:]), default=tuple, option=orjson.OPT_SORT_KEYS).decode()
+    cells = {name: (cell.winner,) if cell[1:] == _ONLY_WINNER else _trimmed(cell) for name, cell in state.cells.items()}
+    return orjson.dumps(
+        (cells, state.latest, state.claims, state.deleted), default=tuple, option=orjson.OPT_SORT_KEYS
+    ).decode()
 
 
 def _trimmed(cell: Cell) -> list[object]:
@@ -40,7 +44,7 @@ def _cell(
         winner and Claim(*winner),
         members and {key: Member(*member) for key, member in members.items()},
         preserved and PreservedClaim(*preserved),
-        floor and (floor[0], floor[1]),
+        floor and tuple(floor),
         removed and {key: (at, seq) for key, (at, seq) in removed.items()},
         pin and Claim(*pin),
         dissent and Claim(*dissent),
@@ -49,12 +53,9 @@ def _cell(
 
 def unknown_values(text: str, names: list[str]) -> list[tuple[str, int, Json]]:
     """Return the name, position and value of some fields that the schema lacks, without decoding the whole state."""
-    cells = orjson.loads(text)[0]
-    return [
-        (name, preserved[1], preserved[2])
-        for name in names
-        if name in cells and (preserved := cells[name][2])[2] is not None
-    ]
+    cells, *_ = orjson.loads(text)
+    claims = ((name, cells[name][_PRESERVED]) for name in names if name in cells)
+    return [(name, seq, value) for name, (_, seq, value, _) in claims if value is not None]
 
 
 def cell_names(text: str) -> list[str]:
@@ -64,6 +65,6 @@ def cell_names(text: str) -> list[str]:
 
 def winner_seq(text: str, name: str) -> int | None:
     """Return the position of the entry that last gave a field a value, without decoding the whole state."""
-    cell = Cell(*orjson.loads(text)[0].get(name, ()))
-    claim = cell.pin or cell.winner or max((cell.members or {}).values(), key=lambda member: member[:2], default=None)
-    return claim[1] if claim else None
+    cell = _cell(*orjson.loads(text)[0].get(name, [None]))
+    claim = cell.pin or cell.winner or max((cell.members or {}).values(), key=stamp_of, default=None)
+    return claim.seq if claim else None

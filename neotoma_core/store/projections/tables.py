@@ -22,23 +22,26 @@ class Role(IntEnum):
 
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M* So'"
 
-TABLES = {
-    # Indexes of the log.
-    "changes": """(id integer primary key, seq integer not null, kind text not null, actor text not null,
-                   recorded_at integer not null, zone text not null, key text, undone integer not null default 0)""",
+_LOGGED = {"seq": int, "change": int}
+TABLES: dict[str, dict[str, type] | str] = {
+    # The columns of a table whose key is the first of them, for sqlite-utils.
+    "changes": {"id": int, "seq": int, "kind": str, "actor": str, "recorded_at": int, "zone": str, "key": str,
+                "undone": int},
+    "moves": {**_LOGGED, "origin": str, "target": str, "observations": str},
+    "schemas": {**_LOGGED, "type": str},
+    "sources": {**_LOGGED, "hash": str, "type": str},
+    "suggestions": {**_LOGGED, "suggestion": str},
+    "decisions": {**_LOGGED, "suggestion": str, "verdict": str},
+    # An entity's number is the position of the first entry about it, so a replay gives the same numbers.
+    "entities": {"n": int, "id": str, "written_type": str, "type": str, "status": int, "survivor": str, "name": str,
+                 "state": str, "conflicts": int, "unsettled": int},
+    # What ranking needs of every live message at once. `conversation` is an entity's number, or 0.
+    "messages": {"entity": int, "conversation": int, "at": int, "speaker": str, "length": int},
+    # SQL for what sqlite-utils cannot declare: tables stored in the order of a compound key, and untyped columns.
     "undos": "(change integer, target integer, primary key (change, target)) without rowid",
     "entries": "(entity integer, seq integer, primary key (entity, seq)) without rowid",
     "mentions": "(target integer, seq integer, referrer integer not null, primary key (target, seq)) without rowid",
-    "moves": "(seq integer primary key, change integer, origin text, target text, observations text)",
     "nicknames": "(text text, field text, seq integer, change integer, target text, primary key (text, field, seq))",
-    "schemas": "(seq integer primary key, change integer not null, type text not null)",
-    "sources": "(seq integer primary key, change integer not null, hash text not null, type text)",
-    "suggestions": "(seq integer primary key, change integer not null, suggestion text not null)",
-    "decisions": "(seq integer primary key, change integer not null, suggestion text not null, verdict text not null)",
-    # An entity's number is the position of the first entry about it, so a replay gives the same numbers.
-    "entities": """(n integer primary key, id text not null unique, written_type text not null, type text not null,
-                    status integer not null, survivor text, name text not null, state text not null,
-                    conflicts integer not null, unsettled integer not null)""",
     # A slot is a short number for a type, a name and a role. A type's own slot is stamped anew when an entity changes.
     "slots": "(id integer primary key, type text not null, role integer not null, name text not null, stamp)",
     # The current values of live entities, as keys that compare by their type.
@@ -50,37 +53,36 @@ TABLES = {
     # The timeline. A changed item has no field; a date is stored as its midnight in UTC, with `all_day` set.
     "moments": """(entity integer, field text, seq integer, at integer, all_day integer, type integer not null,
                    primary key (entity, field, seq, at, all_day)) without rowid""",
-    # What ranking needs of every live message at once. `conversation` is an entity's number, or 0.
-    "messages": """(entity integer primary key, conversation integer not null, at integer not null,
-                    speaker text not null, length integer not null)""",
-}
+}  # fmt: skip
 
-_INDEXES = (
-    "changes_time on changes (recorded_at)",
+_INDEXES = {
+    "changes_time": ["recorded_at"], "entries_seq": ["seq"], "sources_hash": ["hash"], "links_target": ["target"],
+    "entities_type": ["status", "type"], "slots_name": ["type", "role", "name"], "vals_value": ["slot", "value"],
+    "marks_value": ["slot", "value"], "moments_at": ["type", "all_day", "at", "seq"], "moments_seq": ["type", "seq"],
+}  # fmt: skip
+"""The columns of each index, whose name starts with its table's."""
+_PARTIAL = (
     "changes_key on changes (key) where key is not null",
-    "entries_seq on entries (seq)",
-    "sources_hash on sources (hash)",
-    "entities_type on entities (status, type)",
     "entities_conflicts on entities (conflicts) where conflicts",
     "entities_unsettled on entities (unsettled) where unsettled",
-    "slots_name on slots (type, role, name)",
-    "vals_value on vals (slot, value)",
-    "marks_value on marks (slot, value)",
-    "links_target on links (target)",
-    "moments_at on moments (type, all_day, at, seq)",
-    "moments_seq on moments (type, seq)",
 )
 
 
 def create_projections(db: Database) -> None:
     """Replace the projections with empty ones, and drop what `consolidate` derived from them."""
-    consolidated = db.column("select name from main.sqlite_master where type = 'table' and name glob 'recall_*'")
-    for name in (*TABLES, "words", *consolidated):
-        db.execute(f"drop table if exists main.{name}")
-    for name, definition in TABLES.items():
-        db.execute(f"create table main.{name} {definition}")
-    for index in _INDEXES:
+    for name in (*TABLES, "words", *(name for name in db.utils.table_names() if name.startswith("recall_"))):
+        db.execute(f"drop table if exists main.{name}")  # Never the table of an attached store, which `verify` has.
+    for name, columns in TABLES.items():
+        if isinstance(columns, str):
+            db.execute(f"create table main.{name} {columns}")
+        else:
+            db.utils.create_table(name, columns, pk=next(iter(columns)))
+    db.utils.table("entities").create_index(["id"], "entities_id", unique=True)
+    for name, indexed in _INDEXES.items():
+        db.utils.table(name.partition("_")[0]).create_index(indexed, name)
+    for index in _PARTIAL:
         db.execute(f"create index main.{index}")
+    # `enable_fts` would index another table's columns, and this text is prepared and kept nowhere else.
     db.execute(f'create virtual table main.words using fts5(name, body, tokenize="{TOKENIZER}")')
 
 

@@ -14,13 +14,13 @@ from neotoma_core.model.values.times import zone_named
 from neotoma_core.model.values.types import text_key
 from neotoma_core.store.file.database import IN_LIST, Database, in_form, listed
 from neotoma_core.store.projections.entities import Entities, Tracked
-from neotoma_core.store.projections.tables import Role
+from neotoma_core.store.projections.tables import EXISTS, Role
 
 _SHOWN = 5
 
 
 def marks_of_text(text: str, lens: Lens) -> Marks:
-    """Return the marks that text would be, as each of a type's keys and as its name."""
+    """Return the marks of a text, read as each of a type's keys and as its name."""
     names = (*lens.keys, *filter(None, [lens.by_name]))
     return marks_said(lens.read(dict.fromkeys(names, text), {}, zone_named("UTC")), lens)
 
@@ -101,7 +101,7 @@ def resolve(db: Database, entities: Entities, given: object, types: Collection[s
     if not found:
         fix = "Look for it with `neotoma search`, and use its id."
         raise NotFound(f"No entity is called {quoted(text)}.", code="no_entity", fix=fix, name=text)
-    choices = [{"id": e.id, "type": e.lens.type, "name": e.name, "detail": _telling(e)} for e in found[:_SHOWN]]
+    choices = [{"id": e.id, "type": e.lens.type, "name": e.name, "detail": _detail(e)} for e in found[:_SHOWN]]
     options = ", ".join(f"{one['id']} ({one['detail']})" for one in choices) + " and more" * (len(found) > _SHOWN)
     cause, fix = f"{quoted(text)} names several entities: {options}.", "Use the id of the one you mean."
     raise NeedsChoice(cause, code="ambiguous_name", fix=fix, argument="entity_id", choices=choices, name=text)
@@ -114,14 +114,13 @@ def _named(db: Database, entities: Entities, text: str, types: Iterable[str]) ->
         return found
     # A record never matches a payment or a nameless entity by its words, but a person may point at one that way.
     numbers = db.column(
-        f"select n from entities where status in (0, 1) and type in {IN_LIST}"
-        f" and {in_form('fold', 'name')} = ? limit ?",
+        f"select n from entities where {EXISTS} and type in {IN_LIST} and {in_form('fold', 'name')} = ? limit ?",
         (listed(lens.type for lens in lenses), fold(clip(text, NAME_LENGTH)), _SHOWN + 1),
     )
     return [entities.candidate(number) for number in numbers]
 
 
-def _telling(entity: Tracked) -> str:
+def _detail(entity: Tracked) -> str:
     lens, fields = entity.lens, entity.snapshot.fields
     names = (*lens.identity.keys, *(field.name for field in lens.dated), EXTERNAL_ID)
     detail = next((fields[name] for name in names if name in fields), None)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from neotoma_core.model.schema.definition import EXTERNAL_ID
-from neotoma_core.model.values.recurrence import OCCURRENCE_MARK, STEPS, Series, read_series, read_zone
+from neotoma_core.model.values.recurrence import OCCURRENCE_SEPARATOR, STEPS, Series, read_series, read_zone
 from neotoma_core.model.values.repeat_rules import Budget, TooMuch, read_stamp
 from neotoma_core.model.values.text import Json, counted, quoted
 from neotoma_core.model.values.times import Unreadable, from_micros, instant_text
@@ -26,7 +26,7 @@ _WARNINGS = 20
 
 @dataclass
 class Expansion:
-    """What was done with a timeline's recurring events."""
+    """The recurring events that a timeline expanded, and the faults of those that it could not."""
 
     series: dict[int, Series] = field(default_factory=dict)
     edited: set[int] = field(default_factory=set)
@@ -88,8 +88,8 @@ def expand(
                     raise
                 # Some calendars write "for ever" as an end thousands of years away.
                 budgets.append(Budget(min(STEPS, left)))
-                left -= budgets[1].steps
-                places, is_cut = series.places(since, until, horizon, budgets[1], cut_all=True), True
+                left -= budgets[-1].steps
+                places, is_cut = series.places(since, until, horizon, budgets[-1], cut_all=True), True
         except Unreadable as reason:
             fix = "Ask for a shorter range, or mend" if isinstance(reason, TooMuch) else "Mend"
             result.faults.append(f"{quoted(entity.name)} is shown only at its start: {reason}. {fix} its recurrence.")
@@ -126,14 +126,14 @@ def _series(reader: Reader, entity: Tracked, seq: int, start: date) -> Series:
 
 
 def _replaced(reader: Reader, edited: set[int]) -> dict[str, list[str]]:
-    """Return the starts that other events have taken over, by their series' id or `external_id`, and note those."""
+    """Return the starts that edited occurrences replace, by series id or `external_id`, and add those to `edited`."""
     slots = [reader.slots.find(EVENT, Role.FIELD, name) for name in ("series", "original_start")]
     replaced: dict[str, list[str]] = {}
     for number in reader.db.column("select distinct entity from vals where slot in (?, ?)", slots):
         entity = reader.entities.candidate(number)
         fields = entity.snapshot.fields
         series = reader.entities.surviving(_text(fields, "series")) if "series" in fields else None
-        key = series.id if series else _text(fields, EXTERNAL_ID).rpartition(OCCURRENCE_MARK)[0]
+        key = series.id if series else _text(fields, EXTERNAL_ID).rpartition(OCCURRENCE_SEPARATOR)[0]
         if key and key != entity.id and "start" in fields:
             edited.add(number)
             replaced.setdefault(key, []).append(_text(fields, "original_start") or _text(fields, "start"))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model import ids
 from neotoma_core.model.explain import explain_policy, judge
-from neotoma_core.model.history import CLAIMS, VISIBILITY, Entry
+from neotoma_core.model.history import CLAIMS, VISIBILITY, Entry, stamp_of
 from neotoma_core.model.lineage import SOURCE_MESSAGE
 from neotoma_core.model.records import checked_text
 from neotoma_core.model.reducer import reduce
@@ -42,15 +42,8 @@ def source_of(db: Database, payload: dict[str, Json], actor: str) -> Source:
     if "source" not in payload:
         return Source(kind="write", name=f"written by {actor}", actor=actor)
     place, line, last_line, *_ = payload["place"]
-    name = chain.payload_at(db, payload["source"])["name"]
-    return Source(
-        kind="file",
-        id=f"src_{payload['source']}",
-        name=name,
-        place=place,
-        line=line or None,
-        last_line=last_line or None,
-    )
+    name = chain.payload_at(db, seq := payload["source"])["name"]
+    return Source(kind="file", id=f"src_{seq}", name=name, place=place, line=line or None, last_line=last_line or None)
 
 
 def attribution(db: Database, entry: Entry) -> dict[str, Json]:
@@ -130,7 +123,7 @@ def why(reader: Reader, entity: Tracked, field: str, window: Window) -> Provenan
     turns = [turn for turn in trace(_entries(reader, entity), lens) if _mentions(turn.reading, name)]
     said = [turn for turn in turns if turn.entry.kind in CLAIMS]
     origin = snapshot.origins.get(name) or snapshot.preserved_origins.get(name)
-    said.sort(key=lambda turn: (bool(origin and turn.entry.seq == origin.seq), turn.entry[:2]), reverse=True)
+    said.sort(key=lambda turn: (bool(origin and turn.entry.seq == origin.seq), stamp_of(turn.entry)), reverse=True)
 
     def evidence(turn: Turn) -> Evidence:
         outcome, explanation = judge(turn, name, entity.state, snapshot, lens)
@@ -147,7 +140,9 @@ def why(reader: Reader, entity: Tracked, field: str, window: Window) -> Provenan
         )
 
     lens_field = lens.fields.get(name)
-    brought = _bringers(said, name, lens, elements(snapshot.fields.get(name))) if lens_field and lens_field.list else []
+    by_element = (
+        _contributors(said, name, lens, elements(snapshot.fields.get(name))) if lens_field and lens_field.list else []
+    )
     shown = [evidence(turn) for turn in said[window.slice]]
     policy, explanation = explain_policy(name, entity.state, snapshot, lens)
     targets = [target for turn in said[window.slice] for target in refs_in({name: turn.reading.values.get(name)}, lens)]
@@ -159,7 +154,7 @@ def why(reader: Reader, entity: Tracked, field: str, window: Window) -> Provenan
         explanation=explanation,
         observations=shown,
         total=len(said),
-        elements=[Element(value=value, observation=evidence(turn)) for value, turn in brought],
+        elements=[Element(value=value, observation=evidence(turn)) for value, turn in by_element],
         admitted=_admission(reader.db, lens, name) if lens_field else None,
         names=reader.names([*targets, *refs_in({name: snapshot.fields.get(name)}, lens)]),
     )
@@ -171,18 +166,18 @@ def _keys_for(entry: Entry, name: str, lens: Lens) -> list[str]:
     return [key for key, field in lens.plan(tuple(entry.fields)) if field and field.name == name]
 
 
-def _bringers(said: list[Turn], name: str, lens: Lens, held: list[Json]) -> list[tuple[Json, Turn]]:
+def _contributors(said: list[Turn], name: str, lens: Lens, held: list[Json]) -> list[tuple[Json, Turn]]:
     """Pair each element with the observation that last brought it into a union, or with the winner of a plain list."""
     key = lens.fields[name].key
     if lens.fields[name].merge != "union" or (said and said[0].entry.payload.get("pin")):
         return [(value, said[0]) for value in held]
-    bringers: dict[object, Turn] = {}
-    for turn in sorted(said, key=lambda turn: turn.entry[:2]):
+    contributors: dict[object, Turn] = {}
+    for turn in sorted(said, key=lambda turn: stamp_of(turn.entry)):
         had = set(map(key, elements(turn.before.fields.get(name))))
         for element in map(key, elements(turn.reading.values.get(name))):
-            if element not in had or element not in bringers:
-                bringers[element] = turn
-    return [(value, bringers[key(value)]) for value in held]
+            if element not in had or element not in contributors:
+                contributors[element] = turn
+    return [(value, contributors[key(value)]) for value in held]
 
 
 def _admission(db: Database, lens: Lens, name: str) -> Admission | None:

@@ -14,7 +14,7 @@ from neotoma_core.model.values.text import quoted, slug
 from neotoma_core.results import Entity, Found, Link, Mention, Page, Relative
 from neotoma_core.store.file.database import IN_LIST, in_form, listed
 from neotoma_core.store.projections.entities import Tracked
-from neotoma_core.store.projections.tables import DELETED, Role
+from neotoma_core.store.projections.tables import DELETED, LIVE, Role
 from neotoma_core.store.query.reader import Reader, Window
 from neotoma_core.store.query.selection import Selection, Sql, joined
 
@@ -128,7 +128,7 @@ def reach(reader: Reader, start: Tracked, hops: int, relation: str | None = None
     only = "and (?2 is null or relation = ?2)"
     sql = (
         "select target from links join entities on n = target"
-        f" where source in (select value from json_each(?1)) and +status = 0 {only}"
+        f" where source in (select value from json_each(?1)) and +status = {LIVE} {only}"
         f" union select source from links where target in (select value from json_each(?1)) {only}"
     )
     for distance in range(1, hops + 1):
@@ -141,9 +141,9 @@ def reach(reader: Reader, start: Tracked, hops: int, relation: str | None = None
 def links_of(reader: Reader, number: int) -> list[tuple[str, bool, Mention]]:
     """Return an entity's links with live ones: each relation, whether it leads away, and its other end."""
     rows = reader.db.execute(
-        "select relation, 1, id, type, name from links join entities on n = target where source = ?1 and +status = 0"
-        " union select relation, 0, id, type, name from links join entities on n = source where target = ?1"
-        " order by 1, 2, 3",
+        "select relation, 1, id, type, name from links join entities on n = target where source = ?1"
+        f" and +status = {LIVE} union select relation, 0, id, type, name from links join entities on n = source"
+        " where target = ?1 order by 1, 2, 3",
         (number,),
     )
     return [(how, bool(out), Mention(id=other, type=kind, name=name)) for how, out, other, kind, name in rows]

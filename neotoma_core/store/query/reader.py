@@ -14,6 +14,7 @@ from neotoma_core.model.values.types import elements
 from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.log import catalog
 from neotoma_core.store.projections.entities import Entities, Tracked
+from neotoma_core.store.projections.tables import ANY_STATUS, LIVE
 from neotoma_core.store.query import names
 
 
@@ -58,9 +59,7 @@ class Reader:
     def lens(self, entity_type: object) -> Lens:
         """Return the lens of a type that has a schema or has had an entity."""
         lens = self.catalog.lens(type_name(entity_type))
-        if lens.schema or self.db.value(
-            "select 1 from entities where status in (0, 1, 2, 3) and type = ?", (lens.type,)
-        ):
+        if lens.schema or self.db.value(f"select 1 from entities where {ANY_STATUS} and type = ?", (lens.type,)):
             return lens
         near = nearest(lens.type, {*self.catalog.schemas, *self.counts()})
         hint, fix = (f" Did you mean {near}?", "") if near else ("", "`neotoma schema list` shows the types.")
@@ -70,7 +69,7 @@ class Reader:
 
     def counts(self) -> dict[str, int]:
         """Return how many live entities each type has."""
-        return dict(self.db.execute("select type, count(*) from entities where status = 0 group by type"))
+        return dict(self.db.execute(f"select type, count(*) from entities where status = {LIVE} group by type"))
 
     def names(self, entity_ids: Iterable[str]) -> dict[str, str]:
         """Return the current names of some entities."""

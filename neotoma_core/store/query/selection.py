@@ -14,7 +14,7 @@ from neotoma_core.model.values.text import as_text, fold, label, quoted, slug
 from neotoma_core.model.values.types import LONG_KEY, elements, text_key
 from neotoma_core.store.file.database import IN_LIST, listed
 from neotoma_core.store.projections import states
-from neotoma_core.store.projections.tables import Role
+from neotoma_core.store.projections.tables import LIVE, Role
 from neotoma_core.store.query import names
 from neotoma_core.store.query.reader import Reader
 
@@ -67,7 +67,7 @@ class Selection:
             )
         self.is_whole_type = not (wanted or unwanted) and among is None
         if not wanted:
-            wanted.append(Sql("select n as entity from entities where status = 0 and type = ?", (lens.type,)))
+            wanted.append(Sql(f"select n as entity from entities where status = {LIVE} and type = ?", (lens.type,)))
         self._wanted, self._unwanted = wanted, unwanted
 
     @cached_property
@@ -137,18 +137,18 @@ class Selection:
 
     def _having(self, field: LensField, condition: Condition) -> Sql:
         _, operator, text = condition
-        slots = (self.slot(field), self.slot(field, Role.PRESERVED))
+        slot, preserved_slot = self.slot(field), self.slot(field, Role.PRESERVED)
         if not text:
             if operator not in ("=", "!="):
                 raise NeotomaError(f"{field.name}{operator} lacks its value. Write one after the {operator}.")
-            return Sql("select entity from vals where slot in (?, ?)", slots)
+            return Sql("select entity from vals where slot in (?, ?)", (slot, preserved_slot))
         allowed = _OPERATORS.get(field.type, ("~", "<"))
         if operator not in ("=", "!=") and operator[0].replace(">", "<") not in allowed:
             raise NeotomaError(
                 f"{operator} does not apply to {field.name}, which is of type {field.type}. Use = or !=."
             )
         if field.type == "ref":
-            return self._referring(field, operator, text, slots)
+            return self._referring(field, operator, text, slot, preserved_slot)
         texts, operator = filters.spellings(text, field), operator.replace("!=", "=")
         if operator == "~":
             test = self._containing(field, texts[0])
@@ -156,21 +156,16 @@ class Selection:
             test = self._in_time(operator, str(filters.key_of(texts[0], field, self._reader.zone)))
         else:
             keys = tuple(filters.key_of(one, field, self._reader.zone) for one in texts)
-            test = (
-                Sql(f"value in ({','.join('?' * len(keys))})", keys)
-                if operator == "="
-                else Sql(f"value {operator} ?", keys[:1])
-            )
-        return Sql(f"select entity from vals where slot = ? and ({test.text})", (slots[0], *test.parameters))
+            any_of = Sql(f"value in ({','.join('?' * len(keys))})", keys)
+            test = any_of if operator == "=" else Sql(f"value {operator} ?", (keys[0],))
+        return Sql(f"select entity from vals where slot = ? and ({test.text})", (slot, *test.parameters))
 
-    def _referring(self, field: LensField, operator: str, text: str, slots: tuple[int, int]) -> Sql:
+    def _referring(self, field: LensField, operator: str, text: str, slot: int, preserved_slot: int) -> Sql:
         """Match the entities that a name leads to, and the same text where it was left unresolved."""
         reader, texts = self._reader, filters.spellings(text, field)
         if operator == "~":
-            targets = reader.db.execute(
-                "select id, name from entities where id in (select value from vals where slot = ?)", slots[:1]
-            )
-            ids = [entity_id for entity_id, name in targets if fold(texts[0]) in fold(name)]
+            targets = "select id, name from entities where id in (select value from vals where slot = ?)"
+            ids = [one for one, name in reader.db.execute(targets, (slot,)) if fold(texts[0]) in fold(name)]
             preserved = Sql("instr(value, ?)", (fold(texts[0]),))
         else:
             types = field.definition.targets or names.all_types(reader.db)
@@ -181,7 +176,7 @@ class Selection:
             preserved = Sql(f"value in {IN_LIST}", (listed(map(text_key, texts)),))
         return Sql(
             f"select entity from vals where (slot = ? and value in {IN_LIST}) or (slot = ? and {preserved.text})",
-            (slots[0], listed(ids), slots[1], *preserved.parameters),
+            (slot, listed(ids), preserved_slot, *preserved.parameters),
         )
 
     def _containing(self, field: LensField, text: str) -> Sql:

@@ -16,7 +16,7 @@ from neotoma_core.store.log.past import Past, entries_at
 from neotoma_core.store.query.occurrences import Expansion
 from neotoma_core.store.query.provenance import attribution
 from neotoma_core.store.query.reader import Reader, Window, refs_in
-from neotoma_core.store.query.timeline_scans import Scope, horizon, lanes_of, midnight
+from neotoma_core.store.query.timeline_scans import Scope, horizon, midnight, scans_of
 
 Period = Literal["day", "week", "month", "year"]
 
@@ -33,19 +33,19 @@ class _Moment(NamedTuple):
 def timeline(reader: Reader, scope: Scope, newest_first: bool, window: Window) -> Timeline:
     """Return a page of the timeline."""
     db, direction, total, parts = reader.db, " desc" if newest_first else "", 0, []
-    lanes, expansion = lanes_of(reader, scope)
-    for lane in lanes:
-        sql, parameters = lane.whole
+    scans, expansion = scans_of(reader, scope)
+    for scan in scans:
+        sql, parameters = scan.whole
         if count := db.value(f"select count(*) {sql}", parameters):
             total += count
-            order = ", ".join(name + direction for name in dict.fromkeys((lane.column, "seq", "entity", "field", "at")))
+            order = ", ".join(name + direction for name in dict.fromkeys((scan.column, "seq", "entity", "field", "at")))
             rows = db.execute(
-                f"select {lane.column}, seq, entity, field, at, all_day {sql} order by {order} limit ?",
+                f"select {scan.column}, seq, entity, field, at, all_day {sql} order by {order} limit ?",
                 (*parameters, window.offset + window.limit),
             )
             # A date takes its place among instants at the start of the reader's day.
             parts.append(
-                [_Moment(midnight(reader, lane.day(reader, n)) if lane.is_dates else n, *rest) for n, *rest in rows]
+                [_Moment(midnight(reader, scan.day(reader, n)) if scan.is_dates else n, *rest) for n, *rest in rows]
             )
     moments = list(islice(heapq.merge(*parts, reverse=newest_first), window.offset, window.offset + window.limit))
     turns = _turns(reader, moments)
@@ -110,17 +110,17 @@ def activity(reader: Reader, scope: Scope, period: Period) -> Page[Activity]:
         raise NeotomaError(f"{quoted(str(period))} is not a period. Use day, week, month or year.")
     db = reader.db
     counts: Counter[tuple[date, str]] = Counter()
-    for lane in lanes_of(reader, scope)[0]:
+    for scan in scans_of(reader, scope)[0]:
         # One count of an index range for each period that has items, so no item is ever read.
-        start = lane.start
+        start = scan.start
         while True:
-            sql, parameters = lane.between(start, lane.end)
-            if (first := db.value(f"select min({lane.column}) {sql}", parameters)) is None:
+            sql, parameters = scan.between(start, scan.end)
+            if (first := db.value(f"select min({scan.column}) {sql}", parameters)) is None:
                 break
-            day, following = _period_around(lane.day(reader, first), period)
-            start = max(first + 1, lane.place(reader, midnight(reader, following))) if following else lane.end
-            sql, parameters = lane.between(first, start)
-            counts[day, lane.type] += db.value(f"select count(*) {sql}", parameters)
+            day, following = _period_around(scan.day(reader, first), period)
+            start = max(first + 1, scan.place(reader, midnight(reader, following))) if following else scan.end
+            sql, parameters = scan.between(first, start)
+            counts[day, scan.type] += db.value(f"select count(*) {sql}", parameters)
     items = [Activity(day=day, type=name, count=count) for (day, name), count in sorted(counts.items())]
     return Page[Activity](items=items, total=len(items))
 

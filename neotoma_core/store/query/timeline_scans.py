@@ -1,4 +1,4 @@
-"""Shares a timeline's items out into lanes, each of which one index holds in order."""
+"""Plans a timeline as index range scans, each of which returns its items in order."""
 
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
@@ -65,8 +65,8 @@ def scope_of(
     return Scope(numbers, filters.get("entity_type"), filters.get("kind"), clock, first, last, *narrowing)
 
 
-class Lane(NamedTuple):
-    """The items of one type that lie on one scale: dates, instants, or positions in the log."""
+class Scan(NamedTuple):
+    """A range scan over one type's items, ordered by date, by instant or by position in the log."""
 
     type: str
     column: str
@@ -77,7 +77,7 @@ class Lane(NamedTuple):
     end: int
 
     def between(self, start: int, end: int) -> Sql:
-        """Return the `from` and `where` of this lane's items in a part of its range."""
+        """Return the `from` and `where` of this scan's items in a part of its range."""
         text = f"from {self.table} moments where {self.where.text} and {self.column} >= ? and {self.column} < ?"
         return Sql(text, (*self.where.parameters, max(start, self.start), min(end, self.end)))
 
@@ -86,7 +86,7 @@ class Lane(NamedTuple):
         return self.between(self.start, self.end)
 
     def place(self, reader: Reader, moment: int) -> int:
-        """Return the first point on this lane's scale that is at or after a moment."""
+        """Return the first value of the scanned column that is at or after a moment."""
         if self.column == "seq":
             after = changes.last_before(reader.db, moment - 1) + 1
             return int(reader.db.value("select seq from changes where id = ?", (after,)) or _END)
@@ -96,7 +96,7 @@ class Lane(NamedTuple):
         return day_micros(day) + (DAY if midnight(reader, day) < moment else 0)
 
     def day(self, reader: Reader, place: int) -> date:
-        """Return the reader's day for a point on this lane's scale."""
+        """Return the reader's day for a value of the scanned column."""
         if self.column == "seq":
             place = reader.db.value(
                 "select recorded_at from log join changes on id = change where log.seq = ?", (place,)
@@ -116,8 +116,8 @@ def horizon(reader: Reader, scope: Scope) -> date:
     return date(min(day.year + 1, date.max.year), day.month, 1) + timedelta(days=day.day - 1) * (day.year < 9999)
 
 
-def lanes_of(reader: Reader, scope: Scope) -> tuple[list[Lane], Expansion]:
-    """Return the lanes of a timeline, and what became of its recurring events."""
+def scans_of(reader: Reader, scope: Scope) -> tuple[list[Scan], Expansion]:
+    """Return the scans of a timeline, and the expansion of its recurring events."""
     if scope.clock not in ("observed", "recorded"):
         raise NeotomaError(f'{quoted(str(scope.clock))} is not a clock. Use "observed" or "recorded".')
     if scope.since is not None and scope.until is not None and scope.until < scope.since:
@@ -133,32 +133,32 @@ def lanes_of(reader: Reader, scope: Scope) -> tuple[list[Lane], Expansion]:
         reader.db.execute(f"insert into {table} select * from moments where {entities.text}", entities.parameters)
     wanted = None if scope.entity_type is None else reader.lens(scope.entity_type).type
     scales = [("seq", None)] if scope.clock == "recorded" else [("at", True), ("at", False)]
-    lanes = []
+    scans = []
     for slot, name in reader.db.execute("select id, type from slots where role = ?", (Role.TYPE,)).fetchall():
         for column, is_dates in scales if wanted in (None, name) else ():
             own = Sql(f"type = {slot}" + ("" if is_dates is None else f" and all_day = {int(is_dates)}"))
-            lane = Lane(name, column, bool(is_dates), table, joined(" and ", [own, *tests]), -_END, _END)
-            start = -_END if scope.since is None else lane.place(reader, scope.since)
-            lanes.append(
-                lane._replace(start=start, end=_END if scope.until is None else lane.place(reader, scope.until))
+            scan = Scan(name, column, bool(is_dates), table, joined(" and ", [own, *tests]), -_END, _END)
+            start = -_END if scope.since is None else scan.place(reader, scope.since)
+            scans.append(
+                scan._replace(start=start, end=_END if scope.until is None else scan.place(reader, scope.until))
             )
-    events = {lane.is_dates: lane for lane in lanes if lane.type == occurrences.EVENT}
+    events = {scan.is_dates: scan for scan in scans if scan.type == occurrences.EVENT}
     if events and scope.clock == "observed" and scope.kind != "changed" and occurrences.any_recurring(reader):
-        return _with_occurrences(reader, scope, lanes, events, joined(" and ", [Sql("1"), *tests]))
-    return lanes, Expansion()
+        return _with_occurrences(reader, scope, scans, events, joined(" and ", [Sql("1"), *tests]))
+    return scans, Expansion()
 
 
 def _with_occurrences(
-    reader: Reader, scope: Scope, lanes: list[Lane], events: dict[bool, Lane], where: Sql
-) -> tuple[list[Lane], Expansion]:
-    """Give the occurrences of recurring events two lanes of their own, beside those of the other events."""
+    reader: Reader, scope: Scope, scans: list[Scan], events: dict[bool, Scan], where: Sql
+) -> tuple[list[Scan], Expansion]:
+    """Give the occurrences of recurring events two scans of their own, beside those of the other events."""
     stop = midnight(reader, horizon(reader, scope)) if scope.until is None else scope.until
-    windows = {is_dates: (lane.start, lane.end, lane.place(reader, stop)) for is_dates, lane in events.items()}
+    windows = {is_dates: (scan.start, scan.end, scan.place(reader, stop)) for is_dates, scan in events.items()}
     expansion = occurrences.expand(reader, events[True].table, where, windows, is_open=scope.until is None)
-    shared = [lane for lane in lanes if lane.type != occurrences.EVENT]
-    for lane in events.values():
-        shared.append(lane._replace(where=joined(" and ", [lane.where, occurrences.NOT_EXPANDED])))
-        shared.append(lane._replace(table=occurrences.TABLE))
+    shared = [scan for scan in scans if scan.type != occurrences.EVENT]
+    for scan in events.values():
+        shared.append(scan._replace(where=joined(" and ", [scan.where, occurrences.NOT_EXPANDED])))
+        shared.append(scan._replace(table=occurrences.TABLE))
     return shared, expansion
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Context, Decimal
 from functools import lru_cache
+from typing import NamedTuple
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.records import checked_text
@@ -19,6 +20,12 @@ from neotoma_core.store.query.selection import Selection
 
 _PERIODS = {"year": 4, "month": 7, "day": 10}
 _EXACT = Context(prec=400)
+
+
+class _Group(NamedTuple):
+    is_text: bool
+    key: Key | None
+    currency: str | None
 
 
 @dataclass
@@ -39,20 +46,22 @@ def totals(reader: Reader, selection: Selection, by: str | None, summed: str | N
         raise NeotomaError(f"{amount.name} cannot be summed. Name a field that holds one integer or decimal.")
     rows = _grouped(reader, selection, group, amount, period)
     read = lru_cache(None)(decimal_from_key if amount and amount.type == "decimal" else Decimal)
-    tallies: dict[tuple[bool, Key | None, str | None], _Tally] = {}
+    tallies: dict[_Group, _Tally] = {}
     for is_text, key, currency, numbers, count, example in rows:
         key = _period(key, _PERIODS[period], reader) if period and key else key
-        tally = tallies.setdefault((bool(is_text), key, (currency or "")[3:] or None), _Tally(example))
+        tally = tallies.setdefault(
+            _Group(bool(is_text), key, (currency or "").removeprefix(" / ") or None), _Tally(example)
+        )
         tally.count += count
         for number, times in Counter((numbers or "").split()).items():
             tally.sum = _EXACT.fma(read(number), times, tally.sum)
     in_order = group and group.type in ("date", "datetime", "integer", "decimal")
     ranked = sorted(
-        tallies.items(),
-        key=lambda item: (item[0][1] is None, 0 if in_order else -item[1].count, item[0][1] or 0, item[0][2] or ""),
+        tallies, key=lambda g: (g.key is None, 0 if in_order else -tallies[g].count, g.key or 0, g.currency or "")
     )
     items = []
-    for (is_text, key, currency), tally in ranked[window.slice]:
+    for one in ranked[window.slice]:
+        (is_text, key, currency), tally = one, tallies[one]
         value, shown = (key, str(key)) if period and key else _value(reader, group, key, tally.example, is_text)
         total = _written(tally.sum, is_money=currency is not None) if amount else None
         items.append(
@@ -89,7 +98,8 @@ def _grouped(
 def _currency_slots(reader: Reader, selection: Selection, amount: LensField) -> list[int]:
     """Return where an amount's currency may stand: in `currency` or `<amount>_currency`, even if preserved."""
     wanted = ("currency", "currencycode", label(amount.name) + "currency")
-    rows = reader.db.execute("select id, name from slots where type = ? and role < 2", (selection.lens.type,))
+    key = (selection.lens.type, Role.FIELD, Role.PRESERVED)
+    rows = reader.db.execute("select id, name from slots where type = ? and role in (?, ?)", key)
     return [slot for slot, name in rows if label(name) in wanted]
 
 

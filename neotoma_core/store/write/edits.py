@@ -1,4 +1,4 @@
-"""Writes that are not records: corrections, links, and the life of an entity."""
+"""Writes that are not records: corrections, links, deletions, merges and splits."""
 
 from collections.abc import Callable, Iterable, Mapping
 
@@ -150,7 +150,7 @@ def link(writer: Writer, from_id: object, relation: str, to_id: object) -> Outco
 
 
 def link_once(writer: Writer, from_id: object, relation: str, to_id: object) -> bool:
-    """Link two entities, and tell whether that is news."""
+    """Link two entities, and tell whether the link is new."""
     source, name, _, target = _ends(writer, from_id, relation, to_id)
     writer.flush()
     had = writer.db.value(

@@ -31,7 +31,7 @@ _LISTED = 200
 
 
 @dataclass
-class _Plan:
+class _Erasure:
     entity: Tracked
     redactor: Redactor
     marks: dict[str, set[str]]
@@ -69,8 +69,8 @@ def _tombstone(marks: dict[str, set[str]]) -> dict[str, Json]:
     return {"salt": salt, "marks": hashes}
 
 
-def _undone_doubles(db: Database, past: Past, marks: dict[str, set[str]], lens: Lens) -> Iterator[Entry]:
-    """Yield the entries of entities that were undone whole, and that an import would take for this one."""
+def _undone_duplicates(db: Database, past: Past, marks: dict[str, set[str]], lens: Lens) -> Iterator[Entry]:
+    """Yield the entries of wholly undone entities that have this entity's key or name."""
     tombstone = _tombstone(marks)
     for vacant in db.column("select id from entities where type = ? and +status = ?", (lens.type, VACANT)):
         entries = past.written_to([vacant]) if len(past.family(vacant)) == 1 else []
@@ -87,22 +87,22 @@ def _bindings(db: Database, past: Past) -> dict[int, dict[str, dict[str, str]]]:
     return bound
 
 
-def _subject(reader: Reader, past: Past, entity: Tracked) -> _Plan:
-    """Work out an entity's own entries, and the ids and names by which others know it."""
+def _subject(reader: Reader, past: Past, entity: Tracked) -> _Erasure:
+    """Find an entity's own entries, and the ids and names by which others know it."""
     db, lens, family = reader.db, entity.lens, past.family(entity.id)
     written = past.written_to(family)
     # Undone entries too: they are still in the log.
     groups = lineage.assign(written, past.moves)
     own = groups.pop(entity.id, [])
-    doubles = list(_undone_doubles(db, past, _marks(own, lens), lens))
-    ids = {member for member in family if past.survivor(member) == entity.id} | {entry.entity for entry in doubles}
-    seqs = {entry.seq for entry in (*own, *doubles)}
+    duplicates = list(_undone_duplicates(db, past, _marks(own, lens), lens))
+    ids = {member for member in family if past.survivor(member) == entity.id} | {entry.entity for entry in duplicates}
+    seqs = {entry.seq for entry in (*own, *duplicates)}
     # A merge copies values to its survivor, and they stay in the log when it is undone.
     moves = db.execute("select change, origin from moves").fetchall()
     changes = {change for change, origin in moves if change in past.gone and origin in ids}
     copies = {e.seq for e in written if e.change in changes and e.payload.get("match") == "kept through a merge"}
     seqs |= {e.seq for e in written if e.payload.get("observation") in seqs or (e.entity in ids and not e.fields)}
-    marks = _marks([*own, *doubles], lens)
+    marks = _marks([*own, *duplicates], lens)
     nicknames = db.execute(f"select text, change from nicknames where target in {IN_LIST}", (listed(ids),))
     names = [entity.name, *_names(marks, lens), *(text for text, change in nicknames if change not in past.gone)]
     kin = {
@@ -111,10 +111,10 @@ def _subject(reader: Reader, past: Past, entity: Tracked) -> _Plan:
     }
     lenses = {entity_id: reader.catalog.lens(name) for entity_id, name in db.execute("select id, type from entities")}
     redactor = Redactor(lens.type, ids, names, kin, _phones(own, lens), lenses, _bindings(db, past))
-    return _Plan(entity, redactor, marks, ids, seqs | copies, {}, set(), {})
+    return _Erasure(entity, redactor, marks, ids, seqs | copies, {}, set(), {})
 
 
-def _plan(reader: Reader, given: object) -> _Plan:
+def _plan(reader: Reader, given: object) -> _Erasure:
     """Work out every payload that must change, and every file whose bytes must go."""
     db, past = reader.db, Past(reader.db)
     plan = _subject(reader, past, reader.resolve(given))

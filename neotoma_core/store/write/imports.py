@@ -18,7 +18,7 @@ from neotoma_core.store.query import names
 from neotoma_core.store.query.reader import Window
 from neotoma_core.store.write import edits
 from neotoma_core.store.write.recorder import Recorder
-from neotoma_core.store.write.tombstones import Tombs
+from neotoma_core.store.write.tombstones import Tombstones
 from neotoma_core.store.write.writer import Writer
 
 _SAMPLES = 5
@@ -36,7 +36,7 @@ def earlier_import(
         (content_hash, entity_type),
     )
     found = ((chain.payload_at(db, seq), ids.change_id(number)) for seq, number in rows.fetchall())
-    source, change = next((pair for pair in found if account in (None, pair[0].get("account"))), ({}, ""))
+    source, change = next(((one, by) for one, by in found if account in (None, one.get("account"))), ({}, ""))
     if not source:
         return None
     count = source["rows"]
@@ -69,13 +69,13 @@ def write(
     report: ImportReport,
 ) -> None:
     """Store the bytes, records and links of some files, and fill in the report. One without a format was refused."""
-    tombs, withheld = Tombs(writer), set[str]()
+    tombstones, withheld = Tombstones(writer), set[str]()
     seqs = [writer.append("source", source) if "format" in source else 0 for source in sources]
     counts, types, preserved, recorder = Counter[str](), Counter[str](), Counter[str](), Recorder(writer)
     for given, is_extra in drafts:
         file = given.notes["source"]
         given.notes["source"] = seqs[file]
-        if (draft := tombs.screened(given)) is not given:
+        if (draft := tombstones.screened(given)) is not given:
             withheld.add(sources[file]["hash"])
         if draft is None:
             counts["erased"] += 1
@@ -87,7 +87,8 @@ def write(
             outcome, before = recorder.observe(draft)
         except NeotomaError as error:
             report.total += is_extra
-            note_left_out(report, draft.notes["place"][0], draft.notes["place"][1], str(error))
+            place, line, *_ = draft.notes["place"]
+            note_left_out(report, place, line, str(error))
             continue
         counts["created" if outcome["created"] else "updated" if outcome["changed"] else "unchanged"] += not is_extra
         counts["overruled"] += bool(outcome.get("overruled"))
@@ -105,7 +106,8 @@ def write(
             if seqs[notes["source"]]:
                 counts["created" if edits.link_once(writer, from_key, relation, to_key) else "unchanged"] += 1
         except NeotomaError as error:
-            note_left_out(report, notes["place"][0], notes["place"][1], str(error))
+            place, line, *_ = notes["place"]
+            note_left_out(report, place, line, str(error))
         writer.pause()
     blobs.put(writer.db, (part for part in parts if part[0] not in withheld))
     for content_hash in sorted(withheld):

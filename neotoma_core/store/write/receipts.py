@@ -42,7 +42,8 @@ def store(db: Database, author: Author, records: object, key: object, links: obj
     if key is not None:
         if not 0 < len(checked_text(key, "An idempotency key")) <= MAX_KEY_LENGTH:
             raise NeotomaError(f"An idempotency key has 1 to {MAX_KEY_LENGTH} characters. Send another, or none.")
-        request = orjson.dumps([*(draft[:5] for draft in drafts), *joins], option=orjson.OPT_SORT_KEYS)
+        said = ((one.type, one.entity_id, one.at, one.source_message, one.fields) for one in drafts)
+        request = orjson.dumps([*said, *joins], option=orjson.OPT_SORT_KEYS)
         header |= {"key": key, "request": sha256(request).hexdigest()}
     with db.transaction(write=True):
         if key is not None and (receipt := _first_receipt(db, author, header)):
@@ -89,17 +90,15 @@ def _drafts(records: object, author: Author) -> list[Draft]:
 
 
 def _first_receipt(db: Database, author: Author, header: Mapping[str, Json]) -> Receipt | None:
-    row = db.execute(
-        "select id, seq, undone from changes where key = ? and actor = ?", (header["key"], author.actor)
-    ).fetchone()
-    if row is None:
+    sql = "select id, seq, undone from changes where key = ? and actor = ?"
+    if not (row := db.execute(sql, (header["key"], author.actor)).fetchone()):
         return None
-    if chain.payload_at(db, row[1])["request"] != header["request"]:
-        raise NeotomaError(
-            f"The idempotency key {quoted(header['key'])} was already used for other records. Send a new key.",
-            code="key_reused",
-        )
-    receipt = Receipt.model_validate(chain.payload_at(db, changes.span(db, row[0])[1]))
-    if row[2]:
+    (number, seq, undone), key = row, quoted(header["key"])
+    if chain.payload_at(db, seq)["request"] != header["request"]:
+        cause = f"The idempotency key {key} was already used for other records. Send a new key."
+        raise NeotomaError(cause, code="key_reused")
+    _, last = changes.span(db, number)
+    receipt = Receipt.model_validate(chain.payload_at(db, last))
+    if undone:
         receipt.summary += ", which has since been undone. Send a new key to store it again"
     return receipt

@@ -14,25 +14,24 @@ from neotoma_core.store.write.writer import Writer
 
 def erasures(db: Database) -> list[dict[str, Json]]:
     """Return the payload of every erase, oldest first."""
-    return [
-        chain.payload_at(db, seq + 1) for seq in db.column("select seq from changes where kind = 'erase' order by id")
-    ]
+    seqs = db.column("select seq + 1 from changes where kind = 'erase' order by id")
+    return [chain.payload_at(db, seq) for seq in seqs]
 
 
-class Tombs:
+class Tombstones:
     """The hashes of the names and keys of erased entities."""
 
     def __init__(self, writer: Writer) -> None:
-        self._writer, self._tombs = writer, erasures(writer.db)
+        self._writer, self._erased = writer, erasures(writer.db)
         self._catalog: Catalog = writer.catalog
 
     def screened(self, draft: Draft) -> Draft | None:
         """Return a record as it is, or without its refs to erased entities, or None if it is about one."""
-        if not self._tombs:
+        if not self._erased:
             return draft
         lens, fields = self._catalog.lens(draft.type or ""), dict(draft.fields)
         marks = marks_said(lens.read(fields, {}, self._writer.author.zone), lens)
-        if any(self._catalog.lens(tomb["type"]) is lens and is_erased(tomb, marks, lens) for tomb in self._tombs):
+        if any(self._catalog.lens(one["type"]) is lens and is_erased(one, marks, lens) for one in self._erased):
             return None
         for key, field in lens.plan(tuple(fields)):
             if field and field.type == "ref":
@@ -51,9 +50,9 @@ class Tombs:
     def _names_erased(self, text: str | None, lens_field: LensField) -> bool:
         """Tell whether a ref's text is an erased entity's, and not that of another which is still there."""
         targets = [self._catalog.lens(name) for name in lens_field.definition.targets]
-        for tomb in self._tombs if text else ():
-            lens = self._catalog.lens(tomb["type"])
+        for tombstone in self._erased if text else ():
+            lens = self._catalog.lens(tombstone["type"])
             said = names.marks_of_text(text or "", lens).items() if not targets or lens in targets else ()
-            if any(is_erased(tomb, {field: marks}, lens) for field, marks in said):
+            if any(is_erased(tombstone, {field: marks}, lens) for field, marks in said):
                 return not names.targets(self._writer.db, self._writer.entities, text or "", lens_field)
         return False

@@ -32,26 +32,23 @@ def preview(session: Session, given: object) -> UndoPreview:
         reader, counts, items, targets = Reader(db, session.author.zone), Counter[str](), list[Json](), list[str]()
         rows = db.execute(
             "select e.id, w.type, w.status, w.name, w.state, e.type, e.status, e.name, e.state"
-            " from was w join entities e using (n) where 0 in (w.status, e.status) order by n"
+            f" from was w join entities e using (n) where {LIVE} in (w.status, e.status) order by n"
         )
-        for entity_id, *sides in rows:
-            (old_type, old_status, old_name, old), (new_type, new_status, new_name, new) = sides[:4], sides[4:]
+        for entity_id, old_type, old_status, old_name, old, new_type, new_status, new_name, new in rows:
             effect = "appears" if old_status != LIVE else "disappears" if new_status != LIVE else "changes"
             changed = []
             if effect == "changes":
-                lenses = old_schemas.lens(old_type), reader.catalog.lens(new_type)
-                before, after = (
-                    snapshot_of(states.decode(s), lens) for s, lens in zip((old, new), lenses, strict=True)
-                )
+                old_lens, new_lens = old_schemas.lens(old_type), reader.catalog.lens(new_type)
+                before, after = snapshot_of(states.decode(old), old_lens), snapshot_of(states.decode(new), new_lens)
                 if not (changed := field_changes(before, after)):
                     continue
             counts[effect] += 1
             if len(items) < _PREVIEWED:
                 if changed:
-                    targets += refs_in(before.fields, lenses[0]) + refs_in(after.fields, lenses[1])
+                    targets += refs_in(before.fields, old_lens) + refs_in(after.fields, new_lens)
                 name, entity_type = (new_name, new_type) if effect == "appears" else (old_name, old_type)
                 items.append({"id": entity_id, "type": entity_type, "name": name, "effect": effect, "changes": changed})
-        old_names = f"select id, was.name from was join entities using (n) where id in {IN_LIST} and was.status = 0"
+        old_names = f"select id, w.name from was w join entities using (n) where id in {IN_LIST} and w.status = {LIVE}"
         names = reader.names(targets) | dict(db.execute(old_names, (listed(targets),)))
     totals = {"disappear": counts["disappears"], "appear": counts["appears"], "change": counts["changes"]}
     return UndoPreview.model_validate({"items": items, "names": names, **totals})

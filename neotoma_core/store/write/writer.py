@@ -1,4 +1,4 @@
-"""One change in the making: its entries go to the log and to the projections in one transaction."""
+"""Writes one change: its entries go to the log and to the projections in one transaction."""
 
 import gc
 from collections.abc import Iterable, Iterator, Mapping
@@ -111,7 +111,7 @@ class Writer:
         self.projector.flush(forget=forget)
 
     def pause(self) -> None:
-        """Between two records of a long write, keep its use of memory level."""
+        """Between two records of a long write, flush if a batch is full, so that memory use stays bounded."""
         if self._log.seq - self._flushed >= BATCH or self._log.waiting_bytes > _BATCH_BYTES:
             self._flushed = self._log.seq
             self.flush(forget=True)
