@@ -11,7 +11,7 @@ from datetime import date, datetime
 from typing import TYPE_CHECKING
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model.entries import OWNER
+from neotoma_core.model.history import OWNER
 from neotoma_core.model.ids import is_entity_id
 from neotoma_core.model.values.text import Json, counted
 from neotoma_core.model.values.text import label as match_key

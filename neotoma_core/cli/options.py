@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup, TyperOption
 
-from neotoma_core.model.entries import OWNER
+from neotoma_core.model.history import OWNER
 
 Entity = Annotated[str, typer.Argument(metavar="ENTITY", help="An id, or a name or key that only one entity has.")]
 Field = Annotated[str, typer.Argument(metavar="FIELD", help="A field's name or alias.")]

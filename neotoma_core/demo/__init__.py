@@ -11,7 +11,7 @@ from neotoma_core.api.memory import Memory
 from neotoma_core.demo import conversations, dentist, dispute, household, money, people, suggestions, trips
 from neotoma_core.demo.script import ACTORS, Script
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model.entries import OWNER
+from neotoma_core.model.history import OWNER
 
 __all__ = ["QUESTIONS", "build", "demo_path", "ensure_demo"]
 

@@ -2,7 +2,7 @@
 
 from neotoma_core.api.memory import Memory
 from neotoma_core.demo.script import ASSISTANT, MAIL_AGENT, ROBIN, Line, Script, record
-from neotoma_core.model.entries import OWNER
+from neotoma_core.model.history import OWNER
 
 INVOICE = "HP-2291"
 PLUMBER = "Harbour Plumbing"

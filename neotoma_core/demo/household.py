@@ -3,7 +3,7 @@
 import json
 
 from neotoma_core.demo.script import ASSISTANT, MAIL_AGENT, ROBIN, Line, Record, Script, record
-from neotoma_core.model.entries import OWNER
+from neotoma_core.model.history import OWNER
 from neotoma_core.model.values.text import Json
 
 KITCHEN = "Kitchen renovation"

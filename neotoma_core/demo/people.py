@@ -1,7 +1,7 @@
 """The address book, a friend whose life changes, a duplicate, and a correction that an agent contradicts."""
 
 from neotoma_core.demo.script import ASSISTANT, MAIL_AGENT, ROBIN, Line, Script, record
-from neotoma_core.model.entries import OWNER
+from neotoma_core.model.history import OWNER
 
 COMPANIES = (
     "Alder Studio", "Brightwell Energy", "Canal Street Dental", "Corner Larder", "Fernhill Lettings",

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from neotoma_core import clock
 from neotoma_core.api.memory import Memory
-from neotoma_core.model.entries import OWNER
+from neotoma_core.model.history import OWNER
 from neotoma_core.model.values.text import Json
 
 ASSISTANT = "assistant"

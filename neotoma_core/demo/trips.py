@@ -1,7 +1,7 @@
 """Two trips: Edinburgh last year, and Barcelona from the first idea to a claim that is still open."""
 
 from neotoma_core.demo.script import ASSISTANT, MAIL_AGENT, ROBIN, Line, Record, Script, record
-from neotoma_core.model.entries import OWNER
+from neotoma_core.model.history import OWNER
 from neotoma_core.model.values.text import Json
 
 BARCELONA = "Barcelona trip"

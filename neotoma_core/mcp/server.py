@@ -20,7 +20,7 @@ from neotoma_core.mcp.arguments import plain_schema
 from neotoma_core.mcp.replies import Reply
 from neotoma_core.mcp.tool import Tool
 from neotoma_core.mcp.wording import INSTRUCTIONS, refusal
-from neotoma_core.model.entries import OWNER, PROMOTION_RULE
+from neotoma_core.model.history import OWNER, PROMOTION_RULE
 from neotoma_core.model.values.text import Json, clip, fold, quoted
 
 

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from neotoma_core.model.entries import AGENT_RANK, IMPORT_RANK, OWNER_RANK, Entry
+from neotoma_core.model.history import AGENT_RANK, IMPORT_RANK, OWNER_RANK, Entry
 from neotoma_core.model.reducer import State, commutes, reduce, step
 from neotoma_core.model.schema.definition import Field, Schema
 from neotoma_core.model.schema.lens import Lens

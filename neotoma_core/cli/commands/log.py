@@ -9,7 +9,7 @@ from neotoma_core.cli import terminal
 from neotoma_core.cli.options import Limit, Offset, Since, Until, examples, shared
 from neotoma_core.cli.session import answer, opened
 from neotoma_core.cli.views import log, writes
-from neotoma_core.model.entries import OWNER
+from neotoma_core.model.history import OWNER
 
 if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory

@@ -9,7 +9,7 @@ from neotoma_core.cli.options import examples, shared
 from neotoma_core.cli.session import opened
 from neotoma_core.cli.startup import load_memory
 from neotoma_core.clients.catalog import CLIENTS, ClientName
-from neotoma_core.model.entries import OWNER
+from neotoma_core.model.history import OWNER
 
 app = typer.Typer()
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from neotoma_core.cli.options import shared
-from neotoma_core.model.entries import OWNER
+from neotoma_core.model.history import OWNER
 
 app = typer.Typer()
 

@@ -7,7 +7,7 @@ import streamlit as st
 from neotoma_core import Memory, demo
 from neotoma_core.clients import connecting
 from neotoma_core.clients.catalog import CLIENTS
-from neotoma_core.model.entries import OWNER, PROMOTION_RULE
+from neotoma_core.model.history import OWNER, PROMOTION_RULE
 from neotoma_core.ui import address
 from neotoma_core.ui.actions import stamp
 from neotoma_core.ui.display import Display, actor

@@ -5,7 +5,7 @@ from datetime import timedelta
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.entries import OWNER
+from neotoma_core.model.history import OWNER
 from neotoma_core.results import Change
 from neotoma_core.ui import address
 from neotoma_core.ui.cache import cached
