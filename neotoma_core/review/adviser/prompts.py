@@ -34,17 +34,25 @@ def _line(data: Json) -> str:
     return text
 
 
-def _column(key: str, name: str, value_type: str, description: str) -> dict[str, Json]:
-    return {"key": key, "name": name, "type": value_type, "description": description}
+def _column(names: str, description: str) -> dict[str, Json]:
+    """Return advice on a column from its key, name and type, as three words."""
+    return dict(zip(("key", "name", "type"), names.split(), strict=True)) | {"description": description}
 
 
-def _field(of: str, fields: str, values: list[str], column: dict[str, Json], **more: Json) -> tuple[Json, Json]:
+def _field(of: str, fields: str, values: list[str], names: str, description: str, **more: Json) -> tuple[Json, Json]:
+    column = _column(names, description)
     given = {"of": of, "existing": fields.split(), "values": values, "key": column["key"], "reads_as": column["type"]}
     return given, column | {"aliases": [], "same_as": None} | more
 
 
-def _fact(quote: str, about: str, entity_type: str, field: str, value: str) -> dict[str, Json]:
-    return {"quote": quote, "about": about, "type": entity_type, "field": field, "value": value}
+def _type(key: str, columns: list[tuple[str, str, list[str]]], **answer: Json) -> tuple[Json, Json]:
+    fields = [dict(zip(("key", "reads_as", "values"), column, strict=True)) for column in columns]
+    return {"existing": ["contact", "task"], "key": key, "fields": fields}, {"key": key, **answer}
+
+
+def _facts(text: str, *facts: tuple[str, str, str, str]) -> tuple[Json, Json]:
+    found = [{"quote": q, "about": who, "type": "contact", "field": field, "value": v} for q, who, field, v in facts]
+    return {"text": text}, {"facts": found}
 
 
 FIELD = Template(
@@ -54,27 +62,18 @@ FIELD = Template(
     FieldAnswer,
     [
         _field(
-            "order",
-            "number total",
-            ["3", "12"],
-            _column("qty", "quantity", "integer", "How many were ordered."),
-            aliases=["count"],
+            "order", "number total", ["3", "12"], "qty quantity integer", "How many were ordered.", aliases=["count"]
         ),
-        _field(
-            "shop",
-            "name phone",
-            ["+1 202 555 0143"],
-            _column("tel", "phone", "phone", "The number to call."),
-            same_as="phone",
-        ),
-        _field("car", "make model", ["red", "dark blue"], _column("clr", "colour", "text", "The colour of the car.")),
-        _field("pet", "name", ["4.5", "31.0"], _column("body_wt", "body_weight", "decimal", "What the pet weighs.")),
-        _field("bill", "total", ["A-17"], _column("acct_no", "account_number", "text", "The account that pays.")),
+        _field("shop", "name phone", ["+1 202 555 0143"], "tel phone phone", "The number to call.", same_as="phone"),
+        _field("car", "make model", ["red", "dark blue"], "clr colour text", "The colour of the car."),
+        _field("pet", "name", ["4.5", "31.0"], "body_wt body_weight decimal", "What the pet weighs."),
+        _field("bill", "total", ["A-17"], "acct_no account_number text", "The account that pays."),
         _field(
             "policy",
             "name insurer",
             ["2027-01-31", "2026-06-30"],
-            _column("exp_dt", "expiry_date", "date", "The day on which the policy expires."),
+            "exp_dt expiry_date date",
+            "The day on which the policy expires.",
         ),
     ],
 )
@@ -85,33 +84,24 @@ TYPE = Template(
     "one of the existing types means the same thing.",
     TypeAnswer,
     [
-        (
-            {
-                "existing": ["contact", "task"],
-                "key": "todos",
-                "fields": [{"key": "title", "reads_as": "text", "values": ["Call the bank"]}],
-            },
-            {"key": "todos", "name": "task", "description": "Something to do.", "fields": [], "same_as": "task"},
+        _type(
+            "todos",
+            [("title", "text", ["Call the bank"])],
+            name="task",
+            description="Something to do.",
+            fields=[],
+            same_as="task",
         ),
-        (
-            {
-                "existing": ["contact", "task"],
-                "key": "cars",
-                "fields": [
-                    {"key": "name", "reads_as": "text", "values": ["Old Volvo"]},
-                    {"key": "yr", "reads_as": "integer", "values": ["2009", "2021"]},
-                ],
-            },
-            {
-                "key": "cars",
-                "name": "car",
-                "description": "A car that someone owns.",
-                "fields": [
-                    _column("name", "name", "text", "What the car is called."),
-                    _column("yr", "year", "integer", "The year in which it was built."),
-                ],
-                "same_as": None,
-            },
+        _type(
+            "cars",
+            [("name", "text", ["Old Volvo"]), ("yr", "integer", ["2009", "2021"])],
+            name="car",
+            description="A car that someone owns.",
+            fields=[
+                _column("name name text", "What the car is called."),
+                _column("yr year integer", "The year in which it was built."),
+            ],
+            same_as=None,
         ),
     ],
 )
@@ -122,23 +112,16 @@ FACTS = Template(
     "known field; otherwise name a new one in snake_case. Write dates as YYYY-MM-DD. If there are none, list none.",
     FactsAnswer,
     [
-        ({"text": "Thanks, see you later!"}, {"facts": []}),
-        (
-            {"text": "Good call today. Mia Holt works at Lumen now. Her email is mia@lumen.example."},
-            {
-                "facts": [
-                    _fact("Mia Holt works at Lumen now", "Mia Holt", "contact", "company", "Lumen"),
-                    _fact("Her email is mia@lumen.example", "Mia Holt", "contact", "email", "mia@lumen.example"),
-                ]
-            },
+        _facts("Thanks, see you later!"),
+        _facts(
+            "Good call today. Mia Holt works at Lumen now. Her email is mia@lumen.example.",
+            ("Mia Holt works at Lumen now", "Mia Holt", "company", "Lumen"),
+            ("Her email is mia@lumen.example", "Mia Holt", "email", "mia@lumen.example"),
         ),
-        (
-            {"text": "Remember that Omar Reyes is allergic to peanuts."},
-            {"facts": [_fact("Omar Reyes is allergic to peanuts", "Omar Reyes", "contact", "allergy", "peanuts")]},
+        _facts(
+            "Remember that Omar Reyes is allergic to peanuts.",
+            ("Omar Reyes is allergic to peanuts", "Omar Reyes", "allergy", "peanuts"),
         ),
-        (
-            {"text": "I heard that Jun Sato is a nurse."},
-            {"facts": [_fact("Jun Sato is a nurse", "Jun Sato", "contact", "role", "nurse")]},
-        ),
+        _facts("I heard that Jun Sato is a nurse.", ("Jun Sato is a nurse", "Jun Sato", "role", "nurse")),
     ],
 )

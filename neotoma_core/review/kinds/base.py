@@ -5,10 +5,12 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.requests import Edits, Proposal
 from neotoma_core.model.schema.definition import Schema
 from neotoma_core.model.schema.lens import Catalog, Lens
-from neotoma_core.results import Decision, Preview, Suggestion
+from neotoma_core.model.values.text import Json
+from neotoma_core.results import Decision, Kind, Preview, Suggestion
 from neotoma_core.store import Outcomes, Reader, Writer, in_bulk, review_queries
 
 
@@ -76,6 +78,11 @@ class Proposable(SuggestionKind):
     @abstractmethod
     def check(self, reader: Reader, proposal: Proposal) -> Checked:
         """Return a proposal as a card, or refuse one that is unusable or that later writes have overtaken."""
+
+
+def card_key(kind: Kind, lens: Lens, *subject: str) -> dict[str, Json]:
+    """Return the id, kind, origin and type of a card. A rejection is remembered by its kind and `subject`."""
+    return {"id": suggestion_id(kind, *subject), "kind": kind, "origin": "rule", "entity_type": lens.type}
 
 
 @lru_cache(maxsize=320)

@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 
 from neotoma_core.model.entries import Entry
-from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.requests import Edits
 from neotoma_core.model.snapshot import conflicts_of
 from neotoma_core.model.values.text import canonical, quoted
 from neotoma_core.results import Mention, Preview, Suggestion
 from neotoma_core.review.evidence import samples
 from neotoma_core.review.inference.confidence import confidence
-from neotoma_core.review.kinds.base import SuggestionKind, Verdicts
+from neotoma_core.review.kinds.base import SuggestionKind, Verdicts, card_key
 from neotoma_core.review.preview import LAST_SEQ, Previewer
 from neotoma_core.store import Outcomes, PreservedRow, Reader, mention, review_queries
 from neotoma_core.store import edits as writes
@@ -27,10 +26,7 @@ class Conflict(SuggestionKind):
                 held = entity.snapshot.fields.get(field)
                 unites = lens_field.merge == "union" and held and claim.value
                 yield Suggestion(
-                    id=suggestion_id("conflict", entity.id, field, canonical([pin.value, claim.value])),
-                    kind="conflict",
-                    origin="rule",
-                    entity_type=entity.lens.type,
+                    **card_key("conflict", entity.lens, entity.id, field, canonical([pin.value, claim.value])),
                     field=field,
                     field_type=lens_field.type,
                     title=f"Take the overruled {field} of {quoted(entity.name)}",

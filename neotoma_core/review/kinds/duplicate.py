@@ -9,7 +9,6 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.model import lineage
 from neotoma_core.model.entries import Entry
 from neotoma_core.model.identity import keys_differ, marks_held, told_apart
-from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.reducer import reduce
 from neotoma_core.model.requests import Edits, Proposal
 from neotoma_core.model.schema.definition import EXTERNAL_ID
@@ -19,7 +18,7 @@ from neotoma_core.model.values.text import quoted
 from neotoma_core.results import Confidence, Mention, Preview, Suggestion
 from neotoma_core.review.evidence import samples
 from neotoma_core.review.inference.similar_names import lookalikes
-from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts
+from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts, card_key
 from neotoma_core.review.preview import LAST_SEQ, Previewer
 from neotoma_core.store import LIVE, Outcomes, Past, PreservedRow, Reader, Tracked, mention, review_queries
 from neotoma_core.store import edits as writes
@@ -132,10 +131,7 @@ def _card(reader: Reader, one: Tracked, other: Tracked, reason: str, likeness: f
     keep, drop = sorted((one, other), key=lambda entity: entity.n)
     sources, share = review_queries.count_sources(reader, (keep.n, drop.n)), round(likeness, 2)
     return Suggestion(
-        id=suggestion_id("duplicate", *sorted((keep.id, drop.id))),
-        kind="duplicate",
-        origin="rule",
-        entity_type=keep.lens.type,
+        **card_key("duplicate", keep.lens, *sorted((keep.id, drop.id))),
         title=_title(keep, drop),
         reason=reason,
         impact=2,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.entries import Entry
-from neotoma_core.model.ids import is_entity_id, suggestion_id
+from neotoma_core.model.ids import is_entity_id
 from neotoma_core.model.records import Draft, type_name
 from neotoma_core.model.reducer import EMPTY, reduce
 from neotoma_core.model.requests import Edits, Proposal
@@ -16,7 +16,7 @@ from neotoma_core.model.values.types import elements, is_blank, text_key
 from neotoma_core.results import Mention, Preview, Suggestion
 from neotoma_core.review.evidence import SAMPLES, Seen, confidence_in, is_reserved, samples
 from neotoma_core.review.inference.confidence import confidence, is_lossless
-from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts
+from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts, card_key
 from neotoma_core.review.preview import LAST_SEQ, Previewer
 from neotoma_core.store import Outcomes, PreservedRow, Reader, Recorder, Tracked, mention, names, review_queries
 from neotoma_core.store import edits as writes
@@ -69,10 +69,7 @@ def _link_card(reader: Reader, lens: Lens, field: LensField, text: str, target: 
     rows = review_queries.preserved_values(reader, lens.type, [field.name], numbers[: SAMPLES * 4])
     seen = Seen(len(numbers), list(rows))
     return Suggestion(
-        id=suggestion_id("fact", lens.type, field.name, text, target.id),
-        kind="fact",
-        origin="rule",
-        entity_type=lens.type,
+        **card_key("fact", lens, lens.type, field.name, text, target.id),
         field=field.name,
         field_type="ref",
         title=f"Link the {field.name} of {counted(len(numbers), lens.type)} to {quoted(target.name)}",
@@ -135,10 +132,7 @@ def _quoted_card(reader: Reader, proposal: Proposal) -> Suggestion:
         raise NeotomaError(f"The {field} of {quoted(name)} was corrected, or observed after that text. It stands.")
     is_quoted = all(stands_in(one, found[0]) for one in elements(value))
     return Suggestion(
-        id=suggestion_id("fact", source.id, lens.type, entity.id if entity else fold(name), field, canonical(value)),
-        kind="fact",
-        origin="agent",
-        entity_type=lens.type,
+        **card_key("fact", lens, source.id, lens.type, entity.id if entity else fold(name), field, canonical(value)),
         field=field,
         field_type=lens_field.type if lens_field else None,
         title=f"Record {quoted(value)} as the {field} of {'' if entity else f'the new {lens.type} '}{quoted(name)}",

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.requests import Edits, FieldEdits, Proposal
 from neotoma_core.model.schema import evolution
 from neotoma_core.model.schema.definition import EXTERNAL_ID, MAX_NAME, RESERVED_KEYS, Field, Schema
@@ -15,6 +14,7 @@ from neotoma_core.review.evidence import Seen, confidence_in, look, shown, unkno
 from neotoma_core.review.inference import similar_fields
 from neotoma_core.review.inference.confidence import lossless_share
 from neotoma_core.review.inference.field_types import infer
+from neotoma_core.review.kinds.base import card_key
 from neotoma_core.review.kinds.schema_change import SchemaChange, own_field, subject_lens
 from neotoma_core.store import Reader, review_queries
 
@@ -64,10 +64,7 @@ def for_key(reader: Reader, lens: Lens, keys: list[str]) -> Suggestion:
     name, field = field_for(keys, seen, lens.fields)
     held = f"Preserved on {counted(seen.entities, 'entity', 'entities')}."
     card = Suggestion(
-        id=suggestion_id("field", lens.type, label(keys[0])),
-        kind="field",
-        origin="rule",
-        entity_type=lens.type,
+        **card_key("field", lens, lens.type, label(keys[0])),
         field=name,
         field_type=field.type,
         title=f"Add the field {name} to {lens.type}",

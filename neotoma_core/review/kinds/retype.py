@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.requests import Edits, FieldEdits, Proposal
 from neotoma_core.model.schema import evolution
 from neotoma_core.model.schema.definition import EXTERNAL_ID, Field, Schema
@@ -14,6 +13,7 @@ from neotoma_core.model.values.types import FieldType, elements
 from neotoma_core.results import Suggestion
 from neotoma_core.review.evidence import LOOKED_AT, Seen, confidence_in, look, shown
 from neotoma_core.review.inference.confidence import lossless_share
+from neotoma_core.review.kinds.base import card_key
 from neotoma_core.review.kinds.schema_change import SchemaChange, own_field, subject_lens
 from neotoma_core.store import PreservedRow, Reader, Role, review_queries
 
@@ -101,10 +101,7 @@ def _card(
 ) -> Suggestion:
     """Return the suggestion to give an existing field another definition."""
     return Suggestion(
-        id=suggestion_id("retype", lens.type, field.name, *subject),
-        kind="retype",
-        origin="rule",
-        entity_type=lens.type,
+        **card_key("retype", lens, lens.type, field.name, *subject),
         field=field.name,
         field_type=wider.type,
         title=title,

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.records import type_name
 from neotoma_core.model.requests import Edits, Proposal
 from neotoma_core.model.schema import evolution
@@ -14,6 +13,7 @@ from neotoma_core.results import Suggestion
 from neotoma_core.review.evidence import Seen, confidence_in, is_reserved, look, samples, unknown_keys
 from neotoma_core.review.inference import similar_fields
 from neotoma_core.review.inference.confidence import lossless_share
+from neotoma_core.review.kinds.base import card_key
 from neotoma_core.review.kinds.field import field_for
 from neotoma_core.review.kinds.schema_change import SchemaChange, no_type, subject_lens
 from neotoma_core.store import Reader, review_queries
@@ -76,10 +76,7 @@ def _card(reader: Reader, lens: Lens) -> Suggestion:
     lossless = sum(lossless_share(one.values, lens_fields[name]) * len(one.held) for name, one in seen.items())
     reason = f"{counted(count, 'entity has', 'entities have')} this type, with {counted(len(fields), 'field')}."
     card = Suggestion(
-        id=suggestion_id("type", lens.type),
-        kind="type",
-        origin="rule",
-        entity_type=lens.type,
+        **card_key("type", lens, lens.type),
         title=f"Add the type {lens.type}",
         reason=reason,
         impact=count,
