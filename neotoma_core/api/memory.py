@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from neotoma_core import clock, config, results
 from neotoma_core.api.review import Review
 from neotoma_core.api.schemas import Schemas
-from neotoma_core.api.settings import Preferences
+from neotoma_core.api.settings import StoreSettings
 from neotoma_core.errors import NeotomaError
 from neotoma_core.exporting import files
 from neotoma_core.importers import Options
@@ -93,7 +93,7 @@ class Memory:
         self._session = Session(self._db, writer.Author(actor, zone))
         self.review = Review(self._session)
         self.schemas = Schemas(self._session)
-        self.settings = Preferences(self._session)
+        self.settings = StoreSettings(self._session)
 
     def __enter__(self) -> Self:
         return self
@@ -131,7 +131,7 @@ class Memory:
     ) -> Receipt:
         """Write records, and any links, as one change. A key that is sent again gives the first receipt again."""
         receipt = receipts.store(self._db, self._session.author, records, idempotency_key, links)
-        receipt_hints.teach(self._session, receipt)
+        receipt_hints.add_hints(self._session, receipt)
         promotion.after_write(self._session, ((one.type, name) for one in receipt.entities for name in one.preserved))
         return receipt
 

@@ -3,30 +3,18 @@
 from collections.abc import Callable, Iterable
 from typing import Unpack, get_args
 
-from neotoma_core.api.settings import Preferences
+from neotoma_core.api.settings import StoreSettings
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model import ids
 from neotoma_core.model.records import checked_text, type_name
-from neotoma_core.model.requests import EditArguments, Edits, Proposal, ProposalArguments
+from neotoma_core.model.requests import EditArguments, Edits, Proposal, ProposalArguments, checked
 from neotoma_core.model.values.text import quoted
-from neotoma_core.results import (
-    Advised,
-    Decision,
-    Filed,
-    Kind,
-    Origin,
-    Outgoing,
-    Page,
-    Preview,
-    Promoted,
-    Receipt,
-    Suggestion,
-)
+from neotoma_core.results import Advised, Outgoing, Page, Receipt
+from neotoma_core.results.review import Decision, Filed, Kind, Origin, Preview, Promoted, Suggestion
 from neotoma_core.review import decisions, promotion, proposals
 from neotoma_core.review.adviser.run import Run
 from neotoma_core.review.queue import find, find_all, waiting
-from neotoma_core.review.requests import checked
-from neotoma_core.store import Reader, Session, Writer, review_queries, window, writer
+from neotoma_core.store import Reader, Session, Writer, decision_queries, window, writer
 
 
 class Review:
@@ -79,20 +67,18 @@ class Review:
     def reject(self, suggestion_id: str | Iterable[str], reason: str = "") -> Receipt:
         """Turn suggestions down until they are reopened. Their values stay preserved."""
         why = checked_text(reason, "A reason")
-        return self._session.write(
-            "reject", lambda change: decisions.reject(change, _chosen(change, suggestion_id), why)
-        )
+        return self._session.write("reject", lambda w: decisions.reject(w, _chosen(w, suggestion_id), why))
 
     def reopen(self, suggestion_id: str) -> Receipt:
         """Put a rejected suggestion back in the queue, if it still applies."""
         text = checked_text(suggestion_id, "A suggestion's id").strip()
-        return self._session.write("reopen", lambda change: decisions.reopen(change, text))
+        return self._session.write("reopen", lambda w: decisions.reopen(w, text))
 
     def decisions(self, *, limit: int | None = 50, offset: int = 0) -> Page[Decision]:
         """List the verdicts so far, newest first."""
         part = window(limit, offset)
         with self._session.reading() as reader:
-            history = review_queries.decisions(reader)
+            history = decision_queries.decisions(reader)
         return Page[Decision](items=history[part.slice], total=len(history), offset=part.offset)
 
     def propose(self, kind: str, **details: Unpack[ProposalArguments]) -> Filed:
@@ -100,10 +86,10 @@ class Review:
         proposal, (db, author) = checked(Proposal, {"kind": kind, **details}), self._session
         with db.transaction(write=True), self._session.reading() as reader:
             card = proposals.card_for(reader, proposal, "agent", author.actor)
-            if review_queries.verdicts(reader).get(card.subject) == "rejected":
+            if decision_queries.verdicts(reader).get(card.subject) == "rejected":
                 cause = f"The owner has rejected this suggestion ({card.id}). Only they can reopen it."
                 raise NeotomaError(cause, code="rejected_by_owner", suggestion_id=card.id)
-            earlier = [pair for pair in review_queries.filed(reader, card.subject) if pair[1]["by"] == author.actor]
+            earlier = [pair for pair in decision_queries.filed(reader, card.subject) if pair[1]["by"] == author.actor]
             if earlier and earlier[-1][1]["proposal"] == proposals.settled(card, proposal):
                 return Filed(change_id=ids.change_id(earlier[-1][0]), suggestion=card)
             with writer.change(db, author, "suggest") as change:
@@ -112,7 +98,7 @@ class Review:
 
     def outgoing(self, texts: Iterable[str] = (), *, suggestions: Iterable[str] | None = None) -> Outgoing:
         """Show what `suggest` would send with the same arguments, and where. It sends nothing."""
-        return Run(self._session, Preferences(self._session).get(), texts, suggestions).outgoing()
+        return Run(self._session, StoreSettings(self._session).get(), texts, suggestions).outgoing()
 
     def suggest(
         self,
@@ -123,7 +109,7 @@ class Review:
         progress: Callable[[int, int], object] | None = None,
     ) -> Advised:
         """Ask the model for facts in `texts` and advice on `suggestions`; with neither, on every card new to it."""
-        settings = Preferences(self._session)
+        settings = StoreSettings(self._session)
         consent = (lambda host: settings.update(llm_allowed_host=host)) if allow_remote is True else None
         return Run(self._session, settings.get(), texts, suggestions).ask(consent, progress or (lambda *_: None))
 

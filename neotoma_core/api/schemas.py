@@ -8,7 +8,7 @@ from typing import TypeAlias, Unpack
 from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.records import checked_text, type_name
-from neotoma_core.model.requests import FieldArguments, FieldEdits
+from neotoma_core.model.requests import FieldArguments, FieldEdits, checked
 from neotoma_core.model.schema import evolution
 from neotoma_core.model.schema.definition import Field, Schema, parse_schema, validated
 from neotoma_core.model.schema.json_schema import json_schema
@@ -17,8 +17,7 @@ from neotoma_core.model.values.text import Json, decoded, label
 from neotoma_core.results import Page, Plan, Preview, Receipt, SchemaVersion, TypeSummary
 from neotoma_core.review.kinds.schema_change import check_targets, own_field
 from neotoma_core.review.preview import Previewer
-from neotoma_core.review.requests import checked
-from neotoma_core.store import Reader, Session, Writer, catalog, review_queries, schemas
+from neotoma_core.store import Reader, Session, Writer, catalog, schemas, value_queries
 
 MAX_FILE_BYTES = 1_000_000
 
@@ -70,7 +69,7 @@ class Schemas:
     def plan_change(self, entity_type: str, field: str, **edits: Unpack[FieldArguments]) -> Plan:
         """Plan another `name`, `field_type` or other setting for a field."""
         current = self.show(entity_type)
-        name, changes = _own_field(current, field), checked(FieldEdits, edits)
+        name, changes = own_field(Lens(current.type, current.definition), field).name, checked(FieldEdits, edits)
         return self._checked(current, evolution.with_changed_field(current.definition, name, changes), changes)
 
     def _checked(self, current: SchemaVersion, schema: Schema, edits: FieldEdits) -> Plan:
@@ -81,7 +80,7 @@ class Schemas:
     def plan_retire(self, entity_type: str, field: str) -> Plan:
         """Plan to take a field out of a schema. Its values become preserved, and are not suggested again."""
         current = self.show(entity_type)
-        name = _own_field(current, field)
+        name = own_field(Lens(current.type, current.definition), field).name
         plan = _plan(current, evolution.without_field(current.definition, name))
         return plan.model_copy(update={"retired": [name, *current.definition.fields[name].aliases]})
 
@@ -131,7 +130,7 @@ class Schemas:
 def _keep_retired(writer: Writer, plan: Plan) -> None:
     """Reject the suggestions that a retired field's values would raise at once."""
     name = plan.definition.name
-    held = set(map(label, review_queries.preserved_names(Reader(writer.db, writer.author.zone), name)))
+    held = set(map(label, value_queries.preserved_names(Reader(writer.db, writer.author.zone), name)))
     for key in plan.retired:
         if key == plan.retired[0] or label(key) in held:
             about = {"kind": "field", "entity_type": name, "field": key, "title": f"Add the field {key} to {name}"}
@@ -142,10 +141,6 @@ def _keep_retired(writer: Writer, plan: Plan) -> None:
 def _plan(current: SchemaVersion, schema: Schema) -> Plan:
     reason = "; ".join(evolution.diff(current.definition, schema)) or "No change"
     return Plan(definition=schema, base=current.version, reason=reason)
-
-
-def _own_field(current: SchemaVersion, field: str) -> str:
-    return own_field(Lens(current.type, current.definition), field).name
 
 
 def _as_plan(reader: Reader, given: Proposed) -> Plan:
@@ -180,7 +175,5 @@ def _read_file(path: Path) -> Schema:
     except (OSError, ValueError) as error:
         raise NeotomaError(f"{path} cannot be read: {getattr(error, 'strerror', error)}. Check the path.") from None
     if len(data) > MAX_FILE_BYTES:
-        raise NeotomaError(
-            f"{path.name} is larger than a schema file may be (1 MB). Check that it is the file you meant."
-        )
+        raise NeotomaError(f"{path.name} is larger than a schema file may be (1 MB). Check that you meant this file.")
     return parse_schema(decoded(data), path.name)

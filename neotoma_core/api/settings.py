@@ -4,8 +4,8 @@ import os
 from typing import TypedDict, Unpack
 
 from neotoma_core.errors import NeotomaError
+from neotoma_core.model.requests import checked
 from neotoma_core.results import Settings
-from neotoma_core.review.requests import checked
 from neotoma_core.store import Session, settings
 
 ENVIRONMENT = {
@@ -32,7 +32,7 @@ class SettingArguments(TypedDict, total=False):
     promote_max_resemblance: int | None
 
 
-class Preferences:
+class StoreSettings:
     """Reads and saves settings. The environment overrides what is saved."""
 
     def __init__(self, session: Session) -> None:

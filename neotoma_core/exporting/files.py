@@ -9,7 +9,7 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.exporting import markdown, spreadsheet
 from neotoma_core.model.values.text import quoted
 from neotoma_core.results import Entity, Format, Mention, Written
-from neotoma_core.store import Reader, backups, create_private, jsonl, queries, review_queries
+from neotoma_core.store import Reader, backups, create_private, jsonl, queries
 
 _SUFFIXES = {".csv": "csv", ".md": "markdown", ".markdown": "markdown"}
 # No field's name has a space, and no type's file starts with an underscore.
@@ -50,7 +50,7 @@ def _fill(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[int]:
 
 
 def _entities(reader: Reader, entity_type: str) -> Iterable[tuple[int, Entity]]:
-    for number in review_queries.of_type(reader, entity_type):
+    for number in queries.of_type(reader, entity_type):
         yield number, Entity(**reader.numbered([number])[0])
         reader.entities.forget()
 

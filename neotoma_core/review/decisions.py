@@ -7,7 +7,7 @@ from neotoma_core.model.values.text import label, quoted
 from neotoma_core.results import Decision, Preview, Suggestion
 from neotoma_core.review.kinds import KINDS
 from neotoma_core.review.kinds.base import SuggestionKind, Verdicts
-from neotoma_core.store import Outcomes, Reader, Writer, review_queries, schemas
+from neotoma_core.store import Outcomes, Reader, Writer, decision_queries, schemas
 
 
 def _kind(card: Suggestion, edits: Edits) -> SuggestionKind:
@@ -44,7 +44,7 @@ def reopen(writer: Writer, text: str) -> None:
     writer.author.must_own("reopen a suggestion")
     reopening, fix = Verdicts(writer, "reopened", ""), "`neotoma review decisions` lists their ids."
     rejected = [
-        one for one in review_queries.decisions(reopening.reader()) if one.standing and one.verdict == "rejected"
+        one for one in decision_queries.decisions(reopening.reader()) if one.standing and one.verdict == "rejected"
     ]
     named = [one for one in rejected if subject_of(text) == one.suggestion_id or label(text) in _names(one)]
     if not named:

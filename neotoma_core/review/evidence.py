@@ -12,7 +12,7 @@ from neotoma_core.model.values.text import Json, canonical, label
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Confidence, Sample, ValueCount
 from neotoma_core.review.inference.confidence import confidence, lossless_share
-from neotoma_core.store import PreservedRow, Reader, review_queries
+from neotoma_core.store import PreservedRow, Reader, value_queries
 
 LOOKED_AT = 1_000
 """A card is made from at most this many entities, spread evenly. A preview and the promotion rule read them all."""
@@ -48,14 +48,14 @@ def is_reserved(key: str) -> bool:
 
 def look(reader: Reader, entity_type: str, keys: list[str], at_most: int | None = LOOKED_AT) -> Seen:
     """Return the values that a type's entities preserve under some keys."""
-    numbers = review_queries.holders(reader, entity_type, keys)
+    numbers = value_queries.holders(reader, entity_type, keys)
     spread = numbers if at_most is None else numbers[:: max(1, -(-len(numbers) // at_most))]
-    return Seen(len(numbers), list(review_queries.preserved_values(reader, entity_type, keys, spread)))
+    return Seen(len(numbers), list(value_queries.preserved_values(reader, entity_type, keys, spread)))
 
 
 def confidence_in(reader: Reader, seen: Seen, field: LensField | None, share: float = 0) -> Confidence:
     """Return the confidence that values fit a field or, without one, that goes with a given share."""
-    sources = review_queries.count_sources(reader, (one.seq for one in seen.held))
+    sources = value_queries.count_sources(reader, (one.seq for one in seen.held))
     return confidence(seen.entities, sources, lossless_share(seen.values, field) if field else share, len(seen.held))
 
 
@@ -73,13 +73,8 @@ def samples(reader: Reader, held: Iterable[PreservedRow], note: str = "") -> lis
         distinct.setdefault(canonical(one.value), one)
         if len(distinct) == SAMPLES:
             break
-    return [
-        Sample(
-            value=one.value,
-            entity_id=(entity := reader.entities.candidate(one.entity)).id,
-            entity_name=entity.name,
-            source=review_queries.source_at(reader, one.seq),
-            note=note,
-        )
-        for one in distinct.values()
-    ]
+    found = []
+    for one in distinct.values():
+        entity, source = reader.entities.candidate(one.entity), value_queries.source_at(reader, one.seq)
+        found.append(Sample(value=one.value, entity_id=entity.id, entity_name=entity.name, source=source, note=note))
+    return found

@@ -14,7 +14,7 @@ from neotoma_core.model.values.text import Json, canonical, fold, same
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Entity, FieldChange, Preview, PreviewRow
 from neotoma_core.review.evidence import SAMPLES, samples
-from neotoma_core.store import Past, PreservedRow, Reader, Role, Tracked, in_bulk, names, review_queries
+from neotoma_core.store import Past, PreservedRow, Reader, Role, Tracked, in_bulk, names, queries, value_queries
 
 LAST_SEQ = 2**62
 """The position of an entry that is only previewed: after all real ones."""
@@ -63,11 +63,8 @@ class Previewer:
         held = {target for field in lens.refs for target in elements(after.fields.get(field.name))}
         after.names |= {target: self._new_names[target] for target in held & self._new_names.keys()}
         old = before.fields if before else {}
-        changes = [
-            FieldChange(field=name, before=old.get(name), after=after.fields.get(name))
-            for name in dict.fromkeys((*after.fields, *old))
-            if not same(old.get(name), after.fields.get(name))
-        ]
+        sides = ((name, old.get(name), after.fields.get(name)) for name in after.fields | old)
+        changes = [FieldChange(field=name, before=was, after=now) for name, was, now in sides if not same(was, now)]
         return PreviewRow(before=before, after=after, changes=changes)
 
     def entries(self, entity: Tracked) -> list[Entry]:
@@ -84,13 +81,13 @@ class Previewer:
         touched = self._touched
         for old in dict.fromkeys(map(reader.catalog.lens, (schema.name, *schema.aliases))):
             if old.schema is None or old.defaults != lens.defaults:
-                touched.update(review_queries.of_type(reader, old.type))
+                touched.update(queries.of_type(reader, old.type))
             for values, was_dated in self._affected(old, lens):
                 groups = _grouped(values)
                 touched.update(held.entity for group in groups for held in group)
                 self._count(groups, was_dated, lens)
         leaving = set(old_schema.aliases if old_schema else ()) - set(schema.aliases)
-        touched.update(review_queries.of_type(reader, schema.name, written_as=leaving) if leaving else ())
+        touched.update(queries.of_type(reader, schema.name, written_as=leaving) if leaving else ())
         preview.entities, preview.created = len(touched), len(self._new_names)
         rows = []
         for entity in map(reader.entities.candidate, dict.fromkeys([*self._examples, *sorted(touched)[:_TRIED]])):
@@ -105,26 +102,26 @@ class Previewer:
     def _affected(self, old: Lens, lens: Lens) -> Iterator[tuple[Iterable[PreservedRow], bool]]:
         """Yield, name by name, the values that would be read differently, and whether they are on the timeline now."""
         reader, preview = self._reader, self._preview
-        for name in review_queries.preserved_names(reader, old.type):
+        for name in value_queries.preserved_names(reader, old.type):
             field = lens.field(name)
             if (field or old.schema is None) and not _alike(old.field(name), field):
-                numbers = review_queries.holders(reader, old.type, [name])
+                numbers = value_queries.holders(reader, old.type, [name])
                 if field and name not in old.fields:
-                    both = sorted({*numbers} & {*review_queries.holders(reader, old.type, [field.name], Role.FIELD)})
+                    both = sorted({*numbers} & {*value_queries.holders(reader, old.type, [field.name], Role.FIELD)})
                     preview.overlaps += len(both)
                     self._examples += both[:2]
                     numbers = sorted(set(numbers) - self._shadowed(old, lens, name, both))
-                yield review_queries.preserved_values(reader, old.type, [name], numbers), False
+                yield value_queries.preserved_values(reader, old.type, [name], numbers), False
         for name, field in old.fields.items():
             if not (_alike(field, new := lens.field(name)) and new and new.name == name):
-                values = review_queries.given_values(reader, old, field, as_list=new is None or new.list)
+                values = value_queries.given_values(reader, old, field, as_list=new is None or new.list)
                 yield values, field in old.dated
 
     def _shadowed(self, old: Lens, lens: Lens, name: str, numbers: list[int]) -> set[int]:
         """Count, and return, the entities whose value stays preserved as the same record also sets the field."""
         found, reader, preview = set(), self._reader, self._preview
-        for held in review_queries.preserved_values(self._reader, old.type, [name], numbers):
-            if preserved := lens.read(review_queries.record_at(reader, held.seq), {}, reader.zone).preserved.get(name):
+        for held in value_queries.preserved_values(self._reader, old.type, [name], numbers):
+            if preserved := lens.read(value_queries.record_at(reader, held.seq), {}, reader.zone).preserved.get(name):
                 found.add(held.entity)
                 preview.failures += samples(reader, [held], preserved[1]) if len(preview.failures) < SAMPLES else []
         preview.unconverted += len(found)

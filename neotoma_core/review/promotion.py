@@ -20,7 +20,7 @@ from neotoma_core.review.inference.confidence import is_lossless
 from neotoma_core.review.inference.name_hints import hint
 from neotoma_core.review.inference.similar_fields import like_field
 from neotoma_core.review.kinds.field import for_key
-from neotoma_core.store import Reader, Session, catalog, review_queries, settings, writer
+from neotoma_core.store import Reader, Session, catalog, decision_queries, settings, value_queries, writer
 
 _PADDED = re.compile(r"\.\d+0$")
 
@@ -29,17 +29,16 @@ logger = logging.getLogger("neotoma")
 
 def run(session: Session, only: set[tuple[str, str]] | None = None) -> Promoted:
     """Promote, as one change, the fields that qualify, or those of them with the given types and labels."""
-    db = session.db
-    with db.transaction(write=True):
-        reader, limits = Reader(db, session.author.zone), settings.load(db)
+    with (db := session.db).transaction(write=True), session.reading() as reader:
+        limits = settings.load(db)
         chosen: list[Suggestion] = []
         held_back: dict[str, str] = {}
         for entity_type in sorted(reader.catalog.schemas if only is None else {name for name, _ in only}):
             lens = grown = reader.catalog.lens(entity_type)
-            counts = review_queries.preserved_names(reader, entity_type) if lens.schema else Counter()
+            counts = value_queries.preserved_names(reader, entity_type) if lens.schema else Counter()
             for key, keys in unknown_keys(counts, lens).items():
                 if grown.schema and (only is None or (entity_type, key) in only):
-                    card = _judge(reader, lens, grown, keys, sum(counts[name] for name in keys), limits)
+                    card = _judge(reader, grown, keys, sum(counts[name] for name in keys), limits)
                     if isinstance(card, str):
                         held_back[f"{entity_type}.{keys[0]}"] = card
                         continue
@@ -54,15 +53,14 @@ def run(session: Session, only: set[tuple[str, str]] | None = None) -> Promoted:
     return Promoted(change_id=change.id, items=chosen, total=len(chosen), held_back=held_back)
 
 
-def _judge(
-    reader: Reader, lens: Lens, grown: Lens, keys: list[str], at_most: int, limits: Settings
-) -> Suggestion | str:
+def _judge(reader: Reader, grown: Lens, keys: list[str], at_most: int, limits: Settings) -> Suggestion | str:
     """Return the suggestion for a key if it qualifies, and else why it does not. The cheap tests come first."""
+    lens = reader.catalog.lens(grown.type)
     too_few = f"it is on fewer than {counted(limits.promote_min_entities, 'entity', 'entities')}"
     if at_most < limits.promote_min_entities:
         return too_few
     was_a_field = any(Lens(lens.type, one.definition).field(keys[0]) for one in catalog.versions(reader.db, lens.type))
-    if was_a_field or review_queries.was_decided(reader, suggestion_id("field", lens.type, label(keys[0]))):
+    if was_a_field or decision_queries.was_decided(reader, suggestion_id("field", lens.type, label(keys[0]))):
         return "the owner has decided on it before"
     field, alike = like_field(keys[0], grown)
     if field and alike >= limits.promote_max_resemblance:
@@ -73,7 +71,7 @@ def _judge(
     if card.impact < limits.promote_min_entities:
         return too_few
     seen, field = look(reader, lens.type, keys, at_most=None), LensField(card.field or "", card.definition or Field())
-    if review_queries.count_sources(reader, (one.seq for one in seen.held)) < limits.promote_min_sources:
+    if value_queries.count_sources(reader, (one.seq for one in seen.held)) < limits.promote_min_sources:
         return f"it comes from fewer than {counted(limits.promote_min_sources, 'source')}"
     if len(seen.held) > seen.entities:
         return "an entity has it under two spellings"
@@ -87,8 +85,7 @@ def _judge(
 
 def after_write(session: Session, preserved: Iterable[tuple[str, str]]) -> None:
     """Run the rule on the types and names that a write preserved, if the owner has switched it on."""
-    only = {(entity_type, label(name)) for entity_type, name in preserved}
-    if not only:
+    if not (only := {(entity_type, label(name)) for entity_type, name in preserved}):
         return
     try:
         with session.db.transaction():

@@ -9,7 +9,7 @@ from neotoma_core.model.values.text import Json, quoted
 from neotoma_core.results import Advice, Origin, Suggestion
 from neotoma_core.review.kinds import KINDS
 from neotoma_core.review.kinds.base import Proposable
-from neotoma_core.store import Reader, Writer, review_queries
+from neotoma_core.store import Reader, Writer, decision_queries
 
 
 def card_for(reader: Reader, proposal: Proposal, origin: Origin, by: str) -> Suggestion:
@@ -42,7 +42,7 @@ def settled(card: Suggestion, proposal: Proposal) -> dict[str, Json]:
 def joined(reader: Reader, ruled: Iterable[Suggestion], verdicts: dict[str, str]) -> list[Suggestion]:
     """Return the rules' cards and the filed ones, one card a subject, each with every author's latest advice."""
     cards = {card.subject: card for card in ruled}
-    latest = {(filed["suggestion"], filed["origin"], filed["by"]): filed for _, filed in review_queries.filed(reader)}
+    latest = {(filed["suggestion"], filed["origin"], filed["by"]): filed for _, filed in decision_queries.filed(reader)}
     for (subject, origin, by), filed in latest.items():
         if verdicts.get(subject) == "rejected":
             continue

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from neotoma_core.errors import NeedsChoice, NeotomaError, NotFound
 from neotoma_core.model.ids import subject_of
 from neotoma_core.model.records import checked_text
+from neotoma_core.model.requests import several
 from neotoma_core.model.values.text import label, quoted
 from neotoma_core.results import Suggestion
 from neotoma_core.review import proposals
 from neotoma_core.review.kinds import KINDS
 from neotoma_core.review.kinds.base import cached
-from neotoma_core.review.requests import several
-from neotoma_core.store import Reader, chain, review_queries
+from neotoma_core.store import Reader, chain, decision_queries
 
 
 def waiting(reader: Reader) -> list[Suggestion]:
@@ -25,7 +25,7 @@ def _part(reader: Reader, *, slow: bool) -> list[Suggestion]:
 
     def make() -> Iterable[Suggestion]:
         ruled = [card for kind in KINDS.values() if kind.is_slow == slow for card in kind.find(reader)]
-        verdicts = review_queries.verdicts(reader)
+        verdicts = decision_queries.verdicts(reader)
         cards = proposals.joined(reader, ruled, verdicts)
         return (c for c in cards if verdicts.get(c.subject) != "rejected" and KINDS[c.kind].is_slow == slow)
 
@@ -36,24 +36,16 @@ def _part(reader: Reader, *, slow: bool) -> list[Suggestion]:
 def find(reader: Reader, given: object) -> Suggestion:
     """Return the pending suggestion with an id, or the only one about a field, a type or an entity of that name."""
     text = checked_text(given, "A suggestion's id").strip()
-    named: list[Suggestion] = []
     for slow in (False, True):
-        queue = [] if named else _part(reader, slow=slow)
-        named += [card for card in queue if text in (card.id, card.subject)] or [
-            card for card in queue if label(text) in _names(card)
-        ]
-    if len(named) == 1:
-        return named[0]
-    if named:
-        options = ", ".join(f"{card.id} ({card.title})" for card in named[:5])
-        raise NeedsChoice(
-            f"{quoted(text)} names several suggestions: {options}.",
-            code="several_suggestions",
-            fix="Use the id of the one you mean.",
-            argument="suggestion_id",
-            choices=[card.id for card in named],
-            titles=[card.title for card in named],
-        )
+        queue = _part(reader, slow=slow)
+        named = [c for c in queue if text in (c.id, c.subject)] or [c for c in queue if label(text) in _names(c)]
+        if len(named) == 1:
+            return named[0]
+        if named:
+            options = ", ".join(f"{card.id} ({card.title})" for card in named[:5])
+            cause, fix = f"{quoted(text)} names several suggestions: {options}.", "Use the id of the one you mean."
+            choices = {"choices": [card.id for card in named], "titles": [card.title for card in named]}
+            raise NeedsChoice(cause, code="several_suggestions", fix=fix, argument="suggestion_id", **choices)
     for card in _part(reader, slow=False):
         if card.subject == subject_of(text):
             cause = f"This suggestion is stale: later writes have made it {quoted(card.title)}."
@@ -62,7 +54,7 @@ def find(reader: Reader, given: object) -> Suggestion:
         "rejected": f"To decide again, run `neotoma review reopen {text}`.",
         "approved": "To take that back, undo it; see `neotoma changes`.",
     }
-    if (verdict := review_queries.verdicts(reader).get(subject_of(text))) in fixes:
+    if (verdict := decision_queries.verdicts(reader).get(subject_of(text))) in fixes:
         cause = f"This suggestion was already {verdict}."
         raise NeotomaError(cause, code=f"already_{verdict}", fix=fixes[verdict], suggestion_id=text)
     cause = f"No suggestion {quoted(text)} is pending; later writes may have overtaken it."

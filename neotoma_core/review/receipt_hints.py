@@ -8,7 +8,7 @@ from neotoma_core.results import Mention, Outcome, Receipt
 from neotoma_core.review.inference.similar_fields import like_field, like_type
 from neotoma_core.review.inference.similar_names import pairs_among
 from neotoma_core.review.kinds.duplicate import may_be_one
-from neotoma_core.store import Reader, Session, mention, review_queries
+from neotoma_core.store import Reader, Session, mention, value_queries
 
 FEW = 20
 """Similar names are looked for in a write of up to this many records. The review queue finds the rest."""
@@ -16,7 +16,7 @@ FEW = 20
 _HINTED_FROM = 75
 
 
-def teach(session: Session, receipt: Receipt) -> None:
+def add_hints(session: Session, receipt: Receipt) -> None:
     """Fill in each outcome's `nearest`, and add similar names to its `near`."""
     is_small = len(receipt.entities) <= FEW
     outcomes = [one for one in receipt.entities if one.preserved or (is_small and one.created)]
@@ -41,14 +41,9 @@ def _nearest_field(name: str, lens: Lens) -> str | None:
 
 def _similar_names(reader: Reader, lens: Lens, outcome: Outcome) -> list[Mention]:
     name, field = fold(outcome.name), lens.by_name or ""
-    pairs = pairs_among((name, *review_queries.names_around(reader, lens, name)), lens.type == "contact")
+    pairs = pairs_among((name, *value_queries.names_around(reader, lens, name)), lens.type == "contact")
     others = [one if other == name else other for one, other, _ in pairs if name in (one, other)]
     own = reader.entities.surviving(outcome.id) if others else None
-    found = (
-        reader.entities.candidate(n)
-        for other in others
-        for n in sorted(reader.entities.holders(lens.type, field, other))[:3]
-    )
-    return [
-        Mention(**mention(one)) for one in found if own and one is not own and not one.deleted and may_be_one(own, one)
-    ][:5]
+    numbers = (n for other in others for n in sorted(reader.entities.holders(lens.type, field, other))[:3])
+    found = (one for one in map(reader.entities.candidate, numbers) if one is not own and not one.deleted)
+    return [Mention(**mention(one)) for one in found if own and may_be_one(own, one)][:5]

@@ -11,14 +11,14 @@ import neotoma_core
 from neotoma_core import Memory
 from neotoma_core.api.review import Review
 from neotoma_core.api.schemas import Schemas
-from neotoma_core.api.settings import Preferences
+from neotoma_core.api.settings import StoreSettings
 from neotoma_core.cli import reference
 from neotoma_core.mcp import reading, recalling, writing
 from neotoma_core.paths import ROOT
 from neotoma_core.results import Matches
 
 PINNED = Path(__file__).with_name("surface.txt")
-DOORS = {"Memory": Memory, "Memory.review": Review, "Memory.schemas": Schemas, "Memory.settings": Preferences}
+DOORS = {"Memory": Memory, "Memory.review": Review, "Memory.schemas": Schemas, "Memory.settings": StoreSettings}
 
 
 def arguments(function):

@@ -35,6 +35,10 @@ class Unreadable(ValueError):
     """A value is not of the type asked for; the message is the reason."""
 
 
+class Ambiguous(Unreadable):
+    """A date can be read day first or month first."""
+
+
 def read_moment(text: str) -> date | datetime:
     """Read a date, or a date with a time, as written. The result has a zone only if the text gave one."""
     if len(text) == 10 and text[4] == "-" == text[7]:
@@ -66,7 +70,7 @@ def _read_day(text: str) -> tuple[date, str]:
         raise Unreadable("not a date")
     first, second = int(found[1]), int(found[3])
     if first != second and 0 < first <= 12 and 0 < second <= 12:
-        raise Unreadable(f"may be {first} {MONTHS[second - 1]} or {second} {MONTHS[first - 1]}")
+        raise Ambiguous(f"may be {first} {MONTHS[second - 1]} or {second} {MONTHS[first - 1]}")
     return date(int(found[4]), min(first, second), max(first, second)), text[found.end() :]
 
 

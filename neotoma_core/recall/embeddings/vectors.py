@@ -14,7 +14,7 @@ from neotoma_core.model.values.words import indexed_text
 from neotoma_core.recall.embeddings import embedder, word_vectors
 from neotoma_core.recall.embeddings.embedder import Embedder, Floats
 from neotoma_core.results import Notice, Settings
-from neotoma_core.store import Reader, Session, digest_of, review_queries, states, tombstones
+from neotoma_core.store import Reader, Session, digest_of, queries, states, tombstones
 from neotoma_core.store import vectors as stored
 
 Numbers: TypeAlias = NDArray[np.int64]
@@ -42,7 +42,7 @@ class Space:
 
     def coverage(self, reader: Reader, entity_type: str) -> Coverage:
         """Return which of a type's entities have a vector that still holds."""
-        stamp, known = review_queries.stamps(reader).get(entity_type), self.types.get(entity_type)
+        stamp, known = queries.stamps(reader).get(entity_type), self.types.get(entity_type)
         if known is None or known[0] != stamp:
             known = self.types[entity_type] = stamp, _coverage(reader, entity_type, self.digests)
         return known[1]

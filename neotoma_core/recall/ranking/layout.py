@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from neotoma_core.model.values.times import DAY, from_micros
 from neotoma_core.recall.transcript import words
-from neotoma_core.store import Reader, messages, review_queries
+from neotoma_core.store import Reader, messages, queries
 
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
@@ -108,7 +108,7 @@ _latest: tuple[object, Layout] | None = None
 def layout_of(reader: Reader) -> Layout:
     """Return the layout, which is made again only after a message has changed."""
     global _latest
-    key, latest = (reader.db.path, reader.zone.key, review_queries.stamps(reader).get("message")), _latest
+    key, latest = (reader.db.path, reader.zone.key, queries.stamps(reader).get("message")), _latest
     if latest is None or latest[0] != key:
         latest = _latest = key, Layout(reader)
     return latest[1]

@@ -13,7 +13,7 @@ from neotoma_core.model.values.times import from_micros, instant_text
 from neotoma_core.recall import transcript
 from neotoma_core.recall.repeats import NUMBERS
 from neotoma_core.results import Fact, FactSummary, Mention, Page, Telling, Theme, ThemeSummary
-from neotoma_core.store import Reader, Told, Window, review_queries, theme_tables
+from neotoma_core.store import Reader, Told, Window, queries, theme_tables
 
 _LABEL_TERMS = 3
 _MOST_RELATED = 5
@@ -26,7 +26,7 @@ _sizes: dict[tuple[int | None, int | None], list[tuple[int, ...]]] = {}
 
 def themes(reader: Reader, window: Window) -> Page[ThemeSummary]:
     """Return a page of the themes, largest first."""
-    key = theme_tables.stamp(reader.db), review_queries.stamps(reader).get("message")
+    key = theme_tables.stamp(reader.db), queries.stamps(reader).get("message")
     if (sizes := _sizes.get(key)) is None:
         _sizes.clear()
         sizes = _sizes[key] = theme_tables.theme_sizes(reader.db)

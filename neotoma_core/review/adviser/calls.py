@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from neotoma_core.errors import NeotomaError
+from neotoma_core.model.requests import several
 from neotoma_core.model.schema.definition import Schema
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, as_text, clip, quoted
@@ -13,7 +14,6 @@ from neotoma_core.review.adviser.replies import MAX_FIELDS, FactsAnswer, FieldAn
 from neotoma_core.review.evidence import Seen, look, samples
 from neotoma_core.review.kinds.fact import text_field
 from neotoma_core.review.queue import find_all, waiting
-from neotoma_core.review.requests import several
 from neotoma_core.store import Reader, Tracked, queries, window
 
 PART = 2_000
@@ -107,9 +107,8 @@ def _on_type(reader: Reader, card: Suggestion, draft: Schema) -> Call:
     listing = schema["properties"]["fields"]
     listing["maxItems"], listing["items"]["properties"]["key"] = len(names), {"enum": names or [""]}
     entities = sorted({one.entity_id for some in shown.values() for one in some})
-    warning = None
-    if len(names) < len(draft.fields):
-        warning = f"The model was shown {len(names)} of the {len(draft.fields)} fields of {draft.name}."
+    partly = f"The model was shown {len(names)} of the {len(draft.fields)} fields of {draft.name}."
+    warning = partly if len(names) < len(draft.fields) else None
     return Call(f"the type {draft.name}", prompts.TYPE.filled(data), schema, data, entities, card, warning)
 
 

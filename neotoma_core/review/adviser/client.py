@@ -3,6 +3,7 @@
 import os
 import time
 from contextlib import suppress
+from functools import partial
 
 import httpx2
 import openai
@@ -25,6 +26,7 @@ _HEADERS = {
     "x-stainless-raw-response": "stream",  # The library reads this back, and then leaves the body to us.
 }
 _ADDRESS = "Check llm_url, which usually ends in /v1"
+_failure = partial(NeotomaError, code="model_failed")
 
 
 class Client:
@@ -34,7 +36,7 @@ class Client:
         self._endpoint, self._key = endpoint, os.environ.get(KEY_VARIABLE, "").strip()
         self._first_form = 0
         if not (self._key.isascii() and self._key.isprintable()):
-            raise NeotomaError(f"{KEY_VARIABLE} holds characters that no key has. Copy the key again.")
+            raise _failure(f"{KEY_VARIABLE} holds characters that no key has. Copy the key again.")
         try:
             http = httpx2.Client(
                 follow_redirects=False, trust_env=not endpoint.is_local, event_hooks={"request": [self._sign]}
@@ -43,9 +45,8 @@ class Client:
                 base_url=endpoint.url, api_key="unused", timeout=TIMEOUT, max_retries=0, http_client=http
             )
         except (ImportError, OSError, ValueError, httpx2.InvalidURL):
-            raise NeotomaError(
-                f"No connection to {endpoint.url} can be set up. Check llm_url, and any proxy or certificate variables."
-            ) from None
+            fix = "Check llm_url, and any proxy or certificate variables."
+            raise _failure(f"No connection to {endpoint.url} can be set up. {fix}") from None
 
     def close(self) -> None:
         """Close the connection."""
@@ -65,15 +66,13 @@ class Client:
         try:
             body = self._negotiate(prompt, schema)
         except openai.APIStatusError as error:
-            raise NeotomaError(self._explain(error)) from None
+            raise _failure(self._explain(error)) from None
         except (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError):
-            raise NeotomaError(
-                f"{url} did not answer within {TIMEOUT:g} seconds. Try again, or choose a smaller model."
-            ) from None
+            fix = "Try again, or choose a smaller model."
+            raise _failure(f"{url} did not answer within {TIMEOUT:g} seconds. {fix}") from None
         except (openai.OpenAIError, httpx2.HTTPError, UnicodeError):
-            raise NeotomaError(
-                f"The connection to {url} failed. Check that the model's server is running, and that llm_url is right."
-            ) from None
+            fix = "Check that the model's server is running, and that llm_url is right."
+            raise _failure(f"The connection to {url} failed. {fix}") from None
         text, is_cut_off = self._content(body)
         # A word of the prompt is no secret, and local servers take any word as a key.
         return Reply((text if self._key in prompt else self._hidden(text))[: MAX_REPLY + 1], is_cut_off)
@@ -104,7 +103,7 @@ class Client:
                 if time.monotonic() > deadline:
                     raise TimeoutError
                 if len(body) > _MAX_BYTES:
-                    raise NeotomaError(f"{self._endpoint.url} sent far more than any answer holds. {_ADDRESS}.")
+                    raise _failure(f"{self._endpoint.url} sent far more than any answer holds. {_ADDRESS}.")
         return bytes(body)
 
     def _content(self, body: bytes) -> tuple[str, bool]:
@@ -115,7 +114,7 @@ class Client:
                 text = "".join(part.get("text", "") for part in text)
             if isinstance(text, str):
                 return text, choice.get("finish_reason") == "length"
-        raise NeotomaError(f"{self._endpoint.url} did not answer as an OpenAI-compatible server does. {_ADDRESS}.")
+        raise _failure(f"{self._endpoint.url} did not answer as an OpenAI-compatible server does. {_ADDRESS}.")
 
     def _hidden(self, text: str) -> str:
         return text.replace(self._key, "[key]") if self._key else text

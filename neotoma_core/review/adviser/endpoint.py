@@ -5,8 +5,8 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from neotoma_core.errors import NeotomaError
+from neotoma_core.model.requests import checked
 from neotoma_core.results import Settings
-from neotoma_core.review.requests import checked
 
 KEY_VARIABLE = "NEOTOMA_LLM_KEY"
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model.requests import Edits, Proposal
+from neotoma_core.model.requests import Edits, Proposal, checked
 from neotoma_core.model.schema.definition import Schema
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, clip, label, quoted, slug, stands_in
@@ -18,8 +18,7 @@ from neotoma_core.review.adviser.calls import Call, seen_under
 from neotoma_core.review.adviser.replies import Column, FieldAnswer, QuotedFact, Reply, TypeAnswer, answer_in
 from neotoma_core.review.inference.confidence import lossless_share
 from neotoma_core.review.kinds.type import NewType
-from neotoma_core.review.requests import checked
-from neotoma_core.store import Reader, review_queries
+from neotoma_core.store import Reader, decision_queries, value_queries
 
 FITS = 0.8
 """The share of the values that a model's type must read without loss."""
@@ -34,7 +33,7 @@ class Vetting:
     """Checks a model's replies against one state of the store, and keeps the reasons for what it drops."""
 
     def __init__(self, reader: Reader, model: str) -> None:
-        self._reader, self._model, self._verdicts = reader, model, review_queries.verdicts(reader)
+        self._reader, self._model, self._verdicts = reader, model, decision_queries.verdicts(reader)
         self.dropped: list[Dropped] = []
 
     def usable(self, call: Call, reply: Reply) -> list[tuple[Suggestion, Proposal]]:
@@ -61,7 +60,7 @@ class Vetting:
     def _with_card(self, details: dict[str, Json]) -> tuple[Suggestion, Proposal]:
         proposal = checked(Proposal, details)
         if proposal.aliases:  # A model saw the values of one key only, so its aliases may not claim those of others.
-            held = set(map(label, review_queries.preserved_names(self._reader, proposal.entity_type or "")))
+            held = set(map(label, value_queries.preserved_names(self._reader, proposal.entity_type or "")))
             proposal.aliases = [alias for alias in proposal.aliases if label(alias) not in held] or None
         card = proposals.card_for(self._reader, proposal, "model", self._model)
         if self._verdicts.get(card.subject) == "rejected":

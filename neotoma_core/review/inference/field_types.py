@@ -7,7 +7,7 @@ from datetime import UTC
 
 from neotoma_core.model.schema.definition import Field, Policy
 from neotoma_core.model.values.text import Json, as_text, fold, label, slug
-from neotoma_core.model.values.times import Unreadable
+from neotoma_core.model.values.times import Ambiguous, Unreadable
 from neotoma_core.model.values.types import READERS, FieldType, elements, is_blank
 from neotoma_core.review.inference.confidence import MAYBE_THOUSANDS
 from neotoma_core.review.inference.name_hints import hint, is_flag
@@ -101,7 +101,7 @@ def _moment(column: _Column) -> FieldType | None:
         try:
             read.extend([READERS["datetime"](text, UTC)] * column.counts[text])
         except Unreadable as reason:
-            return str(reason).startswith("may be")
+            return isinstance(reason, Ambiguous)
         return True
 
     # A date that may be either of two days is still a date, but a field must be able to read some.

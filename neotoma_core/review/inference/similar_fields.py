@@ -7,36 +7,32 @@ from neotoma_core.model.schema.lens import Catalog, Lens, LensField
 from neotoma_core.model.values.text import label, slug
 
 # Names that usually, but not always, mean the same. The sure ones are aliases in the schemas themselves.
-_FIELDS = [
-    set(names.split())
-    for names in (
-        "birthday birthdate dateofbirth dob born bday geburtstag anniversaire cumpleaños",
-        "duedate due deadline dueby dueon dueat targetdate fällig échéance",
-        "email mail emailaddress workemail personalemail homeemail emailid correo courriel",
-        "phone cell cellphone telefon téléphone teléfono workphone homephone handy phoneno contactnumber",
-        "company org firm firma workplace worksat empresa société",
-        "role job jobtitle occupation profession designation beruf",
-        "address addr street streetaddress adresse dirección anschrift",
-        "notes comment comments remark remarks memo notizen",
-        "website site web link weburl",
-        "tags keywords hashtags label",
-        "assignee owner responsible assigned assignedperson",
-        "priority prio importance urgency",
-        "location where room ort",
-        "attendees invitees people with",
-        "start starts begin begins beginning when startat",
-        "end ends finish finishes until endat",
-        "amount sum total value betrag montant importe",
-        "currency ccy curr cur währung",
-        "counterparty vendor recipient beneficiary paidto",
-        "description desc purpose narration verwendungszweck",
-        "text message msg",
-        "speaker from user",
-        "sentat sent time createdat",
-        "title heading headline",
-        "outcome resolution",
-    )
-]
+_SYNONYMS = """birthday birthdate dateofbirth dob born bday geburtstag anniversaire cumpleaños
+    duedate due deadline dueby dueon dueat targetdate fällig échéance
+    email mail emailaddress workemail personalemail homeemail emailid correo courriel
+    phone cell cellphone telefon téléphone teléfono workphone homephone handy phoneno contactnumber
+    company org firm firma workplace worksat empresa société
+    role job jobtitle occupation profession designation beruf
+    address addr street streetaddress adresse dirección anschrift
+    notes comment comments remark remarks memo notizen
+    website site web link weburl
+    tags keywords hashtags label
+    assignee owner responsible assigned assignedperson
+    priority prio importance urgency
+    location where room ort
+    attendees invitees people with
+    start starts begin begins beginning when startat
+    end ends finish finishes until endat
+    amount sum total value betrag montant importe
+    currency ccy curr cur währung
+    counterparty vendor recipient beneficiary paidto
+    description desc purpose narration verwendungszweck
+    text message msg
+    speaker from user
+    sentat sent time createdat
+    title heading headline
+    outcome resolution"""
+_FIELDS = [set(line.split()) for line in _SYNONYMS.splitlines()]
 _TYPES = {
     "task": "todo todoitem chore actionitem reminder errand",
     "contact": "person people individual friend colleague",

@@ -11,7 +11,7 @@ from neotoma_core.model.schema.definition import Schema
 from neotoma_core.model.schema.lens import Catalog, Lens
 from neotoma_core.model.values.text import Json
 from neotoma_core.results import Decision, Kind, Preview, Suggestion
-from neotoma_core.store import Outcomes, Reader, Writer, in_bulk, review_queries
+from neotoma_core.store import Outcomes, Reader, Writer, in_bulk, queries
 
 
 class Checked(NamedTuple):
@@ -56,7 +56,7 @@ class SuggestionKind(ABC):
 
     def find(self, reader: Reader) -> Iterable[Suggestion]:
         """Yield the cards that rules make. By default these are each type's, kept until that type changes."""
-        for name, stamp in review_queries.stamps(reader).items():
+        for name, stamp in queries.stamps(reader).items():
             yield from cached((self, stamp, reader.catalog), partial(self.find_in, reader, reader.catalog.lens(name)))
 
     def find_in(self, reader: Reader, lens: Lens) -> Iterable[Suggestion]:

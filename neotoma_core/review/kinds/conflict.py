@@ -11,7 +11,7 @@ from neotoma_core.review.evidence import samples
 from neotoma_core.review.inference.confidence import confidence
 from neotoma_core.review.kinds.base import SuggestionKind, Verdicts, card_key
 from neotoma_core.review.preview import LAST_SEQ, Previewer
-from neotoma_core.store import Outcomes, PreservedRow, Reader, mention, review_queries
+from neotoma_core.store import Outcomes, PreservedRow, Reader, mention, value_queries
 from neotoma_core.store import edits as writes
 
 _REASON = "A later write disagrees with your correction. Approve to take its value; reject to keep yours."
@@ -20,7 +20,7 @@ _REASON = "A later write disagrees with your correction. Approve to take its val
 class Conflict(SuggestionKind):
     def find(self, reader: Reader) -> Iterable[Suggestion]:
         """Yield the last write that each of the owner's corrections overruled."""
-        for entity in map(reader.entities.candidate, review_queries.conflicted(reader)):
+        for entity in map(reader.entities.candidate, value_queries.conflicted(reader)):
             for field, claim in sorted(conflicts_of(entity.state).items()):
                 pin, lens_field = entity.state.cells[field].pin or claim, entity.lens.fields[field]
                 held = entity.snapshot.fields.get(field)

@@ -20,7 +20,7 @@ from neotoma_core.review.evidence import samples
 from neotoma_core.review.inference.similar_names import lookalikes
 from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts, card_key
 from neotoma_core.review.preview import LAST_SEQ, Previewer
-from neotoma_core.store import LIVE, Outcomes, Past, PreservedRow, Reader, Tracked, mention, review_queries
+from neotoma_core.store import LIVE, Outcomes, Past, PreservedRow, Reader, Tracked, mention, value_queries
 from neotoma_core.store import edits as writes
 
 _ALL_PAIRS_UP_TO = 6
@@ -93,7 +93,7 @@ def _holding(reader: Reader, lens: Lens, field: str, mark: str) -> list[Tracked]
 
 def _sharing(reader: Reader, lens: Lens) -> Iterator[Pair]:
     for field in sorted({*lens.keys, *filter(None, [lens.by_name])}):
-        for mark in review_queries.marks(reader, lens, field, held_by=2):
+        for mark in value_queries.marks(reader, lens, field, held_by=2):
             group, reason = _holding(reader, lens, field, mark), f"Both have the same {field}."
             for pair in combinations(group, 2) if len(group) <= _ALL_PAIRS_UP_TO else pairwise(group):
                 yield from [(*pair, reason, 1.0)] if field in lens.keys else _unless_distinct([pair], reason, 0.95)
@@ -101,7 +101,7 @@ def _sharing(reader: Reader, lens: Lens) -> Iterator[Pair]:
 
 def _resembling(reader: Reader, lens: Lens) -> Iterator[Pair]:
     if field := lens.by_name:
-        for first, second, likeness in lookalikes(review_queries.marks(reader, lens, field), lens.type == "contact"):
+        for first, second, likeness in lookalikes(value_queries.marks(reader, lens, field), lens.type == "contact"):
             ones, others = (_holding(reader, lens, field, name)[:_ALL_PAIRS_UP_TO] for name in (first, second))
             yield from _unless_distinct(product(ones, others), f"Their {field}s look alike.", likeness * 0.9)
 
@@ -129,7 +129,7 @@ def _unless_distinct(pairs: Iterable[tuple[Tracked, Tracked]], reason: str, like
 def _card(reader: Reader, one: Tracked, other: Tracked, reason: str, likeness: float) -> Suggestion:
     """Return the suggestion to merge the newer of two entities into the older."""
     keep, drop = sorted((one, other), key=lambda entity: entity.n)
-    sources, share = review_queries.count_sources(reader, (keep.n, drop.n)), round(likeness, 2)
+    sources, share = value_queries.count_sources(reader, (keep.n, drop.n)), round(likeness, 2)
     return Suggestion(
         **card_key("duplicate", keep.lens, *sorted((keep.id, drop.id))),
         title=_title(keep, drop),

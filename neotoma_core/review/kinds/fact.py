@@ -18,7 +18,7 @@ from neotoma_core.review.evidence import SAMPLES, Seen, confidence_in, is_reserv
 from neotoma_core.review.inference.confidence import confidence, is_lossless
 from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts, card_key
 from neotoma_core.review.preview import LAST_SEQ, Previewer
-from neotoma_core.store import Outcomes, PreservedRow, Reader, Recorder, Tracked, mention, names, review_queries
+from neotoma_core.store import Outcomes, PreservedRow, Reader, Recorder, Tracked, mention, names, value_queries
 from neotoma_core.store import edits as writes
 
 MIN_QUOTE = 4
@@ -33,7 +33,7 @@ class NewFact(Proposable):
         for lens in map(reader.catalog.lens, sorted(reader.catalog.schemas)):
             for field in lens.refs:
                 types = field.definition.targets or names.all_types(reader.db)
-                for text in review_queries.unresolved_names(reader, lens, field, types):
+                for text in value_queries.unresolved_names(reader, lens, field, types):
                     found = names.called(reader.entities, text, types, limit=2)
                     if len(found) == 1 and not found[0].deleted:
                         yield _link_card(reader, lens, field, text, found[0])
@@ -46,10 +46,9 @@ class NewFact(Proposable):
         if card.source:
             draft = _draft(reader, card)
             entry = Entry(draft.at or 0, LAST_SEQ, "observation", "", draft.fields, zone=reader.zone)
-            return previewer.of_entry(
-                card.title, reader.live(draft.entity_id) if draft.entity_id else None, lens, entry
-            )
-        numbers = review_queries.holders_of_text(reader, lens.type, card.field or "", card.value)
+            entity = reader.live(draft.entity_id) if draft.entity_id else None
+            return previewer.of_entry(card.title, entity, lens, entry)
+        numbers = value_queries.holders_of_text(reader, lens.type, card.field or "", card.value)
         rows = [
             previewer.row(entity, lens, reduce((_linked(e, lens, card) for e in previewer.entries(entity)), lens))
             for entity in map(reader.entities.candidate, numbers[:SAMPLES])
@@ -65,8 +64,8 @@ class NewFact(Proposable):
 
 
 def _link_card(reader: Reader, lens: Lens, field: LensField, text: str, target: Tracked) -> Suggestion:
-    numbers = review_queries.holders_of_text(reader, lens.type, field.name, text)
-    rows = review_queries.preserved_values(reader, lens.type, [field.name], numbers[: SAMPLES * 4])
+    numbers = value_queries.holders_of_text(reader, lens.type, field.name, text)
+    rows = value_queries.preserved_values(reader, lens.type, [field.name], numbers[: SAMPLES * 4])
     seen = Seen(len(numbers), list(rows))
     return Suggestion(
         **card_key("fact", lens, lens.type, field.name, text, target.id),
@@ -115,17 +114,15 @@ def _quoted_card(reader: Reader, proposal: Proposal) -> Suggestion:
     # Only the spacing may differ from the text.
     found = re.search(r"\s+".join(map(re.escape, proposal.quote.split())), text)
     if not found or len(found[0]) < MIN_QUOTE:
-        raise NeotomaError(
-            f"The quote {quoted(proposal.quote)} is not in {quoted(source.name)}. Quote it word for word."
-        )
+        cause = f"The quote {quoted(proposal.quote)} is not in {quoted(source.name)}."
+        raise NeotomaError(cause, code="misquoted", fix="Quote it word for word.")
     entity, lens = _subject(reader, proposal, text)
     lens_field = lens.field(proposal.field)
     field = lens_field.name if lens_field else slug(proposal.field)
     name = entity.name if entity else proposal.entities[0].strip()
     if lens_field and not is_lossless(value, lens_field):
-        raise NeotomaError(
-            f"{quoted(value)} cannot be a {field}, which is of type {lens_field.type}. Give a value that fits."
-        )
+        cause = f"{quoted(value)} cannot be a {field}, which is of type {lens_field.type}."
+        raise NeotomaError(cause, code="unfit_value", fix="Give a value that fits.")
     if entity and _is_known(reader, entity, field, value):
         raise NeotomaError(f"{quoted(name)} has this {field} already, so there is nothing to suggest.")
     if entity and _is_overtaken(entity, field, _said_at(reader, source)):

@@ -16,7 +16,7 @@ from neotoma_core.review.inference.confidence import lossless_share
 from neotoma_core.review.inference.field_types import infer
 from neotoma_core.review.kinds.base import card_key
 from neotoma_core.review.kinds.schema_change import SchemaChange, own_field, subject_lens
-from neotoma_core.store import Reader, review_queries
+from neotoma_core.store import Reader, value_queries
 
 _FITS = 0.8
 """The share of its values that an existing field must read for a key to be suggested as its alias."""
@@ -25,14 +25,14 @@ _FITS = 0.8
 class NewField(SchemaChange):
     def find_in(self, reader: Reader, lens: Lens) -> Iterable[Suggestion]:
         if lens.schema:
-            for keys in unknown_keys(review_queries.preserved_names(reader, lens.type), lens).values():
+            for keys in unknown_keys(value_queries.preserved_names(reader, lens.type), lens).values():
                 yield for_key(reader, lens, keys)
 
     def subject(self, reader: Reader, proposal: Proposal) -> Suggestion:
         lens, name = subject_lens(reader, proposal, needs_field=True), proposal.field or ""
         if field := lens.field(name) if lens.schema else own_field(lens, name):
             raise NeotomaError(f"{lens.type} already has the field {field.name}. Store values under that name.")
-        spellings = unknown_keys(review_queries.preserved_names(reader, lens.type), lens)
+        spellings = unknown_keys(value_queries.preserved_names(reader, lens.type), lens)
         return for_key(reader, lens, spellings.get(label(name)) or [evolution.field_name(name)])
 
     def changed(self, catalog: Catalog, card: Suggestion, edits: Edits, onto: str | None) -> Schema:
@@ -74,31 +74,19 @@ def for_key(reader: Reader, lens: Lens, keys: list[str]) -> Suggestion:
         definition=field,
         **shown(reader, seen),
     )
-    lens_field, alike = similar_fields.like_field(keys[0], lens)
-    if lens_field and alike >= similar_fields.SAME and _fits(reader, lens, seen, lens_field):
-        alias = {
-            "kind": "alias",
-            "onto": lens_field.name,
-            "field_type": lens_field.type,
-            "title": f"Read {name} as the field {lens_field.name} of {lens.type}",
-            "reason": f"{held} The name is another for {lens_field.name}, "
-            f"and the values read as {kind_of(lens_field.definition)}.",
-            "confidence": confidence_in(reader, seen, lens_field),
-        }
-        card = card.model_copy(update=alias)
+    known, alike = similar_fields.like_field(keys[0], lens)
+    if known and alike >= similar_fields.SAME and _fits(reader, lens, seen, known):
+        card.kind, card.onto, card.field_type = "alias", known.name, known.type
+        card.title = f"Read {name} as the field {known.name} of {lens.type}"
+        reading = f"the values read as {kind_of(known.definition)}"
+        card.reason = f"{held} The name is another for {known.name}, and {reading}."
+        card.confidence = confidence_in(reader, seen, known)
     return card.versioned()
 
 
 def _fits(reader: Reader, lens: Lens, seen: Seen, field: LensField) -> bool:
     """Tell whether a field could take some values: it reads them, and their records mostly have no other for it."""
-    if lossless_share(seen.values, field) < _FITS:
-        return False
-    if field.list:
-        return True
-    some = seen.held[:100]
-    origins = [reader.entities.candidate(one.entity).snapshot.origins.get(field.name) for one in some]
-    rivals = sum(
-        bool(claim and claim.seq == one.seq and claim.value != one.value)
-        for claim, one in zip(origins, some, strict=True)
-    )
-    return rivals <= len(some) / 2
+    some = [] if field.list else seen.held[:100]
+    claims = ((one, reader.entities.candidate(one.entity).snapshot.origins.get(field.name)) for one in some)
+    rivals = (bool(claim and claim.seq == one.seq and claim.value != one.value) for one, claim in claims)
+    return lossless_share(seen.values, field) >= _FITS and sum(rivals) <= len(some) / 2

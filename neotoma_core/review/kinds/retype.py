@@ -15,7 +15,7 @@ from neotoma_core.review.evidence import LOOKED_AT, Seen, confidence_in, look, s
 from neotoma_core.review.inference.confidence import lossless_share
 from neotoma_core.review.kinds.base import card_key
 from neotoma_core.review.kinds.schema_change import SchemaChange, own_field, subject_lens
-from neotoma_core.store import PreservedRow, Reader, Role, review_queries
+from neotoma_core.store import PreservedRow, Reader, Role, value_queries
 
 MAX_NEW_CHOICES = 8
 """With more different values than this failing, a choice is suggested as text instead."""
@@ -33,10 +33,8 @@ class Retype(SchemaChange):
         field = own_field(lens := subject_lens(reader, proposal, needs_field=True), proposal.field or "")
         return _card(reader, lens, field, field.definition, look(reader, lens.type, [field.name]), "")
 
-    def as_proposed(
-        self, card: Suggestion, new: Schema, field: LensField | None, edits: Edits, says: str
-    ) -> Suggestion:
-        return card.versioned(says, edits.model_dump()).model_copy(update={"title": f"{new.name}: {says}"})
+    def restated(self, card: Suggestion, after: Lens, edits: Edits, summary: str) -> Suggestion:
+        return card.versioned(summary, edits.model_dump()).model_copy(update={"title": f"{after.type}: {summary}"})
 
     def changed(self, catalog: Catalog, card: Suggestion, edits: Edits, onto: str | None) -> Schema:
         schema, field, name = catalog.schemas[card.entity_type], card.definition or Field(), card.field or ""
@@ -59,7 +57,7 @@ def _for_field(reader: Reader, lens: Lens, field: LensField) -> Iterator[Suggest
             choice = str(held[0].value).strip()
             choice = slug(choice) or choice if all(one == slug(one) for one in field.definition.choices) else choice
             title = f"Add the choice {quoted(choice)} to the {field.name} of {lens.type}"
-            longer = _with(field.definition, FieldEdits(choices=[*field.definition.choices, choice]))
+            longer = Field(**edited(field.definition, FieldEdits(choices=[*field.definition.choices, choice])))
             yield _card(reader, lens, field, longer, part, title, key).model_copy(update={"value": choice})
     elif seen.entities and (wider := _wider(reader, lens, field, seen)):
         yield _card(reader, lens, field, wider, seen, f"Change the {field.name} of {lens.type} to {kind_of(wider)}")
@@ -74,15 +72,11 @@ def _new_choices(seen: Seen, field: LensField) -> dict[str, list[PreservedRow]]:
     return new
 
 
-def _with(field: Field, edits: FieldEdits) -> Field:
-    return Field.model_validate(edited(field, edits))
-
-
 def _wider(reader: Reader, lens: Lens, field: LensField, seen: Seen) -> Field | None:
     """Return the next wider definition that reads most of the failing values, if enough of them fail."""
     if field.type == "ref" and (field.list or not any(type(value) is list for value in seen.values)):
         return None
-    failing = seen.entities / (seen.entities + len(review_queries.holders(reader, lens.type, [field.name], Role.FIELD)))
+    failing = seen.entities / (seen.entities + len(value_queries.holders(reader, lens.type, [field.name], Role.FIELD)))
     # Text gives up comparing by type, so it takes more than a few slips.
     gentle = seen.entities >= 2 and failing >= 0.01
     drastic = seen.entities >= 3 and failing >= 0.2
@@ -90,18 +84,16 @@ def _wider(reader: Reader, lens: Lens, field: LensField, seen: Seen) -> Field | 
     steps: list[tuple[bool, FieldType]] = [(gentle, field.type), (gentle, _WIDER.get(field.type, field.type))]
     steps += [(drastic, "text"), (drastic and field.type == "text" and field.name != lens.name_field, "json")]
     for is_due, field_type in steps:
-        wider = _with(field.definition, FieldEdits(field_type=field_type, is_list=field.list or as_list))
+        wider = Field(**edited(field.definition, FieldEdits(field_type=field_type, is_list=field.list or as_list)))
         if is_due and wider != field.definition and lossless_share(seen.values, LensField(field.name, wider)) > 0.5:
             return wider
     return None
 
 
-def _card(
-    reader: Reader, lens: Lens, field: LensField, wider: Field, seen: Seen, title: str, *subject: str
-) -> Suggestion:
+def _card(reader: Reader, lens: Lens, field: LensField, wider: Field, seen: Seen, title: str, *key: str) -> Suggestion:
     """Return the suggestion to give an existing field another definition."""
     return Suggestion(
-        **card_key("retype", lens, lens.type, field.name, *subject),
+        **card_key("retype", lens, lens.type, field.name, *key),
         field=field.name,
         field_type=wider.type,
         title=title,

@@ -50,22 +50,23 @@ class SchemaChange(Proposable):
         lens, seen = Lens(schema.name, schema), look(reader, card.entity_type, card.keys)
         fits = [(field := lens.field(one.name)) is not None and is_lossless(one.value, field) for one in seen.held]
         field = lens.field(card.keys[0]) if card.field else None
-        sure = confidence_in(reader, seen, None, sum(fits) / max(len(fits), 1))
-        card = card.model_copy(update={"confidence": sure, "field_type": field.type if field else None})
-        return Checked(self.as_proposed(card, schema, field, edits, summary), summary, edits)
+        card.field_type = field.type if field else None
+        card.confidence = confidence_in(reader, seen, None, sum(fits) / max(len(fits), 1))
+        return Checked(self.restated(card, lens, edits, summary), summary, edits)
 
-    def as_proposed(
-        self, card: Suggestion, new: Schema, field: LensField | None, edits: Edits, says: str
-    ) -> Suggestion:
-        """Return a card with the id, kind and title that are true to a proposal's edits, which `says` sums up."""
+    def restated(self, card: Suggestion, after: Lens, edits: Edits, summary: str) -> Suggestion:
+        """Return a card with the id, kind and title that are true to a proposal's edits."""
         if not card.impact:  # No rule stands behind it, so its edits are what is proposed.
-            card = card.versioned(says, edits.model_dump())
-        what = f"the field {field.name} of {new.name}" if field else f"the type {new.name}"
+            card = card.versioned(summary, edits.model_dump())
+        field = after.field(card.keys[0]) if card.field else None
+        what = f"the field {field.name} of {after.type}" if field else f"the type {after.type}"
         if edits.onto is not None or (card.onto and edits == Edits()):
-            title = f"Read {card.field or card.entity_type} as {what}"
-            return card.model_copy(update={"kind": "alias", "onto": (field or new).name, "title": title})
-        title = f"Add the field {field.name} to {new.name}" if field else f"Add {what}"
-        return card.model_copy(update={"kind": "field" if card.field else "type", "onto": None, "title": title})
+            card.kind, card.onto = "alias", field.name if field else after.type
+            card.title = f"Read {card.field or card.entity_type} as {what}"
+        else:
+            card.kind, card.onto = "field" if card.field else "type", None
+            card.title = f"Add the field {field.name} to {after.type}" if field else f"Add {what}"
+        return card
 
     def preview(self, reader: Reader, card: Suggestion, edits: Edits) -> Preview:
         return Previewer(reader).of_schema(*self._approved(reader.catalog, card, edits))

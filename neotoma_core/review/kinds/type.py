@@ -16,15 +16,16 @@ from neotoma_core.review.inference.confidence import lossless_share
 from neotoma_core.review.kinds.base import card_key
 from neotoma_core.review.kinds.field import field_for
 from neotoma_core.review.kinds.schema_change import SchemaChange, no_type, subject_lens
-from neotoma_core.store import Reader, review_queries
+from neotoma_core.store import Reader, value_queries
 
 _KEY_NAMES = {"email", "isbn", "sku", "iban", "serial", "serialnumber", "vin", "doi", "uuid"}
+_LABELS = {"name", "title", "label"}
 _FIELD_EDITS = {"field_type", "is_list", "merge", "choices", "targets"}
 
 
 class NewType(SchemaChange):
     def find_in(self, reader: Reader, lens: Lens) -> Iterable[Suggestion]:
-        return [_card(reader, lens)] if not lens.schema and review_queries.preserved_names(reader, lens.type) else ()
+        return [_card(reader, lens)] if not lens.schema and value_queries.preserved_names(reader, lens.type) else ()
 
     def subject(self, reader: Reader, proposal: Proposal) -> Suggestion:
         if (lens := subject_lens(reader, proposal, needs_field=False)).schema:
@@ -63,10 +64,9 @@ def _card(reader: Reader, lens: Lens) -> Suggestion:
     """Suggest a schema for a type, or the existing type that it seems to mean."""
     fields: dict[str, Field] = {}
     seen: dict[str, Seen] = {}
-    for keys in (spellings := unknown_keys(review_queries.preserved_names(reader, lens.type), lens)).values():
+    for keys in (spellings := unknown_keys(value_queries.preserved_names(reader, lens.type), lens)).values():
         if not is_reserved(keys[0]):
-            one = look(reader, lens.type, keys)
-            name, fields[name] = field_for(keys, one, fields)
+            name, fields[name] = field_for(keys, one := look(reader, lens.type, keys), fields)
             seen[name] = one
     count = reader.counts().get(lens.type, 0)
     schema = _schema_for(lens.type, fields, seen, count)
@@ -74,11 +74,10 @@ def _card(reader: Reader, lens: Lens) -> Suggestion:
     lens_fields = {name: (target and target.field(name)) or LensField(name, field) for name, field in fields.items()}
     everything = Seen(count, [held for one in seen.values() for held in one.held])
     lossless = sum(lossless_share(one.values, lens_fields[name]) * len(one.held) for name, one in seen.items())
-    reason = f"{counted(count, 'entity has', 'entities have')} this type, with {counted(len(fields), 'field')}."
     card = Suggestion(
         **card_key("type", lens, lens.type),
         title=f"Add the type {lens.type}",
-        reason=reason,
+        reason=f"{counted(count, 'entity has', 'entities have')} this type, with {counted(len(fields), 'field')}.",
         impact=count,
         confidence=confidence_in(reader, everything, None, lossless / max(len(everything.held), 1)),
         keys=[key for keys in spellings.values() for key in keys],
@@ -87,9 +86,8 @@ def _card(reader: Reader, lens: Lens) -> Suggestion:
         values=[{"value": name, "count": one.entities} for name, one in seen.items()],
     )
     if target and (known := [name for name in fields if target.field(name)]):
-        title = f"Read the type {lens.type} as {target.type}"
-        reason += f" The name is another for {target.type}, which knows {', '.join(known)}."
-        card = card.model_copy(update={"kind": "alias", "onto": target.type, "title": title, "reason": reason})
+        card.kind, card.onto, card.title = "alias", target.type, f"Read the type {lens.type} as {target.type}"
+        card.reason += f" The name is another for {target.type}, which knows {', '.join(known)}."
     return card.versioned()
 
 
@@ -97,9 +95,7 @@ def _schema_for(entity_type: str, fields: dict[str, Field], seen: dict[str, Seen
     """Choose a new type's name field and keys. It goes on matching by name only if it did so without a schema."""
     single = [name for name, field in fields.items() if not field.list and field.type != "json"]
     by_name = [name for name in ("name", "title") if name in single]
-    labels = [
-        name for name in single if fields[name].type == "text" and name.split("_")[-1] in ("name", "title", "label")
-    ]
+    labels = [name for name in single if fields[name].type == "text" and name.split("_")[-1] in _LABELS]
 
     def is_unique(name: str) -> bool:
         return len(set(map(canonical, seen[name].values))) == len(seen[name].held) and seen[name].entities * 2 > count

@@ -175,3 +175,17 @@ def related(
         ]
         items.append(Relative(**data, hops=distances[number], links=links))
     return Page[Relative](items=items, total=len(numbers), offset=window.offset)
+
+
+def stamps(reader: Reader) -> dict[str, int]:
+    """Return, for each type that has had an entity, a stamp that changes whenever one of them does."""
+    rows = reader.db.execute("select type, stamp from slots where role = ? order by 1", (Role.TYPE,))
+    return {name: stamp for name, stamp in rows if reader.catalog.lens(name).type == name}
+
+
+def of_type(reader: Reader, entity_type: str, written_as: Iterable[str] | None = None) -> list[int]:
+    """Return the live entities of a type, or those of them that were first written under one of its aliases."""
+    sql = f"select n from entities where status = {LIVE} and type = ?"
+    if written_as is None:
+        return reader.db.column(sql, (entity_type,))
+    return reader.db.column(f"{sql} and written_type in {IN_LIST}", (entity_type, listed(written_as)))

@@ -1,4 +1,4 @@
-"""What the review queue is made from: preserved values, shared marks, conflicts and past decisions."""
+"""What suggestions are found from: preserved values, identifying values and conflicts."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -6,18 +6,16 @@ from typing import NamedTuple
 
 import orjson
 
-from neotoma_core.model.ids import change_id
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.snapshot import snapshot_of
 from neotoma_core.model.values.text import Json
-from neotoma_core.model.values.times import from_micros
 from neotoma_core.model.values.types import is_blank
 from neotoma_core.model.values.words import match_expression
-from neotoma_core.results import Decision, Source
+from neotoma_core.results import Source
 from neotoma_core.store.file.database import IN_LIST, listed
 from neotoma_core.store.log import chain
 from neotoma_core.store.projections import states
-from neotoma_core.store.projections.tables import LIVE, Role
+from neotoma_core.store.projections.tables import Role
 from neotoma_core.store.query.provenance import source_of
 from neotoma_core.store.query.reader import Reader
 
@@ -79,12 +77,6 @@ def source_at(reader: Reader, seq: int) -> Source:
     return source_of(reader.db, chain.payload_at(reader.db, seq), actor)
 
 
-def stamps(reader: Reader) -> dict[str, int]:
-    """Return, for each type that has had an entity, a stamp that changes whenever one of them does."""
-    rows = reader.db.execute("select type, stamp from slots where role = ? order by 1", (Role.TYPE,))
-    return {name: stamp for name, stamp in rows if reader.catalog.lens(name).type == name}
-
-
 def count_sources(reader: Reader, seqs: Iterable[int]) -> int:
     """Count the imports and direct writes that some entries came from."""
     return int(reader.db.value(f"select count(distinct change) from log where seq in {IN_LIST}", (listed(seqs),)))
@@ -128,14 +120,6 @@ def unresolved_names(reader: Reader, lens: Lens, field: LensField, types: list[s
     )
 
 
-def of_type(reader: Reader, entity_type: str, written_as: Iterable[str] | None = None) -> list[int]:
-    """Return the live entities of a type, or those of them that were first written under one of its aliases."""
-    sql = f"select n from entities where status = {LIVE} and type = ?"
-    if written_as is None:
-        return reader.db.column(sql, (entity_type,))
-    return reader.db.column(f"{sql} and written_type in {IN_LIST}", (entity_type, listed(written_as)))
-
-
 def given_values(reader: Reader, lens: Lens, field: LensField, *, as_list: bool) -> Iterator[PreservedRow]:
     """Yield each entity's current value for a field as it was given, since another type would read it from that."""
     numbers = holders(reader, lens.type, [field.name], Role.FIELD)
@@ -155,45 +139,3 @@ def given_values(reader: Reader, lens: Lens, field: LensField, *, as_list: bool)
 def conflicted(reader: Reader) -> list[int]:
     """Return the numbers of the live entities on which a pin has overruled something."""
     return reader.db.column("select n from entities where conflicts")
-
-
-def verdicts(reader: Reader) -> dict[str, str]:
-    """Return the last standing verdict on each suggestion that has one."""
-    sql = "select suggestion, verdict from decisions join changes on id = change where not undone"
-    return dict(reader.db.execute(f"{sql} order by decisions.seq"))
-
-
-def was_decided(reader: Reader, suggestion: str) -> bool:
-    """Tell whether a suggestion has ever had a verdict, even one that was undone."""
-    return bool(reader.db.value("select 1 from decisions where suggestion = ?", (suggestion,)))
-
-
-def decisions(reader: Reader) -> list[Decision]:
-    """Return every verdict, newest first."""
-    rows = reader.db.execute(
-        "select body, actor, recorded_at, change, undone from decisions join payloads using (seq)"
-        " join changes on id = change order by decisions.seq desc"
-    )
-    found, replaced = [], set()
-    for body, actor, recorded_at, change, undone in rows:
-        said = orjson.loads(body)
-        subject = said.pop("suggestion")
-        said |= {"actor": actor, "recorded_at": from_micros(recorded_at), "change_id": change_id(change)}
-        standing = not undone and subject not in replaced
-        found.append(Decision(suggestion_id=subject, undone=undone, standing=standing, **said))
-        if not undone:
-            replaced.add(subject)
-    return found
-
-
-def filed(reader: Reader, suggestion: str | None = None) -> list[tuple[int, dict[str, Json]]]:
-    """Return what was filed, or filed on one subject, and not yet approved: oldest first, each with its change."""
-    rows = reader.db.execute(
-        "select change, body from suggestions join payloads using (seq) join changes on id = change"
-        " where not undone and (?1 is null or suggestion = ?1) and not exists ("
-        "   select 1 from decisions d join changes c on c.id = d.change"
-        "   where d.suggestion = suggestions.suggestion and d.seq > suggestions.seq"
-        "   and verdict = 'approved' and not c.undone) order by suggestions.seq",
-        (suggestion,),
-    )
-    return [(change, orjson.loads(body)) for change, body in rows]
