@@ -24,7 +24,7 @@ IN_NO_TOOL = {
 COMPUTED = {
     "ids.py": {"no_change", "no_source", "no_observation"},
     "database.py": {"not_a_store", "damaged"},
-    "waiting.py": {"already_rejected", "already_approved"},
+    "queue.py": {"already_rejected", "already_approved"},
 }
 """The files that compute a code, and those of their codes whose fix names a command."""
 

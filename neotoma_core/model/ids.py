@@ -62,5 +62,9 @@ def number_of(given: object, prefix: str, fix: str = "") -> int:
         return int(found[1])
     error = missing(prefix, clip(str(given), 80), fix)
     raise NotFound(
-        f"{quoted(str(given))} is not an id such as {prefix}_12.", code=error.code, fix=error.fix, **error.details
+        f"{quoted(str(given))} is not an id such as {prefix}_12.",
+        code=error.code,
+        fix=error.fix,
+        malformed=True,
+        **error.details,
     )

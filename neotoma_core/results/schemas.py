@@ -18,6 +18,7 @@ class SchemaVersion(Result):
     change_id: str
     reason: str
     undone: bool = False
+    built_in: bool = False
 
 
 class Admission(Result):
@@ -28,6 +29,7 @@ class Admission(Result):
     recorded_at: datetime
     change_id: str
     reason: str
+    built_in: bool = False
 
 
 class TypeSummary(Result):

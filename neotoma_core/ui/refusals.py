@@ -1,6 +1,7 @@
 """Words the core's refusals for the pages, from their codes and details, with links in place of commands."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from neotoma_core import NeotomaError, Notice
@@ -33,9 +34,16 @@ def _preserved(about: Details) -> Content:
     return "A suggestion to admit it waits in ", _to("Review", "review", id=about["suggestion_id"]), "."
 
 
+def _missing(noun: str, about: Details) -> Content:
+    if about.get("malformed"):
+        return text(quoted(about[f"{noun}_id"])), " names nothing here."
+    return f"There is no such {noun}."
+
+
 def _namesakes(about: Details) -> Content:
     options = ((_to("this one", "entity", id=one["id"]), " (", text(one["detail"]), ")") for one in about["choices"])
-    return text(quoted(about["name"])), " names several entities: ", joined(", ", options), "."
+    more = " and more" if about.get("more") else None
+    return text(quoted(about["name"])), " names several entities: ", joined(", ", options), more, "."
 
 
 def _suggestions(about: Details) -> Content:
@@ -48,9 +56,9 @@ CAUSES: dict[str, Callable[[Details], Content]] = {
     "entity_undone": lambda d: "Nothing is left of that entity: what made it was undone.",
     "ambiguous_name": _namesakes,
     "several_suggestions": _suggestions,
-    "no_change": lambda d: "There is no such change.",
-    "no_source": lambda d: "There is no such source.",
-    "no_observation": lambda d: "There is no such observation.",
+    "no_change": partial(_missing, "change"),
+    "no_source": partial(_missing, "source"),
+    "no_observation": partial(_missing, "observation"),
     "undo_setup": lambda d: "That change set up the store and cannot be undone.",
     "undo_erase": lambda d: "That change erased an entity, and cannot be undone. Only an earlier backup still has it.",
     "already_undone": lambda d: (_change("That change", d["change_id"]), " is already undone."),
@@ -90,7 +98,10 @@ FIXES: dict[str, Callable[[Details], Content]] = {
     "several_rejected": lambda d: (_to("The history", "review", view="history"), " lists them."),
     "already_rejected": lambda d: ("To decide again, reopen it in ", _to("the history", "review", view="history"), "."),
     "already_approved": lambda d: ("To take that back, undo it in ", _to("Sources", "sources"), "."),
-    "no_model": lambda d: ("Connect any OpenAI-compatible server in ", _to("Settings", "settings"), "."),
+    "no_model": lambda d: (
+        ("Connect any OpenAI-compatible server in ", _to("Settings", "settings")),
+        ". If it needs a key, put that in NEOTOMA_LLM_KEY.",
+    ),
     "needs_consent": lambda d: ("See the preview in ", _to("Ask a model", "review", view="adviser"), ", and agree."),
     # Recall
     "left_out": lambda d: "Raise the budget.",

@@ -1,13 +1,17 @@
 import json
+import re
 from datetime import date
+from typing import get_args
 
 import pytest
 
-from neotoma_core import demo
+from neotoma_core import demo, wording
 from neotoma_core.paths import ROOT
+from neotoma_core.results import Kind
 from neotoma_core.ui.markup import tag, text
 
 PEOPLE = b"Name,Email,Shoe Size\nAda Byron,ada@example.com,38\nBo Chen,bo@example.com,44\n"
+COMMAND = re.compile("`neotoma|--[a-z]")
 FILE = "Tables, contacts, calendars, mail, notes or chat exports; a zip too"
 
 
@@ -69,7 +73,24 @@ def test_an_empty_store_says_so(visit, address, words):
     ],
 )
 def test_a_bad_address_gives_a_message(visit, people, address, words):
-    assert words in visit(address).text
+    shown = visit(address).text
+    assert words in shown
+    assert not COMMAND.search(shown)
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        *("/", "/ask?q=Who+is+Ada", "/ask?view=brief", "/ask?view=themes", "/browse", "/entity?id=Ada+Byron"),
+        *("/timeline", "/review", "/review?view=adviser", "/schemas", "/sources", "/settings"),
+    ],
+)
+def test_no_page_names_a_command_or_a_flag(visit, people, address):
+    assert not COMMAND.search(visit(address).text)
+
+
+def test_every_kind_of_suggestion_has_a_label():
+    assert set(wording.KINDS) == set(get_args(Kind))
 
 
 @pytest.mark.parametrize("name", sorted(file.stem for file in (ROOT / "pages").glob("*.py")))

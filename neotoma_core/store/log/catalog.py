@@ -34,12 +34,12 @@ def in_force(db: Database, entity_type: str) -> int | None:
 def versions(db: Database, entity_type: str) -> list[SchemaVersion]:
     """Return every version of a type's schema, oldest first, undone ones too."""
     rows = db.execute(
-        "select schemas.seq, body, actor, recorded_at, change, undone from schemas join payloads using (seq)"
-        " join changes on changes.id = change where type = ? order by schemas.seq",
+        "select schemas.seq, body, actor, recorded_at, change, undone, changes.kind from schemas"
+        " join payloads using (seq) join changes on changes.id = change where type = ? order by schemas.seq",
         (entity_type,),
     )
     found: dict[int, SchemaVersion] = {}
-    for seq, body, actor, recorded_at, change, undone in rows:
+    for seq, body, actor, recorded_at, change, undone, kind in rows:
         payload = orjson.loads(body)
         schema, base = Schema.model_validate(payload["schema"]), found.get(payload["base"])
         found[seq] = SchemaVersion(
@@ -51,6 +51,7 @@ def versions(db: Database, entity_type: str) -> list[SchemaVersion]:
             recorded_at=from_micros(recorded_at),
             change_id=change_id(change),
             reason=payload["reason"],
+            built_in=kind == "setup",
             undone=undone,
         )
     return list(found.values())

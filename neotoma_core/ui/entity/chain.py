@@ -106,7 +106,7 @@ def _conversion(one: Evidence, why: Provenance, field: Field | None) -> Content:
 def _admission(admitted: Admission, entity_type: str, display: Display) -> Content:
     name = (text(wording.label(entity_type)), f", version {admitted.version}")
     version = tag("a", name, href=address.to("schemas", type=entity_type))
-    if admitted.reason == "Built in":
+    if admitted.built_in:
         return version, tag("span.muted", " · the field is built in")
     when = change_link(admitted.change_id, display.moment(admitted.recorded_at))
     return version, tag(

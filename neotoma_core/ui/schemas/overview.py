@@ -74,7 +74,7 @@ def versions(memory: Memory, current: SchemaVersion, display: Display) -> Conten
         return tag(
             "li",
             tag("div.links", tag("strong", f"Version {one.version}"), " ", mark, " ", None if is_current else back),
-            tag("div.small.muted", None if one.reason == "Built in" else who, text(one.reason)),
+            tag("div.small.muted", None if one.built_in else who, text(one.reason)),
             diff(one.diff),
         )
 
