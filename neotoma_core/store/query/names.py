@@ -104,7 +104,15 @@ def resolve(db: Database, entities: Entities, given: object, types: Collection[s
     choices = [{"id": e.id, "type": e.lens.type, "name": e.name, "detail": _detail(e)} for e in found[:_SHOWN]]
     options = ", ".join(f"{one['id']} ({one['detail']})" for one in choices) + " and more" * (len(found) > _SHOWN)
     cause, fix = f"{quoted(text)} names several entities: {options}.", "Use the id of the one you mean."
-    raise NeedsChoice(cause, code="ambiguous_name", fix=fix, argument="entity_id", choices=choices, name=text)
+    raise NeedsChoice(
+        cause,
+        code="ambiguous_name",
+        fix=fix,
+        argument="entity_id",
+        choices=choices,
+        name=text,
+        more=len(found) > _SHOWN,
+    )
 
 
 def _named(db: Database, entities: Entities, text: str, types: Iterable[str]) -> list[Tracked]:
