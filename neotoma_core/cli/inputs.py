@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -13,8 +12,6 @@ import typer
 from neotoma_core.cli import terminal
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.values.text import Json, quoted
-
-_SPACE = re.compile(r"[ \t\r\n]*")
 
 
 def records_from(words: list[str]) -> list[Json]:
@@ -91,11 +88,12 @@ def json_value(text: str) -> Json:
 
 def _values(text: str, origin: str, fix: str) -> list[Json]:
     """Return the JSON values that follow one another in a text."""
+    from neotoma_core.importers.tables.json.syntax import skip_space
     from neotoma_core.model.records import JSON_DECODER
 
     values, position = [], 0
     try:
-        while (position := _after_space(text, position)) < len(text):
+        while (position := skip_space(text, position)) < len(text):
             value, position = JSON_DECODER.raw_decode(text, position)
             values.append(value)
     except json.JSONDecodeError as error:
@@ -110,8 +108,3 @@ def _values(text: str, origin: str, fix: str) -> list[Json]:
     except ValueError as error:
         raise NeotomaError(f"{origin} cannot be read: {error}. Keep one of them.") from None
     return values
-
-
-def _after_space(text: str, position: int) -> int:
-    found = _SPACE.match(text, position)
-    return found.end() if found else position

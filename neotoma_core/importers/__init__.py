@@ -24,11 +24,11 @@ def read(
     from neotoma_core.importers.formats import FORMATS
 
     size = stream.seek(0, io.SEEK_END)
-    upload = Upload(stream, name, size, beside)
-    found = next(one for one in FORMATS if one.fits(upload, options))
+    upload = Upload(stream, name, size, beside, options, catalog)
+    found = next(one for one in FORMATS if one.fits(upload))
     if size > found.max_bytes:
         limit = f"{found.max_bytes // 1_000_000:,} MB"
         cause = f"{name} has {size:,} bytes, and the limit is {limit}."
         raise NeotomaError(cause, code="too_large", fix="Split it into smaller files.", file=name)
     stream.seek(0)
-    return found.read(upload, options, catalog)
+    return found.read(upload)

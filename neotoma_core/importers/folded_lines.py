@@ -1,28 +1,26 @@
 """Decodes vCard and iCalendar files, which fold long lines by bytes, even in the middle of a character."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from tempfile import SpooledTemporaryFile
 from typing import BinaryIO, cast
 
-from neotoma_core.importers.decoding import decode
-from neotoma_core.importers.reading import Join, Options, Parsed, Reader, Row, Unread, Upload
+from neotoma_core.importers.reading import Parsed, Row, Unread, Upload
 
 _SPLIT_CHARACTER = re.compile(rb"((?:\r{0,2}\n|\r)[ \t])([\x80-\xbf]{1,3})")
 
 
-def read_folded(name: str, upload: Upload, options: Options, rows: Reader) -> Parsed:
-    """Do as `read_text` does, with each fold that cuts a UTF-8 character moved to just after that character."""
+def read_folded(name: str, upload: Upload, rows: Callable[[Upload], Iterable[Row | Unread]]) -> Parsed:
+    """Read a file with `rows`, with each fold that cuts a UTF-8 character moved to just after that character."""
 
-    def read() -> Iterator[Row | Join | Unread]:
+    def read() -> Iterator[Row | Unread]:
         with SpooledTemporaryFile(1 << 22) as copy:
-            stream = _mended(upload.stream, cast(BinaryIO, copy)) if upload.start_encoding == "utf-8" else upload.stream
-            text, warnings = decode(stream, upload.name, options.encoding)
-            parsed.encoding = text.encoding
-            parsed.warnings += warnings
-            yield from rows(text, parsed.warnings)
+            if upload.start_encoding == "utf-8":
+                upload.stream = _mended(upload.stream, cast(BinaryIO, copy))
+            parsed.encoding = upload.text.encoding
+            yield from rows(upload)
 
-    parsed = Parsed(name, "utf-8", read())
+    parsed = Parsed(name, "utf-8", read(), warnings=upload.warnings)
     return parsed
 
 

@@ -8,14 +8,12 @@ from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.reading import (
     Format,
     Join,
-    Options,
     Parsed,
     Place,
     Row,
     Unread,
     Upload,
     Warnings,
-    read_text,
 )
 from neotoma_core.importers.tables.json.syntax import is_remark, skip_space, value_at
 from neotoma_core.model.schema.lens import Catalog
@@ -34,7 +32,7 @@ _LONG_ENTITY = re.compile(r'\s*\{\s*"type":\s*"entity",\s*"name":\s*"[^\n]{0,100
 _SHOWN = 20
 
 
-def _fits(upload: Upload, options: Options) -> bool:
+def _fits(upload: Upload) -> bool:
     if '"entityType"' not in upload.start and '"relationType"' not in upload.start:
         return False
     lines = re.split(r"[\r\n]+", upload.start, maxsplit=20)[:20]
@@ -148,10 +146,10 @@ class _Graph:
         return Join(self._id(source), relation, self._id(target), place)
 
 
-def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
-    parsed = read_text(_NAME, upload, options, _Graph(catalog).rows)
-    if options.entity_type:
-        parsed.warnings.append(f"{upload.name} gives its own types, so {options.entity_type} was not used.")
+def _read(upload: Upload) -> Parsed:
+    parsed = upload.parsed(_NAME, _Graph(upload.catalog).rows(upload.text, upload.warnings))
+    if given := upload.options.entity_type:
+        upload.warnings.append(f"{upload.name} gives its own types, so {given} was not used.")
     return parsed
 
 

@@ -4,15 +4,14 @@ import hashlib
 from datetime import date, tzinfo
 
 from neotoma_core.errors import NeedsChoice
-from neotoma_core.importers.reading import Options, Upload
-from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.importers.reading import Upload
 from neotoma_core.model.values.text import Json, fold
 from neotoma_core.model.values.times import instant_text, to_instant
 
 
-def type_among(types: tuple[str, ...], what: str, upload: Upload, options: Options, catalog: Catalog) -> str:
+def type_among(types: tuple[str, ...], what: str, upload: Upload) -> str:
     """Return the type that was asked for, else the first, and refuse one that such a file cannot give."""
-    wanted = catalog.lens(options.entity_type).type if options.entity_type else types[0]
+    wanted = upload.catalog.lens(upload.options.entity_type).type if upload.options.entity_type else types[0]
     if wanted not in types:
         cause = f"{upload.name} is {what}, which gives a {types[0]} and no {wanted}."
         details: dict[str, Json] = {"argument": "entity_type", "choices": list(types), "file": upload.name}

@@ -1,7 +1,8 @@
 """The input and output types of a format's reader."""
 
 import io
-from collections.abc import Callable, Collection, Iterator, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from functools import cached_property
@@ -50,12 +51,25 @@ def left_out(error: NeotomaError) -> Notice:
 
 @dataclass
 class Upload:
-    """A file to read. Its name may have folders, and `beside` fetches a small file by its path from this one's."""
+    """A file to read, with the options and the schemas. Its name may have folders.
+
+    `beside` fetches a small file by its path from this one's.
+    """
 
     stream: BinaryIO
     name: str
     size: int
     beside: Callable[[str], bytes | None]
+    options: Options
+    catalog: Catalog
+    warnings: Warnings = field(default_factory=list)
+
+    @cached_property
+    def text(self) -> Text:
+        """The whole file, decoded."""
+        text, warnings = decode(self.stream, self.name, self.options.encoding)
+        self.warnings += warnings
+        return text
 
     @cached_property
     def head(self) -> bytes:
@@ -77,6 +91,14 @@ class Upload:
     @property
     def suffix(self) -> str:
         return self.name.rpartition("/")[2].lower().rpartition(".")[2]
+
+    def has(self, *patterns: str) -> bool:
+        """Tell whether every pattern is found in the start of the file."""
+        return all(re.search(pattern, self.start) for pattern in patterns)
+
+    def parsed(self, name: str, rows: Iterable["Row | Join | Unread"] = ()) -> "Parsed":
+        """Return the result for a text file of the format `name`, with its encoding and its warnings."""
+        return Parsed(name, self.text.encoding, iter(rows), warnings=self.warnings)
 
 
 class Place(NamedTuple):
@@ -159,19 +181,9 @@ class Parsed:
     """For a single mail, how the `external_id` of each message that it may answer starts, the likeliest first."""
 
 
-Reader: TypeAlias = Callable[[Text, Warnings], Iterator[Row | Join | Unread]]
-"""Yields the rows of a text, and may add to its warnings."""
-
-
-def read_text(name: str, upload: Upload, options: Options, rows: Reader) -> Parsed:
-    """Decode a file of the format `name`, and read its text with `rows`."""
-    text, warnings = decode(upload.stream, upload.name, options.encoding)
-    return Parsed(name, text.encoding, rows(text, warnings), warnings=warnings)
-
-
 class Format(NamedTuple):
     """A kind of file. `fits` recognises it by its start and must be quick, and `read` reads it."""
 
-    fits: Callable[[Upload, Options], bool]
-    read: Callable[[Upload, Options, Catalog], Parsed]
+    fits: Callable[[Upload], bool]
+    read: Callable[[Upload], Parsed]
     max_bytes: int = MAX_BYTES

@@ -60,22 +60,17 @@ class Staging:
     def add(self, bundle: Bundle, member: Member) -> None:
         """Read one file, unless the store has its bytes. If it is refused, its staged rows are never written."""
         with member.opened() as stream:
-            parsed = None
-            if stream.seek(0, 2) > 100_000_000:  # A file that is over its limit is refused before it is hashed.
-                parsed = importers.read(
-                    stream, member.name, self._options, self.catalog, partial(bundle.beside, member)
-                )
+            beside = partial(bundle.beside, member)
+            read = partial(importers.read, stream, member.name, self._options, self.catalog, beside)
+            # A file that is over its limit is refused before it is hashed.
+            parsed = read() if stream.seek(0, 2) > 100_000_000 else None
             content_hash = _hash_of(stream)
-            with self._session.db.transaction():
-                earlier = imports.earlier_import(
-                    self._session.db, content_hash, self.entity_type, self._options.account
-                )
+            with (db := self._session.db).transaction():
+                earlier = imports.earlier_import(db, content_hash, self.entity_type, self._options.account)
             if earlier:
                 self.repeats.append(earlier)
                 return
-            parsed = parsed or importers.read(
-                stream, member.name, self._options, self.catalog, partial(bundle.beside, member)
-            )
+            parsed = parsed or read()
             if parsed.overlap:
                 with self._session.reading() as reader:
                     if key := overlapped(reader, parsed.overlap):

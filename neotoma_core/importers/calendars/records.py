@@ -9,9 +9,7 @@ from typing import NamedTuple
 from neotoma_core.importers.calendars.components import RECORDS, Component, Property, components
 from neotoma_core.importers.calendars.fields import Entry, moment_text
 from neotoma_core.importers.calendars.zones import Zones
-from neotoma_core.importers.decoding import Text
-from neotoma_core.importers.reading import Options, Row, Unread, Warnings
-from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.importers.reading import Row, Unread, Upload
 from neotoma_core.model.values.recurrence import OCCURRENCE_SEPARATOR, read_series
 from neotoma_core.model.values.text import Json, canonical, quoted
 from neotoma_core.model.values.times import Unreadable
@@ -48,9 +46,11 @@ def _person(one: Property) -> dict[str, str]:
 class CalendarRows:
     """The rows of one file."""
 
-    def __init__(self, text: Text, options: Options, catalog: Catalog, warnings: Warnings) -> None:
-        self._text, self._options, self._catalog, self._warnings = text, options, catalog, warnings
-        self._zones = Zones([one for one in components(text) if one.kind == "VTIMEZONE"], options.zone, warnings)
+    def __init__(self, upload: Upload) -> None:
+        self._text, self._warnings = upload.text, upload.warnings
+        self._options, self._catalog = upload.options, upload.catalog
+        definitions = [one for one in components(upload.text) if one.kind == "VTIMEZONE"]
+        self._zones = Zones(definitions, upload.options.zone, upload.warnings)
         self._seen: dict[str, _Seen] = {}
         self._people: set[tuple[str, ...]] = set()
 

@@ -3,8 +3,7 @@
 import re
 
 from neotoma_core.importers.chats.turns import MAX_EXPORT
-from neotoma_core.importers.reading import Format, Options, Parsed, Upload
-from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.importers.reading import Format, Parsed, Upload
 
 _NOTHING = r'\A\s*(?:\[\s*\]|\{\s*(?:"\w+"\s*:\s*\[\s*\]\s*)?\})\s*\Z'
 # A name and a sign in the content, since an owner's own projects.json is to be read as a table.
@@ -22,16 +21,12 @@ _KNOWN = (
 )
 
 
-def _fits(upload: Upload, options: Options) -> bool:
+def _fits(upload: Upload) -> bool:
     # A file that is named on its own, or with a type, is meant to be read.
-    if options.entity_type not in (None, "message", "conversation"):
+    if upload.options.entity_type not in (None, "message", "conversation"):
         return False
     signs = (sign for name, sign in _KNOWN if re.search(rf"/{name}\Z", upload.name, re.IGNORECASE))
-    return any(re.search(f"{sign}|{_NOTHING}", upload.start) for sign in signs)
+    return any(upload.has(f"{sign}|{_NOTHING}") for sign in signs)
 
 
-def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
-    return Parsed("chat-bookkeeping", "utf-8", iter(()))
-
-
-FORMAT = Format(_fits, _read, max_bytes=MAX_EXPORT)
+FORMAT = Format(_fits, lambda upload: Parsed("chat-bookkeeping", "utf-8", iter(())), MAX_EXPORT)

@@ -7,9 +7,7 @@ from datetime import datetime
 from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.streaming import items
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, text_in
-from neotoma_core.importers.decoding import Text
-from neotoma_core.importers.reading import Format, Options, Parsed, Place, Row, Unread, Upload, Warnings
-from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.importers.reading import Format, Place, Row, Unread, Upload
 from neotoma_core.model.values.text import Json, counted, quoted
 
 _UNSAID = {
@@ -22,10 +20,10 @@ _CITATION = re.compile(" ?(?:\ue200[^\ue200\ue201]*\ue201|【[\\d:]+†[^【】]
 _SIGNS = (r"\A\s*[\[{]", r'"mapping"\s*:\s*\{', r'"author"\s*:\s*\{[^{]*"role"|"current_node"\s*:')
 
 
-def rows(text: Text, warnings: Warnings) -> Iterator[Row | Unread]:
+def rows(upload: Upload) -> Iterator[Row | Unread]:
     """Yield the rows of every conversation."""
     private = 0
-    for number, item in enumerate(items(text, "conversations"), 1):
+    for number, item in enumerate(items(upload.text, "conversations"), 1):
         place = Place(f"conversation {number}", 0, 0)
         if not object_in(item).keys() & {"mapping", "title", "conversation_id"}:
             yield Unread(place, "it is not a conversation.")
@@ -35,7 +33,8 @@ def rows(text: Text, warnings: Warnings) -> Iterator[Row | Unread]:
             private += item.get("is_do_not_remember") is True
             yield from _conversation(item, place.label)
     if private:
-        warnings.append(f"The import includes {counted(private, 'conversation')} that ChatGPT was not to remember.")
+        chats = counted(private, "conversation")
+        upload.warnings.append(f"The import includes {chats} that ChatGPT was not to remember.")
 
 
 def _conversation(item: dict[str, Json], fallback: str) -> Iterator[Row | Unread]:
@@ -108,12 +107,6 @@ def _without_citations(text: str) -> str:
     return text if text.isascii() else _CITATION.sub("", _LINK.sub(r"\1", _ENTITY.sub(r"\1", text)))
 
 
-def _fits(upload: Upload, options: Options) -> bool:
-    return all(re.search(sign, upload.start) for sign in _SIGNS)
-
-
-def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
-    return turns.parsed("chatgpt", upload, options, rows)
-
-
-FORMAT = Format(_fits, _read, max_bytes=turns.MAX_EXPORT)
+FORMAT = Format(
+    lambda file: file.has(*_SIGNS), lambda file: turns.parsed("chatgpt", file, rows(file)), turns.MAX_EXPORT
+)

@@ -8,17 +8,16 @@ from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.streaming import items
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, text_in
 from neotoma_core.importers.decoding import Text
-from neotoma_core.importers.reading import Format, Options, Parsed, Place, Row, Unread, Upload, Warnings
-from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.importers.reading import Format, Parsed, Place, Row, Unread, Upload
 from neotoma_core.model.values.text import Json, clip, quoted
 
 _SPEAKERS = {"human": "user", "user": "user", "assistant": "assistant"}
 _FILLER = re.compile(r"\n?(?:```\n)?This block is not supported on your current device yet\.(?:\n```)?\n?")
 _CHATS = (r"\A\s*[\[{]", r'"chat_messages"\s*:\s*\[', r'"sender"\s*:\s*"(?:human|assistant)"|"uuid"\s*:')
-_MEMORIES = re.compile(r'[\s\[]*\{[^{]{0,200}?"(?:conversations_memory|project_memories)"\s*:')
+_MEMORIES = r'\A[\s\[]*\{[^{]{0,200}?"(?:conversations_memory|project_memories)"\s*:'
 
 
-def rows(text: Text, warnings: Warnings) -> Iterator[Row | Unread]:
+def rows(text: Text) -> Iterator[Row | Unread]:
     """Yield the rows of every conversation."""
     for number, item in enumerate(items(text, "conversations"), 1):
         fallback = f"conversation {number}"
@@ -79,7 +78,7 @@ def _turn(message: dict[str, Json], key: str, place: Place, speaker: str, at: da
     return turn._replace(text=turns.joined(first_text(one, "extracted_content") for one in files), revised_at=before)
 
 
-def memory_rows(text: Text, warnings: Warnings) -> Iterator[Row | Unread]:
+def memory_rows(text: Text) -> Iterator[Row | Unread]:
     """Yield a note for what Claude remembers of the chats, and one for each project."""
     for item in map(object_in, items(text)):
         account = first_text(item, "account_uuid")
@@ -91,12 +90,8 @@ def memory_rows(text: Text, warnings: Warnings) -> Iterator[Row | Unread]:
                 yield Row(record | {"title": title, "text": memory}, Place(f"memory {number}", 0, 0), {})
 
 
-def _fits(upload: Upload, options: Options) -> bool:
-    return all(re.search(sign, upload.start) for sign in _CHATS) or bool(_MEMORIES.match(upload.start))
+def _read(upload: Upload) -> Parsed:
+    return turns.parsed("claude", upload, (memory_rows if upload.has(_MEMORIES) else rows)(upload.text))
 
 
-def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
-    return turns.parsed("claude", upload, options, memory_rows if _MEMORIES.match(upload.start) else rows)
-
-
-FORMAT = Format(_fits, _read, max_bytes=turns.MAX_EXPORT)
+FORMAT = Format(lambda upload: upload.has(*_CHATS) or upload.has(_MEMORIES), _read, turns.MAX_EXPORT)

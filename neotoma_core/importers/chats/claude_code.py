@@ -8,8 +8,7 @@ from datetime import datetime
 from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, text_in
 from neotoma_core.importers.decoding import Text
-from neotoma_core.importers.reading import Format, Options, Parsed, Place, Row, Unread, Upload, Warnings
-from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.importers.reading import Format, Place, Row, Unread, Upload
 from neotoma_core.model.values.text import Json
 
 _TAGS = (
@@ -101,7 +100,7 @@ class _Index:
         self.title = first_text(own, *_TITLES)
 
 
-def rows(text: Text, warnings: Warnings) -> Iterator[Row | Unread]:
+def rows(text: Text) -> Iterator[Row | Unread]:
     """Yield a transcript as one conversation. A resumed one goes under its first session, and so continues that."""
     index = _Index(text)
     key = f"claude-code:{index.session}"
@@ -127,13 +126,9 @@ def _turns(text: Text, index: _Index) -> Iterator[Turn | Unread]:
             yield Turn(f"claude-code:{key}", place, speaker, said, at)
 
 
-def _fits(upload: Upload, options: Options) -> bool:
+def _fits(upload: Upload) -> bool:
     is_lines = upload.suffix == "jsonl" or _LINE.match(upload.start)
-    return bool(is_lines) and any(all(re.search(sign, upload.start) for sign in signs) for signs in _SIGNS)
+    return bool(is_lines) and any(upload.has(*signs) for signs in _SIGNS)
 
 
-def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
-    return turns.parsed("claude-code", upload, options, rows)
-
-
-FORMAT = Format(_fits, _read, max_bytes=turns.MAX_EXPORT)
+FORMAT = Format(_fits, lambda upload: turns.parsed("claude-code", upload, rows(upload.text)), turns.MAX_EXPORT)

@@ -10,8 +10,7 @@ from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.streaming import items
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in
 from neotoma_core.importers.decoding import Text, decode
-from neotoma_core.importers.reading import Format, Options, Parsed, Place, Row, Unread, Upload, Warnings
-from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.importers.reading import Format, Parsed, Place, Row, Unread, Upload
 from neotoma_core.model.values.text import Json
 
 _USERS = ("users.json", "org_users.json")
@@ -53,11 +52,10 @@ class Day:
     def __init__(self, upload: Upload) -> None:
         self._upload = upload
         self._lists: dict[str, dict[str, tuple[str, str, list[Json]]]] = {}
-        self._warnings: Warnings = []
+        self._warnings = upload.warnings
 
-    def rows(self, text: Text, warnings: Warnings) -> Iterator[Row | Unread]:
+    def rows(self, text: Text) -> Iterator[Row | Unread]:
         """Yield the day's messages in the order in which they were sent, with the replies in threads among them."""
-        self._warnings = warnings
         messages = [(Place(f"message {n}", 0, 0), object_in(one)) for n, one in enumerate(items(text, "messages"), 1)]
         messages.sort(key=lambda pair: first_text(pair[1], "ts"))
         team = next(filter(None, (first_text(one, "team") for _, one in messages)), "")
@@ -165,19 +163,15 @@ def user_rows(text: Text, is_extra: bool) -> Iterator[Row]:
 
 def _is_users(upload: Upload) -> bool:
     is_named = upload.name.rpartition("/")[2].lower() in _USERS
-    return is_named and all(re.search(sign, upload.start) for sign in _USER_LIST)
+    return is_named and upload.has(*_USER_LIST)
 
 
-def _fits(upload: Upload, options: Options) -> bool:
-    return _is_users(upload) or all(re.search(sign, upload.start) for sign in _DAY)
-
-
-def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
+def _read(upload: Upload) -> Parsed:
     if _is_users(upload):
         # In a whole export, the rows that count are the messages.
         is_extra = upload.beside("channels.json") is not None
-        return turns.parsed("slack", upload, options, lambda text, warnings: user_rows(text, is_extra))
-    return turns.parsed("slack", upload, options, Day(upload).rows)
+        return turns.parsed("slack", upload, user_rows(upload.text, is_extra))
+    return turns.parsed("slack", upload, Day(upload).rows(upload.text))
 
 
-FORMAT = Format(_fits, _read)
+FORMAT = Format(lambda upload: _is_users(upload) or upload.has(*_DAY), _read)

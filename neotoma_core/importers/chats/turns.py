@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from neotoma_core.importers.decoding import Text, decode, without_surrogates
-from neotoma_core.importers.reading import Options, Parsed, Place, Reader, Row, Unread, Upload, Warnings
+from neotoma_core.importers.decoding import without_surrogates
+from neotoma_core.importers.reading import Parsed, Place, Row, Unread, Upload
 from neotoma_core.model.values.text import Json, clip
 
 MAX_EXPORT = 20_000_000_000
@@ -27,18 +27,11 @@ class Turn(NamedTuple):
     revised_at: datetime | None = None
 
 
-def opened(upload: Upload, options: Options) -> tuple[Text, Warnings]:
-    """Return a chat's text, and what there is to warn of."""
-    text, warnings = decode(upload.stream, upload.name, options.encoding)
-    if options.entity_type not in (None, "message", "conversation"):
-        warnings.append(f"{upload.name} is part of a chat export, so the type {options.entity_type} was not used.")
-    return text, warnings
-
-
-def parsed(name: str, upload: Upload, options: Options, rows: Reader) -> Parsed:
-    """Read a file with a function from its text and its warnings to its rows."""
-    text, warnings = opened(upload, options)
-    return Parsed(name, text.encoding, rows(text, warnings), warnings=warnings)
+def parsed(name: str, upload: Upload, rows: Iterator[Row | Unread]) -> Parsed:
+    """Return the result for a file of a chat export, whose types no option can change."""
+    if (given := upload.options.entity_type) not in (None, "message", "conversation"):
+        upload.warnings.append(f"{upload.name} is part of a chat export, so the type {given} was not used.")
+    return upload.parsed(name, rows)
 
 
 def observed(moment: datetime | None) -> dict[str, Json]:

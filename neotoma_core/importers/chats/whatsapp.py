@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 from functools import partial
 
@@ -11,8 +11,7 @@ from neotoma_core.importers.chats import timestamps, turns
 from neotoma_core.importers.chats.turns import Turn
 from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.notes.prose import MARKDOWN
-from neotoma_core.importers.reading import Format, Options, Overlap, Parsed, Place, Row, Unread, Upload
-from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.importers.reading import Format, Overlap, Parsed, Place, Row, Unread, Upload
 
 _SENDER = re.compile(r"([^:\n]{1,100}): ?")
 # A notice without a sender can hold a colon too, in the name of a group.
@@ -157,18 +156,18 @@ def _turns(text: Text, key: str, day_first: bool, zone: tzinfo) -> Iterator[Turn
             yield Turn(f"whatsapp:{digest}:{seen[digest]}", entry.place, entry.speaker, entry.text, sent_at, files)
 
 
-def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
+def _read(upload: Upload) -> Parsed:
     """Read a chat, having decided once whether its days or its months come first."""
-    text, warnings = turns.opened(upload, options)
+    text = upload.text
     found = (entry.stamp for entry in _entries(text) if entry.stamp)
-    day_first = timestamps.is_day_first(found, options.day_first, upload.name)
-    choices = {"day_first": day_first, "zone": str(options.zone)}
-    rows = partial(_rows, text, day_first, options.zone)
+    day_first = timestamps.is_day_first(found, upload.options.day_first, upload.name)
+    choices = {"day_first": day_first, "zone": str(upload.options.zone)}
+    rows = partial(_rows, text, day_first, upload.options.zone)
     overlap = Overlap("whatsapp:", partial(_probes, text, day_first), rows)
-    return Parsed("whatsapp", text.encoding, rows(), choices=choices, warnings=warnings, overlap=overlap)
+    return replace(turns.parsed("whatsapp", upload, rows()), choices=choices, overlap=overlap)
 
 
-def _fits(upload: Upload, options: Options) -> bool:
+def _fits(upload: Upload) -> bool:
     lines = re.split(r"[\r\n]+", upload.start.lstrip(), maxsplit=200)[:200]
     is_named = bool(re.search(r"(?i)whatsapp[^/]*\.txt$|_chat\.txt$", upload.name))
     if not any(map(timestamps.split, lines[: 5 if is_named else 1])):

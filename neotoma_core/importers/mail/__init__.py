@@ -7,19 +7,19 @@ from tempfile import TemporaryFile
 from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.mail.splitting import known_headers, opens_mail
 from neotoma_core.importers.one_type import type_among
-from neotoma_core.importers.reading import Format, Options, Parsed, Row, Unread, Upload, Warnings
-from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.importers.reading import Format, Parsed, Row, Unread, Upload
+from neotoma_core.importers.reading import Options as Options
+from neotoma_core.importers.reading import Warnings as Warnings
+from neotoma_core.model.schema.lens import Catalog as Catalog
 
 _LEAD = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
 
 
 def _start(upload: Upload) -> bytes:
-    return (
-        upload.start[:65536].lstrip().encode().replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    )
+    return re.sub(r"\r{1,2}\n|\r", "\n", upload.start[:65536].lstrip()).encode()
 
 
-def _fits(upload: Upload, options: Options) -> bool:
+def _fits(upload: Upload) -> bool:
     start = _start(upload)
     if opens_mail(start):
         return True
@@ -31,11 +31,11 @@ def _fits(upload: Upload, options: Options) -> bool:
     return len(known) >= 2 and bool(has_address) and upload.suffix not in ("md", "markdown", "mht", "mhtml")
 
 
-def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
+def _read(upload: Upload) -> Parsed:
     is_mailbox = opens_mail(_start(upload))
-    type_among(("message",), "an mbox mailbox" if is_mailbox else "an email message", upload, options, catalog)
-    parsed = Parsed("mbox" if is_mailbox else "eml", upload.start_encoding, iter(()))
-    parsed.rows = _rows(upload, parsed.encoding, is_mailbox, parsed.warnings)
+    type_among(("message",), "an mbox mailbox" if is_mailbox else "an email message", upload)
+    parsed = Parsed("mbox" if is_mailbox else "eml", upload.start_encoding, _rows(upload, is_mailbox))
+    parsed.warnings = upload.warnings
     if not is_mailbox:
         from neotoma_core.importers.mail.records import ancestors
 
@@ -43,21 +43,21 @@ def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
     return parsed
 
 
-def _rows(upload: Upload, encoding: str, is_mailbox: bool, warnings: Warnings) -> Iterator[Row | Unread]:
+def _rows(upload: Upload, is_mailbox: bool) -> Iterator[Row | Unread]:
     from neotoma_core.importers.mail.records import rows
 
     # An eml file may start with a separator too, but nothing in it is quoted and no second mail follows.
     is_mailbox = is_mailbox and upload.suffix != "eml"
-    if encoding == "utf-8" and upload.head.count(b"\r") <= 3 * upload.head.count(b"\n"):
-        yield from rows(upload.stream, _lead(upload.head), is_mailbox, warnings)
+    if upload.start_encoding == "utf-8" and upload.head.count(b"\r") <= 3 * upload.head.count(b"\n"):
+        yield from rows(upload.stream, _lead(upload.head), is_mailbox, upload.warnings)
         return
     # UTF-16, or lines that end in CR: a copy is read, whose lines are the file's, but not its bytes.
-    is_wide = encoding != "utf-8"
+    is_wide = upload.start_encoding != "utf-8"
     with TemporaryFile() as copy:
-        for piece in Text(upload.stream, upload.name, encoding if is_wide else "latin-1").pieces():
+        for piece in Text(upload.stream, upload.name, upload.start_encoding if is_wide else "latin-1").pieces():
             copy.write(piece.encode("utf-8" if is_wide else "latin-1"))
         copy.seek(0)
-        for row in rows(copy, _lead(copy.read(65536)), is_mailbox, warnings):
+        for row in rows(copy, _lead(copy.read(65536)), is_mailbox, upload.warnings):
             yield row._replace(place=row.place._replace(span=None))
 
 

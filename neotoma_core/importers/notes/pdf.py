@@ -12,8 +12,7 @@ from neotoma_core.importers import notes
 from neotoma_core.importers.decoding import without_surrogates
 from neotoma_core.importers.notes.fields import file_title
 from neotoma_core.importers.one_type import fingerprint, instant_of, type_among
-from neotoma_core.importers.reading import Format, Options, Parsed, Place, Row, Upload
-from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.importers.reading import Format, Parsed, Place, Row, Upload
 from neotoma_core.model.values.text import Json, counted
 
 MAX_SECONDS = 120
@@ -29,12 +28,12 @@ _NO_TITLE = re.compile(
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\0": ""})
 
 
-def _fits(upload: Upload, options: Options) -> bool:
+def _fits(upload: Upload) -> bool:
     return upload.head.lstrip().startswith(b"%PDF-") or (upload.suffix == "pdf" and b"%PDF-" in upload.head[:1024])
 
 
-def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
-    entity_type = type_among(notes.TYPES, "a PDF document", upload, options, catalog)
+def _read(upload: Upload) -> Parsed:
+    entity_type = type_among(notes.TYPES, "a PDF document", upload)
     found = _extracted(upload.stream.read())
     pages = found.get("pages", [])
     text = without_surrogates("\n\n".join(filter(None, pages))).translate(_LIGATURES)
@@ -50,7 +49,7 @@ def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
         "title": title if title and not _NO_TITLE.search(title) else file_title(upload.name),
         "text": text,
     }
-    if "revised" in found and (at := instant_of(datetime.fromisoformat(found["revised"]), options.zone)):
+    if "revised" in found and (at := instant_of(datetime.fromisoformat(found["revised"]), upload.options.zone)):
         record["observed_at"] = at
     parsed = Parsed("pdf", "utf-8", iter([Row(record, Place(counted(len(pages), "page"), 0, 0), {})]))
     if empty := [number for number, page in enumerate(pages, 1) if not page]:

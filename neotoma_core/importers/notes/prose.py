@@ -7,13 +7,12 @@ from collections import Counter
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers import notes
-from neotoma_core.importers.decoding import Text, decode
+from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.notes.fields import note_fields
 from neotoma_core.importers.one_type import type_among
-from neotoma_core.importers.reading import Format, Options, Parsed, Place, Row, Upload
+from neotoma_core.importers.reading import Format, Parsed, Place, Row, Upload
 from neotoma_core.importers.recognition import recognise, refuse_binary
 from neotoma_core.model.records import MAX_TEXT
-from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.values.text import slug
 
 MARKDOWN = ("md", "markdown", "mdown", "mkd", "mdx")
@@ -25,7 +24,7 @@ _HEADER = re.compile(r'[\w" ,;\t|-]*\w"?\n[^\n]')
 _SENTENCE_END = tuple(".!?:…。！？")
 
 
-def is_prose(upload: Upload, options: Options) -> bool:
+def is_prose(upload: Upload) -> bool:
     """Tell whether a file is a note. Its name decides only where its content could be either."""
     start = re.sub(r"\r\r?\n?", "\n", upload.start[:50_000])
     if not start.strip() or _DOCUMENT.match(start) or (start[0] == "{" and upload.suffix not in MARKDOWN):
@@ -39,13 +38,15 @@ def is_prose(upload: Upload, options: Options) -> bool:
     except NeotomaError:
         return False
     lines = [line[:5000] for line in start.split("\n") if line.strip()][:100]
-    if options.columns or (options.entity_type and slug(options.entity_type) not in ("note", "notes")):
+    if upload.options.columns or (
+        upload.options.entity_type and slug(upload.options.entity_type) not in ("note", "notes")
+    ):
         return False
     if not _RULER.search(start) and any(_is_table(lines, separator) for separator in ",;\t|"):
         return False
     is_named_plain = upload.suffix in _PLAIN or "." not in upload.name.rpartition("/")[2]
     # A lone word on top may be the header of a table with one column.
-    if options.entity_type and lines[0].strip().lower() in ("title", "text"):
+    if upload.options.entity_type and lines[0].strip().lower() in ("title", "text"):
         return False
     # A title has a blank line under it, and a header does not.
     is_headed = _HEADER.match(start.lstrip()) and len(lines[0].split()) < 3
@@ -86,20 +87,19 @@ def _has_sentences(lines: list[str]) -> bool:
     return 2 * sentences > sum(map(len, lines))
 
 
-def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
+def _read(upload: Upload) -> Parsed:
     from neotoma_core.importers.notes import front_matter
 
-    entity_type = type_among(notes.TYPES, "a text document", upload, options, catalog)
-    decoded, warnings = decode(upload.stream, upload.name, options.encoding)
-    text = "".join(decoded.pieces())
+    entity_type = type_among(notes.TYPES, "a text document", upload)
+    text = "".join(upload.text.pieces())
     pairs, body, is_broken = front_matter.split(text)
     if is_broken:
-        warnings.append("The front matter cannot be read, and was kept as part of the text.")
-    fields = note_fields(pairs, body.lstrip("\n").rstrip(), upload.name, options.zone)
+        upload.warnings.append("The front matter cannot be read, and was kept as part of the text.")
+    fields = note_fields(pairs, body.lstrip("\n").rstrip(), upload.name, upload.options.zone)
     record = fields | {"entity_type": entity_type, "external_id": f"file:{upload.name}"}
     place = Place("the whole file", 1, text.rstrip("\n").count("\n") + 1, (0, upload.size))
     kind = "markdown" if pairs or upload.suffix in MARKDOWN else "text"
-    return Parsed(kind, decoded.encoding, iter([Row(record, place, {})]), warnings=warnings)
+    return upload.parsed(kind, [Row(record, place, {})])
 
 
 FORMAT = Format(is_prose, _read, max_bytes=MAX_TEXT)

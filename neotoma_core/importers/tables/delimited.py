@@ -4,15 +4,15 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.decoding import Text
-from neotoma_core.importers.reading import Cells, Options, Parsed
+from neotoma_core.importers.reading import Cells, Parsed, Upload
 from neotoma_core.importers.tables.layout import HEAD_ROWS, Vocabulary, find_header, width_of
 from neotoma_core.importers.tables.table import read_table
 from neotoma_core.model.records import MAX_TEXT
-from neotoma_core.model.schema.lens import Catalog
 
 # Where two fit equally well, the one that is rarer in ordinary text is the separator.
 _SEPARATORS = ("\t", ";", "|", ",")
@@ -21,17 +21,16 @@ _OPENING = re.compile(r' *"')
 _QUOTED = re.compile(r'(?:[^"]++|"")*+')
 
 
-def read_delimited(text: Text, options: Options, catalog: Catalog) -> Parsed:
+def read_delimited(upload: Upload) -> Parsed:
     """Read a CSV file."""
-    declared = _DECLARATION.fullmatch(next(text.lines(), ""))
-    separator = declared[1] if declared else _find_separator(text, Vocabulary(options, catalog))
+    declared = _DECLARATION.fullmatch(next((text := upload.text).lines(), ""))
+    separator = declared[1] if declared else _find_separator(text, Vocabulary(upload.options, upload.catalog))
     skip = 1 if declared else 0
 
     def rows() -> Iterator[Cells]:
         return split(islice(text.lines(), skip, None), separator, text.name, first_line=skip + 1)
 
-    parsed = Parsed("csv", text.encoding, iter(()), choices={"separator": separator})
-    return read_table(rows, text.name, options, catalog, parsed)
+    return read_table(rows, upload, replace(upload.parsed("csv"), choices={"separator": separator}))
 
 
 def _find_separator(text: Text, vocabulary: Vocabulary) -> str:

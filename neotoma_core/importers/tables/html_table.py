@@ -3,10 +3,8 @@
 import re
 from html.parser import HTMLParser
 
-from neotoma_core.importers.decoding import decode
-from neotoma_core.importers.reading import Cells, Format, Options, Parsed, Upload
+from neotoma_core.importers.reading import Cells, Format, Parsed, Upload
 from neotoma_core.importers.tables.table import read_table
-from neotoma_core.model.schema.lens import Catalog
 
 
 class _Rows(HTMLParser):
@@ -33,19 +31,17 @@ class _Rows(HTMLParser):
         self._cell.append(data)
 
 
-def _fits(upload: Upload, options: Options) -> bool:
+def _fits(upload: Upload) -> bool:
     return upload.suffix == "xls" and upload.start.lstrip().startswith("<") and "<tr" in upload.start.lower()
 
 
-def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
-    text, warnings = decode(upload.stream, upload.name, options.encoding)
+def _read(upload: Upload) -> Parsed:
     parser = _Rows()
     # The parser raises at an unknown marked section.
-    parser.feed("".join(text.pieces()).replace("<![", "<!x"))
+    parser.feed("".join(upload.text.pieces()).replace("<![", "<!x"))
     texts = ([" ".join("".join(cell).split()) for cell in row] for row in parser.rows if row)
     rows = [Cells(number, 0, 0, cells) for number, cells in enumerate(texts, 1)]
-    parsed = Parsed("html", text.encoding, iter(()), warnings=warnings)
-    return read_table(lambda: iter(rows), upload.name, options, catalog, parsed)
+    return read_table(lambda: iter(rows), upload, upload.parsed("html"))
 
 
 FORMAT = Format(_fits, _read, max_bytes=100_000_000)

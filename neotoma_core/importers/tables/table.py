@@ -8,7 +8,7 @@ from itertools import chain
 from typing import TypeAlias
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.importers.reading import Cells, Options, Parsed, Place, Row, Unread, left_out, stops_import
+from neotoma_core.importers.reading import Cells, Options, Parsed, Place, Row, Unread, Upload, left_out, stops_import
 from neotoma_core.importers.tables.cells.conventions import Convention, proven_ways
 from neotoma_core.importers.tables.cells.dates import given_order
 from neotoma_core.importers.tables.cells.numbers import given_mark
@@ -28,17 +28,17 @@ Rows: TypeAlias = Callable[[], Iterator[Cells]]
 _RESERVED = frozenset(RESERVED_KEYS)
 
 
-def read_table(rows: Rows, name: str, options: Options, catalog: Catalog, parsed: Parsed) -> Parsed:
+def read_table(rows: Rows, upload: Upload, parsed: Parsed) -> Parsed:
     """Fill `parsed` from a table."""
-    layout = Layout(rows, name, Vocabulary(options, catalog))
-    check_headers(layout.keys, name, options)
-    parsed.rows = Table(layout, "", options, catalog).surveyed(parsed).records(Counter())
+    layout = Layout(rows, upload.name, Vocabulary(upload.options, upload.catalog))
+    check_headers(layout.keys, upload.name, upload.options)
+    parsed.rows = Table(layout, "", upload.options, upload.catalog).surveyed(parsed).records(Counter())
     return parsed
 
 
-def read_sheets(sheets: Mapping[str, Rows], name: str, options: Options, catalog: Catalog, parsed: Parsed) -> Parsed:
+def read_sheets(sheets: Mapping[str, Rows], upload: Upload, parsed: Parsed) -> Parsed:
     """Fill `parsed` from a workbook's tables. One that cannot be read is reported, unless none can."""
-    seen: Counter[str] = Counter()
+    name, options, catalog, seen = upload.name, upload.options, upload.catalog, Counter[str]()
     parts: list[Iterator[Row | Unread]] = []
     refusals: list[NeotomaError] = []
     keys: list[str] = []
@@ -114,9 +114,8 @@ class Table:
         if isinstance(lens, str):
             return lens
         if lens.type not in self._mappings:
-            self._mappings[lens.type] = ColumnMapping(
-                keys, lens, self._name, chosen_fields(keys, lens, self._options), {}
-            )
+            chosen = chosen_fields(keys, lens, self._options)
+            self._mappings[lens.type] = ColumnMapping(keys, lens, self._name, chosen, {})
         return self._mappings[lens.type]
 
     def _is_wordy(self, key: str) -> bool:
@@ -138,9 +137,8 @@ class Table:
         for column in dates:
             column.look_around(self._layout.titled_dates(), self._layout.first_dates())
         _decide(dates, given_order(self._options), parsed, "dates")
-        _decide(
-            [column for mapping in mappings for column in mapping.numbers], given_mark(self._options), parsed, "numbers"
-        )
+        numbers = [column for mapping in mappings for column in mapping.numbers]
+        _decide(numbers, given_mark(self._options), parsed, "numbers")
         parsed.columns = self._columns()
         parsed.warnings += dict.fromkeys([*self._types.warnings(), *omitted, *self._warnings()])
         if self._profile:

@@ -12,10 +12,9 @@ from xml.parsers import expat
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.importers.reading import Cells, Format, Options, Parsed, Upload
+from neotoma_core.importers.reading import Cells, Format, Parsed, Upload
 from neotoma_core.importers.tables.cells.numbers import Exact
 from neotoma_core.importers.tables.table import Rows, read_sheets
-from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.values.text import quoted
 
 MAX_CELLS = 20_000_000
@@ -152,9 +151,9 @@ def _kind(upload: Upload) -> str | None:
         return "xlsx" if b"xl/" in upload.head else None
 
 
-def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
+def _read(upload: Upload) -> Parsed:
     parsed = Parsed(_kind(upload) or "xlsx", "", iter(()))
-    return read_sheets(sheets_of(upload, parsed), upload.name, options, catalog, parsed)
+    return read_sheets(sheets_of(upload, parsed), upload, parsed)
 
 
-FORMAT = Format(lambda upload, options: bool(_kind(upload)), _read, max_bytes=100_000_000)
+FORMAT = Format(lambda upload: bool(_kind(upload)), _read, max_bytes=100_000_000)

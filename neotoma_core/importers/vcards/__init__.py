@@ -6,27 +6,29 @@ from collections.abc import Iterator
 from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.folded_lines import read_folded
 from neotoma_core.importers.one_type import type_among
-from neotoma_core.importers.reading import Format, Options, Parsed, Row, Unread, Upload, Warnings
+from neotoma_core.importers.reading import Format, Parsed, Row, Unread, Upload
+from neotoma_core.importers.reading import Options as Options
+from neotoma_core.importers.reading import Warnings as Warnings
 from neotoma_core.importers.vcards import contacts
 from neotoma_core.importers.vcards.syntax import Card, cards
-from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.model.schema.lens import Catalog as Catalog
 from neotoma_core.model.values.text import counted, fold
 
 _BEGIN = re.compile(r"(?i)\s*begin ?: ?vcard\s")
 
 
-def _fits(upload: Upload, options: Options) -> bool:
+def _fits(upload: Upload) -> bool:
     return bool((_BEGIN.search if upload.suffix in ("vcf", "vcard") else _BEGIN.match)(upload.start[:2000]))
 
 
-def _read(upload: Upload, options: Options, catalog: Catalog) -> Parsed:
-    type_among(("contact",), "a vCard file", upload, options, catalog)
-    return read_folded("vcard", upload, options, lambda text, warnings: _rows(text, options, warnings))
+def _read(upload: Upload) -> Parsed:
+    type_among(("contact",), "a vCard file", upload)
+    return read_folded("vcard", upload, _rows)
 
 
-def _rows(text: Text, options: Options, warnings: Warnings) -> Iterator[Row | Unread]:
-    shared, faults = _shared_emails(text), []
-    for card in cards(text):
+def _rows(upload: Upload) -> Iterator[Row | Unread]:
+    shared, faults = _shared_emails(upload.text), []
+    for card in cards(upload.text):
         if isinstance(card, Unread):
             yield card
         elif contacts.said(card, "KIND", "X-ADDRESSBOOKSERVER-KIND").lower() == "group":
@@ -37,14 +39,14 @@ def _rows(text: Text, options: Options, warnings: Warnings) -> Iterator[Row | Un
             faults += card.faults
             keys = {
                 "external_id": contacts.external_id(card, found, shared),
-                "observed_at": contacts.revised_at(card, options.zone),
+                "observed_at": contacts.revised_at(card, upload.options.zone),
             }
             given = {key: value for key, value in keys.items() if value}
             typed = contacts.said(card, "BDAY")
             is_reread = typed != found.get("birthday", typed)
             yield Row({"entity_type": "contact"} | found | given, card.place, {"birthday": typed} if is_reread else {})
     if faults:
-        warnings.append(
+        upload.warnings.append(
             f"{counted(len(faults), 'line')} within cards could not be read, the first being line {faults[0]}. "
             "The rest of each card was read."
         )

@@ -1,13 +1,13 @@
 """JSON and JSON Lines: where a file's records are."""
 
-import io
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.decoding import Text
-from neotoma_core.importers.reading import Options, Parsed, Place, Unread, Warnings
+from neotoma_core.importers.reading import Parsed, Place, Unread, Upload, Warnings
 from neotoma_core.importers.tables.entity_types import lenses_for
 from neotoma_core.importers.tables.json.object_tables import read_records
 from neotoma_core.importers.tables.json.objects import Found
@@ -22,15 +22,15 @@ from neotoma_core.importers.tables.json.syntax import (
     value_at,
 )
 from neotoma_core.importers.tables.json.wrappers import unwrapped, with_header
-from neotoma_core.model.schema.lens import Catalog, Lens
+from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import counted
 
 STREAM_FROM = 5_000_000
 
 
-def read_json_lines(text: Text, options: Options, catalog: Catalog) -> Parsed:
+def read_json_lines(upload: Upload) -> Parsed:
     """Read a file with one JSON object a line."""
-    remarks: set[int] = set()
+    text, remarks = upload.text, set[int]()
 
     def objects() -> Iterator[Found | Unread]:
         for number, line in enumerate(text.lines(), 1):
@@ -42,7 +42,7 @@ def read_json_lines(text: Text, options: Options, catalog: Catalog) -> Parsed:
             else:
                 yield _line(line, start, Place(f"line {number}", number, number))
 
-    parsed = read_records(objects, text.name, options, catalog, Parsed("jsonl", text.encoding, iter(())))
+    parsed = read_records(objects, upload, upload.parsed("jsonl"))
     parsed.warnings += _about_remarks(text.name, sorted(remarks))
     return parsed
 
@@ -63,22 +63,24 @@ def _about_remarks(name: str, numbers: list[int]) -> Warnings:
     return [f"{name}: left out {counted(len(numbers), 'line')} of comment or code fence, first line {numbers[0]}."]
 
 
-def read_json(text: Text, options: Options, catalog: Catalog) -> Parsed:
+def read_json(upload: Upload) -> Parsed:
     """Read an array of objects, objects one after another, or an object that wraps an array of them."""
-    if text.stream.seek(0, io.SEEK_END) > STREAM_FROM:
+    text = upload.text
+    if upload.size > STREAM_FROM:
         # What is not one well-formed array is read whole, which also finds the line of a fault.
         with suppress(json.JSONDecodeError):
-            parsed = Parsed("json", text.encoding, iter(()))
-            return read_records(lambda: _streamed(text), text.name, options, catalog, parsed)
+            parsed = replace(upload.parsed("json"), warnings=[*upload.warnings])
+            return read_records(lambda: _streamed(text), upload, parsed)
     document = "".join(text.pieces())
     remarks = []
     if any(opening in document for opening in REMARKS):
         remarks = [number for number, line in enumerate(text.lines(), 1) if is_remark(line)]
     if remarks:
         document = "\n".join("" if is_remark(line) else line for line in text.lines())
-    parsed = Parsed("json", text.encoding, iter(()), warnings=_about_remarks(text.name, remarks))
+    parsed = upload.parsed("json")
+    parsed.warnings += _about_remarks(text.name, remarks)
     try:
-        spans = _records(document, text.name, lenses_for(options, catalog), parsed)
+        spans = _records(document, text.name, lenses_for(upload.options, upload.catalog), parsed)
     except json.JSONDecodeError as error:
         cause, fix = explain(error)
         # A fault at a closing bracket or at the end of the file belongs to what came before it.
@@ -86,7 +88,7 @@ def read_json(text: Text, options: Options, catalog: Catalog) -> Parsed:
         line = document[: error.pos].rstrip().count("\n") + 1 if is_late else error.lineno
         raise NeotomaError(f"{text.name}, line {line}: {cause}. {fix}") from None
     found = list(_placed(document, with_header(spans)))
-    return read_records(lambda: iter(found), text.name, options, catalog, parsed)
+    return read_records(lambda: iter(found), upload, parsed)
 
 
 def _streamed(text: Text) -> Iterator[Found | Unread]:

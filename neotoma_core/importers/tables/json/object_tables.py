@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import islice
 
-from neotoma_core.importers.reading import Cells, Options, Parsed, Place, Row, Unread
+from neotoma_core.importers.reading import Cells, Options, Parsed, Place, Row, Unread, Upload
 from neotoma_core.importers.tables.cells.numbers import Exact
 from neotoma_core.importers.tables.entity_types import lenses_for
 from neotoma_core.importers.tables.headers import check_headers, chosen_fields, is_telling, preserved_key
@@ -16,7 +16,7 @@ from neotoma_core.importers.tables.profiles import profile_for, recognised_type
 from neotoma_core.importers.tables.table import Table
 from neotoma_core.importers.tables.words import role_of
 from neotoma_core.model.records import MAX_FIELDS
-from neotoma_core.model.schema.lens import Catalog, Lens
+from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json
 
 _TYPES = ("contact", "task", "transaction")
@@ -25,8 +25,9 @@ _ENVELOPES = {"fields": _TYPES, "attributes": _TYPES, "name": ("contact",), "amo
 _OWN_WAY = ("entity_type", "entity_id")
 
 
-def read_records(objects: Objects, name: str, options: Options, catalog: Catalog, parsed: Parsed) -> Parsed:
+def read_records(objects: Objects, upload: Upload, parsed: Parsed) -> Parsed:
     """Fill `parsed` from JSON values: as a table where their keys need a table's reading, or else as they are."""
+    name, options, catalog = upload.name, upload.options, upload.catalog
     head = [value for value, _ in islice(_opened(objects), HEAD_ROWS) if value]
     layout = _Objects(objects, name, head, [*dict.fromkeys(key for value in head for key in value)])
     if not layout.keys or not set(layout.keys).isdisjoint(_OWN_WAY):

@@ -18,6 +18,7 @@ from neotoma_core.results.imports import notice
 
 Found: TypeAlias = tuple[Json, Place]
 Objects: TypeAlias = Callable[[], Iterator[Found | Unread]]
+_Typed: TypeAlias = Iterator[tuple[dict[str, Json], Place, Lens] | Unread]
 
 _KINDS = {list: "an array", str: "text", bool: "true or false", type(None): "null"}
 
@@ -50,7 +51,7 @@ def read_objects(objects: Objects, name: str, options: Options, catalog: Catalog
     return parsed
 
 
-def _typed(objects: Objects, types: Types) -> Iterator[tuple[dict[str, Json], Place, Lens] | Unread]:
+def _typed(objects: Objects, types: Types) -> _Typed:
     for found in objects():
         if isinstance(found, Unread):
             yield found
@@ -60,9 +61,7 @@ def _typed(objects: Objects, types: Types) -> Iterator[tuple[dict[str, Json], Pl
         yield Unread(place, lens) if isinstance(lens, str) else (value, place, lens)
 
 
-def _mapped(
-    records: Iterator[tuple[dict[str, Json], Place, Lens] | Unread], options: Options, mapping: dict[str, str | None]
-) -> Iterator[tuple[dict[str, Json], Place, Lens] | Unread]:
+def _mapped(records: _Typed, options: Options, mapping: dict[str, str | None]) -> _Typed:
     """Rename the keys that the owner mapped, and note them in `mapping`."""
     for found in records:
         if isinstance(found, Unread) or not options.columns:
@@ -92,9 +91,7 @@ def fault_of(value: Json) -> str | None:
     return "it has no values"
 
 
-def _survey(
-    records: Iterator[tuple[dict[str, Json], Place, Lens] | Unread], name: str, parsed: Parsed
-) -> dict[str, dict[str, DateColumn]]:
+def _survey(records: _Typed, name: str, parsed: Parsed) -> dict[str, dict[str, DateColumn]]:
     """Note every key in `parsed`, and return by type the keys that hold dates such as 03/04/2027."""
     dates: dict[str, dict[str, DateColumn]] = {}
     seen: dict[str, set[str]] = {}
@@ -131,9 +128,7 @@ def _note_keys(keys: list[str], lens: Lens, name: str, parsed: Parsed, dates: di
             dates[key] = DateColumn(key, name, field, days_only=False, part="key")
 
 
-def _rows(
-    records: Iterator[tuple[dict[str, Json], Place, Lens] | Unread], dates: dict[str, dict[str, DateColumn]]
-) -> Iterator[Row | Unread]:
+def _rows(records: _Typed, dates: dict[str, dict[str, DateColumn]]) -> Iterator[Row | Unread]:
     for found in records:
         if isinstance(found, Unread):
             yield found

@@ -14,7 +14,7 @@ REMARKS = ("//", "#", "```")
 
 _HALF_CHARACTER = "a value holds half of a Unicode character (a lone surrogate)"
 _HALF = re.compile("[\ud800-\udfff]")
-_SPACE = re.compile(r"[ \t\n\ufeff]*")
+_SPACE = re.compile(r"[ \t\r\n\ufeff]*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 # Finds where a value ends, whatever it holds; its result never becomes a record.
 _SCANNER = json.JSONDecoder(parse_int=str, parse_float=str)
