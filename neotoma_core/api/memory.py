@@ -18,8 +18,8 @@ from neotoma_core.importers import Options
 from neotoma_core.importers.bundles import bundle_of
 from neotoma_core.importing import excerpts, pipeline
 from neotoma_core.model import ids
-from neotoma_core.model.entries import OWNER, PROMOTION_RULE
 from neotoma_core.model.filters import Where
+from neotoma_core.model.history import OWNER, PROMOTION_RULE
 from neotoma_core.model.records import checked_text, observed_at, plain, type_name
 from neotoma_core.model.schema.definition import MAX_NAME
 from neotoma_core.model.values.text import Json

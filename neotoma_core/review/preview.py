@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from neotoma_core.model import ids
-from neotoma_core.model.entries import Entry
+from neotoma_core.model.history import Entry
 from neotoma_core.model.reducer import State, reduce
 from neotoma_core.model.schema import evolution
 from neotoma_core.model.schema.definition import Schema

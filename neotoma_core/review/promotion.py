@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model.entries import PROMOTION_RULE
+from neotoma_core.model.history import PROMOTION_RULE
 from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.requests import Edits
 from neotoma_core.model.schema import evolution

@@ -4,7 +4,6 @@ import pkgutil
 from importlib import import_module
 
 from neotoma_core.model.entries.kind import KINDS, Kind, read
-from neotoma_core.model.history import AGENT_RANK, IMPORT_RANK, OWNER, OWNER_RANK, PROMOTION_RULE, Entry
 
 for _module in pkgutil.iter_modules(__path__):
     import_module(f"{__name__}.{_module.name}")

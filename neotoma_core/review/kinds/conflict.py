@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from neotoma_core.model.entries import Entry
+from neotoma_core.model.history import Entry
 from neotoma_core.model.requests import Edits
 from neotoma_core.model.snapshot import conflicts_of
 from neotoma_core.model.values.text import canonical, quoted

@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model import lineage
-from neotoma_core.model.entries import Entry
+from neotoma_core.model.history import Entry
 from neotoma_core.model.identity import keys_differ, marks_held, told_apart
 from neotoma_core.model.reducer import reduce
 from neotoma_core.model.requests import Edits, Proposal

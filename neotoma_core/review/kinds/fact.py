@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model.entries import Entry
+from neotoma_core.model.history import Entry
 from neotoma_core.model.ids import is_entity_id
 from neotoma_core.model.records import Draft, type_name
 from neotoma_core.model.reducer import EMPTY, reduce
