@@ -18,8 +18,7 @@ _SHORT, _START, _BLOCK, _SAMPLE = 1024, 64, 16, 1 << 16
 # The fewer candidates chardet has, the more often it is right about a short file.
 _CANDIDATES = (
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be",
-    "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r", "mac-roman", "cp850",
-    "cp932", "cp949", "gb18030", "big5hkscs", "euc_jis_2004",
+    "cp1252", "cp1250", "cp1251", "mac-roman", "cp850", "cp932", "cp949", "gb18030",
 )  # fmt: skip
 _WITH_BOM = ("utf-8-sig", "utf-16", "utf-32")
 # As on the web, the name of a narrow character set stands for the wider one that programs really write.

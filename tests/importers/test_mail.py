@@ -52,6 +52,11 @@ def test_the_cells_of_an_html_layout_are_read_in_order_and_a_style_adds_no_lines
     assert column(memory, "text") == ["One\ntwo\n\nThree"]
 
 
+def test_html_gives_only_its_own_words_and_those_after_its_end(memory):
+    bring(memory, mail("<html><body><ol><li><q>One</q><li>Two</ol></body></html>Footer", Content_Type="text/html"))
+    assert column(memory, "text")[0].split() == ["One", "Two", "Footer"]
+
+
 def test_a_from_line_in_a_body_starts_no_mail(memory):
     bring(memory, mbox(mail("Hi\n\nFrom Mon Mar 2 09:00 on we meet\nSubject: rooms\n>From here\n>>From there")))
     assert column(memory, "text") == ["Hi\n\nFrom Mon Mar 2 09:00 on we meet\nSubject: rooms\nFrom here\n>From there"]
