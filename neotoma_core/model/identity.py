@@ -45,6 +45,7 @@ class Match(NamedTuple):
     reason: str = "new"
     mark: tuple[str, str] | None = None
     near: tuple[int, ...] = ()
+    by_name_alone: bool = False
 
 
 NEW = Match()
@@ -157,8 +158,8 @@ def _match_name(holders: Collection[int], field: str, marks: Marks, lens: Lens, 
             break
     fitting.sort()
     if fitting and (len(fitting) == 1 or fitting[0][0] < fitting[1][0]):
-        (_, former, _, _), number = fitting[0]
-        return Match(number, f"former {field}" if former else field, (field, name))
+        (_, former, shared, _), number = fitting[0]
+        return Match(number, f"former {field}" if former else field, (field, name), by_name_alone=not shared)
     return Match(near=tuple(sorted(near)[:MAX_NEAR]))
 
 

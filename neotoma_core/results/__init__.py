@@ -15,7 +15,7 @@ from neotoma_core.results.changes import (
     Verification,
 )
 from neotoma_core.results.entities import Entity, Found, Group, Link, Mention, Relative, Totals
-from neotoma_core.results.imports import ImportReport, Notice, Overwrite, Problem
+from neotoma_core.results.imports import ImportReport, NameMatch, Notice, Overwrite, Problem
 from neotoma_core.results.ownership import ErasePreview, Format, Written
 from neotoma_core.results.provenance import (
     Attribution,
@@ -102,6 +102,7 @@ __all__ = [
     "Link",
     "Matches",
     "Mention",
+    "NameMatch",
     "Notice",
     "Observation",
     "Origin",

@@ -40,12 +40,22 @@ class Overwrite(FieldChange):
     entity_type: str
 
 
+class NameMatch(Result):
+    """A row that went into an existing entity with nothing but its name to show that they are the same."""
+
+    place: str
+    entity_id: str
+    entity_name: str
+    entity_type: str
+
+
 class ImportReport(Result):
     """What an import did. `created`, `updated` and `skipped` add up to `total`.
 
     `skipped` is the rows that told nothing new (`unchanged`), those that could not be read (`unreadable`), and those
     that are left in the source on purpose. `samples` are the first records as they were read.
-    `problems` and `overwrites` are the first of `unreadable` and `overwritten`. `warnings` is `notices` as text.
+    `problems`, `overwrites` and `name_matches` are the first of `unreadable`, `overwritten` and `matched_by_name`.
+    `warnings` is `notices` as text.
     """
 
     change_id: str | None
@@ -60,6 +70,7 @@ class ImportReport(Result):
     unchanged: int = 0
     unreadable: int = 0
     overwritten: int = 0
+    matched_by_name: int = 0
     types: dict[str, int] = Field(default_factory=dict)
     columns: dict[str, str | None] = Field(default_factory=dict)
     preserved: dict[str, int] = Field(default_factory=dict)
@@ -67,6 +78,7 @@ class ImportReport(Result):
     samples: list[dict[str, Json]] = Field(default_factory=list)
     problems: list[Problem] = Field(default_factory=list)
     overwrites: list[Overwrite] = Field(default_factory=list)
+    name_matches: list[NameMatch] = Field(default_factory=list)
     warnings: list[str] = Field(default_factory=list)
     notices: list[Notice] = Field(default_factory=list)
 

@@ -72,6 +72,13 @@ def import_report(report: ImportReport, wording: Wording) -> None:
         rows = [_overwrite(one, wording) for one in report.overwrites[:_SHOWN]]
         terminal.table(("id", "name", "field", "before", "after"), rows)
         paging.rest(len(rows), report.overwritten)
+    if report.name_matches:
+        terminal.line()
+        went = "went" if report.change_id else "would go"
+        terminal.line(f"{counted(report.matched_by_name, 'row')} {went} into an existing entity by name alone:")
+        rows = [(one.place, one.entity_id, short(one.entity_name)) for one in report.name_matches[:_SHOWN]]
+        terminal.table(("place", "id", "name"), rows)
+        paging.rest(len(rows), report.matched_by_name, "With --json, a report lists more of them.")
 
 
 def _mapping(report: ImportReport) -> list[tuple[str, str, str]]:

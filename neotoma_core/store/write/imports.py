@@ -8,7 +8,7 @@ from neotoma_core.model import ids
 from neotoma_core.model.records import Draft
 from neotoma_core.model.values.text import Json, counted
 from neotoma_core.model.values.types import elements
-from neotoma_core.results import ImportReport, Overwrite, Page, Problem, SourceFile
+from neotoma_core.results import ImportReport, NameMatch, Overwrite, Page, Problem, SourceFile
 from neotoma_core.results.imports import notice, warn
 from neotoma_core.store.file.database import Database
 from neotoma_core.store.log import blobs, chain, changes
@@ -72,7 +72,7 @@ def write(
     tombstones, withheld = Tombstones(writer), set[str]()
     seqs = [writer.append("source", source) if "format" in source else 0 for source in sources]
     counts, types, preserved, recorder = Counter[str](), Counter[str](), Counter[str](), Recorder(writer)
-    for given, is_extra in drafts:
+    for given, is_extra in recorder.rows.arranged(drafts):
         file = given.notes["source"]
         given.notes["source"] = seqs[file]
         if (draft := tombstones.screened(given)) is not given:
@@ -98,6 +98,8 @@ def write(
             preserved.update(outcome["preserved"])
         if not outcome["created"] and outcome["changed"]:
             _note_overwrites(report, writer, outcome, before)
+        if outcome.get("by_name") and not is_extra:
+            _note_name_match(report, outcome, draft.notes["place"][0])
         if len(report.samples) < _SAMPLES and not is_extra:
             report.samples.append(draft.fields | {"entity_type": outcome["type"]})
         writer.pause()
@@ -143,6 +145,13 @@ def nothing_readable(report: ImportReport) -> NeotomaError:
         return NeotomaError(f"{report.file} holds no records. Check that it is the file you meant.", code="no_records")
     first = report.problems[0]
     return NeotomaError(f"No row of {report.file} could be read. The first fault is in {first.place}: {first.reason}")
+
+
+def _note_name_match(report: ImportReport, outcome: dict[str, Json], place: str) -> None:
+    report.matched_by_name += 1
+    if len(report.name_matches) < MAX_LISTED:
+        about = {"entity_id": outcome["id"], "entity_name": outcome["name"], "entity_type": outcome["type"]}
+        report.name_matches.append(NameMatch(place=place, **about))
 
 
 def _note_overwrites(

@@ -18,6 +18,7 @@ from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import VACANT
 from neotoma_core.store.query import names
+from neotoma_core.store.write.file_rows import FileRows
 from neotoma_core.store.write.writer import Writer
 
 
@@ -64,6 +65,7 @@ class Recorder:
 
     def __init__(self, writer: Writer) -> None:
         self._writer, self._entities = writer, writer.entities
+        self.rows = FileRows()
 
     def store(self, drafts: list[Draft]) -> list[dict[str, Json]]:
         """Write records, and return their outcomes in the order of the input."""
@@ -116,6 +118,8 @@ class Recorder:
         before = entity.snapshot.fields
         result = outcome(entity, *writer.say(entity, "observation", payload, at, reading, marks), reading)
         result["created"], result["match"] = reason == "new", reason
+        if match.by_name_alone and "source" in draft.notes:
+            result["by_name"] = True
         if match.near:
             result["near"] = [mention(entities.candidate(number)) for number in match.near]
         return result, before

@@ -116,6 +116,12 @@ def _details(report: ImportReport, display: Display) -> Content:
             for one in report.overwrites
         )
         parts += [table(["Existing values", "Change"], changed), _more(report.overwritten - len(report.overwrites))]
+    if report.name_matches:
+        went = "went" if report.change_id else "would go"
+        words = f"{counted(report.matched_by_name, 'row')} {went} into an existing entity by name alone"
+        matched = ((text(one.place), mention(one.entity_id, one.entity_name)) for one in report.name_matches)
+        rest = _more(report.matched_by_name - len(report.name_matches))
+        parts.append(tag("details", tag("summary", words), table(["Row", "Entity"], matched), rest))
     return parts
 
 
