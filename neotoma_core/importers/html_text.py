@@ -2,12 +2,13 @@
 
 import re
 
-from inscriptis import get_text
 from inscriptis.css_profiles import CSS_PROFILES
+from inscriptis.html_engine import Inscriptis
 from inscriptis.html_properties import Display
 from inscriptis.model.config import ParserConfig
 from inscriptis.model.html_element import HtmlElement
 from inscriptis.model.tag import CustomHtmlTagHandlerMapping
+from lxml.html import HTMLParser, document_fromstring
 
 _PADDING = re.compile("[\u034f\u00ad\u200b\ufeff]|(?<=\\s)\u200c")
 # Mails use tables for layout, so their cells are read one after another, and not set side by side.
@@ -27,8 +28,14 @@ _CONFIG.attribute_handler.attribute_mapping = {}
 
 
 def html_text(html: str) -> str:
-    """Return the text of some HTML, with its line breaks and without indents or invisible padding."""
+    """Return the text of some HTML, with its line breaks and without indents or invisible padding.
+
+    HTML that nests about a thousand levels deep raises RecursionError.
+    """
     # The parser would stop at the end of the document, after which mailing lists add a footer.
     html = re.sub(r"(?i)</(?:body|html)\s*>", "<br>", html)
-    lines = (" ".join(line.split()) for line in _PADDING.sub("", get_text(html, _CONFIG)).split("\n"))
+    # Unclosed tags nest, and by default the parser drops all that lies more than 255 levels deep without a word.
+    tree = document_fromstring("<html>" + html, HTMLParser(huge_tree=True))
+    text = _PADDING.sub("", Inscriptis(tree, _CONFIG).get_text())
+    lines = (" ".join(line.split()) for line in text.split("\n"))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()

@@ -57,6 +57,17 @@ def test_html_gives_only_its_own_words_and_those_after_its_end(memory):
     assert column(memory, "text")[0].split() == ["One", "Two", "Footer"]
 
 
+@pytest.mark.parametrize("opening", ["", '<?xml version="1.0" encoding="utf-8"?><!DOCTYPE html><html>'])
+def test_html_with_hundreds_of_unclosed_tags_is_read_to_its_end(memory, opening):
+    bring(memory, mail(opening + "<div>word " * 400 + "end", Content_Type="text/html"))
+    assert column(memory, "text")[0].split() == ["word"] * 400 + ["end"]
+
+
+def test_html_that_nests_too_deep_to_read_is_reported(memory):
+    report = bring(memory, mail("<div>word " * 3000, Content_Type="text/html"))
+    assert "too damaged to read" in report.warnings[0]
+
+
 def test_a_from_line_in_a_body_starts_no_mail(memory):
     bring(memory, mbox(mail("Hi\n\nFrom Mon Mar 2 09:00 on we meet\nSubject: rooms\n>From here\n>>From there")))
     assert column(memory, "text") == ["Hi\n\nFrom Mon Mar 2 09:00 on we meet\nSubject: rooms\nFrom here\n>From there"]

@@ -37,7 +37,10 @@ def _without_markup(text: str) -> str:
     if not _MARKUP.search(text):
         return text
     text = _LINK.sub(lambda link: link[2] if link[1] in link[2] else f"{link[2]} ({link[1]})", text)
-    return html_text(_BRACKETED.sub("&lt;", text).replace("\n", "<br>"))
+    try:
+        return html_text(_BRACKETED.sub("&lt;", text).replace("\n", "<br>"))
+    except RecursionError:
+        raise Unreadable("its description nests HTML too deeply") from None
 
 
 class Entry:
