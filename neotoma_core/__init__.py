@@ -19,7 +19,7 @@ else:
             return import_module("neotoma_core.api.memory").Memory
         if name == "__all__" or name[:1].isupper():
             results = import_module("neotoma_core.results")
-            models = {one: model for one in results.__all__ if isinstance(model := getattr(results, one), type)}
+            models = {one: model for one, model in vars(results).items() if isinstance(model, type)}
             if name == "__all__":
                 return ["Busy", "Memory", "NeedsChoice", "NeotomaError", "NotFound", *models]
             if name in models:

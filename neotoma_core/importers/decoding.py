@@ -11,7 +11,8 @@ from typing import BinaryIO
 
 from neotoma_core.errors import NeedsChoice
 from neotoma_core.model.values.text import quoted
-from neotoma_core.results.imports import Notice, notice
+from neotoma_core.results import Notice
+from neotoma_core.results.imports import notice
 
 _CHUNK = 1 << 18
 _SHORT, _START, _BLOCK, _SAMPLE = 1024, 64, 16, 1 << 16

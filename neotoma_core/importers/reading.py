@@ -12,7 +12,7 @@ from neotoma_core.errors import NeedsChoice, NeotomaError
 from neotoma_core.importers.decoding import Text, decode, detect
 from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.values.text import Json
-from neotoma_core.results.imports import Notice
+from neotoma_core.results import Notice
 
 MAX_BYTES = 500_000_000
 """The largest file, unless its format says otherwise."""

@@ -1,149 +1,84 @@
 """What `Memory` returns, by subject. Every class here can be imported from `neotoma_core`."""
 
-from neotoma_core.model.schema.definition import Field, Identity, Recurrence, Schema
-from neotoma_core.results.advice import Advised, Dropped, Outgoing, Prompt
-from neotoma_core.results.base import Page, Result
-from neotoma_core.results.changes import (
-    Actor,
-    Change,
-    Effect,
-    Outcome,
-    Rebuilt,
-    Receipt,
-    SourceFile,
-    UndoPreview,
-    Verification,
-)
-from neotoma_core.results.entities import Entity, Found, Group, Link, Mention, Relative, Totals
-from neotoma_core.results.imports import ImportReport, NameMatch, Notice, Overwrite, Problem
-from neotoma_core.results.ownership import ErasePreview, Format, Written
-from neotoma_core.results.provenance import (
-    Attribution,
-    Element,
-    Evidence,
-    Excerpt,
-    FieldChange,
-    History,
-    Observation,
-    Provenance,
-    Source,
-    Step,
-)
-from neotoma_core.results.recall import (
-    Agenda,
-    AgendaItem,
-    Brief,
-    BriefItem,
-    Comparison,
-    Consolidated,
-    Detail,
-    Piece,
-    Query,
-    Recollection,
-    Strategy,
-    Tier,
-)
-from neotoma_core.results.review import (
-    Advice,
-    Confidence,
-    Decision,
-    Filed,
-    Kind,
-    Origin,
-    Plan,
-    Preview,
-    PreviewRow,
-    Promoted,
-    Sample,
-    Suggestion,
-    ValueCount,
-)
-from neotoma_core.results.schemas import Admission, SchemaVersion, TypeSummary
-from neotoma_core.results.settings import Settings
-from neotoma_core.results.themes import Fact, FactSummary, Matches, Telling, Theme, ThemeSummary
-from neotoma_core.results.timeline import Activity, Timeline, TimelineItem
-
-__all__ = [
-    "Activity",
-    "Actor",
-    "Admission",
-    "Advice",
-    "Advised",
-    "Agenda",
-    "AgendaItem",
-    "Attribution",
-    "Brief",
-    "BriefItem",
-    "Change",
-    "Comparison",
-    "Confidence",
-    "Consolidated",
-    "Decision",
-    "Detail",
-    "Dropped",
-    "Effect",
-    "Element",
-    "Entity",
-    "ErasePreview",
-    "Evidence",
-    "Excerpt",
-    "Fact",
-    "FactSummary",
-    "Field",
-    "FieldChange",
-    "Filed",
-    "Format",
-    "Found",
-    "Group",
-    "History",
-    "Identity",
-    "ImportReport",
-    "Kind",
-    "Link",
-    "Matches",
-    "Mention",
-    "NameMatch",
-    "Notice",
-    "Observation",
-    "Origin",
-    "Outcome",
-    "Outgoing",
-    "Overwrite",
-    "Page",
-    "Piece",
-    "Plan",
-    "Preview",
-    "PreviewRow",
-    "Problem",
-    "Promoted",
-    "Prompt",
-    "Provenance",
-    "Query",
-    "Rebuilt",
-    "Receipt",
-    "Recollection",
-    "Recurrence",
-    "Relative",
-    "Result",
-    "Sample",
-    "Schema",
-    "SchemaVersion",
-    "Settings",
-    "Source",
-    "SourceFile",
-    "Step",
-    "Strategy",
-    "Suggestion",
-    "Telling",
-    "Theme",
-    "ThemeSummary",
-    "Tier",
-    "Timeline",
-    "TimelineItem",
-    "Totals",
-    "TypeSummary",
-    "UndoPreview",
-    "ValueCount",
-    "Verification",
-    "Written",
-]
+from neotoma_core.model.schema.definition import Field as Field
+from neotoma_core.model.schema.definition import Identity as Identity
+from neotoma_core.model.schema.definition import Recurrence as Recurrence
+from neotoma_core.model.schema.definition import Schema as Schema
+from neotoma_core.results.advice import Advised as Advised
+from neotoma_core.results.advice import Dropped as Dropped
+from neotoma_core.results.advice import Outgoing as Outgoing
+from neotoma_core.results.advice import Prompt as Prompt
+from neotoma_core.results.base import Notice as Notice
+from neotoma_core.results.base import Page as Page
+from neotoma_core.results.base import Result as Result
+from neotoma_core.results.changes import Actor as Actor
+from neotoma_core.results.changes import Change as Change
+from neotoma_core.results.changes import Effect as Effect
+from neotoma_core.results.changes import Outcome as Outcome
+from neotoma_core.results.changes import Rebuilt as Rebuilt
+from neotoma_core.results.changes import Receipt as Receipt
+from neotoma_core.results.changes import SourceFile as SourceFile
+from neotoma_core.results.changes import UndoPreview as UndoPreview
+from neotoma_core.results.changes import Verification as Verification
+from neotoma_core.results.entities import Entity as Entity
+from neotoma_core.results.entities import Found as Found
+from neotoma_core.results.entities import Group as Group
+from neotoma_core.results.entities import Link as Link
+from neotoma_core.results.entities import Mention as Mention
+from neotoma_core.results.entities import Relative as Relative
+from neotoma_core.results.entities import Totals as Totals
+from neotoma_core.results.imports import ImportReport as ImportReport
+from neotoma_core.results.imports import NameMatch as NameMatch
+from neotoma_core.results.imports import Overwrite as Overwrite
+from neotoma_core.results.imports import Problem as Problem
+from neotoma_core.results.ownership import ErasePreview as ErasePreview
+from neotoma_core.results.ownership import Format as Format
+from neotoma_core.results.ownership import Written as Written
+from neotoma_core.results.provenance import Attribution as Attribution
+from neotoma_core.results.provenance import Element as Element
+from neotoma_core.results.provenance import Evidence as Evidence
+from neotoma_core.results.provenance import Excerpt as Excerpt
+from neotoma_core.results.provenance import FieldChange as FieldChange
+from neotoma_core.results.provenance import History as History
+from neotoma_core.results.provenance import Observation as Observation
+from neotoma_core.results.provenance import Provenance as Provenance
+from neotoma_core.results.provenance import Source as Source
+from neotoma_core.results.provenance import Step as Step
+from neotoma_core.results.recall import Agenda as Agenda
+from neotoma_core.results.recall import AgendaItem as AgendaItem
+from neotoma_core.results.recall import Brief as Brief
+from neotoma_core.results.recall import BriefItem as BriefItem
+from neotoma_core.results.recall import Comparison as Comparison
+from neotoma_core.results.recall import Consolidated as Consolidated
+from neotoma_core.results.recall import Detail as Detail
+from neotoma_core.results.recall import Piece as Piece
+from neotoma_core.results.recall import Query as Query
+from neotoma_core.results.recall import Recollection as Recollection
+from neotoma_core.results.recall import Strategy as Strategy
+from neotoma_core.results.recall import Tier as Tier
+from neotoma_core.results.review import Advice as Advice
+from neotoma_core.results.review import Confidence as Confidence
+from neotoma_core.results.review import Decision as Decision
+from neotoma_core.results.review import Filed as Filed
+from neotoma_core.results.review import Kind as Kind
+from neotoma_core.results.review import Origin as Origin
+from neotoma_core.results.review import Plan as Plan
+from neotoma_core.results.review import Preview as Preview
+from neotoma_core.results.review import PreviewRow as PreviewRow
+from neotoma_core.results.review import Promoted as Promoted
+from neotoma_core.results.review import Sample as Sample
+from neotoma_core.results.review import Suggestion as Suggestion
+from neotoma_core.results.review import ValueCount as ValueCount
+from neotoma_core.results.schemas import Admission as Admission
+from neotoma_core.results.schemas import SchemaVersion as SchemaVersion
+from neotoma_core.results.schemas import TypeSummary as TypeSummary
+from neotoma_core.results.settings import Settings as Settings
+from neotoma_core.results.themes import Fact as Fact
+from neotoma_core.results.themes import FactSummary as FactSummary
+from neotoma_core.results.themes import Matches as Matches
+from neotoma_core.results.themes import Telling as Telling
+from neotoma_core.results.themes import Theme as Theme
+from neotoma_core.results.themes import ThemeSummary as ThemeSummary
+from neotoma_core.results.timeline import Activity as Activity
+from neotoma_core.results.timeline import Timeline as Timeline
+from neotoma_core.results.timeline import TimelineItem as TimelineItem

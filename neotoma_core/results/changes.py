@@ -5,9 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from neotoma_core.results.base import Result
+from neotoma_core.results.base import Notice, Result
 from neotoma_core.results.entities import Mention
-from neotoma_core.results.imports import Notice
 from neotoma_core.results.provenance import FieldChange
 
 

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from neotoma_core.model.values.text import Json
-from neotoma_core.results.base import Result
+from neotoma_core.results.base import Notice, Result
 from neotoma_core.results.provenance import FieldChange
 
 
@@ -13,18 +13,6 @@ class Problem(Result):
     place: str
     line: int
     reason: str
-
-
-class Notice(Result):
-    """A warning about an import. Its parts are those of a `NeotomaError`, so `fix` is worded for the command line."""
-
-    code: str
-    cause: str
-    fix: str = ""
-    details: dict[str, Json] = Field(default_factory=dict)
-
-    def __str__(self) -> str:
-        return f"{self.cause} {self.fix}" if self.fix else self.cause
 
 
 def notice(cause: str, *, code: str = "note", fix: str = "", **details: Json) -> Notice:

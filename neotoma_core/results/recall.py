@@ -5,9 +5,8 @@ from typing import Literal, TypeAlias
 
 from pydantic import Field
 
-from neotoma_core.results.base import Page, Result
+from neotoma_core.results.base import Notice, Page, Result
 from neotoma_core.results.entities import Group, Mention
-from neotoma_core.results.imports import Notice
 
 Strategy: TypeAlias = Literal["structured", "themes", "similar"]
 

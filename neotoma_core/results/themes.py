@@ -2,9 +2,8 @@
 
 from pydantic import Field
 
-from neotoma_core.results.base import Page, Result
+from neotoma_core.results.base import Notice, Page, Result
 from neotoma_core.results.entities import Entity, Mention
-from neotoma_core.results.imports import Notice
 
 
 class ThemeSummary(Result):
