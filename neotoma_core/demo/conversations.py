@@ -25,7 +25,6 @@ def _edinburgh(script: Script) -> None:
     tip = _note(script, -358, "Next time in Scotland", "Go in May, and take the ferry to Arran.", EDINBURGH, CALLUM)
     script.chat(
         -358,
-        ASSISTANT,
         "Messages with Callum",
         Line(ROBIN, "Thanks again for having me. Edinburgh was the best trip I have had in years."),
         Line(CALLUM, "Any time. The book of old maps has pride of place in the hall."),
@@ -42,7 +41,6 @@ def _boiler(script: Script) -> None:
     hours = _note(script, -197, "Tom's hours", "Sam let Tom in at eight, and he left at one.", INVOICE)
     script.chat(
         -197,
-        ASSISTANT,
         WITH_SAM,
         Line(ROBIN, "Have you seen the plumber's bill? He has charged nine hours for the boiler."),
         Line(SAM, "Nine? That cannot be right."),
@@ -54,7 +52,6 @@ def _boiler(script: Script) -> None:
     )
     script.chat(
         -177,
-        ASSISTANT,
         WITH_SAM,
         Line(ROBIN, "Tom wrote back. The four extra hours belonged to another job."),
         Line(SAM, "Told you. Is he taking them off the bill?"),
@@ -68,7 +65,6 @@ def _barcelona(script: Script) -> None:
     limit = _note(script, -149, "Spending limit for Barcelona", "At most 1,500 euros for the two of us.", BARCELONA)
     script.chat(
         -149,
-        ASSISTANT,
         WITH_SAM,
         Line(ROBIN, "I have told Núria that we are coming to Barcelona at last."),
         Line(SAM, "Good. I have that whole week off school."),
@@ -82,7 +78,6 @@ def _barcelona(script: Script) -> None:
     )
     script.chat(
         -68,
-        ASSISTANT,
         "Packing for Barcelona",
         Line(ROBIN, "We fly in two days. What am I forgetting?"),
         Line(ASSISTANT, "The flight to Barcelona leaves Dublin Airport at 07:15. Take the new passport."),
@@ -100,7 +95,6 @@ def _barcelona(script: Script) -> None:
     )
     script.chat(
         -58,
-        ASSISTANT,
         WITH_SAM,
         Line(SAM, "I have been through the Barcelona photos. Half of them are of Montserrat."),
         Line(ROBIN, "Montserrat was the best day. The train was much easier than a car would have been."),
@@ -114,7 +108,6 @@ def _barcelona(script: Script) -> None:
 def _teeth(script: Script) -> None:
     script.chat(
         -139,
-        ASSISTANT,
         "Teeth",
         Line(ROBIN, "The dentist found a small cavity at the check-up, lower left."),
         Line(ASSISTANT, "Does it need a filling?"),
@@ -128,7 +121,6 @@ def _teeth(script: Script) -> None:
     )
     script.chat(
         -20,
-        ASSISTANT,
         WITH_SAM,
         Line(ROBIN, "The tooth with the filling has cracked. It was an olive stone."),
         Line(SAM, "Oh no. Does it hurt?"),
@@ -144,7 +136,6 @@ def _kitchen(script: Script) -> None:
     budget = _note(script, -85, "Kitchen budget", "9,000 euros in all, from the savings.", KITCHEN)
     script.chat(
         -85,
-        ASSISTANT,
         WITH_SAM,
         Line(SAM, "Another cupboard door has come off in the kitchen."),
         Line(ROBIN, "That settles it. We are redoing the kitchen this year."),
@@ -157,7 +148,6 @@ def _kitchen(script: Script) -> None:
     )
     script.chat(
         -11,
-        ASSISTANT,
         "Oak or slate",
         Line(ROBIN, "Help me think about the worktop. Sam wants oak and I want slate."),
         Line(ASSISTANT, "An oak worktop is warmer and can be sanded, but it needs oiling twice a year."),
@@ -170,7 +160,6 @@ def _kitchen(script: Script) -> None:
     )
     script.chat(
         -2,
-        ASSISTANT,
         WITH_SAM,
         Line(SAM, "Ingrid dropped off the worktop samples. The slate is lovely, I admit."),
         Line(ROBIN, "Is that a yes?"),
@@ -184,7 +173,6 @@ def _kitchen(script: Script) -> None:
 def _money(script: Script) -> None:
     script.chat(
         -240,
-        ASSISTANT,
         MONEY,
         Line(ROBIN, "I would like to know where the money goes each month."),
         Line(ASSISTANT, "The largest fixed cost is the studio rent, at 420 euros a month. Groceries come next."),
@@ -199,7 +187,6 @@ def _money(script: Script) -> None:
     )
     script.chat(
         -5,
-        ASSISTANT,
         MONEY,
         Line(ROBIN, "How much is still to pay for the cabinets?"),
         Line(ASSISTANT, "You paid a deposit of 1,400 euros on the cabinets, so 2,800 euros remain."),

@@ -35,7 +35,6 @@ def write(script: Script) -> None:
     script.store(-55, MAIL_AGENT, cleaning)
     script.chat(
         -28,
-        ASSISTANT,
         "Cancelling the cleaning",
         Line(
             ROBIN, "I have the flu, so I cancelled the cleaning at the dentist's.", [cleaning | {"status": "cancelled"}]
@@ -46,7 +45,6 @@ def write(script: Script) -> None:
     script.store(-19, MAIL_AGENT, appointment(5, "Dentist: crown fitting", 5, 9))
     script.chat(
         -3,
-        MAIL_AGENT,
         "Your appointment has moved",
         Line(
             PRACTICE,
@@ -55,4 +53,5 @@ def write(script: Script) -> None:
             [appointment(5, "Dentist: crown fitting", 12, 14)],
         ),
         Line(ROBIN, "That suits me, thank you."),
+        by=MAIL_AGENT,
     )

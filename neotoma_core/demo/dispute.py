@@ -24,7 +24,6 @@ def write(script: Script) -> None:
     thread = f"Invoice {INVOICE}"
     script.chat(
         -196,
-        MAIL_AGENT,
         thread,
         Line(
             ROBIN,
@@ -33,10 +32,10 @@ def write(script: Script) -> None:
             [invoice | {"status": "disputed"}, chase | {"due_date": script.on(-182), "priority": "high"}],
         ),
         Line("Tom Brennan", "Sorry to hear it. Let me check the time sheets and come back to you."),
+        by=MAIL_AGENT,
     )
     script.chat(
         -178,
-        MAIL_AGENT,
         thread,
         Line("Tom Brennan", "You are right: four hours belong to another job. Can I refund 240 euros of your deposit?"),
         Line(
@@ -53,16 +52,16 @@ def write(script: Script) -> None:
                 chase | {"status": "done", "outcome": "Tom agreed to refund 240 euros."},
             ],
         ),
+        by=MAIL_AGENT,
     )
     script.chat(
         -171,
-        MAIL_AGENT,
         thread,
         Line("Tom Brennan", "The 240 euros went out this morning.", [invoice | {"status": "partly refunded"}]),
+        by=MAIL_AGENT,
     )
     script.chat(
         -165,
-        ASSISTANT,
         "Paying the plumber",
         Line(ROBIN, "I have sent Tom the last 940, so the boiler invoice is paid.", [invoice | {"status": "paid"}]),
         Line(ASSISTANT, "Marked as paid. After the refund, the repair cost 1,600 euros."),

@@ -54,7 +54,6 @@ def _kitchen(script: Script) -> None:
     script.store(-86, OWNER, record("project", name=KITCHEN, status="planning"))
     script.chat(
         -36,
-        ASSISTANT,
         "Kitchen quotes",
         Line(ROBIN, "All three quotes are in. Ingrid is not the cheapest, but she can keep the old dresser."),
         Line(

@@ -55,7 +55,6 @@ def _maya(script: Script) -> None:
     script.store(-250, MAIL_AGENT, maya | {"role": "Senior product designer"})
     script.chat(
         -130,
-        ASSISTANT,
         "Maya's news",
         Line(
             ROBIN,
@@ -71,7 +70,6 @@ def _maya(script: Script) -> None:
     )
     script.chat(
         -47,
-        MAIL_AGENT,
         "We have moved",
         Line(
             "Maya Okafor",
@@ -92,4 +90,5 @@ def _maya(script: Script) -> None:
                 )
             ],
         ),
+        by=MAIL_AGENT,
     )

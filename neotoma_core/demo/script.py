@@ -80,7 +80,7 @@ class Script:
         csv.writer(text, lineterminator="\n").writerows([header.split(","), *rows])
         self.file(day, name, entity_type, text.getvalue())
 
-    def chat(self, day: int, actor: str, title: str, *lines: Line) -> None:
+    def chat(self, day: int, title: str, *lines: Line, by: str = ASSISTANT) -> None:
         """Have an agent store a conversation's messages, and then the facts in them."""
         start = self._moment(day, 12)
 
@@ -99,7 +99,7 @@ class Script:
             if facts:
                 memory.store(facts)
 
-        self._steps.append((start, actor, tell))
+        self._steps.append((start, by, tell))
 
     def now(self, actor: str, action: Action) -> None:
         """Have an actor do something today, as links and corrections always bear the time of the write."""

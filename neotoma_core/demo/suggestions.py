@@ -1,5 +1,7 @@
 """Records that do not quite fit their schemas, and what the assistant suggests."""
 
+from functools import partial
+
 from neotoma_core.api.memory import Memory
 from neotoma_core.demo.script import ASSISTANT, MAIL_AGENT, ROBIN, Line, Script, record
 
@@ -31,7 +33,6 @@ def write(script: Script) -> None:
     )
     script.chat(
         -6,
-        ASSISTANT,
         "News from the studio",
         Line(ROBIN, f"{PROMOTION}, so I am cooking for the team. I never remember who eats what."),
         Line(ASSISTANT, "I could keep that with each contact. I will suggest it."),
@@ -40,33 +41,28 @@ def write(script: Script) -> None:
 
 
 def _suggest(memory: Memory) -> None:
-    memory.review.propose(
+    propose = partial(memory.review.propose, entity_type="contact", demo=True)
+    propose(
         "field",
-        entity_type="contact",
         field="met_at",
         name="how_we_met",
         description="Where or through what Robin first met this person.",
         reason="The values are places and circles, but a name that ends in _at reads like a time.",
-        demo=True,
     )
-    memory.review.propose(
+    propose(
         "field",
-        entity_type="contact",
         field="diet",
         is_list=True,
         description="What this person does not eat.",
         reason="Robin cooks for guests, and asked who eats what.",
-        demo=True,
     )
     (message,) = memory.find("message", f"text~{PROMOTION}").items
-    memory.review.propose(
+    propose(
         "fact",
-        entity_type="contact",
         entities=["Femi Adeyemi"],
         field="role",
         value="Lead developer",
         source=message.id,
         quote=PROMOTION,
         reason="Robin mentioned it in passing.",
-        demo=True,
     )

@@ -43,7 +43,6 @@ def _edinburgh(script: Script) -> None:
 def _planning(script: Script) -> None:
     script.chat(
         -150,
-        ASSISTANT,
         "Planning Barcelona",
         Line(
             ROBIN,
@@ -74,7 +73,6 @@ def _planning(script: Script) -> None:
     script.store(-126, OWNER, _task("Renew passport", status="blocked", notes="The photo was rejected."))
     script.chat(
         -118,
-        ASSISTANT,
         "Planning Barcelona",
         Line(ASSISTANT, "The hotel by the beach is 910 euros. The flat in Gràcia is 640, and ten minutes from Núria."),
         Line(
@@ -119,7 +117,6 @@ def _travelling(script: Script) -> None:
     )
     script.chat(
         -59,
-        ASSISTANT,
         "Back from Barcelona",
         Line(
             ROBIN,
