@@ -4,8 +4,6 @@ import re
 
 from neotoma_core.importers.folded_lines import read_folded
 from neotoma_core.importers.reading import Format, Parsed, Upload
-from neotoma_core.importers.reading import Options as Options
-from neotoma_core.model.schema.lens import Catalog as Catalog
 
 _BEGIN = r"[ \t]*BEGIN:V(?:CALENDAR|EVENT|TODO|JOURNAL)[ \t]*[\r\n]"
 

@@ -8,9 +8,6 @@ from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.mail.splitting import known_headers, opens_mail
 from neotoma_core.importers.one_type import type_among
 from neotoma_core.importers.reading import Format, Parsed, Row, Unread, Upload
-from neotoma_core.importers.reading import Options as Options
-from neotoma_core.importers.reading import Warnings as Warnings
-from neotoma_core.model.schema.lens import Catalog as Catalog
 
 _LEAD = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
 

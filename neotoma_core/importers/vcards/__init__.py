@@ -7,11 +7,8 @@ from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.folded_lines import read_folded
 from neotoma_core.importers.one_type import type_among
 from neotoma_core.importers.reading import Format, Parsed, Row, Unread, Upload
-from neotoma_core.importers.reading import Options as Options
-from neotoma_core.importers.reading import Warnings as Warnings
 from neotoma_core.importers.vcards import contacts
 from neotoma_core.importers.vcards.syntax import Card, cards
-from neotoma_core.model.schema.lens import Catalog as Catalog
 from neotoma_core.model.values.text import counted, fold
 
 _BEGIN = re.compile(r"(?i)\s*begin ?: ?vcard\s")

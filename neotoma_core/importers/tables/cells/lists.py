@@ -23,8 +23,6 @@ def _parts(text: str, separators: str) -> list[str]:
 def _split(text: str, field: LensField) -> list[str]:
     coarse, fine = _parts(text, r"[;\n]"), _parts(text, r"[;,\n]")
     match field.type:
-        case "email":
-            return fine if all("@" in part for part in fine) else coarse
         case "phone":
             # What follows a separator may be an extension, which is too short for a number.
             fitting = (parts for parts in (fine, coarse) if all(sum(map(str.isdigit, part)) > 5 for part in parts))
