@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias, Unpack
 
@@ -16,7 +17,7 @@ from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, decoded, label
 from neotoma_core.results import Page, Plan, Preview, Receipt, SchemaVersion, TypeSummary
 from neotoma_core.review.kinds.schema_change import check_targets, own_field
-from neotoma_core.review.preview import Previewer
+from neotoma_core.review.preview import of_schema
 from neotoma_core.store import Reader, Session, Writer, catalog, schemas, value_queries
 
 MAX_FILE_BYTES = 1_000_000
@@ -108,7 +109,7 @@ class Schemas:
         """Show what `apply` would do."""
         with self._session.reading() as reader:
             plan = _as_plan(reader, schema)
-            return Previewer(reader).of_schema(plan.reason, plan.definition)
+            return of_schema(reader, plan.reason, plan.definition, partial(_make, plan=plan, why=plan.reason))
 
     def apply(self, schema: Proposed, reason: str = "") -> Receipt:
         """Make a plan, a schema, or the one in a TOML or JSON file, its type's next version. No value is lost."""
@@ -119,12 +120,12 @@ class Schemas:
             standing = _current(reader, name) if plan.base else None
             if standing and standing.definition.model_dump_json() == plan.definition.model_dump_json():
                 return Receipt(change_id=standing.change_id, summary=f"Nothing changed: {name} already has this schema")
+            return self._session.write("schema", partial(_make, plan=plan, why=why))
 
-            def make(writer: Writer) -> None:
-                schemas.apply(writer, [(plan.definition, why)])
-                _keep_retired(writer, plan)
 
-            return self._session.write("schema", make)
+def _make(writer: Writer, plan: Plan, why: str) -> None:
+    schemas.apply(writer, [(plan.definition, why)])
+    _keep_retired(writer, plan)
 
 
 def _keep_retired(writer: Writer, plan: Plan) -> None:

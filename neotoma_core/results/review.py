@@ -125,6 +125,9 @@ class Preview(Result):
     """Items that would appear on the timeline."""
     lost_events: int = 0
     """Items that would leave it."""
+    lost: int = 0
+    """Values that entities show now, and that would be left only in their history. `leaving` has samples."""
+    leaving: list[Sample] = Default(default_factory=list)
     rows: list[PreviewRow] = Default(default_factory=list)
     failures: list[Sample] = Default(default_factory=list)
     dated: list[Sample] = Default(default_factory=list)

@@ -7,7 +7,7 @@ from neotoma_core.model.values.text import label, quoted
 from neotoma_core.results import Decision, Preview, Suggestion
 from neotoma_core.review.kinds import KINDS
 from neotoma_core.review.kinds.base import SuggestionKind, Verdicts
-from neotoma_core.store import Outcomes, Reader, Writer, decision_queries, schemas
+from neotoma_core.store import Outcomes, Reader, Writer, decision_queries
 
 
 def _kind(card: Suggestion, edits: Edits) -> SuggestionKind:
@@ -25,12 +25,7 @@ def approve(writer: Writer, cards: list[Suggestion], edits: Edits, reason: str) 
     """Carry suggestions out. Those about one type make one new version of its schema."""
     if len(cards) > 1 and edits != Edits():
         raise NeotomaError("Edits apply to one suggestion. Approve it on its own.")
-    approval, why = Verdicts(writer, "approved", reason), f" ({reason})" if reason else ""
-    outcomes = [outcome for card in cards for outcome in _kind(card, edits).apply(approval, card, edits)]
-    if titles := approval.titles:
-        drafts = approval.catalog.schemas
-        schemas.apply(writer, [(drafts[name], f"Approved: {'; '.join(titles[name])}{why}") for name in titles])
-    return outcomes
+    return Verdicts(writer, "approved", reason).approve([(_kind(card, edits), card) for card in cards], edits)
 
 
 def reject(writer: Writer, cards: list[Suggestion], reason: str) -> None:

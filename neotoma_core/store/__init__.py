@@ -24,5 +24,6 @@ from neotoma_core.store.session import Session
 from neotoma_core.store.write import edits, erasing, imports, receipts, schemas, tombstones, undo, undo_preview, writer
 from neotoma_core.store.write.edits import Outcomes
 from neotoma_core.store.write.recorder import Recorder, mention, write_order
+from neotoma_core.store.write.rehearsal import rehearse
 from neotoma_core.store.write.schemas import check_names
 from neotoma_core.store.write.writer import Writer, in_bulk

@@ -8,6 +8,7 @@ from decimal import Decimal
 from neotoma_core import wording
 from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.values.text import Json, clip, slug
+from neotoma_core.model.values.types import elements
 from neotoma_core.results import Attribution, Entity, FieldChange, Source
 from neotoma_core.ui import address
 from neotoma_core.ui.markup import Content, Html, joined, tag, text
@@ -17,6 +18,8 @@ BRIEF = 120
 """How much of a value a list shows. An entity's own page shows all of it."""
 
 NOTHING = tag("span.muted", "—")
+
+_LINKS = Field(type="ref", list=True)
 
 
 class Display(Wording):
@@ -49,7 +52,9 @@ class Display(Wording):
         """Return each change as its field, and its value before and after."""
         shown = []
         for change in changes:
-            field = self.fields(entity_type).get(change.field)
+            values = (*elements(change.before), *elements(change.after))
+            is_link = all(type(value) is str and value in names for value in values)
+            field = self.fields(entity_type).get(change.field) or (_LINKS if is_link else None)
             before = None if change.before is None else (tag("del", self.value(change.before, field, names)), " → ")
             name = tag("span.muted", text(self.label(entity_type, change.field)))
             shown.append(tag("span.change", name, " ", before, self.value(change.after, field, names)))

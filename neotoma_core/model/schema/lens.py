@@ -40,6 +40,8 @@ class LensField:
 
     def convert(self, given: Json, zone: tzinfo, refs: Mapping[str, str] | None) -> Json:
         """Read one value or element; `refs` holds the ids that its text was resolved to."""
+        if type(given) is list and not self.list and self.type != "json":
+            raise Unreadable(f"a list, and {self.name} holds one value")
         if self.type != "ref":
             return self.read(given, zone)
         if not refs or (target := refs.get(ref_text(given) or "")) is None:

@@ -11,7 +11,8 @@ from neotoma_core.model.schema.definition import Schema
 from neotoma_core.model.schema.lens import Catalog, Lens
 from neotoma_core.model.values.text import Json
 from neotoma_core.results import Decision, Kind, Preview, Suggestion
-from neotoma_core.store import Outcomes, Reader, Writer, in_bulk, queries
+from neotoma_core.review.preview import rehearsed
+from neotoma_core.store import Outcomes, Reader, Writer, in_bulk, queries, schemas
 
 
 class Checked(NamedTuple):
@@ -46,6 +47,14 @@ class Verdicts:
         self.catalog = Catalog({**self.catalog.schemas, schema.name: schema}.values())
         self.titles.setdefault(schema.name, []).append(title)
 
+    def approve(self, cards: Iterable[tuple["SuggestionKind", Suggestion]], edits: Edits) -> Outcomes:
+        """Carry cards out, each through its kind, and then apply the drafts of schemas."""
+        outcomes = [outcome for kind, card in cards for outcome in kind.apply(self, card, edits)]
+        if titles := self.titles:
+            drafts, why = self.catalog.schemas, f" ({reason})" if (reason := self._verdict["reason"]) else ""
+            schemas.apply(self.writer, [(drafts[one], f"Approved: {'; '.join(titles[one])}{why}") for one in titles])
+        return outcomes
+
 
 class SuggestionKind(ABC):
     """One kind of suggestion. Rules make its cards in `find`, or type by type in `find_in`."""
@@ -63,9 +72,17 @@ class SuggestionKind(ABC):
         """Yield the cards that depend only on the entities of one type and on the schemas."""
         return ()
 
-    @abstractmethod
     def preview(self, reader: Reader, card: Suggestion, edits: Edits) -> Preview:
-        """Return what `apply` would do."""
+        """Return what `apply` would do, by doing it and discarding the change."""
+        return rehearsed(reader, self.title(reader, card, edits), partial(self.carry_out, card=card, edits=edits))
+
+    def title(self, reader: Reader, card: Suggestion, edits: Edits) -> str:
+        """Return what approving a card with some edits is called."""
+        return card.title
+
+    def carry_out(self, writer: Writer, card: Suggestion, edits: Edits) -> Outcomes:
+        """Approve one card as a whole change."""
+        return Verdicts(writer, "approved", "").approve([(self, card)], edits)
 
     @abstractmethod
     def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable
 
-from neotoma_core.model.history import Entry
 from neotoma_core.model.requests import Edits
 from neotoma_core.model.snapshot import conflicts_of
 from neotoma_core.model.values.text import canonical, quoted
-from neotoma_core.results import Mention, Preview, Suggestion
+from neotoma_core.results import Mention, Suggestion
 from neotoma_core.review.evidence import samples
 from neotoma_core.review.inference.confidence import confidence
 from neotoma_core.review.kinds.base import SuggestionKind, Verdicts, card_key
-from neotoma_core.review.preview import LAST_SEQ, Previewer
 from neotoma_core.store import Outcomes, PreservedRow, Reader, mention, value_queries
 from neotoma_core.store import edits as writes
 
@@ -40,11 +38,6 @@ class Conflict(SuggestionKind):
                         *samples(reader, [PreservedRow(entity.n, field, claim.value, claim.seq)], "overruled"),
                     ],
                 )
-
-    def preview(self, reader: Reader, card: Suggestion, edits: Edits) -> Preview:
-        entity, fields = reader.live(card.entities[0].id), {card.field or "": card.value}
-        entry = Entry(entity.state.latest, LAST_SEQ, "correction", entity.id, fields, payload={"pin": True})
-        return Previewer(reader).of_entry(card.title, entity, entity.lens, entry)
 
     def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
         approval.writer.flush()

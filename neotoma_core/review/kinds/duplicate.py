@@ -6,20 +6,15 @@ from itertools import combinations, pairwise, product
 from rapidfuzz import fuzz
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model import lineage
-from neotoma_core.model.history import Entry
 from neotoma_core.model.identity import keys_differ, marks_held, told_apart
-from neotoma_core.model.reducer import reduce
 from neotoma_core.model.requests import Edits, Proposal
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Lens
-from neotoma_core.model.snapshot import lost_in_merge, snapshot_of
 from neotoma_core.model.values.text import quoted
-from neotoma_core.results import Confidence, Mention, Preview, Suggestion
+from neotoma_core.results import Confidence, Mention, Suggestion
 from neotoma_core.review.evidence import samples
 from neotoma_core.review.inference.similar_names import lookalikes
 from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts, card_key
-from neotoma_core.review.preview import LAST_SEQ, Previewer
 from neotoma_core.store import LIVE, Outcomes, Past, PreservedRow, Reader, Tracked, mention, value_queries
 from neotoma_core.store import edits as writes
 
@@ -49,16 +44,8 @@ class Duplicate(Proposable):
             raise NeotomaError(f"{both} are not two entities of one type. Name two that are.")
         return Checked(_card(reader, one, other, proposal.reason, fuzz.token_sort_ratio(one.name, other.name) / 100))
 
-    def preview(self, reader: Reader, card: Suggestion, edits: Edits) -> Preview:
-        previewer, (keep, drop) = Previewer(reader), map(reader.live, _sides(reader, card, edits))
-        said = [e for side in (keep, drop) for e in previewer.entries(side) if e.kind not in ("delete", "restore")]
-        lens, entries = keep.lens, [lineage.redirected(e, lambda to: keep.id if to == drop.id else to) for e in said]
-        state = reduce(entries, lens)
-        for name, value in lost_in_merge(keep.snapshot, drop.snapshot, snapshot_of(state, lens), lens).items():
-            pin = {"pin": bool(state.cells[name].pin)}
-            entry = Entry(state.latest, LAST_SEQ + len(entries), "correction", keep.id, {name: value}, payload=pin)
-            entries.append(previewer.resolved(entry, lens, None))
-        return Preview(title=_title(keep, drop), entities=2, rows=[previewer.row(keep, lens, reduce(entries, lens))])
+    def title(self, reader: Reader, card: Suggestion, edits: Edits) -> str:
+        return _title(*map(reader.live, _sides(reader, card, edits)))
 
     def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
         reader = approval.reader()

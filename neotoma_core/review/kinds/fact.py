@@ -4,20 +4,18 @@ import re
 from collections.abc import Iterable
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model.history import Entry
 from neotoma_core.model.ids import is_entity_id
 from neotoma_core.model.records import Draft, type_name
-from neotoma_core.model.reducer import EMPTY, reduce
+from neotoma_core.model.reducer import EMPTY
 from neotoma_core.model.requests import Edits, Proposal
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.values.text import as_text, canonical, counted, fold, quoted, slug, stands_in
 from neotoma_core.model.values.times import micros_of
 from neotoma_core.model.values.types import elements, is_blank, text_key
-from neotoma_core.results import Mention, Preview, Suggestion
+from neotoma_core.results import Mention, Suggestion
 from neotoma_core.review.evidence import SAMPLES, Seen, confidence_in, is_reserved, samples
 from neotoma_core.review.inference.confidence import confidence, is_lossless
 from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts, card_key
-from neotoma_core.review.preview import LAST_SEQ, Previewer
 from neotoma_core.store import Outcomes, PreservedRow, Reader, Recorder, Tracked, mention, names, value_queries
 from neotoma_core.store import edits as writes
 
@@ -40,20 +38,6 @@ class NewFact(Proposable):
 
     def check(self, reader: Reader, proposal: Proposal) -> Checked:
         return Checked(_quoted_card(reader, proposal))
-
-    def preview(self, reader: Reader, card: Suggestion, edits: Edits) -> Preview:
-        previewer, lens = Previewer(reader), reader.catalog.lens(card.entity_type)
-        if card.source:
-            draft = _draft(reader, card)
-            entry = Entry(draft.at or 0, LAST_SEQ, "observation", "", draft.fields, zone=reader.zone)
-            entity = reader.live(draft.entity_id) if draft.entity_id else None
-            return previewer.of_entry(card.title, entity, lens, entry)
-        numbers = value_queries.holders_of_text(reader, lens.type, card.field or "", card.value)
-        rows = [
-            previewer.row(entity, lens, reduce((_linked(e, lens, card) for e in previewer.entries(entity)), lens))
-            for entity in map(reader.entities.candidate, numbers[:SAMPLES])
-        ]
-        return Preview(title=card.title, entities=len(numbers), converted=len(numbers), rows=rows)
 
     def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
         reader = approval.reader()
@@ -79,16 +63,6 @@ def _link_card(reader: Reader, lens: Lens, field: LensField, text: str, target: 
         value=text,
         samples=samples(reader, seen.held),
     )
-
-
-def _linked(entry: Entry, lens: Lens, card: Suggestion) -> Entry:
-    """Return an entry in which a card's text is resolved to its entity."""
-    refs = dict(entry.refs)
-    for key, given in entry.fields.items():
-        if lens.field(key) is lens.fields[card.field or ""]:
-            texts = (str(one).strip() for one in elements(given) if text_key(one) == card.value)
-            refs[key] = dict.fromkeys(texts, card.entities[0].id) | dict(refs.get(key, {}))
-    return entry._replace(refs=refs)
 
 
 def text_field(entity: Tracked) -> str | None:

@@ -1,6 +1,7 @@
 """What the kinds that change a schema share: field, type, alias and retype."""
 
 from abc import abstractmethod
+from functools import partial
 
 from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model.records import type_name
@@ -13,7 +14,7 @@ from neotoma_core.results import Preview, Suggestion
 from neotoma_core.review.evidence import confidence_in, look
 from neotoma_core.review.inference.confidence import is_lossless
 from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts
-from neotoma_core.review.preview import Previewer
+from neotoma_core.review.preview import of_schema
 from neotoma_core.store import Outcomes, Reader, check_names
 
 
@@ -69,7 +70,8 @@ class SchemaChange(Proposable):
         return card
 
     def preview(self, reader: Reader, card: Suggestion, edits: Edits) -> Preview:
-        return Previewer(reader).of_schema(*self._approved(reader.catalog, card, edits))
+        title, schema = self._approved(reader.catalog, card, edits)
+        return of_schema(reader, title, schema, partial(self.carry_out, card=card, edits=edits))
 
     def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
         title, schema = self._approved(approval.catalog, card, edits)

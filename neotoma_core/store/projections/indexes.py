@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import date, datetime
 
+from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.snapshot import NOTHING, Snapshot, conflicts_of
 from neotoma_core.model.values.text import Json, same
 from neotoma_core.model.values.times import DAY, day_micros, to_micros
@@ -120,24 +121,25 @@ class Indexes:
         for field in lens.dated:
             self._date(entity, field.name, old, new)
         if lens.type == "message":
-            self._message(n, old, new)
+            self._message(n, lens, old, new)
         if old is NOTHING or new is NOTHING or not same([old.fields, old.preserved], [new.fields, new.preserved]):
             if old is not NOTHING:
                 self._stale["words"].append((n,))
             if new is not NOTHING:
                 self._words.append((n, *indexed_text(new, lens)))
 
-    def _message(self, n: int, old: Snapshot, new: Snapshot) -> None:
+    def _message(self, n: int, lens: Lens, old: Snapshot, new: Snapshot) -> None:
         if old is not NOTHING:
             self._stale["message"].append((n,))
-        if type(text := new.fields.get("text")) is not str:
+        if "text" not in new.origins or type(text := new.fields["text"]) is not str:
             return
         chat, sent_at, at = new.fields.get("conversation"), new.fields.get("sent_at"), new.origins["text"].at
-        if type(sent_at) is str:
+        # The owner may have given these fields other types.
+        if type(sent_at) is str and lens.fields["sent_at"] in lens.dated:
             at, all_day = _places([sent_at])[0]
             # Noon in UTC falls on the same day in nearly every zone.
             at += all_day * DAY // 2
-        within = self._entities.known(chat).n if type(chat) is str else 0
+        within = self._entities.known(chat).n if type(chat) is str and lens.fields["conversation"] in lens.refs else 0
         self._messages.append((n, within, at, str(new.fields.get("speaker", "")), len(text)))
 
     def _drop(self, entity: Tracked, role: Role, old: dict[str, Json], new: dict[str, Json]) -> dict[str, Json]:

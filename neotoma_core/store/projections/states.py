@@ -2,7 +2,6 @@
 
 import orjson
 
-from neotoma_core.model.history import stamp_of
 from neotoma_core.model.reducer import Cell, Claim, Member, PreservedClaim, State
 from neotoma_core.model.values.text import Json
 
@@ -61,10 +60,3 @@ def unknown_values(text: str, names: list[str]) -> list[tuple[str, int, Json]]:
 def cell_names(text: str) -> list[str]:
     """Return every name that a state has a cell for."""
     return list(orjson.loads(text)[0])
-
-
-def winner_seq(text: str, name: str) -> int | None:
-    """Return the position of the entry that last gave a field a value, without decoding the whole state."""
-    cell = _cell(*orjson.loads(text)[0].get(name, [None]))
-    claim = cell.pin or cell.winner or max((cell.members or {}).values(), key=stamp_of, default=None)
-    return claim.seq if claim else None

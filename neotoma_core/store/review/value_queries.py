@@ -7,19 +7,17 @@ from typing import NamedTuple
 import orjson
 
 from neotoma_core.model.schema.lens import Lens, LensField
-from neotoma_core.model.snapshot import snapshot_of
 from neotoma_core.model.values.text import Json
-from neotoma_core.model.values.types import is_blank
 from neotoma_core.model.values.words import match_expression
 from neotoma_core.results import Source
 from neotoma_core.store.file.database import IN_LIST, listed
 from neotoma_core.store.log import chain
 from neotoma_core.store.projections import states
-from neotoma_core.store.projections.tables import Role
+from neotoma_core.store.projections.tables import LIVE, Role
 from neotoma_core.store.query.provenance import source_of
 from neotoma_core.store.query.reader import Reader
 
-_BATCH = 2_000
+_UNDONE = "select seq from log where change in (select id from changes where undone)"
 
 
 class PreservedRow(NamedTuple):
@@ -64,11 +62,6 @@ def preserved_values(reader: Reader, entity_type: str, names: list[str], numbers
 
 def _states(reader: Reader, numbers: list[int]) -> Iterable[tuple[int, Json]]:
     return reader.db.execute(f"select n, state from entities where n in {IN_LIST}", (listed(numbers),))
-
-
-def record_at(reader: Reader, seq: int) -> dict[str, Json]:
-    """Return the fields of the entry at a position, as they were given."""
-    return dict(chain.payload_at(reader.db, seq).get("fields", {}))
 
 
 def source_at(reader: Reader, seq: int) -> Source:
@@ -120,20 +113,25 @@ def unresolved_names(reader: Reader, lens: Lens, field: LensField, types: list[s
     )
 
 
-def given_values(reader: Reader, lens: Lens, field: LensField, *, as_list: bool) -> Iterator[PreservedRow]:
-    """Yield each entity's current value for a field as it was given, since another type would read it from that."""
-    numbers = holders(reader, lens.type, [field.name], Role.FIELD)
-    for first in range(0, len(numbers), _BATCH):
-        rows = list(_states(reader, numbers[first : first + _BATCH]))
-        seqs = [None if field.list and as_list else states.winner_seq(state, field.name) for _, state in rows]
-        bodies = dict(reader.db.execute(f"select seq, body from payloads where seq in {IN_LIST}", (listed(seqs),)))
-        for (number, state), seq in zip(rows, seqs, strict=True):
-            said = orjson.loads(bodies.get(seq) or "{}").get("fields", {})
-            keys = [key for key, one in lens.plan(tuple(said)) if one is field and not is_blank(said[key])]
-            if seq and keys:
-                yield PreservedRow(number, field.name, said[keys[0]], seq)
-            elif claim := snapshot_of(states.decode(state), lens).origins.get(field.name):
-                yield PreservedRow(number, field.name, claim.value, claim.seq)
+def standing_payloads(reader: Reader, entity_type: str) -> Iterator[tuple[int, dict[str, Json]]]:
+    """Yield the payloads that were written to a type's live entities and are not undone, each with its entity."""
+    rows = reader.db.execute(
+        "select n, body from entities cross join entries on entity = n cross join payloads using (seq)"
+        f" where status = {LIVE} and type = ? and seq not in ({_UNDONE}) order by n",
+        (entity_type,),
+    )
+    return ((number, orjson.loads(body)) for number, body in rows)
+
+
+def with_edited_history(reader: Reader, entity_type: str) -> list[int]:
+    """Return a type's live entities that are made of more than the observations that were written to them."""
+    return reader.db.column(
+        f"select n from entities where +status = {LIVE} and +type = ? and n in ("
+        " select entity from entries where seq in (select seq from log where kind != 'observation')"
+        f" union select entity from entries where seq in ({_UNDONE}) and entity in (select target from mentions)"
+        " union select n from entities where id in (select origin from moves union select target from moves))",
+        (entity_type,),
+    )
 
 
 def conflicted(reader: Reader) -> list[int]:

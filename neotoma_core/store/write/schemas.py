@@ -6,7 +6,7 @@ from functools import partial
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.entries.review import SchemaChange
 from neotoma_core.model.schema.definition import Schema
-from neotoma_core.model.schema.lens import Catalog, LensField
+from neotoma_core.model.schema.lens import Catalog, Lens, LensField
 from neotoma_core.store.log import catalog
 from neotoma_core.store.projections.tables import Role
 from neotoma_core.store.write import edits
@@ -20,6 +20,13 @@ def check_names(schemas: Catalog, schema: Schema) -> None:
         other = schemas.lens(name).schema
         if other and other.name != schema.name:
             raise NeotomaError(f"{name} already stands for the type {other.name}. Choose another name.")
+
+
+def refs_to_resolve(before: Schema | None, lens: Lens) -> list[LensField]:
+    """Return the ref fields that a new version may give texts which have not been resolved yet."""
+    if not (before and lens.schema and before.aliases == lens.schema.aliases):
+        return lens.refs
+    return [field for field in lens.refs if before.fields.get(field.name) != field.definition]
 
 
 def apply(writer: Writer, schemas: Iterable[tuple[Schema, str]]) -> None:
@@ -37,11 +44,8 @@ def apply(writer: Writer, schemas: Iterable[tuple[Schema, str]]) -> None:
     def resolve(field: LensField, text: str, at: int) -> str | None:
         return recorder.resolve_ref(text, field, at, {})
 
-    for name, schema in changed.items():
-        before = old.schemas.get(name)
-        for field in writer.catalog.lens(name).refs:
-            if before and before.aliases == schema.aliases and before.fields.get(field.name) == field.definition:
-                continue
+    for name in changed:
+        for field in refs_to_resolve(old.schemas.get(name), writer.catalog.lens(name)):
             slot = writer.entities.slots.find(name, Role.PRESERVED, field.name)
             numbers = writer.db.column("select distinct entity from vals where slot = ? order by 1", (slot,))
             edits.bind(writer, numbers, field, partial(resolve, field))

@@ -1,54 +1,62 @@
 """What an undo would do."""
 
 from collections import Counter
+from functools import partial
 
-from neotoma_core.model.snapshot import snapshot_of
 from neotoma_core.model.values.text import Json
-from neotoma_core.results import UndoPreview
+from neotoma_core.results import FieldChange, UndoPreview
 from neotoma_core.results.provenance import field_changes
-from neotoma_core.store.file.database import IN_LIST, listed
-from neotoma_core.store.log import catalog
-from neotoma_core.store.projections import states
+from neotoma_core.store.projections.entities import Tracked
+from neotoma_core.store.projections.projector import BATCH
 from neotoma_core.store.projections.tables import LIVE
 from neotoma_core.store.query.reader import Reader, refs_in
 from neotoma_core.store.session import Session
+from neotoma_core.store.write.recorder import mention
+from neotoma_core.store.write.rehearsal import rehearse
 from neotoma_core.store.write.undo import undo
 
 _PREVIEWED = 50
 
 
 def preview(session: Session, given: object) -> UndoPreview:
-    """Make an undo, compare the entities with how they were, and roll it back."""
-    db = session.db
-    with db.transaction(write=True, commit=False):
-        old_schemas = catalog.current(db)
-        # Rolled back with the rest, the trigger keeps each entity's row from before its first update.
-        db.execute("create temp table was (n integer primary key, type, status, name, state)")
-        db.execute(
-            "create temp trigger keep_was before update on entities"
-            " begin insert or ignore into was values (old.n, old.type, old.status, old.name, old.state); end"
-        )
-        session.write("undo", lambda writer: undo(writer, given))
-        reader, counts, items, targets = Reader(db, session.author.zone), Counter[str](), list[Json](), list[str]()
-        rows = db.execute(
-            "select e.id, w.type, w.status, w.name, w.state, e.type, e.status, e.name, e.state"
-            f" from was w join entities e using (n) where {LIVE} in (w.status, e.status) order by n"
-        )
-        for entity_id, old_type, old_status, old_name, old, new_type, new_status, new_name, new in rows:
-            effect = "appears" if old_status != LIVE else "disappears" if new_status != LIVE else "changes"
-            changed = []
-            if effect == "changes":
-                old_lens, new_lens = old_schemas.lens(old_type), reader.catalog.lens(new_type)
-                before, after = snapshot_of(states.decode(old), old_lens), snapshot_of(states.decode(new), new_lens)
-                if not (changed := field_changes(before, after)):
-                    continue
+    """Rehearse an undo, and compare the entities with how they are."""
+    counts, items, targets = Counter[str](), list[Json](), list[str]()
+    action = partial(undo, given=given)
+    with session.reading() as before, rehearse(before, session.author.actor, "undo", action) as (after, written, _):
+        for done, number in enumerate(written, 1):
+            if done % BATCH == 0:
+                before.entities.forget()
+                after.entities.forget()
+            new = after.entities.candidate(number)
+            old = before.entities.get(new.id) or new
+            was_live, is_live = old is not new and old.status == LIVE, new.status == LIVE
+            links = _link_changes(before, after, new) if was_live and is_live else []
+            changes = [*field_changes(old.snapshot, new.snapshot), *links] if was_live and is_live else []
+            if was_live == is_live and not changes:
+                continue
+            effect = "changes" if changes else "appears" if is_live else "disappears"
             counts[effect] += 1
             if len(items) < _PREVIEWED:
-                if changed:
-                    targets += refs_in(before.fields, old_lens) + refs_in(after.fields, new_lens)
-                name, entity_type = (new_name, new_type) if effect == "appears" else (old_name, old_type)
-                items.append({"id": entity_id, "type": entity_type, "name": name, "effect": effect, "changes": changed})
-        old_names = f"select id, w.name from was w join entities using (n) where id in {IN_LIST} and w.status = {LIVE}"
-        names = reader.names(targets) | dict(db.execute(old_names, (listed(targets),)))
+                items.append(mention(old if was_live else new) | {"effect": effect, "changes": changes})
+                for side in (old, new) if changes else ():
+                    targets += refs_in(side.snapshot.fields, side.lens)
+                targets += [target for one in links for target in (*(one.before or ()), *(one.after or ()))]
+        shown = (one for one in map(before.entities.get, targets) if one and one.status == LIVE)
+        names = after.names(targets) | {one.id: one.name for one in shown}
     totals = {"disappear": counts["disappears"], "appear": counts["appears"], "change": counts["changes"]}
     return UndoPreview.model_validate({"items": items, "names": names, **totals})
+
+
+def _link_changes(before: Reader, after: Reader, entity: Tracked) -> list[FieldChange]:
+    """Return each relation that is no field and whose targets differ, with the ids of those targets."""
+    old, new = (_links(reader, entity) for reader in (before, after))
+    differing = (relation for relation in sorted(old | new) if old.get(relation) != new.get(relation))
+    return [FieldChange(field=relation, before=old.get(relation), after=new.get(relation)) for relation in differing]
+
+
+def _links(reader: Reader, entity: Tracked) -> dict[str, list[str]]:
+    sql = "select relation, id from links join entities on n = target where source = ? and is_field = 0 order by n"
+    links: dict[str, list[str]] = {}
+    for relation, target in reader.db.execute(sql, (entity.n,)):
+        links.setdefault(relation, []).append(target)
+    return links

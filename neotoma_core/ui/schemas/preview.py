@@ -18,6 +18,7 @@ def preview(effect: Preview, fields: Mapping[str, Field], display: Display, *, i
         figure(effect.entities, "entity touched", "entities touched"),
         figure(effect.converted, "value converts", "values convert") if effect.diff else None,
         figure(effect.unconverted, "would not convert", is_risk=True) if effect.diff else None,
+        figure(effect.lost, "value leaves", "values leave", is_risk=True) if effect.lost else None,
         figure(effect.overlaps, "already has a value", "already have a value", is_risk=True) if effect.diff else None,
         figure(effect.created, "entity is added", "entities are added") if effect.created else None,
         figure(effect.events, "new timeline event", "new timeline events"),
@@ -27,6 +28,7 @@ def preview(effect: Preview, fields: Mapping[str, Field], display: Display, *, i
     first = f"{len(rows)} of {effect.entities:,}" if len(rows) < effect.entities and not is_merge else "Entity"
     overlap = "Where an entity has a value already, the field's policy decides between them. Both stay in its history."
     failures = _some(effect.failures, effect.unconverted, "Would stay preserved")
+    leaving = _some(effect.leaving, effect.lost, "Would be left only in the history")
     dated = _some(effect.dated, effect.events, "Would appear on the timeline")
     return tag(
         "section.preview",
@@ -35,6 +37,7 @@ def preview(effect: Preview, fields: Mapping[str, Field], display: Display, *, i
         None if is_merge else tag("div.figures", figures),
         table([first, "Before", "After"], rows) if rows else None,
         tag("p.small.muted", overlap) if effect.overlaps else None,
+        samples(effect.leaving, display, leaving) if effect.leaving else None,
         samples(effect.failures, display, failures) if effect.failures else None,
         samples(effect.dated, display, dated, Field(type="datetime", list=True)) if effect.dated else None,
     )
@@ -64,7 +67,8 @@ def _some(shown: Sequence[Sample], total: int, caption: str) -> str:
 def _row(row: PreviewRow, fields: Mapping[str, Field], display: Display) -> list[Content]:
     before, after, changed = row.before, row.after, [change.field for change in row.changes]
     if before is None:
-        return [(text(after.name), " (new)"), NOTHING, _side(after, changed, after.preserved, fields, display)]
+        known = display.fields(after.type) | dict(fields)
+        return [(text(after.name), " (new)"), NOTHING, _side(after, changed, after.preserved, known, display)]
     moved = [key for key in before.preserved | after.preserved if before.preserved.get(key) != after.preserved.get(key)]
     name = mention(before.id, before.name)
     if not changed and not moved:

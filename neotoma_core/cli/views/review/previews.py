@@ -11,7 +11,7 @@ from neotoma_core.wording import NOTHING, Wording, short, verbatim
 
 if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory
-    from neotoma_core.results import Entity, Preview
+    from neotoma_core.results import Entity, Preview, Sample
 
 
 def preview(result: Preview, wording: Wording) -> None:
@@ -33,6 +33,7 @@ def _effects(result: Preview, wording: Wording) -> None:
     effects = [f"Touches {counted(result.entities, 'entity', 'entities')}"]
     effects += [f"reads {counted(result.converted, 'value')}"] * bool(result.converted)
     effects += [f"leaves {counted(result.unconverted, 'value')} preserved"] * bool(result.unconverted)
+    effects += [f"keeps {counted(result.lost, 'value')} only in the history"] * bool(result.lost)
     effects += [f"adds {counted(result.events, 'timeline item')}"] * bool(result.events)
     effects += [f"starts {counted(result.created, 'entity', 'entities')}"] * bool(result.created)
     effects += [f"takes {counted(result.lost_events, 'item')} off the timeline"] * bool(result.lost_events)
@@ -58,17 +59,22 @@ def _effects(result: Preview, wording: Wording) -> None:
         terminal.table(("id", "name", "field", "before", "after"), rows)
         if result.diff and (shown := sum(bool(row.changes) for row in result.rows)) < result.entities:
             terminal.line(f"This shows {shown} of the {result.entities:,} entities touched.")
-    if result.failures:
-        terminal.line()
-        failures = [(one.entity_id, short(verbatim(one.value)), one.note, str(one.source)) for one in result.failures]
-        terminal.table(("id", "preserved", "reason", "source"), failures)
-        paging.rest(len(failures), result.unconverted)
+    _samples("preserved", result.failures, result.unconverted)
+    _samples("only in the history", result.leaving, result.lost)
     if result.dated:
         terminal.line()
         dated = [(wording.time(verbatim(one.value)), short(one.entity_name), one.note) for one in result.dated]
         terminal.table(("on the timeline", "name", "field"), dated)
         paging.rest(len(dated), result.events)
     terminal.line()
+
+
+def _samples(heading: str, samples: list[Sample], total: int) -> None:
+    if samples:
+        terminal.line()
+        rows = [(one.entity_id, short(verbatim(one.value)), one.note, str(one.source)) for one in samples]
+        terminal.table(("id", heading, "reason", "source"), rows)
+        paging.rest(len(rows), total)
 
 
 def _value(entity: Entity | None, field: str, value: Json, wording: Wording) -> str:

@@ -1,0 +1,58 @@
+"""Makes a change for real, to look at what it did, and then discards it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.store.file.database import Database
+from neotoma_core.store.log import chain
+from neotoma_core.store.query.reader import Reader
+from neotoma_core.store.write import writer
+from neotoma_core.store.write.edits import Outcomes
+from neotoma_core.store.write.writer import Author, Writer
+
+
+class Rehearsal(NamedTuple):
+    """The store as a change left it, with the numbers of the entities that it wrote, and its receipt's outcomes."""
+
+    after: Reader
+    written: list[int]
+    outcomes: Outcomes
+
+
+@contextmanager
+def rehearse(before: Reader, actor: str, kind: str, action: Callable[[Writer], Outcomes | None]) -> Iterator[Rehearsal]:
+    """Make a change on top of the state that a reader sees. No other connection ever sees it, nor does that reader."""
+    with _scratch(before.db) as db:
+        db.execute("create temp table written (n integer primary key)")
+        for event in ("insert", "update"):
+            note = "insert or ignore into written values (new.n)"
+            db.execute(f"create temp trigger note_{event} after {event} on entities begin {note}; end")
+        with writer.change(db, Author(actor, before.zone), kind) as change:
+            outcomes = action(change) or []
+        yield Rehearsal(Reader(db, before.zone), db.column("select n from written order by n"), outcomes)
+
+
+@contextmanager
+def _scratch(seen: Database) -> Iterator[Database]:
+    """Yield a write transaction that is never committed: on the store if it is free at once, and else on a copy."""
+    with closing(Database(seen.path)) as db, ExitStack() as transaction:
+        db.execute("pragma busy_timeout = 0")
+        try:
+            transaction.enter_context(db.transaction(write=True, commit=False))
+            is_free = chain.last_link(db) == chain.last_link(seen)
+        except NeotomaError as error:
+            if error.code not in ("busy", "unwritable"):
+                raise
+            is_free = False
+        if is_free:
+            yield db
+            return
+    with TemporaryDirectory(prefix="neotoma-") as folder, closing(Database(Path(folder, "preview.db"))) as copy:
+        copy.execute("pragma synchronous = off")
+        seen.connection.backup(copy.connection)
+        with copy.transaction(write=True, commit=False):
+            yield copy
