@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from neotoma_core.errors import NeotomaError
@@ -156,6 +157,15 @@ class Wording:
         """Return an entity's name, from the names in a result or else from the store."""
         return (names if names and entity_id in names else self.names([entity_id])).get(entity_id) or entity_id
 
+    def ref(self, entity_id: str, names: Mapping[str, str] | None = None) -> str:
+        """Return the name of the entity that a ref leads to, marked if that is deleted."""
+        target = self.entity(entity_id) if self._has_deleted and is_entity_id(entity_id) else None
+        return self.name_of(entity_id, names) + (" (deleted)" if target and target.deleted else "")
+
+    @cached_property
+    def _has_deleted(self) -> bool:
+        return self.memory.deleted(limit=0).total > 0
+
     def moment(self, when: datetime) -> str:
         """Return an instant in the reader's zone."""
         return when.astimezone(self.zone).replace(tzinfo=None).isoformat(" ", "minutes")
@@ -174,7 +184,7 @@ class Wording:
         if not isinstance(value, str):
             return json.dumps(value, ensure_ascii=False)
         kind = field.type if field else None
-        return self.name_of(value, names) if kind == "ref" else self.time(value) if kind == "datetime" else value
+        return self.ref(value, names) if kind == "ref" else self.time(value) if kind == "datetime" else value
 
     def words(self, value: Json, field: Field | None, names: Mapping[str, str]) -> str:
         """Return a value as text, by the type of its field."""

@@ -279,10 +279,15 @@ class Memory:
         offset: int = 0,
         *,
         hops: int = 1,
+        unreadable: bool = False,
     ) -> results.Found:
-        """List the entities of a type that fit `["amount>200"]` or `{"status": "open"}`. `sort="-date"` descends."""
+        """List the entities of a type that fit `["amount>200"]` or `{"status": "open"}`. `sort="-date"` descends.
+
+        With `unreadable`, list instead those that the conditions could not judge.
+        """
         with self._session.reading() as reader:
             selection = queries.select(reader, entity_type, where, linked_to, hops)
+            selection = queries.not_compared(reader, selection) if unreadable else selection
             return queries.find(reader, selection, sort, window(limit, offset))
 
     def totals(

@@ -1,5 +1,7 @@
 """Entities, their links, and their counts and sums."""
 
+from pydantic import Field
+
 from neotoma_core.model.values.text import Json
 from neotoma_core.results.base import Page, Result
 
@@ -13,7 +15,10 @@ class Mention(Result):
 
 
 class Entity(Mention):
-    """A snapshot. `reasons` says why each preserved value is preserved, and `names` names the ids in its refs."""
+    """A snapshot. `reasons` says why each preserved value is preserved, and `names` names the ids in its refs.
+
+    `deleted_refs` holds those of the ids whose entities are deleted.
+    """
 
     fields: dict[str, Json]
     preserved: dict[str, Json]
@@ -21,10 +26,11 @@ class Entity(Mention):
     names: dict[str, str]
     pinned: list[str]
     deleted: bool
+    deleted_refs: list[str] = Field(default_factory=list)
 
 
 class Found(Page[Entity]):
-    """Entities that fit a query. `unreadable` counts those whose value for a filtered field is preserved."""
+    """Entities that fit a query. `unreadable` counts those that might fit, if a preserved value could be read."""
 
     unreadable: int = 0
 

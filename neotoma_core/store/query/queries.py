@@ -35,6 +35,11 @@ def select(reader: Reader, entity_type: str, where: Where, linked_to: str | None
     return selection
 
 
+def not_compared(reader: Reader, selection: Selection) -> Selection:
+    """Return the entities that a selection could not judge."""
+    return Selection(reader, selection.lens, None, selection.unreadable())
+
+
 def _naming_without_link(reader: Reader, lens: Lens, target: Tracked) -> list[int]:
     """Return the entities whose refs hold a name or key of the target as text that was never resolved."""
     marks = marks_held(target.snapshot, target.lens)
@@ -63,7 +68,7 @@ def find(reader: Reader, selection: Selection, sort: str | Iterable[str] | None,
     else:
         numbers = sorted(selection.numbers)[window.slice]
     items = [Entity(**data) for data in reader.numbered(numbers)]
-    return Found(items=items, total=total, offset=window.offset, unreadable=selection.unreadable())
+    return Found(items=items, total=total, offset=window.offset, unreadable=len(selection.unreadable()))
 
 
 def _sorted(reader: Reader, selection: Selection, order: Sql, window: Window) -> list[int]:

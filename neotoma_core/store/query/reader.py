@@ -14,7 +14,7 @@ from neotoma_core.model.values.types import elements
 from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.log import catalog
 from neotoma_core.store.projections.entities import Entities, Tracked
-from neotoma_core.store.projections.tables import ANY_STATUS, LIVE
+from neotoma_core.store.projections.tables import ANY_STATUS, DELETED, LIVE
 from neotoma_core.store.query import names
 
 
@@ -73,17 +73,22 @@ class Reader:
 
     def names(self, entity_ids: Iterable[str]) -> dict[str, str]:
         """Return the current names of some entities."""
+        return {entity_id: name for entity_id, name, _ in self._targets(entity_ids)}
+
+    def _targets(self, entity_ids: Iterable[str]) -> list[tuple[str, str, bool]]:
+        """Return the id and the name of some entities, and whether each is deleted."""
         if not (wanted := set(entity_ids)):
-            return {}
+            return []
         sql = (
-            "select a.id, b.name from entities a join entities b on b.id = coalesce(a.survivor, a.id)"
-            f" where a.id in {IN_LIST} order by 1"
+            f"select a.id, b.name, b.status = {DELETED} from entities a"
+            f" join entities b on b.id = coalesce(a.survivor, a.id) where a.id in {IN_LIST} order by 1"
         )
-        return dict(self.db.execute(sql, (listed(wanted),)))
+        return self.db.execute(sql, (listed(wanted),)).fetchall()
 
     def described(self, entity_id: str, lens: Lens, state: State) -> dict[str, Json]:
         """Return a state as the data of an `Entity`."""
         snapshot = snapshot_of(state, lens)
+        targets = self._targets(refs_in(snapshot.fields, lens))
         return {
             "id": entity_id,
             "type": lens.type,
@@ -93,7 +98,8 @@ class Reader:
             "reasons": {
                 name: lens.reason(preserved.reason) for name, preserved in sorted(snapshot.preserved_origins.items())
             },
-            "names": self.names(refs_in(snapshot.fields, lens)),
+            "names": {target: name for target, name, _ in targets},
+            "deleted_refs": [target for target, _, is_deleted in targets if is_deleted],
             "pinned": sorted(name for name, cell in state.cells.items() if cell.pin),
             "deleted": state.deleted,
         }

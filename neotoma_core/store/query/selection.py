@@ -48,6 +48,14 @@ def _listing(numbers: Iterable[int]) -> Sql:
     return Sql("select value as entity from json_each(?)", (listed(numbers),))
 
 
+class _Test(NamedTuple):
+    """A condition: the entities that have its value, whether those are unwanted, and the field if it must be read."""
+
+    having: Sql
+    is_negative: bool
+    reads: LensField | None
+
+
 class Selection:
     """The live entities of one type that fit some conditions."""
 
@@ -56,15 +64,17 @@ class Selection:
         self.filtered: list[LensField] = []
         self.unlinked: list[int] = []
         self._among = None if among is None else set(among)
-        wanted, unwanted = list[Sql](), list[Sql]()
+        self._tests: list[_Test] = []
         for condition in filters.parse(where):
             field = self.field(condition.field)
             self.filtered.append(field)
             # `field=` asks for no value, and `field!=x` for all that do not have x, with or without a value.
-            is_negative = (condition.operator == "!=") == bool(condition.text)
-            (unwanted if is_negative and condition.operator in ("=", "!=") else wanted).append(
-                self._having(field, condition)
-            )
+            is_negative = condition.operator == ("!=" if condition.text else "=")
+            # A ref's unresolved text is compared as it is written, and any value is enough for `field!=`.
+            reads = field if condition.text and field.type != "ref" else None
+            self._tests.append(_Test(self._having(field, condition), is_negative, reads))
+        wanted = [test.having for test in self._tests if not test.is_negative]
+        unwanted = [test.having for test in self._tests if test.is_negative]
         self.is_whole_type = not (wanted or unwanted) and among is None
         if not wanted:
             wanted.append(Sql(f"select n as entity from entities where status = {LIVE} and type = ?", (lens.type,)))
@@ -124,16 +134,29 @@ class Selection:
         """Return the slot of a field's values, or of its unreadable ones."""
         return self._reader.slots.find(self.lens.type, role, field.name)
 
-    def unreadable(self, also: Iterable[LensField] = ()) -> int:
-        """Count the entities that a condition or `linked_to` could not judge, because their value is preserved."""
-        slots = [self.slot(field, Role.PRESERVED) for field in (*self.filtered, *also)]
-        if not any(slots) and not self.unlinked:
-            return 0
-        sql = Sql(f"select distinct entity from vals where slot in {IN_LIST}", (listed(slots),))
+    def unreadable(self, also: Iterable[LensField] = ()) -> set[int]:
+        """Return the entities that no condition rules out, but that one of them, or `linked_to`, could not judge.
+
+        Those of the selection whose value for a field in `also` cannot be read are among them.
+        """
+        doubts = [self._preserving(test.reads) if test.reads else set() for test in self._tests]
+        unlinked = set(self.unlinked).difference(self._among or ())
+        left = unlinked.union(*doubts)
         if self._among is not None:
-            sql = joined(" intersect ", [sql, _listing(self._among)])
-        sql = joined(" union ", [sql, _listing(self.unlinked)])
-        return int(self._reader.db.value(f"select count(*) from ({sql.text})", sql.parameters))
+            left &= self._among | unlinked
+        unjudged = set(unlinked)
+        for test, doubtful in zip(self._tests, doubts, strict=True):
+            having = set(self._fitting(test.having, left)) if left else set()
+            if test.reads and (test.reads.list or not test.is_negative):
+                doubtful -= having  # What could be read has settled it.
+            left &= doubtful | (left - having if test.is_negative else having)
+            unjudged |= doubtful
+        unread = set[int]().union(*map(self._preserving, also))
+        return (left & unjudged) | (unread & self.numbers if unread and not self.is_whole_type else unread)
+
+    def _preserving(self, field: LensField) -> set[int]:
+        slot = self.slot(field, Role.PRESERVED)
+        return set(self._reader.db.numbers("select entity from vals where slot = ?", (slot,)))
 
     def _having(self, field: LensField, condition: Condition) -> Sql:
         _, operator, text = condition

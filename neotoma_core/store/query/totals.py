@@ -67,7 +67,7 @@ def totals(reader: Reader, selection: Selection, by: str | None, summed: str | N
         items.append(
             Group(value=value, label=shown, count=tally.count, sum=total, currency=currency and currency.upper())
         )
-    unreadable = selection.unreadable(filter(None, [amount]))
+    unreadable = len(selection.unreadable(filter(None, [amount])))
     return Totals(items=items, total=len(ranked), offset=window.offset, unreadable=unreadable)
 
 

@@ -68,7 +68,7 @@ def release(writer: Writer, given: object, field: str) -> Outcomes:
     writer.author.must_own("release a correction")
     entity = _entity(writer, given)
     name = entity.lens.require(field).name
-    if name not in entity.state.cells or not entity.state.cells[name].pin:
+    if not _is_pinned(entity, name):
         raise NeotomaError(f"The {name} of {quoted(entity.name)} is not pinned, so there is nothing to release.")
     return _say(writer, entity, "release", {name: None}, {})
 
@@ -79,7 +79,7 @@ def remove(writer: Writer, given: object, field: str, value: object) -> Outcomes
     lens_field = entity.lens.require(field)
     if not lens_field.list:
         raise NeotomaError(f"{lens_field.name} is not a list. To clear it, store null for it.")
-    if lens_field.name in entity.state.cells and entity.state.cells[lens_field.name].pin:
+    if _is_pinned(entity, lens_field.name):
         writer.author.must_own(f"change the {lens_field.name} that they corrected")
     value = plain(value, lens_field.name)
     for element in elements(entity.snapshot.preserved.get(lens_field.name)):
@@ -124,8 +124,38 @@ def _ends(
     )
 
 
-def _edit(writer: Writer, entity: Tracked, fields: dict[str, Json]) -> Outcomes:
-    return [Recorder(writer).observe(Draft(None, entity.id, None, None, fields, {}))[0]]
+def _observe(writer: Writer, entity: Tracked, name: str, value: Json) -> dict[str, Json]:
+    # An observation may be dated up to a day ahead, and must not hide what is said about it now.
+    at = entity.state.latest if entity.state.latest > writer.recorded_at else None
+    return Recorder(writer).observe(Draft(None, entity.id, at, None, {name: value}, {}))[0]
+
+
+def _is_pinned(entity: Tracked, name: str) -> bool:
+    return name in entity.state.cells and entity.state.cells[name].pin is not None
+
+
+def _set_ref(writer: Writer, entity: Tracked, name: str, value: Json) -> Outcomes:
+    """Give a ref field a value, or refuse. A pinned field stays pinned, and only the owner can change it."""
+    if _is_pinned(entity, name) and value != entity.snapshot.fields.get(name):
+        writer.author.must_own(f"change the {name} that they corrected")
+        return correct(writer, entity.id, name, value)
+    result = _observe(writer, entity, name, value)
+    if name in result.get("superseded", ()):
+        raise NeotomaError(
+            f"The {name} of {quoted(entity.name)} keeps its value by the field's merge policy. Correct it instead.",
+            code="superseded",
+            entity_id=entity.id,
+            field=name,
+        )
+    return [result]
+
+
+def _with(source: Tracked, field: LensField, target: Tracked, *, is_whole: bool = False) -> Json:
+    """Return what to write so that a ref field leads to a target. A union needs only the new element."""
+    if not field.list:
+        return target.id
+    kept = elements(source.snapshot.fields.get(field.name)) if is_whole or field.merge != "union" else []
+    return list(dict.fromkeys([*kept, target.id]))
 
 
 def _must_fit(writer: Writer, field: LensField, target: Tracked) -> None:
@@ -145,26 +175,29 @@ def link(writer: Writer, from_id: object, relation: str, to_id: object) -> Outco
     if not field:
         return _say(writer, source, "link", {}, {name: {target.id: target.id}})
     _must_fit(writer, field, target)
-    kept = elements(source.snapshot.fields.get(name)) if field.list and field.merge != "union" else []
-    return _edit(writer, source, {name: [*kept, target.id] if field.list else target.id})
+    return _set_ref(writer, source, name, _with(source, field, target, is_whole=_is_pinned(source, name)))
 
 
 def link_once(writer: Writer, from_id: object, relation: str, to_id: object) -> bool:
-    """Link two entities, and tell whether the link is new."""
-    source, name, _, target = _ends(writer, from_id, relation, to_id)
+    """Link two entities for an import, which never changes a pin. Tell whether that made a new link."""
+    source, name, field, target = _ends(writer, from_id, relation, to_id)
     writer.flush()
     had = writer.db.value(
         "select 1 from links where source = ? and relation = ? and target = ?", (source.n, name, target.n)
     )
-    link(writer, source.id, relation, target.id)
-    return not had
+    if not field or target is source:
+        link(writer, source.id, relation, target.id)
+        return not had
+    _must_fit(writer, field, names.live(target))
+    _observe(writer, source, name, _with(source, field, target))
+    return not had and target.id in elements(source.snapshot.fields.get(name))
 
 
 def unlink(writer: Writer, from_id: object, relation: str, to_id: object) -> Outcomes:
     """End a link."""
     source, name, field, target = _ends(writer, from_id, relation, to_id)
     if field and target.id in elements(source.snapshot.fields.get(name)):
-        return remove(writer, source.id, name, target.id) if field.list else _edit(writer, source, {name: None})
+        return remove(writer, source.id, name, target.id) if field.list else _set_ref(writer, source, name, None)
     exists = "select 1 from links where source = ? and is_field = 0 and relation = ? and target = ?"
     if not writer.db.value(exists, (source.n, name, target.n)):
         cause = f"{quoted(source.name)} has no link {name} to {quoted(target.name)}."

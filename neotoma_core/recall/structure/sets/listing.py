@@ -19,8 +19,6 @@ def listing(reader: Reader, query: SetQuery, budget: int) -> Section:
     ran = query_of(lens.type, query.where, query.sort, query.linked_to)
     selection = queries.select(reader, lens.type, ran.where, ran.linked_to, 1)
     filtered = list(dict.fromkeys(selection.filtered))
-    # A ref's unresolved text is compared as it is written, so it does not count as unreadable.
-    selection.filtered = [field for field in filtered if field.type != "ref"]
     limit = min(query.limit or budget, budget // lines.SHORTEST + 1)
     found = queries.find(reader, selection, query.sort, Window(limit, 0))
     members = [reader.entities.known(item.id) for item in found.items]
