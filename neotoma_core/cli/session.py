@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
@@ -11,7 +13,6 @@ import typer
 
 from neotoma_core.cli import terminal
 from neotoma_core.cli.options import shared
-from neotoma_core.cli.startup import load_memory
 from neotoma_core.wording import Wording
 
 if TYPE_CHECKING:
@@ -20,6 +21,23 @@ if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory
 
 Result = TypeVar("Result", bound="BaseModel")
+
+
+def load_memory() -> type[Memory]:
+    """Import `Memory` without pandas and numpy, which can still be imported afterwards."""
+    # sqlite-utils imports both wherever they are installed, which would double the time of a command.
+    hidden = [name for name in ("pandas", "numpy") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    # Modules make many objects and no garbage, so collecting while they load is a tenth of a command's time wasted.
+    gc.disable()
+    try:
+        from neotoma_core.api.memory import Memory
+    finally:
+        gc.freeze()
+        gc.enable()
+        for name in hidden:
+            del sys.modules[name]
+    return Memory
 
 
 @contextmanager

@@ -102,6 +102,14 @@ def can_ask() -> bool:
     return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stderr))
 
 
+def agrees(question: str) -> bool:
+    """Ask a person at a terminal. Where there is none, the answer is no."""
+    if not can_ask():
+        return False
+    note(f"{question} Type yes or no.")
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
 def width() -> int:
     """Return the columns that a table may take; a pipe has no limit, so that a row stays one line."""
     if not is_screen() and not os.environ.get("COLUMNS"):

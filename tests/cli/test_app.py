@@ -76,7 +76,7 @@ def test_a_command_loads_no_heavy_library(spawn, line, unloaded):
 
 
 def test_pandas_can_be_imported_after_a_store_was_loaded():
-    code = "from neotoma_core.cli.startup import load_memory; load_memory(); import pandas; pandas.DataFrame([1])"
+    code = "from neotoma_core.cli.session import load_memory; load_memory(); import pandas; pandas.DataFrame([1])"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

@@ -1,6 +1,5 @@
 """Commands that take the data out, copy it, or remove it for good."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -53,20 +52,13 @@ def erase(
         preview = memory.preview_erase(entity)
         for line in data.consequences(preview):
             terminal.note(line)
-        if not (yes or _agrees("Erase it for good?")):
+        if not (yes or terminal.agrees("Erase it for good?")):
             raise NeotomaError("Nothing was erased. To go ahead, answer yes at a terminal, or pass --yes.")
         asks = preview.backups and not (yes or delete_backups)
-        also = _agrees("Delete the automatic backups too?") if asks else delete_backups
+        also = terminal.agrees("Delete the automatic backups too?") if asks else delete_backups
         return memory.erase(preview.entity.id, delete_backups=also)
 
     if dry_run:
         answer(ctx, lambda memory: memory.preview_erase(entity), data.erase_preview)
     else:
         answer(ctx, run, writes.receipt)
-
-
-def _agrees(question: str) -> bool:
-    if not terminal.can_ask():
-        return False
-    terminal.note(f"{question} Type yes or no.")
-    return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -6,8 +6,7 @@ import typer
 
 from neotoma_core.cli import terminal
 from neotoma_core.cli.options import examples, shared
-from neotoma_core.cli.session import opened
-from neotoma_core.cli.startup import load_memory
+from neotoma_core.cli.session import load_memory, opened
 from neotoma_core.clients.catalog import CLIENTS, ClientName
 from neotoma_core.model.history import OWNER
 

@@ -1,6 +1,5 @@
 """Commands by which a model or an agent adds to the review queue."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -89,7 +88,6 @@ def _agrees(memory: "Memory", texts: list[str]) -> bool:
         return False
     for line in adviser.disclosure(outgoing):
         terminal.note(line)
-    terminal.note(f"Send this to {outgoing.host}, and allow that host from now on? Type yes or no.")
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+    if not terminal.agrees(f"Send this to {outgoing.host}, and allow that host from now on?"):
         raise NeotomaError(f"Nothing was sent to {outgoing.host}, as you did not agree.")
     return True
