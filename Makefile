@@ -21,8 +21,9 @@ help:
 run: .venv/installed
 	$(BIN)/python -m neotoma_core ui $(ARGS)
 
+# More workers than a small machine has cores, since many tests wait for a browser or a disk.
 test: .venv/installed-dev
-	$(BIN)/python -m pytest --numprocesses 2 $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -17,8 +19,17 @@ def private_user(tmp_path, monkeypatch):
     monkeypatch.setenv("NEOTOMA_TIMEZONE", "UTC")
 
 
+@pytest.fixture(scope="session")
+def new_store(tmp_path_factory):
+    """A store that nothing was written to. Copying it takes a twentieth of the time of setting one up."""
+    with Memory(tmp_path_factory.mktemp("new") / "memory.db") as opened:
+        return opened.path
+
+
 @pytest.fixture
-def memory(tmp_path):
+def memory(tmp_path, new_store):
+    if not (tmp_path / "memory.db").exists():
+        shutil.copy(new_store, tmp_path / "memory.db")
     with Memory(tmp_path / "memory.db") as opened:
         yield opened
 

@@ -1,3 +1,4 @@
+import functools
 import html
 import os
 import re
@@ -10,6 +11,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
 from neotoma_core.paths import ROOT
@@ -20,6 +22,9 @@ from neotoma_core.ui.launch import serve
 sys.exit(serve(pathlib.Path(sys.argv[1]), int(sys.argv[2]), False))
 """
 PATIENCE = 60
+
+# Each AppTest would read the metadata of every installed package again, which takes longer than a page does.
+manifest_scanner.scan_component_manifests = functools.cache(manifest_scanner.scan_component_manifests)
 
 
 class Visit:
