@@ -1,6 +1,6 @@
 """How a record finds its entity. A wrong merge is worse than a duplicate."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple, Protocol, TypeAlias
 
@@ -18,6 +18,8 @@ CROWD = 24
 """Above this many namesakes, only those that share a distinguishing value with the record are looked at."""
 
 MAX_NEAR = 5
+NAMING = ("name", "title")
+"""The keys that name a record of a type without a schema."""
 
 
 class Candidate(Protocol):
@@ -102,8 +104,8 @@ def seed_of(marks: Marks, fields: Mapping[str, Json], lens: Lens) -> str:
     return canonical(fields)
 
 
-def match(marks: Marks, lens: Lens, directory: Directory) -> Match:
-    """Find the entity for a record with these marks: by key, else by name."""
+def match_key(marks: Marks, lens: Lens, directory: Directory) -> Match:
+    """Find the entity that one of a record's keys leads to."""
     found: dict[int, tuple[str, str]] = {}
     for name in lens.keys:
         for mark in marks.get(name, ()):
@@ -113,8 +115,6 @@ def match(marks: Marks, lens: Lens, directory: Directory) -> Match:
     if found:
         first, *others = found
         return Match(first, found[first][0], found[first], tuple(others[:MAX_NEAR]))
-    if lens.by_name in marks and (holders := directory.holders(lens.type, lens.by_name, marks[lens.by_name][0])):
-        return _match_name(holders, lens.by_name, marks, lens, directory)
     return NEW
 
 
@@ -135,11 +135,19 @@ def _key_holders(
     return [number for *_, number in sorted(ranked)]
 
 
-def _match_name(holders: Collection[int], field: str, marks: Marks, lens: Lens, directory: Directory) -> Match:
+def match_name(
+    holders: Collection[int],
+    field: str,
+    marks: Marks,
+    lens: Lens,
+    directory: Directory,
+    is_other: Callable[[int], bool] | None = None,
+) -> Match:
+    """Find the best of the entities that have had a record's name, leaving out those that `is_other` rules out."""
     name = marks[field][0]
     fitting: list[tuple[tuple[bool, bool, int, bool], int]] = []
     near: list[int] = []
-    rivals = 0
+    rivals = ruled_out = 0
     for number in _namesakes(holders, marks, lens, directory):
         candidate = directory.candidate(number)
         held = marks_held(candidate.snapshot, lens)
@@ -150,7 +158,12 @@ def _match_name(holders: Collection[int], field: str, marks: Marks, lens: Lens, 
             near.append(number)
         if keys_differ(marks, held, lens):
             continue
-        shared = sum(1 for telling in lens.telling if set(marks.get(telling, ())) & set(held.get(telling, ())))
+        if is_other and is_other(number):
+            ruled_out += 1
+            if ruled_out > 1 and len(holders) > CROWD:  # A name that so many rows have says nothing.
+                return NEW
+            continue
+        shared = shared_values(marks, held, lens)
         standing = (candidate.deleted, not current, -shared, is_closed(candidate.snapshot, lens))
         fitting.append((standing, number))
         rivals += standing == (False, False, -sum(telling in marks for telling in lens.telling), False)
@@ -179,6 +192,11 @@ def _namesakes(holders: Collection[int], marks: Marks, lens: Lens, directory: Di
         yield from holders
 
 
+def shared_values(marks: Marks, held: Marks, lens: Lens) -> int:
+    """Count the distinguishing fields in which a record and an entity have a value in common."""
+    return sum(1 for name in lens.telling if set(marks.get(name, ())) & set(held.get(name, ())))
+
+
 def kept_apart(marks: Marks, held: Marks) -> bool:
     """Tell whether one system knows two things under different ids, such as `google:1` and `google:2`."""
     if EXTERNAL_ID not in marks or EXTERNAL_ID not in held or marks[EXTERNAL_ID] == held[EXTERNAL_ID]:
@@ -197,6 +215,10 @@ def told_apart(marks: Marks, held: Marks, snapshot: Snapshot, lens: Lens) -> boo
     rule = lens.identity.recurrence
     if rule and rule.field in marks and marks[rule.field] != held.get(rule.field) and is_closed(snapshot, lens):
         return True
+    if len(lens.telling_dates) > 1:  # One writer's `taken_on` is another's `read_on`.
+        said, had = ({mark[:10] for name in lens.telling_dates for mark in one.get(name, ())} for one in (marks, held))
+        if said and had and said.isdisjoint(had):
+            return True
     return _clash(marks, held, lens.identity.distinguishing)
 
 

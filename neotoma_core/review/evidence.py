@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import orjson
 
+from neotoma_core.model.occurrences import Named
 from neotoma_core.model.schema.definition import EXTERNAL_ID, RESERVED_KEYS
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.values.text import Json, canonical, label
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Confidence, Sample, ValueCount
 from neotoma_core.review.inference.confidence import confidence, lossless_share
-from neotoma_core.store import PreservedRow, Reader, value_queries
+from neotoma_core.store import PreservedRow, Reader, names, value_queries
 
 LOOKED_AT = 1_000
 """A card is made from at most this many entities, spread evenly. A preview and the promotion rule read them all."""
@@ -51,6 +52,11 @@ def look(reader: Reader, entity_type: str, keys: list[str], at_most: int | None 
     numbers = value_queries.holders(reader, entity_type, keys)
     spread = numbers if at_most is None else numbers[:: max(1, -(-len(numbers) // at_most))]
     return Seen(len(numbers), list(value_queries.preserved_values(reader, entity_type, keys, spread)))
+
+
+def naming(reader: Reader) -> Named:
+    """Return a function that gives the ids of the entities, of any type, that a text names."""
+    return lambda text: [one.id for one in names.by_id_or_name(reader.db, reader.entities, text.strip(), [])]
 
 
 def confidence_in(reader: Reader, seen: Seen, field: LensField | None, share: float = 0) -> Confidence:

@@ -46,4 +46,4 @@ def _similar_names(reader: Reader, lens: Lens, outcome: Outcome) -> list[Mention
     own = reader.entities.surviving(outcome.id) if others else None
     numbers = (n for other in others for n in sorted(reader.entities.holders(lens.type, field, other))[:3])
     found = (one for one in map(reader.entities.candidate, numbers) if one is not own and not one.deleted)
-    return [Mention(**mention(one)) for one in found if own and may_be_one(own, one)][:5]
+    return [Mention(**mention(one)) for one in found if own and may_be_one(reader, own, one)][:5]

@@ -82,6 +82,7 @@ class Lens:
         self.by_name = self.name_field if self.identity.by_name else None
         recurs = [self.identity.recurrence.field] if self.identity.recurrence else []
         self.telling = (*self.identity.distinguishing, *recurs)
+        self.telling_dates = [one.name for one in self.dated if one.name in self.identity.distinguishing]
         self.marked = tuple(dict.fromkeys((*self.keys, *filter(None, [self.by_name]), *self.telling)))
         self._spellings = {
             label(word): (self.fields[name], order)

@@ -6,13 +6,16 @@ from itertools import combinations, pairwise, product
 from rapidfuzz import fuzz
 
 from neotoma_core.errors import NeotomaError
+from neotoma_core.model import row_values
 from neotoma_core.model.identity import keys_differ, marks_held, told_apart
+from neotoma_core.model.occurrences import Occurrence
 from neotoma_core.model.requests import Edits, Proposal
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.date_roles import role_of
 from neotoma_core.model.values.text import quoted
 from neotoma_core.results import Confidence, Mention, Suggestion
-from neotoma_core.review.evidence import samples
+from neotoma_core.review.evidence import naming, samples
 from neotoma_core.review.inference.similar_names import lookalikes
 from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts, card_key
 from neotoma_core.store import LIVE, Outcomes, Past, PreservedRow, Reader, Tracked, mention, value_queries
@@ -83,22 +86,40 @@ def _sharing(reader: Reader, lens: Lens) -> Iterator[Pair]:
         for mark in value_queries.marks(reader, lens, field, held_by=2):
             group, reason = _holding(reader, lens, field, mark), f"Both have the same {field}."
             for pair in combinations(group, 2) if len(group) <= _ALL_PAIRS_UP_TO else pairwise(group):
-                yield from [(*pair, reason, 1.0)] if field in lens.keys else _unless_distinct([pair], reason, 0.95)
+                if field in lens.keys:
+                    yield *pair, reason, 1.0
+                elif not (differing := _differing(*pair)):
+                    yield from _unless_distinct(reader, [pair], reason, 0.95)
+                elif len(group) <= _ALL_PAIRS_UP_TO and not any(_says_when(name, lens) for name in differing):
+                    doubt = f"{reason} They differ in {', '.join(differing[:3])}."
+                    yield from _unless_distinct(reader, [pair], doubt, max(0.5, 0.9 - len(differing) / 10))
+
+
+def _differing(one: Tracked, other: Tracked) -> list[str]:
+    sides = (row_values.of_snapshot(entity.snapshot, entity.lens) for entity in (one, other))
+    return sorted(set(row_values.disagreements(*sides)))
+
+
+def _says_when(name: str, lens: Lens) -> bool:
+    """Tell whether a field is a date on which two things of one name differ, as two months' rent does."""
+    return lens.fields.get(name) in lens.dated and (name in lens.telling or role_of(name) != "term")
 
 
 def _resembling(reader: Reader, lens: Lens) -> Iterator[Pair]:
     if field := lens.by_name:
         for first, second, likeness in lookalikes(value_queries.marks(reader, lens, field), lens.type == "contact"):
             ones, others = (_holding(reader, lens, field, name)[:_ALL_PAIRS_UP_TO] for name in (first, second))
-            yield from _unless_distinct(product(ones, others), f"Their {field}s look alike.", likeness * 0.9)
+            yield from _unless_distinct(reader, product(ones, others), f"Their {field}s look alike.", likeness * 0.9)
 
 
-def may_be_one(one: Tracked, other: Tracked) -> bool:
+def may_be_one(reader: Reader, one: Tracked, other: Tracked) -> bool:
     """Tell whether nothing shows that two entities with similar names are different things."""
-    return any(_unless_distinct([(one, other)], "", 1))
+    return any(_unless_distinct(reader, [(one, other)], "", 1))
 
 
-def _unless_distinct(pairs: Iterable[tuple[Tracked, Tracked]], reason: str, likeness: float) -> Iterator[Pair]:
+def _unless_distinct(
+    reader: Reader, pairs: Iterable[tuple[Tracked, Tracked]], reason: str, likeness: float
+) -> Iterator[Pair]:
     for one, other in pairs:
         lens = one.lens
         first, second = marks_held(one.snapshot, lens), marks_held(other.snapshot, lens)
@@ -106,6 +127,9 @@ def _unless_distinct(pairs: Iterable[tuple[Tracked, Tracked]], reason: str, like
         if len(origins) == 2 and origins[0] == origins[1]:
             continue  # One system keeps them under two ids.
         if told_apart(first, second, other.snapshot, lens) or told_apart(second, first, one.snapshot, lens):
+            continue
+        record = None if lens.schema else Occurrence(other.snapshot.preserved, other.state.latest, naming(reader))
+        if record and record.is_other_than(one.snapshot):
             continue
         if keys_differ(first, second, lens):
             yield one, other, f"{reason} Their keys differ, so they may well be two.", likeness * 0.6

@@ -6,12 +6,14 @@ from functools import cached_property
 
 from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model import identity, ids
+from neotoma_core.model.history import EMPTY
 from neotoma_core.model.identity import Marks
 from neotoma_core.model.lineage import SOURCE_MESSAGE
 from neotoma_core.model.records import Draft
 from neotoma_core.model.reducer import State, disagrees, reduce
 from neotoma_core.model.schema.lens import Catalog, Lens, LensField, Reading, ref_text
 from neotoma_core.model.snapshot import snapshot_of
+from neotoma_core.model.values.date_roles import occurrence_dates
 from neotoma_core.model.values.text import Json, quoted
 from neotoma_core.model.values.types import elements
 from neotoma_core.store.log.past import Past
@@ -19,6 +21,7 @@ from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import VACANT
 from neotoma_core.store.query import names
 from neotoma_core.store.write.file_rows import FileRows
+from neotoma_core.store.write.matching import Matcher
 from neotoma_core.store.write.writer import Writer
 
 
@@ -65,13 +68,14 @@ class Recorder:
 
     def __init__(self, writer: Writer) -> None:
         self._writer, self._entities = writer, writer.entities
-        self.rows = FileRows()
+        self._matcher = Matcher(writer)
+        self.rows = FileRows(writer, self._matcher)
 
     def store(self, drafts: list[Draft]) -> list[dict[str, Json]]:
         """Write records, and return their outcomes in the order of the input."""
         outcomes: list[dict[str, Json]] = [{}] * len(drafts)
         by_type: dict[str, list[int]] = {}
-        index = 0
+        index, self._matcher.coming = 0, drafts
         try:
             for index, draft in enumerate(drafts):
                 by_type.setdefault(draft.type or self._addressed(draft).lens.type, []).append(index)
@@ -103,7 +107,7 @@ class Recorder:
         match, sought = identity.NEW, identity.with_ref_texts(marks, refs, lens) if refs else marks
         if entity:
             home, reason = draft.entity_id if ids.is_entity_id(draft.entity_id or "") else entity.id, "entity_id"
-        elif draft.entity_id is None and (match := identity.match(sought, lens, entities)).mark:
+        elif draft.entity_id is None and (match := self.rows.match(reading, sought, lens, draft.at)).mark:
             entity = entities.candidate(match.entity or 0)
             # Logged under the id that first had the key, the write goes back with it if a merge is undone.
             home, reason = entities.home_of(entity, *match.mark), match.reason
@@ -117,6 +121,7 @@ class Recorder:
             payload |= draft.notes
         before = entity.snapshot.fields
         result = outcome(entity, *writer.say(entity, "observation", payload, at, reading, marks), reading)
+        self._matcher.wrote(entity.n)
         result["created"], result["match"] = reason == "new", reason
         if match.by_name_alone and "source" in draft.notes:
             result["by_name"] = True
@@ -151,15 +156,15 @@ class Recorder:
         entity_id = ids.entity_id(lens.type, seed)
         if entities.get(entity_id) is None:
             return entities.start(self._writer.next_seq, entity_id, written_type)
-        entity_id = self.free_id(lens, seed, marks)
+        entity_id = self.free_id(lens, seed, marks, fields)
         return entities.get(entity_id) or entities.start(self._writer.next_seq, entity_id, written_type)
 
-    def free_id(self, lens: Lens, seed: str, marks: Marks | None) -> str:
+    def free_id(self, lens: Lens, seed: str, marks: Marks | None, fields: Mapping[str, Json] = EMPTY) -> str:
         """Return an id that is unused or, given marks, was vacated by the undo of a record that they fit."""
 
         def is_free(count: int) -> bool:
             entity = self._entities.get(ids.entity_id(lens.type, seed, count))
-            return entity is None or (marks is not None and self._may_reuse(entity, lens, marks))
+            return entity is None or (marks is not None and self._may_reuse(entity, lens, marks, fields))
 
         # Doubling and halving, so that the ten-thousandth equal payment does not try ten thousand ids.
         taken, free = 0, 1
@@ -170,13 +175,15 @@ class Recorder:
             taken, free = (taken, middle) if is_free(middle) else (middle, free)
         return ids.entity_id(lens.type, seed, free)
 
-    def _may_reuse(self, entity: Tracked, lens: Lens, marks: Marks) -> bool:
+    def _may_reuse(self, entity: Tracked, lens: Lens, marks: Marks, fields: Mapping[str, Json]) -> bool:
         """Tell whether a vacant id may be used again: its old entries come back if their undo is undone."""
         if entity.status != VACANT or entity.lens.type != lens.type or entity.state != State():
             return False
         if len(self._past.family(entity.id)) > 1:
             return False
         first = sorted(self._past.written_to([entity.id]), key=lambda entry: entry.seq)[:1]
+        if first and not lens.schema and occurrence_dates(first[0].fields) != occurrence_dates(fields):
+            return False
         held = identity.marks_held(snapshot_of(reduce(first, lens), lens), lens)
         return not any(name in held and held[name] != marks.get(name) for name in lens.telling)
 

@@ -1,0 +1,90 @@
+"""Finds the dates among values that no schema reads, and tells a day on which something happened from a term."""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC, date, datetime
+from functools import lru_cache
+from typing import Literal, NamedTuple, TypeAlias
+
+from neotoma_core.model.values.text import Json, fold, slug, unaccented
+from neotoma_core.model.values.times import Unreadable, read_moment
+
+DateRole: TypeAlias = Literal["plain", "term", "bound", "other"]
+"""What a key says of its date: only that it is one, that a value holds or ends then, a bare from or to, or nothing."""
+
+_PLAIN = re.compile(r"date|day|when|on|datetime|timestamp|datum|fecha|dat[ao]|tag|jour|dia|tarih|дата|日付|日期|날짜")
+_TERM = re.compile(
+    r"(?:^|_)(?:(?:due|next|last|latest|since|as_of|as_at|end(?:s|ed|ing)?|finish(?:e[sd])?|completed|closed|fin"
+    r"|updated|modified|seit|depuis|sinds)(?:_|$)|valid|effecti|expir|renew|deadline|warrant|nachste|letzte|prochain"
+    r"|dernier|proxim|prossim|ultim|vigen|vigu?e?[uo]r|effet|echeance|venc|caduc|scad|decorren|geldig|verval|verloop"
+    r"|ingang|giltig|gyldig|wazn|platn|voimassa|gecerli|действ)|gu?e?ltig|ablauf|fa?e?llig|frist|wirksam|有効|有效|期限|到期|生效|만료"
+)
+_BOUND = re.compile(
+    r"(?:^|_)(?:from|to|until|till?|through|starting|ab|vo[nm]|bis|du|au|partir|jusqu[a-z]*|desde|hasta|ate|dal|al"
+    r"|fino|vanaf|tot|fra|fran|od|do|с|до)(?:_|$)"
+)
+_TWO_DIGITS = re.compile(r"\d\d")
+_DATE_LIKE = re.compile(
+    r"(?:\w+[.,]* )?\d\d?(?:\.|er|º)?[ -](?:de )?[^\W\d]{3,12}\.?[ -](?:de )?(?:19|20)\d\d(?!\d).*"
+    r"|(?:19|20)\d\d(?:-(?:0[1-9]|1[0-2])|[年년] ?\d\d?[月월].*)|[^\W\d]{3,12} 20\d\d"
+    r"|[0-3]?\d([/.-])[0-3]?\d\1(?:19|20)\d\d(?: .*)?|[0-3]?\d/[0-3]?\d/\d\d|[0-3]\d\.[01]\d\.\d\d"
+)
+_LONGEST = 40
+_SHORT_SPAN_DAYS = 45
+
+
+class Dated(NamedTuple):
+    """A date as it compares. `day` is None for one that can only be compared as text, such as `5. März 2027`."""
+
+    text: str
+    day: date | None = None
+    instant: datetime | None = None
+
+    def differs(self, other: "Dated") -> bool:
+        """Tell whether two dates are different ones. A day agrees with any time on it."""
+        if self.instant and other.instant:
+            if bool(self.instant.tzinfo) == bool(other.instant.tzinfo):
+                return self.instant != other.instant
+            return self.instant.replace(tzinfo=UTC) != other.instant.replace(tzinfo=UTC)
+        return self.text != other.text
+
+
+@lru_cache(maxsize=4096)
+def role_of(key: str) -> DateRole:
+    """Return what a key's words say about the date under it."""
+    words = unaccented(slug(key))
+    if _PLAIN.fullmatch(words) or _PLAIN.fullmatch(fold(key)):
+        return "plain"
+    if _TERM.search(words) or _TERM.search(fold(key)):
+        return "term"
+    return "bound" if _BOUND.search(words) else "other"
+
+
+@lru_cache(maxsize=4096)
+def _dated(text: str) -> Dated | None:
+    try:
+        moment = read_moment(text.strip())
+    except Unreadable:
+        return Dated(fold(text)) if _DATE_LIKE.fullmatch(fold(text)) else None
+    if isinstance(moment, datetime):
+        return Dated(moment.date().isoformat(), moment.date(), moment)
+    return Dated(moment.isoformat(), moment)
+
+
+def dated(key: str, value: Json) -> Dated | None:
+    """Return a value as a date, if it looks like one or its key says that it is."""
+    if type(value) is not str or len(value) > _LONGEST:
+        return None
+    found = _dated(value) if _TWO_DIGITS.search(value) else None
+    return found or (Dated(fold(value)) if role_of(key) == "plain" else None)
+
+
+def occurrence_dates(values: Mapping[str, Json]) -> dict[str, Dated]:
+    """Return, by key, the dates of a record that may say when it happened: those that neither start nor end a term."""
+    dates = {key: found for key, value in values.items() if (found := dated(key, value))}
+    happened = {key: one for key, one in dates.items() if role_of(key) in ("plain", "other")}
+    bounds = sorted((one.day, key) for key, one in dates.items() if one.day and role_of(key) == "bound")
+    # From Friday to Sunday is a stay, and not the term of a price.
+    if len(bounds) == 2 and (bounds[1][0] - bounds[0][0]).days <= _SHORT_SPAN_DAYS:
+        happened[bounds[0][1]] = dates[bounds[0][1]]
+    return happened
