@@ -20,6 +20,9 @@ EMPTY: Mapping[str, Json] = MappingProxyType({})
 CLAIMS, VISIBILITY = ("observation", "correction"), ("delete", "restore")
 """The kinds of entry that give values, and those that hide or show an entity."""
 
+KEPT_IN_MERGE = "kept through a merge"
+"""The `match` of a correction by which a merge keeps a value that the other side would have replaced."""
+
 stamp_of: Callable[[object], tuple[int, int]] = attrgetter("at", "seq")
 """Return when an entry or a claim was observed, then its position: between equal times the later write wins."""
 

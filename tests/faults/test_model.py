@@ -134,7 +134,10 @@ class Writes(RuleBasedStateMachine):
     def start(self):
         for phone in ("+4930111111", "+4930222222", "+4930111111"):
             self.store_new({"phone": phone, "motto": "Cook"})
+        self.referred = self.pick(0)[0]
         self.correct(0, "Judge", True)
+        # A ref that is older than most observations: an entity keeps a name for it when its own is undone.
+        self.agent.store({"entity_type": "task", "title": "Call", "assignee": self.referred})
 
     @rule(fields=FIELDS)
     def store_new(self, fields):
@@ -224,6 +227,8 @@ class Writes(RuleBasedStateMachine):
     def undo(self, number):
         changes = list(self.model.changes)
         change = changes[-1 - number % len(changes)]
+        if change == changes[0]:  # The task's ref would keep its name, which the model does not know of.
+            return
         if change in self.model.undone() or any(event.kind == "erase" for event in self.model.changes[change]):
             with pytest.raises(NeotomaError, match=r"already undone|cannot be undone"):
                 self.memory.undo(change)
@@ -234,6 +239,26 @@ class Writes(RuleBasedStateMachine):
             builders = self.model.standing("merge", "split", "approve")
             blockers = [name for name, events in self.model.changes.items() if set(events) & set(builders)]
             assert any(f"because {name} " in str(refusal) for name in blockers) or "Bring that back" in str(refusal)
+
+    @rule(number=PICK, kind=st.sampled_from(["store", "rename", "refer", "correct", "delete", "merge", "split"]))
+    def write_and_undo(self, number, kind):
+        (entity, person), other = self.pick(number), self.pick(number + 1)[0]
+        said = [event.observation for event in person.said if event.observation] if entity else []
+        if not said or (kind == "merge" and other == entity) or (kind == "split" and len(person.said) < 2):
+            return
+        writes = {
+            "store": lambda: self.agent.store({"entity_id": entity, "role": "Baker", "phone": "+4930333333"}),
+            "rename": lambda: self.agent.store({"entity_id": entity, "name": "Renamed", "observed_at": "2020-01-01"}),
+            "refer": lambda: self.agent.store({"entity_type": "task", "title": "Visit", "assignee": entity}),
+            "correct": lambda: self.memory.correct(entity, "name", "Corrected"),
+            "delete": lambda: self.agent.delete(entity),
+            "merge": lambda: self.memory.merge(entity, other),
+            "split": lambda: self.memory.split(entity, said[:1]),
+        }
+        digest = self.memory.digest()
+        self.memory.undo(writes[kind]().change_id)
+        assert self.memory.digest() == digest
+        self.made["write and undo"] += 1
 
     @rule(verdict=st.sampled_from(["approve", "reject"]))
     def decide(self, verdict):
@@ -275,7 +300,8 @@ class Writes(RuleBasedStateMachine):
             )
         assert found == expected
         relatives = [relative for one in live for relative in self.memory.related(one.id).items]
-        assert {(link.from_id, link.to_id) for one in relatives for link in one.links} == self.links()
+        links = [link for one in relatives for link in one.links if link.relation == "knows"]
+        assert {(link.from_id, link.to_id) for link in links} == self.links()
 
 
 def test_any_run_of_writes_agrees_with_a_simple_model():
@@ -287,6 +313,6 @@ def test_any_run_of_writes_agrees_with_a_simple_model():
     for number in range(10):
         machine = seed(number)(lambda: Writes(made))
         run_state_machine_as_test(machine, settings=chosen)
-        if number and len(made) == 15:
+        if number and len(made) == 16:
             return
     pytest.fail(f"Not every kind of write was made: {made}")

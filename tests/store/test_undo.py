@@ -81,16 +81,90 @@ def test_undo_that_a_split_builds_on_names_the_split(memory):
         memory.undo(second.change_id)
 
 
-def test_schema_versions_go_last_first_and_come_back_first_first(memory):
-    contact(memory, name="Ana", a=1, b=2)
+def test_each_promotion_is_undone_and_brought_back_by_itself(memory):
+    contact(memory, name="Ana", a=1, b=2, c=3)
     first, second = memory.review.approve("a"), memory.review.approve("b")
-    with pytest.raises(NeotomaError, match=f"because {second.change_id}"):
-        memory.undo(first.change_id)
+    undo_first = memory.undo(first.change_id)
+    assert memory.get("Ana").preserved == {"a": 1, "c": 3}
+    assert {card.field for card in memory.review.pending().items} == {"a", "c"}
+    memory.review.approve("c")
     undo_second = memory.undo(second.change_id)
-    memory.undo(first.change_id)
     assert memory.get("Ana").preserved == {"a": 1, "b": 2}
+    memory.undo(undo_first.change_id)
+    assert memory.get("Ana").preserved == {"b": 2}
+    memory.undo(undo_second.change_id)
+    assert list(memory.schemas.show("contact").definition.fields)[-3:] == ["a", "b", "c"]
+    assert memory.why("Ana", "a").admitted.change_id == first.change_id
+    assert memory.verify().ok and not memory.rebuild().changed
+
+
+def test_field_that_is_promoted_again_is_admitted_by_the_new_decision(memory):
+    contact(memory, name="Ana", a=1, b=2)
+    first, _ = memory.review.approve("a"), memory.review.approve("b")
+    undo = memory.undo(first.change_id)
+    again = memory.review.approve("a", field_type="text")
+    assert memory.why("Ana", "a").admitted.change_id == again.change_id
+    with pytest.raises(NeotomaError, match=f"because {again.change_id}"):
+        memory.undo(undo.change_id)
+
+
+def test_one_of_two_columns_mapped_onto_a_field_is_undone_alone(memory):
+    contact(memory, name="Ana", remark="Tall"), contact(memory, name="Bo", aside="Kind")
+    first, _ = memory.review.approve("remark", onto="notes"), memory.review.approve("aside", onto="notes")
+    memory.undo(first.change_id)
+    assert (memory.get("Ana").preserved, memory.get("Bo").fields["notes"]) == ({"remark": "Tall"}, "Kind")
+
+
+@pytest.mark.parametrize("edits", [{"name": "z"}, {"field_type": "text"}, {"aliases": ["y"]}])
+def test_promotion_stays_while_a_later_change_to_that_field_does(memory, edits):
+    contact(memory, name="Ana", a=1, b=2)
+    first, _ = memory.review.approve("a", field_type="integer"), memory.review.approve("b")
+    later = memory.schemas.apply(memory.schemas.plan_change("contact", "a", **edits))
+    with pytest.raises(NeotomaError, match=f"because {later.change_id}"):
+        memory.undo(first.change_id)
+    undo_later = memory.undo(later.change_id)
+    memory.undo(first.change_id)
+    assert memory.get("Ana").preserved == {"a": 1}
     with pytest.raises(NeotomaError, match=f"builds on {first.change_id}"):
-        memory.undo(undo_second.change_id)
+        memory.undo(undo_later.change_id)
+
+
+def test_type_goes_after_its_fields_and_the_refs_to_it(memory):
+    schemas = memory.schemas
+    made = schemas.apply(schemas.plan_create("plant"))
+    a, b = (schemas.apply(schemas.plan_add("plant", name)) for name in "ab")
+    ref = schemas.apply(schemas.plan_add("task", "plant", targets=["plant"]))
+    for blocker in (a, b, ref):
+        with pytest.raises(NeotomaError, match=f"because {blocker.change_id}"):
+            memory.undo(made.change_id)
+        memory.undo(blocker.change_id)
+    undo = memory.undo(made.change_id)
+    with pytest.raises(NeotomaError, match="plant"):
+        schemas.show("plant")
+    memory.undo(undo.change_id)
+    assert list(schemas.show("plant").definition.fields) == ["name"]
+
+
+def test_one_of_two_merges_into_an_entity_is_undone_alone(memory, put):
+    ana = put("contact", name="Ana")
+    anna, ann = put("contact", name="Anna", role="Cook"), put("contact", name="Ann", notes="Tall")
+    first, _ = memory.merge(ana, anna), memory.merge(ana, ann)
+    digest, undo = memory.digest(), memory.undo(first.change_id)
+    assert memory.get(ana).fields == {"name": "Ana", "notes": "Tall"}
+    assert memory.get(anna).fields == {"name": "Anna", "role": "Cook"}
+    assert memory.verify().ok
+    memory.undo(undo.change_id)
+    assert memory.digest() == digest
+
+
+def test_undo_after_a_split_does_not_bring_back_the_name_that_was_split_off(memory, put):
+    [first] = contact(memory, name="Ana", email="home@example.com").entities
+    put("task", title="Call", assignee="home@example.com")
+    contact(memory, entity_id=first.id, name="Bo", observed_at="2020-01-01")
+    memory.split(first.id, [first.observation_id])
+    digest = memory.digest()
+    memory.undo(contact(memory, entity_id=first.id, role="Cook").change_id)
+    assert (memory.get(first.id).name, memory.digest()) == ("Bo", digest)
 
 
 @pytest.mark.parametrize("change", ["chg_1", "chg_2", "chg_99", "yesterday", None])

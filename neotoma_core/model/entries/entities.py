@@ -1,10 +1,10 @@
 """Entries about entities: what is said of one, and how two are merged or split."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar
 
 from neotoma_core.model.entries.kind import Context, Kind, Payload, Rows
-from neotoma_core.model.history import EMPTY, Refs
+from neotoma_core.model.history import EMPTY, Move, Refs
 from neotoma_core.model.redaction import Redactor
 from neotoma_core.model.values.text import Json, canonical, counted
 from neotoma_core.model.values.types import text_key
@@ -26,6 +26,10 @@ class Statement(Kind):
 
     def refers_to(self) -> set[str]:
         return {self.entity, *self.targets()}
+
+    def is_needed_by(self, move: Move, is_back: bool, restated: Callable[[], bool]) -> bool:
+        started = self.entity if self.payload.get("match") in ("new", "named by a ref") else None
+        return not is_back and (started in (move.origin, move.target) or self.seq in move.observations)
 
     def describe(self, context: Context) -> str:
         field, target = next(iter(self.fields or self.refs), ""), self.refs and context.name(min(self.targets()))
@@ -117,6 +121,12 @@ class Transfer(Kind):
 
     def refers_to(self) -> set[str]:
         return {self.origin, self.target}
+
+    def is_needed_by(self, move: Move, is_back: bool, restated: Callable[[], bool]) -> bool:
+        # Two duplicates that were merged into one entity are independent, unless the later copied the other's values.
+        if not self.observations and not move.observations and move.target == self.target:
+            return move.origin == self.origin or restated()
+        return bool(self.refers_to() & {move.origin, move.target})
 
     def project(self) -> Rows:
         return {"moves": (self.seq, self.in_change, self.origin, self.target, canonical(self.observations))}

@@ -1,11 +1,11 @@
 """What every kind of log entry declares, and the registry of kinds."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from inspect import get_annotations
 from typing import ClassVar, Protocol, TypeAlias, dataclass_transform
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model.history import EMPTY
+from neotoma_core.model.history import EMPTY, Move
 from neotoma_core.model.redaction import Redactor
 from neotoma_core.model.values.text import Json, quoted
 
@@ -56,6 +56,13 @@ class Kind:
     def refers_to(self) -> set[str]:
         """Return the ids of the entities that must be reduced again when this entry is undone."""
         return set()
+
+    def is_needed_by(self, move: Move, is_back: bool, restated: Callable[[], bool]) -> bool:
+        """Tell whether a later merge or split forbids undoing this entry or, with `is_back`, bringing it back.
+
+        `restated` tells whether a merge said values other than the name again, so as to keep them.
+        """
+        return False
 
     def project(self) -> Rows:
         """Return the row that this entry adds to each projection, by table."""

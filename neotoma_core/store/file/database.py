@@ -15,6 +15,7 @@ import sqlite_utils
 
 from neotoma_core.errors import Busy, NeotomaError
 from neotoma_core.model.values.text import fold, unaccented
+from neotoma_core.store.file.checkpoints import IDLE_SECONDS, IdleCheckpoints
 
 LOCK_WAIT_SECONDS = 30.0
 _ROWS_A_STATEMENT = 50
@@ -69,6 +70,7 @@ class Database:
         self.path = path
         self._turn = threading.RLock()
         self._closed = False
+        self._checkpoints = IdleCheckpoints(self._checkpoint)
         try:
             if path.is_dir():
                 raise NeotomaError(f"{path} is a folder. Name a file in it, such as {path / 'memory.db'}.")
@@ -181,16 +183,32 @@ class Database:
                 yield
                 if commit:
                     self.execute("commit")
+                    if write:
+                        self._checkpoints.after_commit()
             finally:
                 if self.connection.in_transaction:
                     self.execute("rollback")
+
+    def _checkpoint(self) -> bool:
+        """Copy what no reader holds back from the WAL to the file, and tell whether nothing is left to try again."""
+        with self._turn:
+            try:
+                is_busy, written, copied = self.execute("pragma wal_checkpoint(passive)").fetchone()
+            except sqlite3.Error:  # Such as a full disk. The WAL keeps every commit, and the next write reports it.
+                return True
+        return not is_busy and written == copied
 
     def scrub(self) -> bool:
         """Rewrite the file without its free pages and empty the WAL. Tell whether other programs let that finish."""
         with self._turn:
             try:
                 self.execute("vacuum")
-                return not self.value("pragma wal_checkpoint(truncate)")
+                for _ in range(10):
+                    is_busy, written, _ = self.execute("pragma wal_checkpoint(truncate)").fetchone()
+                    if not is_busy or written >= 0:
+                        break
+                    time.sleep(IDLE_SECONDS)  # SQLite waits for readers, but not for another program's checkpoint.
+                return not is_busy
             except sqlite3.OperationalError:
                 return False
 
@@ -209,6 +227,7 @@ class Database:
 
     def close(self) -> None:
         """Close the connection."""
+        self._checkpoints.close()
         with self._turn:
             self._closed = True
             self.connection.close()

@@ -1,6 +1,7 @@
 """The schemas in the log."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import orjson
 
@@ -12,12 +13,26 @@ from neotoma_core.model.values.times import from_micros
 from neotoma_core.results import SchemaVersion
 from neotoma_core.store.file.database import Database
 
-_IN_FORCE = "select max(schemas.seq) from schemas join changes on changes.id = change where not undone"
+# An undo logs what the other edits make of a schema. That counts only while one of them stands.
+_IN_FORCE = (
+    "select max(schemas.seq) from schemas join changes on changes.id = change where not undone{}"
+    " group by type having sum(kind != 'undo')"
+)
+
+
+class Edit(NamedTuple):
+    """A change that someone made to a schema, with its version's number."""
+
+    version: int
+    change: int
+    before: Schema | None
+    after: Schema
+    undone: bool
 
 
 def current(db: Database) -> Catalog:
     """Return the schemas in force."""
-    return _catalog(tuple(db.column(f"select body from payloads where seq in ({_IN_FORCE} group by type)")))
+    return _catalog(tuple(db.column(f"select body from payloads where seq in ({_IN_FORCE.format('')})")))
 
 
 @lru_cache(maxsize=8)
@@ -27,8 +42,24 @@ def _catalog(bodies: tuple[str, ...]) -> Catalog:
 
 def in_force(db: Database, entity_type: str) -> int | None:
     """Return the position in the log of a type's current schema."""
-    seq: int | None = db.value(f"{_IN_FORCE} and type = ?", (entity_type,))
+    seq: int | None = db.value(_IN_FORCE.format(" and type = ?"), (entity_type,))
     return seq
+
+
+def edits(db: Database, entity_type: str) -> list[Edit]:
+    """Return a type's versions, other than those that undos logged, each with the one that it was made from."""
+    rows = db.execute(
+        "select schemas.seq, body, change, undone, changes.kind from schemas"
+        " join payloads using (seq) join changes on changes.id = change where type = ? order by schemas.seq",
+        (entity_type,),
+    )
+    schemas, found = dict[int, Schema](), []
+    for seq, body, change, undone, kind in rows:
+        payload = orjson.loads(body)
+        schemas[seq] = Schema.model_validate(payload["schema"])
+        if kind != "undo":
+            found.append(Edit(len(schemas), change, schemas.get(payload["base"]), schemas[seq], bool(undone)))
+    return found
 
 
 def versions(db: Database, entity_type: str) -> list[SchemaVersion]:
@@ -52,6 +83,6 @@ def versions(db: Database, entity_type: str) -> list[SchemaVersion]:
             change_id=change_id(change),
             reason=payload["reason"],
             built_in=kind == "setup",
-            undone=undone,
+            undone=undone or (kind == "undo" and all(one.undone for one in found.values())),
         )
     return list(found.values())

@@ -8,7 +8,7 @@ import orjson
 from neotoma_core.model import lineage
 from neotoma_core.model.entries import read
 from neotoma_core.model.entries.entities import Statement
-from neotoma_core.model.history import CLAIMS, Entry, Move, rank_of
+from neotoma_core.model.history import CLAIMS, KEPT_IN_MERGE, Entry, Move, rank_of
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.times import zone_named
 from neotoma_core.store.file.database import IN_LIST, Database, listed
@@ -37,7 +37,8 @@ class Past:
 
     def __init__(self, db: Database, until: int = 2**62) -> None:
         self._db, self._until = db, until
-        self.gone = lineage.retracted(db.execute("select change, target from undos where change <= ?", (until,)))
+        self._undos = db.execute("select change, target from undos where change <= ?", (until,)).fetchall()
+        self.gone = lineage.retracted(self._undos)
         rows = db.execute("select * from moves where change <= ? order by seq", (until,))
         self._all_moves = [Move(seq, change, a, b, tuple(orjson.loads(moved))) for seq, change, a, b, moved in rows]
         self.moves = [move for move in self._all_moves if move.change not in self.gone]
@@ -50,6 +51,10 @@ class Past:
             moves.setdefault(move.origin, []).append(move)
             moves.setdefault(move.target, []).append(move)
         return moves
+
+    def stood_at(self, change: int, later: int) -> bool:
+        """Tell whether a change stood when a later one was made."""
+        return change not in lineage.retracted(undo for undo in self._undos if undo[0] <= later)
 
     def survivor(self, entity_id: str) -> str:
         """Return the id that an id leads to."""
@@ -74,21 +79,39 @@ class Past:
         members = self.family(entity_id)
         written = self.written_to(members)
         standing = [entry for entry in written if entry.change not in self.gone]
+        if len(members) > 1:
+            standing += self._names_of_undone_merges(written, lens)
         moves = {move for member in members for move in self._moves_by_entity.get(member, ())}
         own = lineage.assign(standing, [move for move in moves if move.change not in self.gone]).get(entity_id, [])
         # A message's name is its text, which an undo must take back.
-        if len(standing) < len(written) and entity_id not in self.leads and lens.type != "message":
-            own += self._kept_name(entity_id, lens, own, written)
+        undone = [entry for entry in written if entry.change in self.gone] if self.gone else []
+        if undone and entity_id not in self.leads and lens.type != "message":
+            own += self._kept_name(entity_id, lens, own, undone)
         return [lineage.redirected(entry, self.survivor) for entry in own] if self.leads else own
 
-    def _kept_name(self, entity_id: str, lens: Lens, own: list[Entry], written: list[Entry]) -> list[Entry]:
+    def _names_of_undone_merges(self, written: list[Entry], lens: Lens) -> list[Entry]:
+        """Return the names that undone merges kept, where a later merge into that entity relied on them."""
+        return [
+            entry._replace(payload={**entry.payload, "kept": True})
+            for entry in written
+            if entry.change in self.gone
+            and entry.payload.get("match") == KEPT_IN_MERGE
+            and all((field := lens.field(key)) and field.name == lens.name_field for key in entry.fields)
+            and any(
+                move.seq > entry.seq and move.target == entry.entity and self.stood_at(entry.change, move.change)
+                for move in self._moves_by_entity.get(entry.entity, ())
+                if move.change not in self.gone
+            )
+        ]
+
+    def _kept_name(self, entity_id: str, lens: Lens, own: list[Entry], undone: list[Entry]) -> list[Entry]:
         """Keep the name of an entity whose creation was undone, for as long as a later record refers to it."""
         first = min((entry.seq for entry in own if entry.kind in CLAIMS), default=2**62)
         seqs = "(select seq from mentions join entities on n = target where id = ? and seq < ?) and change <= ?"
         for mention in entries_at(self._db, seqs + " order by log.seq", (entity_id, first, self._until)):
             if mention.change in self.gone or mention.kind not in (*CLAIMS, "binding"):
                 continue
-            for entry in sorted(written, reverse=True):
+            for entry in sorted(undone, reverse=True):
                 if entry.entity == entity_id and entry.seq < mention.seq and (name := _naming(entry, lens)):
                     payload = {**mention.payload, "match": "named by a ref", "typed": {}, "kept": True}
                     return [

@@ -5,6 +5,7 @@ from operator import attrgetter
 
 from neotoma_core.model import lineage
 from neotoma_core.model.entries import Kind
+from neotoma_core.model.entries.changes import Header
 from neotoma_core.model.entries.entities import Split, Statement
 from neotoma_core.model.history import CLAIMS, Entry
 from neotoma_core.model.identity import Marks, marks_said
@@ -45,9 +46,17 @@ class Projector:
                 self._mentions += [(entities.known(target).n, seq, n) for target in entry.targets()]
         elif isinstance(entry, Split) and not entities.get(entry.target):
             entities.start(seq, entry.target, entry.type)
+        elif isinstance(entry, Header):
+            self._redate_before(entry.recorded_at)
         if not entry.erased and (rows := entry.project()):
             for table, row in rows.items():
                 self._db.insert(table, [row])
+
+    def _redate_before(self, moment: int) -> None:
+        """Move the changes that a clock running ahead dated after a new one to just before it, keeping their order."""
+        if (last := self._db.value("select max(recorded_at) from changes") or 0) >= moment:
+            sql = "update changes set recorded_at = recorded_at - ? where recorded_at >= ?"
+            self._db.execute(sql, (last + 1 - moment, moment))
 
     def note_undos(self) -> set[int]:
         """Work out which changes are undone, and return those whose state flipped."""

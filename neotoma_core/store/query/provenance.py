@@ -181,9 +181,10 @@ def _contributors(said: list[Turn], name: str, lens: Lens, held: list[Json]) -> 
 
 
 def _admission(db: Database, lens: Lens, name: str) -> Admission | None:
-    standing = [version for version in catalog.versions(db, lens.type) if not version.undone]
-    first = next((version for version in standing if name in version.definition.fields), standing[0])
-    return Admission(**first.model_dump(include=set(Admission.model_fields)))
+    standing = [edit for edit in catalog.edits(db, lens.type) if not edit.undone]
+    adding = [one for one in standing if name in one.after.fields and not (one.before and name in one.before.fields)]
+    version = catalog.versions(db, lens.type)[(adding[-1] if adding else standing[0]).version - 1]
+    return Admission(**version.model_dump(include=set(Admission.model_fields)))
 
 
 def history(reader: Reader, entity: Tracked, field: str | None, window: Window) -> History:

@@ -1,16 +1,17 @@
-"""Retracts changes, unless a later merge, split or schema version builds on them."""
+"""Retracts changes, unless a later merge, split or schema version depends on them."""
 
 from collections.abc import Iterable
 from typing import NoReturn
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model import ids
+from neotoma_core.model.entries import Kind
 from neotoma_core.model.entries.changes import Undo
-from neotoma_core.model.entries.entities import Statement, Transfer
 from neotoma_core.model.entries.review import SchemaChange
 from neotoma_core.model.history import OWNER, Move
-from neotoma_core.model.values.text import Json
-from neotoma_core.store.file.database import Database
+from neotoma_core.model.schema.definition import Schema
+from neotoma_core.model.schema.rebasing import rebased
+from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.log import catalog, chain, changes
 from neotoma_core.store.log.past import Past
 from neotoma_core.store.write.edits import touched_by_moves
@@ -23,15 +24,18 @@ def undo(writer: Writer, given: object) -> None:
     numbers = sorted({ids.number_of(one, "chg") for one in several}, reverse=True)
     if not numbers:
         raise NeotomaError("There is no change to undo.", code="no_change", fix="`neotoma changes` lists them.")
-    touched, moved = set[str](), set[str]()
+    touched, moved, schemas = set[str](), set[str](), dict[str, Schema | None]()
     for number in numbers:
-        _undo_one(writer, number, touched, moved)
+        _check_undoable(writer, number)
+        flipped = _retract(writer, number, touched, moved)
+        schemas |= _schemas_left(writer.db, number, flipped, schemas)
+    _log_schemas(writer, schemas)
     writer.adopt_schemas()
     entities = {*touched_by_moves(writer, touched, referrers=False), *touched_by_moves(writer, moved, referrers=True)}
     writer.reduce_again(sorted(entities))
 
 
-def _undo_one(writer: Writer, number: int, touched: set[str], moved: set[str]) -> None:
+def _check_undoable(writer: Writer, number: int) -> None:
     db, name = writer.db, ids.change_id(number)
     row = db.execute(
         "select kind, actor, undone from changes where id = ? and id < ?", (number, writer.number)
@@ -51,24 +55,35 @@ def _undo_one(writer: Writer, number: int, touched: set[str], moved: set[str]) -
         by = ids.change_id(db.value("select max(change) from undos where target = ?", (number,)))
         fix = f"To bring it back, undo {by}."
         raise NeotomaError(f"{name} is already undone.", code="already_undone", fix=fix, change_id=name, undone_by=by)
-    before = Past(db)
-    in_force = {name: catalog.in_force(db, name) for name in db.column("select distinct type from schemas")}
+
+
+def _retract(writer: Writer, number: int, touched: set[str], moved: set[str]) -> set[int]:
+    """Log an undo, note the entities that it bears on, and return the changes that go or come back."""
+    db, before = writer.db, Past(writer.db)
     writer.add(Undo(change=number))
     writer.flush()
     flipped = writer.projector.note_undos()
-    moves = [move for move in before.moves if move.change not in flipped]
+    moves = [move for move in reversed(before.moves) if move.change not in flipped]
     for change in sorted(flipped):
-        is_back = not db.value("select undone from changes where id = ?", (change,))
+        is_back = change in before.gone
         for entry in (logged.typed for logged in chain.entries(db, *changes.span(db, change))):
-            if isinstance(entry, SchemaChange):
-                _check_schema(db, number, entry, in_force, is_back)
-            elif isinstance(entry, Transfer):
-                _check_move(db, number, entry, moves)
-                moved |= entry.refers_to()
-            elif isinstance(entry, Statement) and moves and not is_back:
-                _check_entry(db, number, entry, moves)
-            if isinstance(entry, Statement) or not entry.erased:
-                touched |= entry.refers_to()
+            touched |= entry.refers_to()
+            for move in moves:
+                if move.seq > entry.seq and _depends(writer, before, move, entry, is_back):
+                    _blocked(db, number, move.change)
+    moved.update(*db.execute(f"select origin, target from moves where change in {IN_LIST}", (listed(flipped),)))
+    return flipped
+
+
+def _depends(writer: Writer, past: Past, move: Move, entry: Kind, is_back: bool) -> bool:
+    """Tell whether a later merge or split stands in the way of an entry's going, or of its coming back."""
+
+    def restated() -> bool:
+        name_field = writer.entities.known(move.target).lens.name_field
+        said = past.written_to([move.target])
+        return any(one.change == move.change and one.fields.keys() != {name_field} for one in said)
+
+    return entry.is_needed_by(move, is_back, restated) and (is_back or past.stood_at(entry.in_change, move.change))
 
 
 def _blocked(db: Database, number: int, blocker: int) -> NoReturn:
@@ -77,35 +92,60 @@ def _blocked(db: Database, number: int, blocker: int) -> NoReturn:
     raise NeotomaError(cause, code="undo_blocked", fix=f"Undo {by} first.", change_id=name, blocker=by, summary=summary)
 
 
-def _check_schema(db: Database, number: int, entry: SchemaChange, in_force: dict[str, Json], is_back: bool) -> None:
-    """A schema version goes only while it is the last, and comes back only onto the version that it was made from."""
-    name = entry.schema["name"]
-    seq = in_force[name]
-    holder = db.value("select change from schemas where seq = ?", (seq,))
-    if not is_back:
-        if holder != entry.in_change and not db.value("select undone from changes where id = ?", (holder,)):
-            _blocked(db, number, holder)
-        return
-    base = entry.base
-    if seq != base and (seq or 0) > (base or 0):
-        _blocked(db, number, holder)
-    if seq != base:
-        missing = ids.change_id(db.value("select change from schemas where seq = ?", (base,)))
-        cause = f"{ids.change_id(entry.in_change)} builds on {missing}, which is undone. Bring that back first."
-        raise NeotomaError(cause, code="base_undone", change_id=ids.change_id(entry.in_change), base=missing)
-    in_force[name] = entry.seq
+def _schemas_left(
+    db: Database, number: int, flipped: set[int], earlier: dict[str, Schema | None]
+) -> dict[str, Schema | None]:
+    """Return the schemas of the types that some changes altered, as the edits that still stand make them."""
+    names = db.column(f"select distinct type from schemas where change in {IN_LIST} order by 1", (listed(flipped),))
+    left = {name: _replayed(db, number, flipped, catalog.edits(db, name)) for name in names}
+    every = {**catalog.current(db).schemas, **earlier, **left} if left else {}
+    for name, schema in left.items():
+        for other in (one for one in every.values() if one and one.name != name):
+            if not _go_together(name, schema, other):
+                edits = (edit for edit in catalog.edits(db, other.name) if not edit.undone)
+                _blocked(db, number, next(edit.change for edit in edits if not _go_together(name, schema, edit.after)))
+    return left
 
 
-def _check_move(db: Database, number: int, entry: Transfer, moves: list[Move]) -> None:
-    for move in reversed(moves):
-        if move.seq > entry.seq and entry.refers_to() & {move.origin, move.target}:
-            _blocked(db, number, move.change)
+def _go_together(name: str, schema: Schema | None, other: Schema) -> bool:
+    """Tell whether another type neither refers to a type that is left without a schema, nor shares a name with it."""
+    if schema is None:
+        return not any(name in field.targets for field in other.fields.values())
+    return not {name, *schema.aliases} & {other.name, *other.aliases}
 
 
-def _check_entry(db: Database, number: int, entry: Statement, moves: list[Move]) -> None:
-    """A merge or split builds on the entry that started one of its entities, and a split on those that it moved."""
-    started = entry.entity if entry.payload.get("match") in ("new", "named by a ref") else None
-    for move in reversed(moves):
-        is_involved = move.seq > entry.seq and (started in (move.origin, move.target) or entry.seq in move.observations)
-        if is_involved and entry.in_change not in Past(db, move.change).gone:
-            _blocked(db, number, move.change)
+def _replayed(db: Database, number: int, flipped: set[int], edits: list[catalog.Edit]) -> Schema | None:
+    """Return what a type's standing edits make of it, or refuse if one of them no longer applies."""
+    schema = None
+    for place, edit in enumerate(edits):
+        if edit.undone:
+            continue
+        if result := rebased(edit.before, edit.after, schema):
+            schema = result
+            continue
+        if edit.change not in flipped:
+            _blocked(db, number, edit.change)
+        # The edit is coming back. It lacks an undone one, or clashes with one that came back while it was away.
+        earlier = edits[:place][::-1]
+        for base in (one for one in earlier if one.undone):
+            if rebased(edit.before, edit.after, rebased(base.before, base.after, schema)):
+                _base_undone(edit.change, base.change)
+        for rival in (one for one in earlier if not one.undone and rebased(edit.before, edit.after, one.before)):
+            _blocked(db, number, rival.change)
+        _base_undone(edit.change, next((one for one in earlier if one.undone), earlier[0]).change)
+    return schema
+
+
+def _base_undone(change: int, base: int) -> NoReturn:
+    name, missing = ids.change_id(change), ids.change_id(base)
+    cause = f"{name} builds on {missing}, which is undone. Bring that back first."
+    raise NeotomaError(cause, code="base_undone", change_id=name, base=missing)
+
+
+def _log_schemas(writer: Writer, schemas: dict[str, Schema | None]) -> None:
+    """Log a version wherever the last one that stands is not what the standing edits make, as a revert would."""
+    db = writer.db
+    for name, schema in schemas.items():
+        if schema and schema.model_dump_json() != catalog.current(db).schemas[name].model_dump_json():
+            reason = changes.summary(db, writer.number)
+            writer.add(SchemaChange(schema=schema.as_data(), base=catalog.in_force(db, name), reason=reason))

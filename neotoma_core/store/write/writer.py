@@ -17,12 +17,14 @@ from neotoma_core.model.reducer import commutes
 from neotoma_core.model.schema.lens import Catalog, Reading
 from neotoma_core.model.snapshot import differences
 from neotoma_core.model.values.text import Json
-from neotoma_core.store.file.database import Database
+from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.log import catalog, chain
+from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.projector import BATCH, Projector
 
 _BATCH_BYTES = 4_000_000
+_CLOCK_SLACK = 5 * 60 * 10**6
 SHORT_HISTORY = 64
 """A late observation puts a history up to this long in order at once. A longer one waits for a timeline's read."""
 
@@ -49,13 +51,15 @@ class Writer:
         self._log = chain.Appender(db)
         self.number = self._log.change
         self.id = ids.change_id(self.number)
-        # Later than the change before, even if the clock stood still or was set back.
-        self.recorded_at = max(clock.now(), (db.value("select max(recorded_at) from changes") or 0) + 1)
+        self.recorded_at, misdated = _time_of_write(db)
         self.projector = Projector(db, catalog.current(db))
         self.entities = self.projector.entities
         self._unsettled: set[int] = set()
         self._flushed = self._log.seq
         self.add(Header(kind=kind, actor=author.actor, recorded_at=self.recorded_at, zone=author.zone.key, **header))
+        if misdated:
+            self.reduce_again(_written_since(db, misdated))
+            self.flush(forget=True)
 
     @property
     def catalog(self) -> Catalog:
@@ -122,6 +126,35 @@ class Writer:
         if self._unsettled:
             self.reduce_again(sorted(self._unsettled))
             self._unsettled.clear()
+
+
+def _time_of_write(db: Database) -> tuple[int, int | None]:
+    """Return the time of a new change, and the position of the first change that a clock running ahead misdated.
+
+    Where changes lie in the future, either their clock was ahead or this one is behind. Theirs was ahead if it jumped
+    well past now, and they all fit into the time since the change before them. Otherwise time goes on from the last.
+    """
+    now, last = clock.now(), db.value("select max(recorded_at) from changes") or 0
+    if last < now:
+        return now, None
+    ahead = "select recorded_at, seq from changes where recorded_at >= ? order by recorded_at limit 1"
+    first, seq = db.execute(ahead, (now,)).fetchone()
+    previous = db.value("select max(recorded_at) from changes where recorded_at < ?", (now,))
+    if previous is not None and first - now > _CLOCK_SLACK and last - first + 1 < now - previous:
+        return now, seq
+    return last + 1, None
+
+
+def _written_since(db: Database, seq: int) -> list[int]:
+    """Return the entities that hold an entry from a position on, or keep a name by one."""
+    past = Past(db)
+    written = db.column(
+        "select id from entities where n in (select entity from entries where seq > ?1"
+        " union select target from mentions where seq > ?1) union select target from moves where seq > ?1",
+        (seq,),
+    )
+    members = {member for entity_id in written for member in past.family(entity_id)}
+    return db.column(f"select n from entities where id in {IN_LIST} order by n", (listed(members),))
 
 
 @contextmanager
