@@ -48,6 +48,16 @@ _TYPES = {
     "json": "nested data",
 }
 
+REMNANTS = {
+    "file": "the stored copy of",
+    "file_details": "the name or the columns of the file",
+    "schema": "the schema of",
+    "suggestion": "the suggestion, prompt or decision in",
+    "undone": "the undone change",
+    "change": "the label or the receipt of",
+}
+"""The places in which a name can stay after an erase."""
+
 
 def short(text: str, length: int = 80) -> str:
     """Return the start of a text, on one line."""

@@ -51,6 +51,7 @@ from neotoma_core.store import (
     edits,
     erasing,
     imports,
+    jsonl,
     open_store,
     provenance,
     queries,
@@ -472,6 +473,11 @@ class Memory:
         with self._session.reading() as reader:
             return files.export(reader, config.checked_path(path), format)
 
+    def check_export(self) -> None:
+        """Refuse, as `export` would, if the log is too damaged to be exported."""
+        with self._db.transaction():
+            jsonl.refuse_if_damaged(self._db)
+
     def backup(self, path: str | os.PathLike[str]) -> Written:
         """Copy the store to a new file. Others may write meanwhile."""
         backups.back_up(self._db, target := config.checked_path(path))
@@ -481,15 +487,26 @@ class Memory:
         """Make today's backup beside the store, unless it exists or the owner has switched that off."""
         return backups.keep_daily(self._db, self._today(None)) if self.settings.get().daily_backups else None
 
-    def preview_erase(self, entity_id: str) -> ErasePreview:
-        """Show what `erase` would remove, and which other entities would still mention the entity."""
-        return erasing.preview(self._session, entity_id, len(backups.automatic(self.path)))
+    def automatic_backups(self) -> list[Path]:
+        """List the backups that Neotoma made beside the store by itself."""
+        return backups.automatic(self.path)
 
-    def erase(self, entity_id: str, *, delete_backups: bool = False) -> Receipt:
-        """Remove an entity from the log, its sources and every index. This alone cannot be undone."""
-        receipt = erasing.erase(self._session, entity_id)
-        for file in backups.automatic(self.path) if delete_backups else ():
-            file.unlink(missing_ok=True)
+    def delete_automatic_backups(self) -> None:
+        """Delete the backups that Neotoma made by itself, as they may hold what has been erased."""
+        self._session.author.must_own("delete backups")
+        backups.delete_automatic(self.path)
+
+    def preview_erase(self, entity_id: str | Iterable[str], *, delete_messages: bool = False) -> ErasePreview:
+        """Show what `erase` would remove, and every place in which the entity's name would stay."""
+        return erasing.preview(self._session, entity_id, delete_messages, len(self.automatic_backups()))
+
+    def erase(
+        self, entity_id: str | Iterable[str], *, delete_backups: bool = False, delete_messages: bool = False
+    ) -> Receipt:
+        """Remove an entity, or several messages, from the log, its sources and every index. This cannot be undone."""
+        receipt = erasing.erase(self._session, entity_id, delete_messages)
+        if delete_backups:
+            self.delete_automatic_backups()
         return receipt
 
     # Checking

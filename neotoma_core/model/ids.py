@@ -25,6 +25,11 @@ def is_entity_id(text: str) -> bool:
     return _ENTITY_ID.fullmatch(text) is not None
 
 
+def entity_ids_in(text: str) -> list[str]:
+    """Return the entities' ids that stand in a text."""
+    return _ENTITY_ID.findall(text)
+
+
 def suggestion_id(*subject: str) -> str:
     """Return the id of the one suggestion about a subject."""
     return "sug_" + hashlib.sha256("\n".join(subject).encode()).hexdigest()[:12]

@@ -2,29 +2,47 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
+from copy import copy
+from enum import Enum
 from hashlib import sha256
+from typing import NamedTuple, Self
 
 from neotoma_core.model.history import Refs
 from neotoma_core.model.identity import Marks
-from neotoma_core.model.schema.lens import Lens, ref_text
-from neotoma_core.model.values.text import Json, as_text, fold, quoted, slug, stands_in, unaccented
+from neotoma_core.model.ids import entity_ids_in
+from neotoma_core.model.schema.lens import Lens, LensField, ref_text
+from neotoma_core.model.spellings import Spellings, texts_in, words
+from neotoma_core.model.values.text import Json, as_text, fold, quoted, stands_in
 from neotoma_core.model.values.types import elements, text_key
 
 ERASED = "[erased]"
-_SHORTEST_PHONE, _PHONE_ENDING = 7, 8
-_PHONE_GAP = r"[\s()./\u2010-\u2015-]{0,3}"
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+|\d+", unaccented(slug(text)))
+class Share(Enum):
+    """How many of the records of a change or a file are about an entity, or refer to it."""
+
+    NONE = 0
+    SOME = 1
+    ALL = 2
 
 
-def _phone_pattern(phones: Iterable[str]) -> re.Pattern[str] | None:
-    """Return what finds some phone numbers in text, however they are spaced and whatever prefix they have."""
-    numbers = {re.sub(r"\D", "", re.split(r"[a-z#]", phone.lower())[0]) for phone in phones}
-    endings = sorted(number[-_PHONE_ENDING:] for number in numbers if len(number) >= _SHORTEST_PHONE)
-    spellings = "|".join(map(_PHONE_GAP.join, endings))
-    return re.compile(rf"(?:{spellings})(?!\d)") if endings else None
+class Known(NamedTuple):
+    """What an entity is known by. `shared` are those of its `names` and keys that another of its type has too.
+
+    `kin` gives the names and keys of each other entity that it was ever merged with or split from.
+    """
+
+    type: str
+    ids: Collection[str]
+    names: Collection[str] = ()
+    shared: Collection[str] = ()
+    phones: Collection[str] = ()
+    kin: Mapping[str, Iterable[str]] = {}
+
+
+def erased_key(key: str) -> str:
+    """Return what stands for an idempotency key that named an erased entity, so that a retry is still recognised."""
+    return key if key.startswith(ERASED) else f"{ERASED} {sha256(key.encode()).hexdigest()[:32]}"
 
 
 def _key_of(name: str, fields: Mapping[str, Json], lens: Lens) -> str | None:
@@ -42,50 +60,71 @@ def has_sender(fields: Mapping[str, Json], lens: Lens) -> bool:
 
 
 class Redactor:
-    """Takes an entity, known by its ids and by the names and keys that it had, out of other entries.
+    """Takes an entity out of other entries.
 
-    `kin` gives the names and keys of each other entity that it was ever merged with or split from, `lenses` the lens
-    of every entity, and `bound` the refs that bindings add to the entry at each position.
+    An id, an address, a phone number or a full name that no other entity has is the entity's wherever it stands. A name
+    of one word, or a namesake's, is taken as the entity's only in the labels of a change or a file that is about it.
+    `lenses` gives the lens of every entity, and `bound` the refs that bindings add to the entry at each position.
     """
 
-    def __init__(
-        self,
-        entity_type: str,
-        ids: Collection[str],
-        names: Iterable[str],
-        kin: Mapping[str, Iterable[str]],
-        phones: Iterable[str],
-        lenses: Mapping[str, Lens],
-        bound: Mapping[int, Refs],
-    ) -> None:
-        self._type, self._ids, self.names = entity_type, set(ids), sorted(set(map(fold, names)) - {""})
-        self._keys = set(map(text_key, self.names))
-        self._kin = {member: set(map(text_key, theirs)) for member, theirs in kin.items()}
-        self._phones, self._lenses, self._bound = _phone_pattern(phones), lenses, bound
-        self._spellings = [words for words in map(_words, self.names) if words]
+    def __init__(self, known: Known, lenses: Mapping[str, Lens], bound: Mapping[int, Refs]) -> None:
+        self._type, self._ids, self._lenses, self._bound = known.type, set(known.ids), lenses, bound
+        self._names = sorted(set(map(fold, known.names)) - {""})
+        self._own = sorted(set(self._names) - set(map(fold, known.shared)))
+        self._keys, self._own_keys = set(map(text_key, self._names)), set(map(text_key, self._own))
+        self._kin = {member: set(map(text_key, theirs)) for member, theirs in known.kin.items()}
+        self._certain = Spellings([name for name in self._own if " " in name or "@" in name], known.phones)
+        self._possible = Spellings(self._names, known.phones)
+        self._share = Share.NONE
+
+    def within(self, share: Share) -> Self:
+        """Return the redactor for the entries of a change or a file in which the entity has some share."""
+        other = copy(self)
+        other._share = share
+        return other
+
+    def may_mention(self, value: Json) -> bool:
+        """Tell whether some JSON holds any of the entity's names, keys or phone numbers, whoever is meant."""
+        return self._possible.stand_in(value)
+
+    def holds_id(self, value: Json) -> bool:
+        """Tell whether some JSON holds one of the entity's ids."""
+        return not self._ids.isdisjoint(entity_ids_in(" ".join(texts_in(value))))
 
     def mentions(self, value: Json) -> bool:
-        """Tell whether some JSON holds one of the entity's ids, names, keys or phone numbers."""
-        if isinstance(value, dict | list):
-            return any(map(self.mentions, [*value, *value.values()] if isinstance(value, dict) else value))
-        text = as_text(value)
-        if self._phones and self._phones.search(text):
-            return True
-        return any(one in text for one in self._ids) or any(stands_in(name, text) for name in self.names)
+        """Tell whether some JSON holds what can only stand for the entity."""
+        return self.holds_id(value) or self._certain.stand_in(value)
 
-    def _labels(self, text: str) -> bool:
-        """Tell whether a label names the entity, also as `ruiz_ana.vcf` or `AnaRuiz2` do, or as a title cuts a name."""
-        words = set(_words(text))
-        is_spelt = any(words.issuperset(name) or "".join(name) in words for name in self._spellings)
-        return is_spelt or self.mentions(text) or any(quoted(name) in fold(text) for name in self.names)
+    def labels(self, text: str) -> bool:
+        """Tell whether a label, such as a file's name or a title, names the entity."""
+        if self.mentions(text) or any(quoted(name) in fold(text) for name in self._own):
+            return True
+        if self._share is Share.NONE:
+            return False
+        said = words(text)
+        for name in filter(None, map(words, self._names)):
+            is_in = set(said).issuperset(name) or "".join(name) in said
+            if is_in and (self._share is Share.ALL or len(name) > 1 or _is_used_as_name(name[0], text)):
+                return True
+        return False
 
     def all_or_nothing(self, payload: dict[str, Json]) -> dict[str, Json]:
         """Return a payload as it is or, if it mentions the entity anywhere, only that it was erased."""
         return {"erased": True} if self.mentions(payload) else payload
 
     def masked(self, payload: dict[str, Json], *parts: str) -> dict[str, Json]:
-        """Return a payload in which those of some text parts that name the entity are blanked."""
-        return payload | {part: ERASED for part in parts if self._labels(payload.get(part) or "")}
+        """Return a payload in which the labels that name the entity are blanked, at any depth of some parts."""
+        return payload | {part: self._blanked(payload[part]) for part in parts if part in payload}
+
+    def _blanked(self, value: Json) -> Json:
+        if isinstance(value, list):
+            return list(map(self._blanked, value))
+        if isinstance(value, dict):
+            return {
+                f"{ERASED} {place}" if self.labels(key) else key: self._blanked(part)
+                for place, (key, part) in enumerate(value.items(), 1)
+            }
+        return ERASED if isinstance(value, str) and self.labels(value) else value
 
     def of_outcome(self, outcome: dict[str, Json]) -> dict[str, Json]:
         """Return one entity's part of a receipt without this entity's names."""
@@ -93,21 +132,32 @@ class Redactor:
             return {key: outcome[key] for key in ("id", "type", "observation_id")} | {"name": ERASED}
         if outcome["id"] in self._kin and self._means(outcome["name"], outcome["id"]):
             outcome = outcome | {"name": ERASED}
-        if self.mentions(outcome.get("reasons", {})):
+        if any(map(self.labels, outcome.get("reasons", {}).values())):
             outcome = outcome | {"reasons": dict.fromkeys(outcome["reasons"], ERASED)}
         near = [one for one in outcome.get("near", ()) if one["id"] not in self._ids]
         return outcome | {"near": near} if "near" in outcome else outcome
+
+    def is_proposed(self, proposal: Mapping[str, Json]) -> bool:
+        """Tell whether a proposal gives the entity by name, as its subject or as the target of a ref."""
+        subjects = proposal.get("entities", [])
+        if proposal.get("entity_type") == self._type and self.spells(subjects):
+            return True
+        fields = (self._lenses[one].field(proposal.get("field") or "") for one in subjects if one in self._lenses)
+        return any(map(self._may_refer, fields)) and self.spells(proposal.get("value"))
+
+    def _may_refer(self, field: LensField | None) -> bool:
+        return bool(field and field.type == "ref" and self._type in (field.definition.targets or [self._type]))
 
     def _means(self, text: str, target: str) -> bool:
         """Tell whether a resolved text stands for the entity, even if a merge then led it to another."""
         return target in self._ids or (target in self._kin and text_key(text) in self._keys - self._kin[target])
 
-    def _spells(self, given: Json) -> bool:
-        """Tell whether an unresolved ref is one of the entity's names, or holds one of its addresses."""
-        if isinstance(given, dict):
-            return any(map(self._spells, given.values()))
+    def spells(self, given: Json) -> bool:
+        """Tell whether an unresolved ref is a name that only this entity has, or holds one of its addresses."""
+        if isinstance(given, dict | list):
+            return any(map(self.spells, given.values() if isinstance(given, dict) else given))
         text = as_text(given)
-        return text_key(text) in self._keys or any("@" in name and stands_in(name, text) for name in self.names)
+        return text_key(text) in self._own_keys or any("@" in name and stands_in(name, text) for name in self._own)
 
     def without_refs(self, payload: dict[str, Json], seq: int, *, keep_empty: bool) -> dict[str, Json]:
         """Return another entity's entry without its refs to this one: resolved, bound later, or neither."""
@@ -116,15 +166,10 @@ class Redactor:
         refs = {key: dict(texts) for key, texts in payload.get("refs", {}).items()}
         is_changed = False
         for key in dict.fromkeys((*refs, *fields)):
-            field, texts = lens.field(key), refs.get(key, {})
-            may_name = (
-                field
-                and field.type == "ref"
-                and (self._type in field.definition.targets or not field.definition.targets)
-            )
+            may_name, texts = self._may_refer(lens.field(key)), refs.get(key, {})
             resolved, given = {**texts, **bound.get(key, {})}, elements(fields.get(key))
             gone = {text for text, target in resolved.items() if self._means(text, target)}
-            loose = [one for one in given if may_name and ref_text(one) not in resolved and self._spells(one)]
+            loose = [one for one in given if may_name and ref_text(one) not in resolved and self.spells(one)]
             if gone or loose:
                 is_changed = True
                 refs[key] = {text: target for text, target in texts.items() if text not in gone}
@@ -134,7 +179,7 @@ class Redactor:
                     del fields[key]
         if self._type == "contact" and (speaker := speaker_key(fields, lens)):
             had_sender = has_sender(payload["fields"], lens)
-            if not has_sender(fields, lens) and (had_sender or self._spells(fields[speaker])):
+            if not has_sender(fields, lens) and (had_sender or self.spells(fields[speaker])):
                 is_changed = True
                 del fields[speaker]
                 typed.pop(speaker, None)
@@ -145,6 +190,15 @@ class Redactor:
         if not (keep_empty or parts["fields"] or parts["refs"]):
             return emptied(payload, lens.type)
         return rest | {key: part for key, part in parts.items() if part}
+
+
+def _is_used_as_name(word: str, label: str) -> bool:
+    """Tell whether a word has its capital and no number beside it: `Chat with May`, but not `Contacts May 2025`."""
+    tokens = ["", *re.findall(r"[^\W\d_]+|\d+", label), ""]
+    return any(
+        words(token) == [word] and not (token.islower() or before.isdigit() or after.isdigit())
+        for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False)
+    )
 
 
 def emptied(payload: dict[str, Json], entity_type: str) -> dict[str, Json]:
@@ -159,7 +213,7 @@ def fingerprint(salt: str, field: str, mark: str) -> str:
 
 def is_erased(tombstone: dict[str, Json], marks: Marks, lens: Lens) -> bool:
     """Tell whether a record is about an erased entity: by a key, or by its name if nothing else disagrees."""
-    known: dict[str, list[str]] = tombstone["marks"]
+    known: Mapping[str, Collection[str]] = tombstone["marks"]
     agree = {
         field: any(fingerprint(tombstone["salt"], field, mark) in known[field] for mark in marks[field])
         for field in marks.keys() & known.keys()

@@ -33,6 +33,7 @@ from neotoma_core.results.imports import Overwrite as Overwrite
 from neotoma_core.results.imports import Problem as Problem
 from neotoma_core.results.ownership import ErasePreview as ErasePreview
 from neotoma_core.results.ownership import Format as Format
+from neotoma_core.results.ownership import Remnant as Remnant
 from neotoma_core.results.ownership import Written as Written
 from neotoma_core.results.provenance import Attribution as Attribution
 from neotoma_core.results.provenance import Element as Element

@@ -2,14 +2,24 @@
 
 from typing import Literal, TypeAlias
 
+from pydantic import Field
+
 from neotoma_core.results.base import Result
 from neotoma_core.results.entities import Mention
 
 Format: TypeAlias = Literal["jsonl", "markdown", "csv"]
 
 
+class Remnant(Result):
+    """A place, other than an entity, in which a name stays after an erase. `id` is a source's, a change's or a type."""
+
+    kind: Literal["file", "file_details", "schema", "suggestion", "undone", "change"]
+    id: str
+    name: str
+
+
 class ErasePreview(Result):
-    """What an erase would remove. `mentioned_by` lists the entities whose own text would still name the entity."""
+    """What an erase would remove. `mentioned_by` and `remnants` list all that would still hold the name."""
 
     entity: Mention
     entries: int
@@ -20,6 +30,10 @@ class ErasePreview(Result):
     referrers_total: int
     mentioned_by: list[Mention]
     mentioned_by_total: int
+    messages: list[str] = Field(default_factory=list)
+    """The ids of the messages that the entity wrote. Their text stays, unless they are erased too."""
+    remnants: list[Remnant] = Field(default_factory=list)
+    remnants_total: int = 0
     backups: int
     """How many automatic backups there are, which may hold the entity."""
 

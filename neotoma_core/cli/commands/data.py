@@ -1,5 +1,6 @@
 """Commands that take the data out, copy it, or remove it for good."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -44,21 +45,28 @@ def erase(
     entity: Entity,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
     delete_backups: Annotated[bool, typer.Option("--delete-backups", help="Delete the automatic backups too.")] = False,
+    delete_messages: Annotated[
+        bool, typer.Option("--delete-messages", help="Erase the messages that the contact wrote too.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would go, and change nothing.")] = False,
 ) -> None:
     """Remove an entity and its history for good; this cannot be undone."""
 
     def run(memory: "Memory") -> "Receipt":
-        preview = memory.preview_erase(entity)
-        for line in data.consequences(preview):
+        preview = memory.preview_erase(entity, delete_messages=delete_messages)
+        for line in data.consequences(preview, delete_messages):
             terminal.note(line)
         if not (yes or terminal.agrees("Erase it for good?")):
             raise NeotomaError("Nothing was erased. To go ahead, answer yes at a terminal, or pass --yes.")
         asks = preview.backups and not (yes or delete_backups)
         also = terminal.agrees("Delete the automatic backups too?") if asks else delete_backups
-        return memory.erase(preview.entity.id, delete_backups=also)
+        return memory.erase(preview.entity.id, delete_backups=also, delete_messages=delete_messages)
 
     if dry_run:
-        answer(ctx, lambda memory: memory.preview_erase(entity), data.erase_preview)
+        answer(
+            ctx,
+            lambda memory: memory.preview_erase(entity, delete_messages=delete_messages),
+            partial(data.erase_preview, with_messages=delete_messages),
+        )
     else:
         answer(ctx, run, writes.receipt)

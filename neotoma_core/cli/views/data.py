@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from neotoma_core.cli import terminal
 from neotoma_core.model.values.text import counted, quoted
+from neotoma_core.wording import REMNANTS
 
 if TYPE_CHECKING:
     from neotoma_core.results import ErasePreview, Written
@@ -18,11 +19,14 @@ def written(result: Written, wording: Wording) -> None:
     terminal.line(f"Wrote {result.path}: {counted(result.files, 'file')}, {counted(result.size, 'byte')}.")
 
 
-def consequences(preview: ErasePreview) -> Iterator[str]:
+def consequences(preview: ErasePreview, with_messages: bool) -> Iterator[str]:
     """Yield what an erase would remove and leave, a line each."""
     entity = preview.entity
     yield f"Erasing the {entity.type} {quoted(entity.name)} ({entity.id}) removes:"
     yield f"- {counted(preview.entries, 'log entry', 'log entries')} about it"
+    messages = counted(len(preview.messages), "message")
+    if preview.messages and with_messages:
+        yield f"- {messages} that it wrote"
     if preview.referrers_total:
         yield f"- its name from {counted(preview.referrers_total, 'other entity', 'other entities')}"
     if preview.suggestions:
@@ -34,12 +38,19 @@ def consequences(preview: ErasePreview) -> Iterator[str]:
         yield from (f"- {one.id} {one.type} {quoted(one.name)}" for one in preview.mentioned_by)
         if rest := preview.mentioned_by_total - len(preview.mentioned_by):
             yield f"- and {rest:,} more"
+    if preview.remnants:
+        yield f"Its name also stays in {counted(preview.remnants_total, 'other place')}:"
+        yield from (f"- {REMNANTS[one.kind]} {quoted(one.name)} ({one.id})" for one in preview.remnants)
+        if rest := preview.remnants_total - len(preview.remnants):
+            yield f"- and {rest:,} more"
+    if preview.messages and not with_messages:
+        yield f"The text of {messages} that it wrote stays, unless you pass --delete-messages."
     if preview.backups:
         yield f"It may be in {counted(preview.backups, 'automatic backup')}, which --delete-backups deletes."
     yield "Exports and backups that you made yourself keep it."
 
 
-def erase_preview(preview: ErasePreview, wording: Wording) -> None:
+def erase_preview(preview: ErasePreview, wording: Wording, with_messages: bool) -> None:
     """Print what an erase would do."""
-    for line in consequences(preview):
+    for line in consequences(preview, with_messages):
         terminal.line(line)

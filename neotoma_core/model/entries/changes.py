@@ -1,7 +1,7 @@
 """Entries about the log itself: changes, their files and receipts, undos and erasures."""
 
 from neotoma_core.model.entries.kind import Context, Kind, Payload, Rows
-from neotoma_core.model.redaction import ERASED, Redactor
+from neotoma_core.model.redaction import ERASED, Redactor, erased_key
 from neotoma_core.model.values.text import Json, counted
 
 
@@ -29,7 +29,8 @@ class Header(Kind, name="change"):
         return f"Stored {counted(self.records, 'record')}" if self.records > 1 else ""
 
     def redact(self, redactor: Redactor) -> Payload:
-        return redactor.masked(self.payload, "name", "key")
+        key = {"key": erased_key(self.key)} if self.key and redactor.labels(self.key) else {}
+        return redactor.masked(self.payload, "name") | key
 
 
 class Source(Kind, name="source"):
@@ -50,7 +51,7 @@ class Source(Kind, name="source"):
         return {"sources": (self.seq, self.in_change, self.hash, self.type)}
 
     def redact(self, redactor: Redactor) -> Payload:
-        return redactor.masked(self.payload, "name")
+        return redactor.masked(self.payload, "name", "account", "columns", "choices")
 
 
 class Withheld(Kind, name="withheld"):
@@ -68,7 +69,8 @@ class KeptReceipt(Kind, name="receipt"):
     entities: list[Payload]
 
     def redact(self, redactor: Redactor) -> Payload:
-        summary = ERASED if redactor.mentions(self.summary) else self.summary
+        is_its_own = len(self.entities) == 1 and redactor.holds_id(self.entities[0]["id"])
+        summary = ERASED if is_its_own or redactor.labels(self.summary) else self.summary
         return self.payload | {"summary": summary, "entities": list(map(redactor.of_outcome, self.entities))}
 
 

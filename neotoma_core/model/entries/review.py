@@ -22,7 +22,26 @@ class SchemaChange(Kind, name="schema"):
         return f"Changed the schema of {self.schema['name']}"
 
     def redact(self, redactor: Redactor) -> Payload:
-        return redactor.masked(self.payload, "reason")
+        schema = redactor.masked(self.schema, "description")
+        if "fields" in schema:
+            schema["fields"] = {name: _without_name(field, redactor) for name, field in schema["fields"].items()}
+        return redactor.masked(self.payload, "reason") | {"schema": schema}
+
+
+def _without_name(field: Payload, redactor: Redactor) -> Payload:
+    """Return a field's definition without the choices that name an entity. With none left, it holds text."""
+    field = redactor.masked(field, "description")
+    if redactor.mentions(field.get("default")):
+        del field["default"]
+    if not redactor.mentions([field.get("choices"), field.get("synonyms")]):
+        return field
+    choices = [one for one in field["choices"] if not redactor.mentions(one)]
+    synonyms = {
+        choice: [one for one in others if not redactor.mentions(one)]
+        for choice, others in field.get("synonyms", {}).items()
+        if choice in choices
+    }
+    return field | {"type": "choice" if choices else "text", "choices": choices, "synonyms": synonyms}
 
 
 class Suggestion(Kind, name="suggestion"):
@@ -42,7 +61,10 @@ class Suggestion(Kind, name="suggestion"):
         return f"Filed {counted(count, 'suggestion')}" + (f" about {quoted(about)}" if about and count == 1 else "")
 
     def redact(self, redactor: Redactor) -> Payload:
-        return redactor.all_or_nothing(self.payload)
+        if redactor.is_proposed(self.proposal):
+            return {"erased": True}
+        reason = {"proposal": redactor.masked(dict(self.proposal), "reason")} if self.proposal else {}
+        return redactor.all_or_nothing(self.payload | reason)
 
 
 class Consultation(Kind, name="consultation"):
@@ -55,7 +77,9 @@ class Consultation(Kind, name="consultation"):
     reply: str
     cut_off: bool
     entities: list[str]
-    redact = Suggestion.redact
+
+    def redact(self, redactor: Redactor) -> Payload:
+        return redactor.all_or_nothing(self.payload)
 
     def describe(self, context: Context) -> str:
         return f"Filed {counted(context.how_many(Suggestion), 'suggestion')}"
@@ -80,6 +104,6 @@ class Decision(Kind, name="decision"):
         return f"{verdict} {counted(count, 'suggestion')}" if count > 1 else f"{verdict}: {self.title}"
 
     def redact(self, redactor: Redactor) -> Payload:
-        new = redactor.masked(self.payload, "title", "reason")
+        new = redactor.masked(self.payload, "title", "reason", "field")
         # The reason for a verdict on the entity is about it, whether or not it names it.
         return new | {"reason": ERASED} if self.reason and new["title"] != self.title else new

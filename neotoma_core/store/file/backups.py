@@ -47,6 +47,16 @@ def automatic(path: Path) -> list[Path]:
     return sorted(file for file in found if _AUTOMATIC.fullmatch(file.name.removeprefix(path.name)))
 
 
+def delete_automatic(path: Path) -> None:
+    """Delete the backups that Neotoma made of a store by itself."""
+    for file in automatic(path):
+        try:
+            for suffix in ("-wal", "-shm", ""):
+                Path(f"{file}{suffix}").unlink(missing_ok=True)
+        except OSError as error:
+            raise NeotomaError(f"{file} cannot be deleted: {error.strerror}. Delete it yourself.") from None
+
+
 def keep_daily(db: Database, today: date) -> Path | None:
     """Make today's backup unless there is one or nothing to keep, and if the log is sound drop the oldest."""
     target = db.path.with_name(f"{db.path.name}.daily-{today}.backup")

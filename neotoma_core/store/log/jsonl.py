@@ -28,10 +28,15 @@ def is_export(stream: BinaryIO) -> bool:
     return stream.read(64).removeprefix(b"\xef\xbb\xbf").startswith(SIGNATURE)
 
 
-def lines(db: Database) -> Iterator[bytes]:
-    """Yield an export's lines. The header counts the rest, so that a cut-off file is noticed."""
+def refuse_if_damaged(db: Database) -> None:
+    """Refuse to export a log whose chain is broken."""
     if fault := log.first_fault(db):
         raise NeotomaError(f"{fault} No store would import this log. Export a backup, or export as Markdown or CSV.")
+
+
+def lines(db: Database) -> Iterator[bytes]:
+    """Yield an export's lines. The header counts the rest, so that a cut-off file is noticed."""
+    refuse_if_damaged(db)
     parts = db.value("select count(*) from blobs")
     yield orjson.dumps({"neotoma_export": migrations.FORMAT_VERSION, "entries": log.head(db), "parts": parts}) + b"\n"
     rows = db.execute(

@@ -8,6 +8,7 @@ import orjson
 from neotoma_core import clock
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.records import Draft, checked_text, draft_of
+from neotoma_core.model.redaction import erased_key
 from neotoma_core.model.values.text import Json, quoted
 from neotoma_core.results import Receipt
 from neotoma_core.store.file.database import Database
@@ -90,8 +91,8 @@ def _drafts(records: object, author: Author) -> list[Draft]:
 
 
 def _first_receipt(db: Database, author: Author, header: Mapping[str, Json]) -> Receipt | None:
-    sql = "select id, seq, undone from changes where key = ? and actor = ?"
-    if not (row := db.execute(sql, (header["key"], author.actor)).fetchone()):
+    sql = "select id, seq, undone from changes where key in (?, ?) and actor = ?"
+    if not (row := db.execute(sql, (header["key"], erased_key(header["key"]), author.actor)).fetchone()):
         return None
     (number, seq, undone), key = row, quoted(header["key"])
     if chain.payload_at(db, seq)["request"] != header["request"]:

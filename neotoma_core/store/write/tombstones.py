@@ -1,9 +1,9 @@
 """Keeps erased entities out of later imports."""
 
-from neotoma_core.model.identity import marks_said
+from neotoma_core.model.identity import Marks, marks_held, marks_said, match
 from neotoma_core.model.records import Draft
 from neotoma_core.model.redaction import has_sender, is_erased, speaker_key
-from neotoma_core.model.schema.lens import Catalog, LensField, ref_text
+from neotoma_core.model.schema.lens import Catalog, Lens, LensField, ref_text
 from neotoma_core.model.values.text import Json
 from neotoma_core.model.values.types import elements
 from neotoma_core.store.file.database import Database
@@ -22,7 +22,11 @@ class Tombstones:
     """The hashes of the names and keys of erased entities."""
 
     def __init__(self, writer: Writer) -> None:
-        self._writer, self._erased = writer, erasures(writer.db)
+        self._writer = writer
+        self._erased: list[dict[str, Json]] = [
+            one | {"marks": {field: set(hashes) for field, hashes in one["marks"].items()}}
+            for one in erasures(writer.db)
+        ]
         self._catalog: Catalog = writer.catalog
 
     def screened(self, draft: Draft) -> Draft | None:
@@ -31,7 +35,10 @@ class Tombstones:
             return draft
         lens, fields = self._catalog.lens(draft.type or ""), dict(draft.fields)
         marks = marks_said(lens.read(fields, {}, self._writer.author.zone), lens)
-        if any(self._catalog.lens(one["type"]) is lens and is_erased(one, marks, lens) for one in self._erased):
+        fitting = (
+            one for one in self._erased if self._catalog.lens(one["type"]) is lens and is_erased(one, marks, lens)
+        )
+        if any(not self._fits_another(one, marks, lens) for one in fitting):
             return None
         for key, field in lens.plan(tuple(fields)):
             if field and field.type == "ref":
@@ -46,6 +53,18 @@ class Tombstones:
                 draft.notes.get("typed", {}).pop(speaker, None)
                 del fields[speaker]
         return draft if fields == draft.fields else draft._replace(fields=fields)
+
+    def _fits_another(self, tombstone: dict[str, Json], marks: Marks, lens: Lens) -> bool:
+        """Tell whether a record that fits an erased entity fits one that is still there as well, or better."""
+        entities, name = self._writer.entities, lens.by_name or ""
+        found = match(marks, lens, entities)
+        if not is_erased(tombstone, {key: marks[key] for key in lens.keys if key in marks}, lens):
+            return found.entity is not None or bool(found.near)
+        # Two members of a family may share an email. The name then says whose the record is.
+        if found.entity is None or found.reason not in lens.keys or name not in marks:
+            return False
+        is_its_name = marks[name] == marks_held(entities.candidate(found.entity).snapshot, lens).get(name)
+        return is_its_name and not is_erased(tombstone, {name: marks[name]}, lens)
 
     def _names_erased(self, text: str | None, lens_field: LensField) -> bool:
         """Tell whether a ref's text is an erased entity's, and not that of another which is still there."""
