@@ -1,6 +1,7 @@
 """Keeps erased entities out of later imports."""
 
-from neotoma_core.model.identity import Marks, marks_held, marks_said, match
+from neotoma_core.model.identity import Marks, marks_held, marks_said
+from  import match
 from neotoma_core.model.records import Draft
 from neotoma_core.model.redaction import has_sender, is_erased, speaker_key
 from neotoma_core.model.schema.lens import Catalog, Lens, LensField, ref_text
