@@ -1,7 +1,6 @@
 """Keeps erased entities out of later imports."""
 
-from neotoma_core.model.identity import Marks, marks_held, marks_said
-from  import match
+from neotoma_core.model.identity import Marks, marks_held, marks_said, match_key, match_name
 from neotoma_core.model.records import Draft
 from neotoma_core.model.redaction import has_sender, is_erased, speaker_key
 from neotoma_core.model.schema.lens import Catalog, Lens, LensField, ref_text
@@ -58,11 +57,12 @@ class Tombstones:
     def _fits_another(self, tombstone: dict[str, Json], marks: Marks, lens: Lens) -> bool:
         """Tell whether a record that fits an erased entity fits one that is still there as well, or better."""
         entities, name = self._writer.entities, lens.by_name or ""
-        found = match(marks, lens, entities)
         if not is_erased(tombstone, {key: marks[key] for key in lens.keys if key in marks}, lens):
+            found = match_name(entities.holders(lens.type, name, marks[name][0]), name, marks, lens, entities)
             return found.entity is not None or bool(found.near)
         # Two members of a family may share an email. The name then says whose the record is.
-        if found.entity is None or found.reason not in lens.keys or name not in marks:
+        found = match_key(marks, lens, entities)
+        if found.entity is None or name not in marks:
             return False
         is_its_name = marks[name] == marks_held(entities.candidate(found.entity).snapshot, lens).get(name)
         return is_its_name and not is_erased(tombstone, {name: marks[name]}, lens)
