@@ -9,6 +9,7 @@ from neotoma_core.mcp.arguments import Arguments
 from neotoma_core.mcp.replies import MAX_CHARACTERS, Reply, lean, size
 from neotoma_core.mcp.tool import tool
 from neotoma_core.mcp.wording import explained
+from neotoma_core.recall.quoting import flat
 from neotoma_core.results import Recollection, Result, Strategy
 
 
@@ -23,7 +24,7 @@ class Recall(Budgeted):
 
 
 def _as_prose(reply: Reply) -> str:
-    notes = "\n".join(f"Note: {note}" for note in reply.get("notes", ()))
+    notes = "\n".join(f"Note: {flat(note)}" for note in reply.get("notes", ()))
     return "\n\n".join(filter(None, [reply["text"] or "No evidence was found.", notes]))
 
 
@@ -58,7 +59,7 @@ def _within_a_reply(budget: int, ask: Callable[[int], Reply]) -> Reply:
 @tool(Recall, {"text": "string", "pieces": "array", "query": "object", "notes": "array"}, prose=_as_prose)
 def recall(memory: Memory, call: Recall) -> Reply:
     """Dated evidence for a question in plain words: an entity's whole story, a complete set, or what was said.
-    Start here. Each of `pieces` has an entity_id for get and why."""
+    Start here. Lines that start with > continue a message. Each of `pieces` has an entity_id for get and why."""
     return _within_a_reply(
         call.budget, lambda budget: _traced(memory.recall(call.question, budget, strategy=call.strategy, now=call.now))
     )

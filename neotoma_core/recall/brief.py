@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.times import micros_of
 from neotoma_core.recall import agenda
+from neotoma_core.recall.quoting import flat
 from neotoma_core.recall.structure import lines
 from neotoma_core.recall.words import CHAT, PARTIES
 from neotoma_core.results import Brief, BriefItem, Tier
@@ -70,7 +71,7 @@ def _text(head: str, tiers: list[Tier]) -> str:
 
 def _row(item: BriefItem) -> str:
     """Return an item on one line that starts with our own words, where no stored text can open a block or a tag."""
-    return lines.flat(f"- {item.at or ''} {item.text}{', ' * bool(item.remark)}{item.remark}").replace("<", "&lt;")
+    return flat(f"- {item.at or ''} {item.text}{', ' * bool(item.remark)}{item.remark}").replace("<", "&lt;")
 
 
 def _item(reader: Reader, n: int, **changed: Any) -> BriefItem:

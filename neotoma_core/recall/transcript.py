@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from neotoma_core.model.values.times import from_micros, instant_text
 from neotoma_core.model.values.words import prepared
+from neotoma_core.recall import quoting
 from neotoma_core.recall.asking import Section
 from neotoma_core.results import Notice, Piece
 from neotoma_core.store import Reader, messages, stems
@@ -109,13 +110,15 @@ class Transcript:
 
     def _headings(self, message: Message, headed: set[tuple[str, date | None]]) -> dict[tuple[str, date | None], str]:
         chat, day = message.conversation_id, from_micros(message.sent_at).astimezone(self._zone).date()
-        headings: dict[tuple[str, date | None], str] = {(chat, None): f"# {message.conversation_name}"} if chat else {}
+        title = f"# {quoting.flat(message.conversation_name)}"
+        headings: dict[tuple[str, date | None], str] = {(chat, None): title} if chat else {}
         headings[chat, day] = day.isoformat()
         return {key: heading for key, heading in headings.items() if key not in headed}
 
 
 def _line(message: Message, remark: str) -> str:
-    return f"{message.speaker or '?'}: {message.text}{remark}"
+    speaker = quoting.speaker(message.speaker) if message.speaker else "?"
+    return quoting.continued(f"{speaker}: {message.text}") + remark
 
 
 def left_out_note(count: int) -> Notice:

@@ -8,7 +8,9 @@ from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.values.text import Json, as_text, clip
 from neotoma_core.model.values.times import Unreadable, from_micros, read_moment
 from neotoma_core.model.values.types import elements
+from neotoma_core.recall import quoting
 from neotoma_core.recall.asking import Section
+from neotoma_core.recall.quoting import flat
 from neotoma_core.results import Detail, Notice, Piece
 from neotoma_core.store import Reader, Tracked, entity_queries
 
@@ -32,12 +34,7 @@ class Heading(NamedTuple):
     form: str = "## {}"
 
     def __str__(self) -> str:
-        return f"{self.form.format(self.title)}\n{self.summary}".rstrip("\n")
-
-
-def flat(text: str) -> str:
-    """Return text on one line."""
-    return " ".join(text.split())
+        return f"{self.form.format(flat(self.title))}\n{flat(self.summary)}".rstrip("\n")
 
 
 def local_day(reader: Reader, micros: int) -> str:
@@ -132,7 +129,8 @@ def entity_line(
     if entity.lens.type == "message":
         speaker = fields.get("speaker") or shown(reader, entity, "sent_by", fields.get("sent_by")) or "Someone"
         speaker, body = flat(speaker), as_text(fields.get("text", ""))
-        return line(entity, at, reason, f"{speaker}: {body}", kind="message", field="text", speaker=speaker, body=body)
+        text = f"{quoting.speaker(speaker)}: {body}"
+        return line(entity, at, reason, text, kind="message", field="text", speaker=speaker, body=body)
     if dated_by and not dated:
         at = f"(no {dated_by})"
     hidden = {*skip, field, *(name for name in ("name", "title") if preserved.get(name) == entity.name)}
@@ -141,13 +139,14 @@ def entity_line(
         hidden |= {*fields, *preserved} - set(only)
     details = facts(reader, entity, fields, preserved, hidden) + (links(reader, entity) if only is None else [])
     body = in_a_row(details)
-    text = f"{entity.lens.type} " * typed + title(entity) + (f" ({body})" if body else "")
+    named = f"{entity.lens.type} {title(entity)}" if typed else quoting.title(title(entity))
+    text = named + (f" ({body})" if body else "")
     return line(entity, at, reason, text, body=body, details=details)
 
 
 def written(one: Line) -> str:
     """Return a line as it stands in the text."""
-    return f"- {one.piece.at} {one.piece.text}"
+    return quoting.continued(f"- {one.piece.at} {one.piece.text}")
 
 
 def size(head: Heading, lines: Iterable[Line]) -> int:

@@ -5,6 +5,7 @@ import shlex
 from neotoma_core.model.filters import Condition
 from neotoma_core.model.values.text import counted
 from neotoma_core.recall.asking import Section, query_of
+from neotoma_core.recall.quoting import flat
 from neotoma_core.recall.statuses import closed_values, not_closed
 from neotoma_core.recall.structure import lines
 from neotoma_core.recall.structure.sets.query import SetQuery
@@ -26,10 +27,10 @@ def listing(reader: Reader, query: SetQuery, budget: int) -> Section:
     ran.total, ran.unreadable = found.total, found.unreadable
     head = f"Total: {found.total:,}."
     if query.linked_to:
-        head += f" Linked to {lines.flat(reader.live(query.linked_to).name)}."
+        head += f" Linked to {flat(reader.live(query.linked_to).name)}."
     if wanted == found.total:
         ran.sums = _sums(reader, selection)
-        sums = ", ".join(lines.flat(f"{group.sum} {group.currency or ''}") for group in ran.sums)
+        sums = ", ".join(flat(f"{group.sum} {group.currency or ''}") for group in ran.sums)
         head += f" Sum: {sums}." if sums else ""
     else:
         head += " The first is shown." if wanted == 1 else f" The first {wanted:,} are shown."
@@ -85,7 +86,7 @@ def _command(query: Query) -> str:
     command = ["find", query.entity_type, *(part for condition in query.where for part in ("--where", condition))]
     command += ["--linked-to", query.linked_to] if query.linked_to else []
     command += [f"--sort={query.sort}"] if query.sort else []
-    return lines.flat(shlex.join(command))
+    return flat(shlex.join(command))
 
 
 def _members(reader: Reader, query: SetQuery, where: list[Condition]) -> set[int]:
@@ -106,7 +107,7 @@ def _open_first(reader: Reader, query: SetQuery, whole: Selection, limit: int) -
         selection = Selection(reader, query.lens, None, sorted(part))
         found = queries.find(reader, selection, query.sort, Window(limit - len(members), 0))
         members += [reader.entities.known(item.id) for item in found.items]
-    over = lines.flat(" or ".join(status[1])) if len(status[1]) < 4 else "closed"
+    over = flat(" or ".join(status[1])) if len(status[1]) < 4 else "closed"
     return members, f" First {len(current):,} not {over}, then the other {len(closed):,}.", status[0].name
 
 
