@@ -21,7 +21,7 @@ def draw_type(memory: Memory, entity_type: str) -> None:
     name = title(text(wording.label(entity_type)), text(schema.description) if schema else None)
     draw(tag("div.with-switch", name, add))
     if schema and is_adding:
-        adding.draw_form(memory, schema)
+        adding.draw_form(memory, schema, display)
     elif everything:
         result.draw_result(memory, entity_type, everything, display)
     else:

@@ -80,8 +80,7 @@ def test_a_restoring_is_undone(visit, memory, put):
 def test_typed_values_become_filters(page, put):
     put("transaction", description="Rent", date="2024-03-01")
     page.goto("/browse?type=transaction")
-    page.get_by_role("spinbutton").first.click()
-    page.keyboard.type("20240301")
+    page.get_by_role("textbox", name="Value").press_sequentially("2024-03-01")
     page.get_by_role("button", name="Add filter").click()
     page.get_by_text("Date is on 1 Mar 2024").wait_for()
     page.get_by_role("combobox", name="Filter by").click()

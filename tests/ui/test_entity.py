@@ -1,5 +1,4 @@
 import re
-from datetime import date, time
 
 import pytest
 
@@ -33,7 +32,7 @@ def press_and_undo(memory):
 def test_an_edit_saves_what_was_changed_and_pins_nothing(visit, memory, ada, press_and_undo):
     page = visit("/entity?id=Ada&do=edit")
     page.widget("text_input", "Name").set_value("Ada King")
-    page.widget("multiselect", "Email").set_value(["b@example.com"])
+    page.widget("text_area", "Email").set_value("b@example.com")
     after = memory.get(ada).model_copy(update={"name": "Ada King"})
     after.fields |= {"name": "Ada King", "email": ["b@example.com"]}
     press_and_undo(page, "Save", "Saved your edit of name, email.", lambda: memory.get(ada) == after)
@@ -63,8 +62,8 @@ def test_a_time_is_edited_in_the_owners_zone(visit, memory, put, monkeypatch):
     monkeypatch.setenv("NEOTOMA_TIMEZONE", "Asia/Tokyo")
     event = put("event", title="Call", start="2024-03-01T20:00:00Z")
     page = visit(f"/entity?id={event}&do=edit")
-    assert page.widget("date_input", "Start").value == date(2024, 3, 2)
-    page.widget("time_input", "Start time").set_value(time(10))
+    assert page.widget("text_input", "Start").value == "2024-03-02 05:00"
+    page.widget("text_input", "Start").set_value("2024-03-02 10:00")
     page.press("Save")
     assert memory.get(event).fields["start"] == "2024-03-02T01:00:00Z"
 
@@ -134,7 +133,7 @@ def test_a_merged_id_leads_to_the_survivor(visit, memory, put, ada):
 def test_observations_are_split_off(visit, memory, ada, press_and_undo):
     page = visit(f"/entity?id={ada}&do=split")
     page.set("multiselect", "Observations to move", page.widget("multiselect", "Observations to move").options[1:])
-    receipt = "Split off 1 observation. The new entity is Ada."
+    receipt = "Split off 1 observation. Created the contact Ada."
     press_and_undo(page, "Move to a new entity", receipt, lambda: memory.find("contact").total == 2)
 
 

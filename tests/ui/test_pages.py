@@ -1,6 +1,5 @@
 import json
 import re
-from datetime import date
 from typing import get_args
 
 import pytest
@@ -137,7 +136,7 @@ def test_filters_fit_their_fields_and_go_into_the_address(visit, put):
     put("task", title="Book", due_date="2024-03-01", status="done")
     put("task", title="Unpack", due_date="2024-04-01")
     page = visit("/browse?type=task").set("selectbox", "Filter by", "due_date")
-    page.set("selectbox", "Condition", "is before").widget("date_input", "Value").set_value(date(2024, 3, 15))
+    page.set("selectbox", "Condition", "is before").widget("text_input", "Value").set_value("2024-03-15")
     page.press("Add filter").set("selectbox", "Filter by", "status").widget("selectbox", "Value").set_value("open")
     page.press("Add filter")
     assert page.app.query_params["where"] == ["due_date<2024-03-15", "status=open"]

@@ -20,6 +20,17 @@ window.neotoma ??= (() => {
     }, 25);
   }
 
+  // Pressing a button sends what was just typed, and the answer may move the button before it is released.
+  function onPress(event) {
+    const button = event.target.closest(".stButton button");
+    if (!button || event.pointerType !== "mouse" || !document.activeElement.matches("input, textarea")) return;
+    button.setPointerCapture(event.pointerId);
+    const box = button.getBoundingClientRect();
+    button.onpointermove = ({ x, y }) => {
+      if (x < box.left || x > box.right || y < box.top || y > box.bottom) button.releasePointerCapture(event.pointerId);
+    };
+  }
+
   function onClick(event) {
     // The second half of a double click would land on whatever took the button's place.
     const isSecond = event.detail > 1 && event.target.closest(".stButton button");
@@ -50,6 +61,7 @@ window.neotoma ??= (() => {
     if (name) document.querySelector(buttons(name))?.click();
   }
 
+  document.addEventListener("pointerdown", onPress, true);
   document.addEventListener("click", onClick, true);
   document.addEventListener("keydown", onKey, true);
   return true;

@@ -1,7 +1,6 @@
 """Browse's filters: controls that fit a field's type, and the conditions in the address."""
 
 from collections.abc import Mapping
-from datetime import date
 
 import streamlit as st
 
@@ -12,6 +11,7 @@ from neotoma_core.ui import address
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import Content, Html, draw, tag, text
 from neotoma_core.ui.shell import refusal
+from neotoma_core.ui.widgets.inputs import HINTS
 
 _EQUAL = {"=": "is", "!=": "is not"}
 _CONTAINS = {"~": "contains"}
@@ -30,6 +30,11 @@ def conditions() -> list[str]:
 def linked_to() -> str | None:
     """Return the entity to which the address says that the results must be linked."""
     return address.get("linked_to")
+
+
+def shows_not_compared() -> bool:
+    """Tell whether the address asks for the entities that its filters could not judge."""
+    return address.get("unreadable") == "1"
 
 
 def draw_controls(memory: Memory, entity_type: str, fields: Mapping[str, Field]) -> None:
@@ -74,11 +79,13 @@ def chips(memory: Memory, entity_type: str, display: Display) -> Html:
     if other := linked_to():
         entity = memory.get(other)
         pills.append(_chip(("Linked to ", tag("strong", text(entity.name))), linked_to=None))
+    if shows_not_compared():
+        pills.append(_chip(tag("strong", "Only those not compared"), unreadable=None))
     return tag("div.chips", pills)
 
 
 def _chip(words: Content, **without: address.Value) -> Html:
-    href = address.here(page=None, **without)
+    href = address.here(**{"page": None, "unreadable": None, **without})
     return tag("span.pill", words, tag("a", "×", href=href, aria_label="Remove this filter"))
 
 
@@ -87,12 +94,9 @@ def _tests(field: Field) -> Mapping[str, str]:
 
 
 def _value(field: Field, key: str) -> str:
-    if field.type == "choice":
-        return st.selectbox("Value", field.choices, format_func=lambda choice: choice.replace("_", " "), key=key)
-    if field.type == "boolean":
-        return "true" if st.selectbox("Value", ["Yes", "No"], key=key) == "Yes" else "false"
-    if field.type in ("date", "datetime"):
-        return str(st.date_input("Value", None, date(1000, 1, 1), date(9000, 1, 1), format="YYYY-MM-DD", key=key) or "")
-    # Numbers are typed as text too: a number box would round them through a float.
-    hint = {"integer": "42", "decimal": "-12.50", "ref": "A name"}.get(field.type)
+    if field.type in ("choice", "boolean"):
+        options = {one.replace("_", " "): one for one in field.choices} or {"Yes": "true", "No": "false"}
+        return options[st.selectbox("Value", list(options), filter_mode=None, key=key)]
+    # Numbers and dates are typed as text too: their own boxes would round a number, and mend 31 February.
+    hint = {**HINTS, "datetime": HINTS["date"], "ref": "A name"}.get(field.type)
     return st.text_input("Value", placeholder=hint, key=key).strip()

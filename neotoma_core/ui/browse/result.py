@@ -25,21 +25,26 @@ def draw_result(memory: Memory, entity_type: str, everything: int, display: Disp
         elif fields:
             filters.draw_controls(memory, entity_type, fields)
     where, linked_to, sort = filters.conditions(), filters.linked_to(), address.get("sort")
-    found = cached(memory, Memory.find, entity_type, where, linked_to, sort, limit=_ROWS, offset=address.offset(_ROWS))
+    aside, offset = filters.shows_not_compared(), address.offset(_ROWS)
+    found = cached(
+        memory, Memory.find, entity_type, where, linked_to, sort, limit=_ROWS, offset=offset, unreadable=aside
+    )
     with st.container():
-        if where or linked_to:
+        if where or linked_to or aside:
             draw(filters.chips(memory, entity_type, display))
         if found.unreadable:
-            unread = counted(found.unreadable, "entity", "entities")
+            href = address.here(unreadable=1, page=None)
+            unread = tag("a", counted(found.unreadable, "entity", "entities"), href=href)
             unlinked = ", or with that name as text and no link" if linked_to else ""
-            draw(notice(f"Not compared: {unread} with a value that its field cannot read{unlinked}.", tone="warning"))
-        if found.total and (summed := toolbar.summed(fields)):
-            totals.draw_totals(memory, entity_type, fields, where, linked_to, summed)
+            why = f" with a value that its field cannot read{unlinked}."
+            draw(notice("Not compared: ", unread, why, tone="warning"))
+        if found.total and not aside and (summed := toolbar.summed(fields)):
+            totals.draw_totals(memory, entity_type, fields, where, linked_to, summed, found.unreadable)
     with st.container(horizontal=True, vertical_alignment="center", key="result-bar"):
         total = counted(everything, "entity", "entities")
         draw(tag("p.muted", f"{found.total:,} of {total}" if where or linked_to else total))
         toolbar.draw_arrangement(entity_type, [name for one in found.items for name in one.preserved], display)
-        if found.total:
+        if found.total and not aside:
             toolbar.draw_download(memory, entity_type, schema, where, linked_to)
     filtered = {condition.field for condition in parse(where)}
     draw(

@@ -23,11 +23,23 @@ _NO_CURRENCY = "no currency"
 
 
 def draw_totals(
-    memory: Memory, entity_type: str, fields: Mapping[str, Field], where: list[str], linked_to: str | None, summed: str
+    memory: Memory,
+    entity_type: str,
+    fields: Mapping[str, Field],
+    where: list[str],
+    linked_to: str | None,
+    summed: str,
+    not_compared: int,
 ) -> None:
-    """Draw a field's sums over the whole result, beside a chart of one currency."""
+    """Draw a field's sums over the whole result, beside a chart of one currency.
+
+    `not_compared` counts the entities that the page already reports as left out by the filters.
+    """
     whole = cached(memory, Memory.totals, entity_type, where, linked_to, sum=summed, limit=None)
     sums = {one.currency or _NO_CURRENCY: one for one in whole.items}
+    if unread := whole.unreadable - not_compared:
+        words = f"Never summed: {counted(unread, 'value')} of this field that cannot be read as a number."
+        draw(notice(words, tone="warning"))
     if not sums:
         return
     figures, chart = st.container(border=True).columns([1, 3], gap="medium")
@@ -66,13 +78,6 @@ def draw_totals(
             if left := sums[currency].count - sum(one.count for one in drawn):
                 why = "with an earlier date or none" if ":" in by else "in less common groups"
                 draw(tag("p.small.muted", f"Not in the chart: {counted(left, 'entity', 'entities')} {why}."))
-        if (
-            unread := cached(memory, Memory.totals, entity_type, sum=summed, limit=0).unreadable
-            if whole.unreadable
-            else 0
-        ):
-            words = f"Never summed: {counted(unread, 'value')} of this field that cannot be read as a number."
-            draw(notice(words, tone="warning"))
 
 
 def _pick(label: str, name: str, options: Mapping[str, str]) -> str:

@@ -5,35 +5,49 @@ from functools import partial
 
 import streamlit as st
 
-from neotoma_core import wording
+from neotoma_core import NeotomaError, wording
 from neotoma_core.model.schema.lens import ref_text
-from neotoma_core.model.values.text import as_text, clip, counted
+from neotoma_core.model.values.text import as_text, clip, counted, slug
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Entity, Observation
 from neotoma_core.ui import address
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display, mention
 from neotoma_core.ui.entity.editing import chosen_field
+from neotoma_core.ui.entity.links import first_of_each_kind
 from neotoma_core.ui.entity.receipts import Desk
-from neotoma_core.ui.markup import Content, draw, tag, text
+from neotoma_core.ui.markup import Content, draw, joined, tag, text
 from neotoma_core.ui.widgets import empty, finding, notice, pager, table
-from neotoma_core.ui.widgets.inputs import distinct
+from neotoma_core.ui.widgets.link_box import New, NewTargets, draw_choice, draw_name
+from neotoma_core.ui.widgets.options import distinct, pick
 
-_MATCHES, _OFFERED = 20, 50
+_OFFERED = 50
+_ANOTHER = "another relation…"
 
 
 def draw_link(desk: Desk, display: Display) -> None:
     """Draw the controls that link this entity to another."""
     entity = desk.entity
     refs = {name: field for name, field in display.fields(entity.type).items() if field.type == "ref"}
-    offered = [name.replace("_", " ") for name in (*refs, "related_to")]
-    hint, key = "Choose a relation, or name a new one", desk.key("relation")
-    relation = st.selectbox("Relation", offered, None, placeholder=hint, accept_new_options=True, key=key) or ""
-    field = refs.get(relation.replace(" ", "_"))
-    other = _pick(desk, display, "Link to", field.targets if field else ())
-    if st.button("Link", type="primary", key=desk.key("link"), disabled=not (relation and other)) and other:
-        words = ("Linked: ", text(relation), " → ", mention(other.id, other.name), ".")
-        desk.write(words, partial(desk.memory.link, entity.id, relation, other.id))
+    offered = [*(name.replace("_", " ") for name in (*refs, "related_to")), _ANOTHER]
+    relation = st.selectbox("Relation", offered, len(refs), filter_mode=None, key=desk.key("relation"))
+    with st.container():
+        if relation == _ANOTHER:
+            relation = st.text_input("Its name", placeholder="reports to", key=desk.key("named")).strip()
+    field = refs.get(name := slug(relation))
+    other = _target(desk, display, "Link to", field.targets if field else ())
+    with st.container():
+        if field and not field.list and name in entity.fields:
+            draw(tag("p.small.muted", "This replaces ", display.value(entity.fields[name], field, entity.names), "."))
+    if st.button("Link", type="primary", key=desk.key("link")):
+        if not relation or not other:
+            raise NeotomaError("Nothing was linked. Name the relation, and choose what it leads to.")
+        targets = NewTargets(desk.memory, [other])
+        desk.write(
+            lambda: ("Linked: ", text(relation), " → ", _named(desk, targets.filled(other)), "."),
+            *targets.writes,
+            lambda: desk.memory.link(entity.id, relation, targets.filled(other)),
+        )
 
 
 def draw_unlink(desk: Desk, display: Display) -> None:
@@ -51,7 +65,7 @@ def draw_unlink(desk: Desk, display: Display) -> None:
         ]
         for link in one.links
     )
-    words = st.selectbox("Link to end", list(options), None, key=desk.key("links", options))
+    words = pick("Link to end", {one: one for one in options}, desk.key("links", options))
     draw(pager(related, _OFFERED, "unlink"))
     if st.button("Unlink", type="primary", key=desk.key("unlink"), disabled=not words) and words:
         link = options[words]
@@ -67,20 +81,26 @@ def draw_resolve(desk: Desk, display: Display) -> None:
     if not texts:
         draw(empty("This field has no unresolved text"))
         return
-    said = st.selectbox("Text", texts, key=desk.key("text", name))
-    other = _pick(desk, display, "It means", field.targets)
+    said = st.selectbox("Text", texts, filter_mode=None, key=desk.key("text", name))
+    other = _target(desk, display, "It means", field.targets)
     draw(
         tag("p.muted", "Every ", text(entity.type.replace("_", " ")), " with this text is linked, and later ones too.")
     )
-    if st.button("Link the text", type="primary", key=desk.key("resolve", name), disabled=not other) and other:
-        done = ("“", text(said), "” now leads to ", mention(other.id, other.name), ".")
-        desk.write(done, partial(desk.memory.link_text, entity.type, name, said, other.id))
+    if st.button("Link the text", type="primary", key=desk.key("resolve", name)):
+        if not other:
+            raise NeotomaError("Nothing was linked. Choose what the text means.")
+        targets = NewTargets(desk.memory, [other])
+        desk.write(
+            lambda: ("“", text(said), "” now leads to ", _named(desk, targets.filled(other)), "."),
+            *targets.writes,
+            lambda: desk.memory.link_text(entity.type, name, said, targets.filled(other)),
+        )
 
 
 def draw_merge(desk: Desk, display: Display) -> None:
     """Draw another entity beside this one, and the button that makes them one."""
     entity = desk.entity
-    if not (other := _pick(desk, display, "The duplicate", [entity.type])):
+    if not (other := _duplicate(desk, display)):
         return
     fields = display.fields(entity.type)
     rows: list[list[Content]] = [
@@ -117,7 +137,7 @@ def draw_split(desk: Desk, display: Display) -> None:
 
     options = distinct((f"{display.moment(one.observed_at)} · {said(one)}", one.id) for one in page.items)
     draw(tag("p.muted", "If two things were taken for one, choose what was said about the other."))
-    chosen = st.multiselect("Observations to move", list(options), key=desk.key("moved", options))
+    chosen = st.multiselect("Observations to move", list(options), filter_mode=None, key=desk.key("moved", options))
     draw(tag("ul.parts", (tag("li", text(words)) for words in chosen)), pager(page, _OFFERED, "observations"))
     if is_all := len(chosen) == page.total:
         draw(notice("Leave at least one here, or nothing would be left of this entity.", tone="warning"))
@@ -130,6 +150,18 @@ def draw_delete(desk: Desk, display: Display) -> None:
     """Ask before an entity is deleted."""
     name = text(desk.entity.name)
     draw(notice("Delete ", name, "? It leaves lists, searches and the timeline until you restore it.", tone="warning"))
+    kinds = first_of_each_kind(desk.memory, desk.memory.revision(), desk.entity.id)
+    if linked := [
+        tag(
+            "a",
+            text(wording.label(kind)),
+            f" ({page.total:,})",
+            href=address.to("browse", type=kind, linked_to=desk.entity.id),
+        )
+        for kind, page in kinds.items()
+    ]:
+        stay = ". They are not deleted with it, and a field that names it will mark it as deleted."
+        draw(notice("Still linked to it: ", joined(", ", linked), stay, tone="warning"))
     if st.button("Yes, delete it", type="primary", key=desk.key("delete")):
         desk.write(("Deleted ", name, "."), partial(desk.memory.delete, desk.entity.id))
     draw(tag("p.small", _erase_link(desk.entity), ", with its history, instead."))
@@ -154,27 +186,28 @@ def draw_restore(desk: Desk) -> None:
         desk.write(("Restored ", text(desk.entity.name), "."), partial(desk.memory.restore, desk.entity.id))
 
 
-def _pick(desk: Desk, display: Display, label: str, types: Sequence[str]) -> Entity | None:
-    """Draw a search and a choice among what it finds."""
-    query = st.text_input(label, placeholder="Search by name, and press Enter", key=desk.key("search", label)).strip()
-    if not query:
+def _target(desk: Desk, display: Display, label: str, types: Sequence[str]) -> str | New | None:
+    """Draw the box for the other end of a link."""
+    with st.container(gap="xsmall"):
+        typed = draw_name(label, key := desk.key("search", label))
+        return draw_choice(display, label, typed, types, key, but=desk.entity.id) if typed else None
+
+
+def _named(desk: Desk, entity_id: str) -> Content:
+    return mention(entity_id, desk.memory.get(entity_id).name)
+
+
+def _duplicate(desk: Desk, display: Display) -> Entity | None:
+    """Draw a search among the entities of this type, and a choice among what it finds."""
+    entity = desk.entity
+    if not (typed := draw_name("The duplicate", desk.key("duplicate"))):
         return None
-    pages = [desk.memory.search(query, _MATCHES, entity_type=name) for name in (*types,) or (None,)]
-    if all(one.id == desk.entity.id for page in pages for one in page.items):
-        pages = [cached(desk.memory, finding.by_part_of_name, query, tuple(types), _MATCHES)]
-    found = [one for page in pages for one in page.items if one.id != desk.entity.id]
+    named = cached(desk.memory, finding.by_name, typed, (entity.type,))
+    by_words = desk.memory.search(typed, entity_type=entity.type).items
+    found = {one.id: one for one in (*named.exact, *named.similar, *by_words) if one.id != entity.id}
     if not found:
         draw(tag("p.muted", "Nothing else that fits has these words."))
         return None
-
-    def described(one: Entity) -> str:
-        fields = display.fields(one.type)
-        values = (display.words(value, fields.get(name), one.names) for name, value in one.fields.items())
-        detail = next((words for words in values if words != one.name), "")
-        return " · ".join(filter(None, [clip(one.name, 60), wording.label(one.type), clip(detail, 40)]))
-
-    options = distinct((described(one), one) for one in found)
-    is_part = any(page.total > _MATCHES for page in pages)
-    key = desk.key("match", label, [one.id for one in found])
-    chosen: Entity = options[st.selectbox("Best matches" if is_part else "Matches", list(options), key=key)]
-    return chosen
+    options = distinct((finding.described(one, display), one.id) for one in found.values())
+    label, key = "Best matches" if named.has_more else "Matches", desk.key("match", list(found))
+    return found[options[st.selectbox(label, list(options), filter_mode=None, key=key)]]

@@ -1,17 +1,17 @@
 """Makes each write once, and then shows its receipt with an Undo."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import streamlit as st
 
-from neotoma_core import Memory, wording
-from neotoma_core.results import Entity, Outcome, Receipt
+from neotoma_core import Memory
+from neotoma_core.results import Entity, Receipt
 from neotoma_core.ui import address
 from neotoma_core.ui.actions import attempt, stamp
-from neotoma_core.ui.display import Display, mention
-from neotoma_core.ui.markup import Content, Html, draw, joined, tag, text
-from neotoma_core.ui.widgets import notice
+from neotoma_core.ui.display import Display
+from neotoma_core.ui.markup import Content, Html, draw, joined, tag
+from neotoma_core.ui.widgets import notice, remarks
 
 
 @dataclass
@@ -35,21 +35,28 @@ class Desk:
         """Return a widget's key, which no longer exists after a write, so that a second click reaches nothing."""
         return "entity-" + stamp(self.entity.id, self._last.round, *shown)
 
-    def write(self, words: Content, *writes: Callable[[], Receipt]) -> None:
-        """Make some writes, which one Undo takes back, and close the panel. A refusal is shown in place."""
+    def write(self, words: "Content | Callable[[], Content]", *writes: Callable[[], Receipt]) -> None:
+        """Make some writes, which one Undo takes back, and close the panel. A refusal leaves it open, as typed.
+
+        `words` is the receipt, or a function that words it once the writes are made.
+        """
         last, done = self._last, list[Receipt]()
         with attempt():
             for write in writes:
                 done.append(write())
-                outcomes = [one for receipt in done for one in receipt.entities]
-                said = words if len(done) == len(writes) else "Saved a part of your changes."
-                last.words = joined(" ", [said, *_remarks(outcomes, Display(self.memory))])
-                last.changes = [receipt.change_id for receipt in done]
-                last.about = {self.entity.id, *(one.id for one in outcomes)}
-                last.round += 1
+                self._note("Saved a part of your changes.", done)
+            last.round += 1
+            self._note(words() if callable(words) else words, done)
             # The address may hold a name, which the write may have changed.
             address.change(id=self.entity.id, do=None, observation=None, said=None, observations=None)
             st.rerun()
+
+    def _note(self, words: Content, done: list[Receipt]) -> None:
+        last, outcomes = self._last, [one for receipt in done for one in receipt.entities]
+        created = [remarks.created(one) for one in outcomes if one.created]
+        last.words = joined(" ", [words, *created, *remarks.not_taken(outcomes, Display(self.memory))])
+        last.changes = [receipt.change_id for receipt in done]
+        last.about = {self.entity.id, *(one.id for one in outcomes)}
 
     def draw_receipt(self) -> None:
         """Draw what the last write to this entity did."""
@@ -67,16 +74,3 @@ class Desk:
                 last.changes, last.words = [], tag("span", "Undone: ", tag("del", last.words))
                 last.round += 1
                 st.rerun()
-
-
-def _remarks(outcomes: Iterable[Outcome], display: Display) -> Iterable[Content]:
-    for one in outcomes:
-        if one.created:
-            yield "The new entity is ", mention(one.id, one.name), "."
-        unfit = [name for name in one.preserved if name in display.fields(one.type)]
-        for names, what in (
-            (unfit, "does not fit its field, so it is preserved as you typed it"),
-            (one.overruled, "keeps your pinned correction"),
-            (one.superseded, "keeps its value by the field's rule; correct it to overrule that"),
-        ):
-            yield from ((text(wording.label(name)), f" {what}.") for name in names)

@@ -82,7 +82,7 @@ def _draw_owner(memory: Memory) -> None:
     elif owner_id:
         draw(tag("p", "The contact that you chose is gone. Choose another."))
     search, choice = st.columns([1, 2])
-    query = search.text_input("Find a contact", placeholder="A name or an email").strip()
+    query = search.text_input("Find a contact", placeholder="A name or an email", live=True).strip()
     found = memory.search(query, _OFFERED, entity_type="contact") if query else memory.find("contact", limit=_OFFERED)
     names = {"": "Nobody"}
     for one in sorted([*([owner] if owner else []), *found.items], key=lambda one: one.name.casefold()):

@@ -1,22 +1,33 @@
-"""The input that fits a schema's field."""
+"""The input that fits a schema's field.
+
+A form must save what it shows. Streamlit's select boxes drop typed text that was not confirmed with Enter, and its
+date box turns 31 February into the 28th. So whatever is typed goes into a plain text box, and is read as the store
+reads it; a select box here can only be chosen from.
+"""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import date, datetime, time
+from datetime import tzinfo
+from typing import NamedTuple
 
 import streamlit as st
 
-from neotoma_core import Memory, NeotomaError, wording
+from neotoma_core import NeotomaError, wording
+from neotoma_core.model.records import JSON_DECODER, plain
 from neotoma_core.model.schema.definition import Field
-from neotoma_core.model.values.text import Json, slug
+from neotoma_core.model.schema.lens import LensField
+from neotoma_core.model.values.text import Json, as_text, quoted, slug
+from neotoma_core.model.values.times import Unreadable
 from neotoma_core.model.values.types import elements
 from neotoma_core.ui.display import Display
+from neotoma_core.ui.markup import draw, tag, text
+from neotoma_core.ui.widgets import link_box
+from neotoma_core.ui.widgets.options import distinct, lines_box, pick
 
-_DAYS = date(2, 1, 1), date(9998, 12, 31)
-_OFFERED = 50
 _PROSE = ("notes", "text", "description", "summary")
-_HINTS = {
+HINTS = {
     "integer": "42",
     "decimal": "-12.50",
     "date": "2027-03-15",
@@ -24,89 +35,93 @@ _HINTS = {
     "email": "name@example.com",
     "phone": "+44 7700 900000",
     "url": "example.com",
-    "ref": "Choose one, or type a name",
 }
 
 
-def field_input(memory: Memory, name: str, field: Field, key: str, value: Json = None) -> Json:
-    """Draw the input for a field, and return the value to store, or None when it is empty."""
+class Entered(NamedTuple):
+    """What an input holds: a value, which is None when it is empty, or else why it cannot be saved."""
+
+    value: Json = None
+    problem: str | None = None
+
+
+def field_input(display: Display, name: str, field: Field, key: str, value: Json = None) -> Entered:
+    """Draw the input for a field, with any problem under it. If it is left alone, it holds `value` exactly."""
     # A label is read as Markdown, and a slug holds none.
     label = wording.label(slug(name))
-    if field.type == "json":
-        return _nested(label, key, value)
-    if field.list or field.type in ("choice", "boolean", "ref"):
-        return _chosen(label, field, key, value, _options(memory, field, elements(value)))
-    if field.type == "date":
-        return _day(label, key, date.fromisoformat(value) if value else None)
-    if field.type == "datetime":
-        return _moment(memory, label, key, value)
-    # Numbers are typed as text too: a number box would round them through a float.
-    shown = "" if value is None else str(value)
-    box: Callable[..., str] = st.text_area if name in _PROSE or "\n" in shown else st.text_input
-    typed = box(label, shown, placeholder=_HINTS.get(field.type), key=key)
-    return value if typed == shown else typed.strip() or None
+    with st.container(gap="xsmall"):
+        try:
+            if field.type == "json":
+                return Entered(_nested(label, key, value))
+            if field.type in ("choice", "boolean"):
+                return Entered(_chosen(display, label, field, key, value))
+            if field.type == "ref":
+                return Entered(link_box.draw_links(display, label, field, key, value))
+            return Entered(_typed(display, label, LensField(name, field), key, value))
+        except NeotomaError as error:
+            draw(tag("p.small.problem", text(error.cause)))
+            return Entered(problem=f"{label}: {error.cause}")
 
 
-def distinct(named: Iterable[tuple[str, Json]]) -> dict[str, Json]:
-    """Map labels to values, numbering equal labels, since a select box needs distinct ones."""
-    options: dict[str, Json] = {}
-    for words, value in named:
-        shown, number = words, 1
-        while shown in options and options[shown] != value:
-            number += 1
-            shown = f"{words} ({number})"
-        options[shown] = value
-    return options
+def checked(entered: dict[str, Entered]) -> dict[str, Json]:
+    """Return a form's values, or refuse with all of its problems."""
+    if problems := [one.problem for one in entered.values() if one.problem]:
+        raise NeotomaError(" ".join(["Nothing was saved.", *problems]), code="bad_form")
+    return {name: one.value for name, one in entered.items()}
 
 
-def _options(memory: Memory, field: Field, held: list[Json]) -> dict[str, Json]:
-    display = Display(memory)
-    names = display.names(held) if field.type == "ref" else {}
-    for target in field.targets:
-        with suppress(NeotomaError):
-            names |= {one.id: one.name for one in memory.find(target, limit=_OFFERED).items}
-    offered = [True, False] if field.type == "boolean" else field.choices or sorted(names, key=names.__getitem__)
-    plain = field.type in ("integer", "decimal")
-    return distinct((str(one) if plain else display.words(one, field, names), one) for one in (*offered, *held))
+def _typed(display: Display, label: str, field: LensField, key: str, value: Json) -> Json:
+    def words(one: Json) -> str:
+        # In the plain form that can be typed again, not as the pages spell it out.
+        return wording.Wording(display.memory).time(one) if field.type == "datetime" else as_text(one)
 
-
-def _chosen(label: str, field: Field, key: str, value: Json, options: Mapping[str, Json]) -> Json:
-    is_open = field.type not in ("choice", "boolean")
-    held = [next(words for words, one in options.items() if one == element) for element in elements(value)]
-    hint = _HINTS.get(field.type, "Type one, and press Enter") if is_open else "Choose"
+    hint = HINTS.get(field.type)
     if field.list:
-        many = st.multiselect(label, list(options), held, placeholder=hint, accept_new_options=is_open, key=key)
-        return [options.get(words, words) for words in many] or None
-    # A box can be cleared only if it starts without an index, so its first value goes in through its key.
-    st.session_state.setdefault(key, held[0] if held else None)
-    one = st.selectbox(label, list(options), None, placeholder=hint, accept_new_options=is_open, key=key)
-    return None if one is None else options.get(one, one)
+        held = distinct((words(one), one) for one in elements(value))
+        lines = lines_box(label, held, key, f"{hint}, one on each line" if hint else "One on each line")
+        if lines == list(held):
+            return value
+        parts = ([held[line]] if line in held else _elements(line, field, display.zone) for line in lines)
+        return [one for part in parts for one in part] or None
+    shown = "" if value is None else words(value)
+    box: Callable[..., str] = st.text_area if field.name in _PROSE or "\n" in shown else st.text_input
+    typed = box(label, shown, placeholder=hint, key=key)
+    return value if typed == shown else _read(typed.strip(), field, display.zone) if typed.strip() else None
 
 
-def _day(label: str, key: str, day: date | None) -> str | None:
-    st.session_state.setdefault(key, day)
-    chosen = st.date_input(label, None, *_DAYS, format="YYYY-MM-DD", key=key)
-    return chosen.isoformat() if chosen else None
+def _elements(line: str, field: LensField, zone: tzinfo) -> Iterable[Json]:
+    """Read a line as one element or, if it is none, as several with commas or semicolons between them."""
+    with suppress(NeotomaError):
+        return [_read(line, field, zone)]
+    return [_read(part.strip(), field, zone) for part in re.split("[,;]", line) if part.strip()]
 
 
-def _moment(memory: Memory, label: str, key: str, value: Json) -> Json:
-    local = datetime.fromisoformat(value).astimezone(memory.timezone) if value and "T" in value else None
-    first_day = local.date().isoformat() if local else value
-    first_time = time(local.hour, local.minute) if local else None
-    left, right = st.columns([3, 2])
-    with left:
-        day = _day(label, key, date.fromisoformat(first_day) if first_day else None)
-    st.session_state.setdefault(f"{key}-time", first_time)
-    clock = right.time_input(f"{label} time", None, key=f"{key}-time")
-    if (day, clock) == (first_day, first_time):
-        return value
-    return datetime.combine(date.fromisoformat(day), clock, memory.timezone).isoformat() if day and clock else day
+def _read(typed: str, field: LensField, zone: tzinfo) -> Json:
+    try:
+        return field.read(typed, zone)
+    except Unreadable as reason:
+        cause = f"{quoted(typed)} cannot be read: {reason}. Write it like {HINTS[field.type]}."
+        raise NeotomaError(cause, code="bad_form") from None
+
+
+def _chosen(display: Display, label: str, field: Field, key: str, value: Json) -> Json:
+    offered: list[Json] = [True, False] if field.type == "boolean" else [*field.choices]
+    options = distinct((display.element(one, field, {}), one) for one in (*offered, *elements(value)))
+    held = [next(words for words, one in options.items() if one == element) for element in elements(value)]
+    if not field.list:
+        return pick(label, options, key, held[0] if held else None)
+    many = st.multiselect(label, list(options), held, placeholder="Choose", filter_mode=None, key=key)
+    return value if many == held else [options[words] for words in many] or None
 
 
 def _nested(label: str, key: str, value: Json) -> Json:
     shown = "" if value is None else json.dumps(value, ensure_ascii=False, indent=2)
     typed = st.text_area(label, shown, placeholder="JSON, or plain text", key=key).strip()
+    if typed == shown:
+        return value
     try:
-        return json.loads(typed)
-    except (ValueError, RecursionError):
+        return plain(JSON_DECODER.decode(typed), label)
+    except (ValueError, RecursionError) as error:
+        if typed.startswith(("{", "[")):
+            raise NeotomaError(f"This starts as JSON, but is none: {error}.", code="bad_form") from None
         return typed or None
