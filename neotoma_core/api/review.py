@@ -1,6 +1,6 @@
 """The review queue, as `memory.review`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Unpack, get_args
 
 from neotoma_core.api.settings import StoreSettings
@@ -59,10 +59,15 @@ class Review:
         with self._session.reading() as reader:
             return decisions.preview(reader, find(reader, suggestion_id), checked(Edits, edits))
 
-    def approve(self, suggestion_id: str | Iterable[str], reason: str = "", **edits: Unpack[EditArguments]) -> Receipt:
-        """Carry out one suggestion, with any edits, or several as they are, in one change."""
+    def approve(
+        self,
+        suggestion_id: str | Iterable[str] | Mapping[str, EditArguments],
+        reason: str = "",
+        **edits: Unpack[EditArguments],
+    ) -> Receipt:
+        """Carry out one suggestion with any edits, or several in one change. A mapping gives each its own edits."""
         changes, why = checked(Edits, edits), checked_text(reason, "A reason")
-        return self._session.write("approve", lambda w: decisions.approve(w, _chosen(w, suggestion_id), changes, why))
+        return self._session.write("approve", lambda w: decisions.approve(w, _edited(w, suggestion_id, changes), why))
 
     def reject(self, suggestion_id: str | Iterable[str], reason: str = "") -> Receipt:
         """Turn suggestions down until they are reopened. Their values stay preserved."""
@@ -123,6 +128,20 @@ def _type(reader: Reader, given: str) -> str:
     """Return a type's name, which may so far stand only in a suggestion."""
     name = type_name(given)
     return name if any(card.entity_type == name for card in waiting(reader)) else reader.lens(name).type
+
+
+def _edited(
+    change: Writer, given: str | Iterable[str] | Mapping[str, EditArguments], edits: Edits
+) -> list[tuple[Suggestion, Edits]]:
+    cards = _chosen(change, list(given) if isinstance(given, Mapping) else given)
+    if len(cards) > 1 and edits != Edits():
+        raise NeotomaError("Edits apply to one suggestion. Approve it on its own.")
+    own: dict[str, Edits] = {}
+    for name, arguments in given.items() if isinstance(given, Mapping) else ():
+        if not isinstance(arguments, Mapping):
+            raise NeotomaError(f"The edits of {quoted(name)} must be a mapping of arguments.", code="bad_argument")
+        own[_chosen(change, name)[0].id] = checked(Edits, edits.model_dump(exclude_none=True) | dict(arguments))
+    return [(card, own.get(card.id, edits)) for card in cards]
 
 
 def _chosen(change: Writer, given: str | Iterable[str]) -> list[Suggestion]:

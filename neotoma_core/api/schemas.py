@@ -16,6 +16,7 @@ from neotoma_core.model.schema.json_schema import json_schema
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, decoded, label
 from neotoma_core.results import Page, Plan, Preview, Receipt, SchemaVersion, TypeSummary
+from neotoma_core.review.completion import completed
 from neotoma_core.review.kinds.schema_change import check_targets, own_field
 from neotoma_core.review.preview import of_schema
 from neotoma_core.store import Reader, Session, Writer, catalog, schemas, value_queries
@@ -76,6 +77,7 @@ class Schemas:
     def _checked(self, current: SchemaVersion, schema: Schema, edits: FieldEdits) -> Plan:
         with self._session.reading() as reader:
             check_targets(reader.catalog, schema, edits)
+            schema, _ = completed(reader, schema)
         return _plan(current, schema)
 
     def plan_retire(self, entity_type: str, field: str) -> Plan:

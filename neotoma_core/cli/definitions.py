@@ -23,6 +23,9 @@ Targets = Annotated[
     list[str] | None,
     typer.Option("--target", metavar="TYPE", help="A type that a ref may lead to; repeat it for each."),
 ]
+DayFirst = Annotated[
+    bool | None, typer.Option("--day-first/--month-first", help="How a date such as 03/02/2026 is read.")
+]
 Onto = Annotated[
     str | None,
     typer.Option("--onto", metavar="NAME", help="Map it onto this field or type; of two duplicates, keep this one."),
@@ -33,7 +36,7 @@ Fields = Annotated[
 ]
 Reason = Annotated[str, typer.Option(metavar="TEXT", show_default=False, help="Why, for the log.")]
 
-_EDITS = ("name", "field_type", "is_list", "merge", "description", "choices", "targets", "onto")
+_EDITS = ("name", "field_type", "is_list", "merge", "description", "choices", "targets", "day_first", "onto")
 
 
 def edits(ctx: typer.Context) -> dict[str, Json]:

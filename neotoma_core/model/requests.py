@@ -46,6 +46,7 @@ class FieldEdits(Request):
     aliases: list[str] | None = None
     choices: list[str] | None = None
     targets: list[str] | None = None
+    day_first: bool | None = None
 
 
 class Edits(FieldEdits):
@@ -84,6 +85,7 @@ class FieldArguments(TypedDict, total=False):
     aliases: list[str] | None
     choices: list[str] | None
     targets: list[str] | None
+    day_first: bool | None
 
 
 class EditArguments(FieldArguments, total=False):

@@ -21,11 +21,9 @@ def preview(reader: Reader, card: Suggestion, edits: Edits) -> Preview:
     return _kind(card, edits).preview(reader, card, edits)
 
 
-def approve(writer: Writer, cards: list[Suggestion], edits: Edits, reason: str) -> Outcomes:
-    """Carry suggestions out. Those about one type make one new version of its schema."""
-    if len(cards) > 1 and edits != Edits():
-        raise NeotomaError("Edits apply to one suggestion. Approve it on its own.")
-    return Verdicts(writer, "approved", reason).approve([(_kind(card, edits), card) for card in cards], edits)
+def approve(writer: Writer, cards: list[tuple[Suggestion, Edits]], reason: str) -> Outcomes:
+    """Carry suggestions out, each with its edits. Those about one type make one new version of its schema."""
+    return Verdicts(writer, "approved", reason).approve([(_kind(card, edits), card, edits) for card, edits in cards])
 
 
 def reject(writer: Writer, cards: list[Suggestion], reason: str) -> None:

@@ -49,7 +49,7 @@ def run(session: Session, only: set[tuple[str, str]] | None = None) -> Promoted:
             return Promoted(change_id=None, items=[], total=0, held_back=held_back)
         reason = f"on at least {limits.promote_min_entities} entities, and every value converts without loss"
         with writer.change(db, writer.Author(PROMOTION_RULE, session.author.zone), "approve") as change:
-            decisions.approve(change, chosen, Edits(), reason)
+            decisions.approve(change, [(card, Edits()) for card in chosen], reason)
     return Promoted(change_id=change.id, items=chosen, total=len(chosen), held_back=held_back)
 
 

@@ -89,6 +89,7 @@ FIXES: dict[str, Callable[[Details], Content]] = {
     "no_type": lambda d: (_to("Browse", "browse"), " shows the types."),
     "no_schema": lambda d: ("Approve its suggestion in ", _to("Review", "review"), "."),
     "bad_schema": lambda d: ("For an example, see ", _to("the schema of tasks", "schemas", type="task"), "."),
+    "date_order": lambda d: "Choose above how to read it.",
     "field_preserved": _preserved,
     "none_named": lambda d: (_to("The queue", "review"), " lists them."),
     "no_suggestion": lambda d: (_to("The queue", "review"), " lists those that are."),

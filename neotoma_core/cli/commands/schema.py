@@ -105,6 +105,7 @@ def add(
     description: edit.Description = None,
     choices: edit.Choices = None,
     targets: edit.Targets = None,
+    day_first: edit.DayFirst = None,
     reason: edit.Reason = "",
     dry_run: DryRun = False,
 ) -> None:
@@ -133,6 +134,7 @@ def retype(
     description: edit.Description = None,
     choices: edit.Choices = None,
     targets: edit.Targets = None,
+    day_first: edit.DayFirst = None,
     reason: edit.Reason = "",
     dry_run: DryRun = False,
 ) -> None:

@@ -38,6 +38,7 @@ class Field(_Part):
     synonyms: dict[str, builtins.list[str]] = {}
     targets: builtins.list[str] = []
     default: JsonValue = None
+    day_first: bool | None = None
 
     @field_validator("default", mode="before")
     @classmethod
@@ -52,6 +53,8 @@ class Field(_Part):
             raise ValueError("a choice field needs its choices, and no other field has any")
         if self.targets and self.type != "ref":
             raise ValueError('targets needs type = "ref"')
+        if self.day_first is not None and self.type not in ("date", "datetime"):
+            raise ValueError('day_first needs type = "date" or "datetime"')
         if unknown := set(self.synonyms) - set(self.choices):
             raise ValueError(f"synonyms names {quoted(min(unknown))}, which is not among the choices")
         _distinct({choice: self.synonyms.get(choice, []) for choice in self.choices}, "choices")

@@ -9,6 +9,7 @@ from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, label, quoted, slug
 
 _SETTINGS = {"field_type": "type", "is_list": "list"}
+_ORDERS = {True: "the day", False: "the month", None: "neither day nor month"}
 
 
 def edited(field: Field, edits: FieldEdits) -> dict[str, Json]:
@@ -26,6 +27,8 @@ def edited(field: Field, edits: FieldEdits) -> dict[str, Json]:
         data["choices"] = []
     if data["type"] != "ref" and not edits.targets:
         data["targets"] = []
+    if data["type"] not in ("date", "datetime") and edits.day_first is None:
+        data["day_first"] = None
     data["targets"] = [slug(target) for target in data["targets"]]
     data["synonyms"] = {choice: words for choice, words in field.synonyms.items() if choice in data["choices"]}
     keeps_default = data["type"] in (field.type, "text") and not data["list"] and type(field.default) is str
@@ -77,6 +80,18 @@ def without_field(schema: Schema, name: str) -> Schema:
     """Retire a field. Its values become preserved."""
     fields = {other: field for other, field in schema.fields.items() if other != name}
     return _rebuilt(schema, fields=fields, **_references(schema, name, None))
+
+
+def with_former_roles(schema: Schema, former: Schema, name: str) -> Schema:
+    """Give a field that was retired the part in naming and identity that it had in an earlier version."""
+    field, identity, rule = schema.fields[name], schema.identity.model_dump(), former.identity.recurrence
+    for part in ("keys", "distinguishing"):
+        if name in (had := getattr(former.identity, part)) and name not in identity[part]:
+            identity[part].insert(had.index(name), name)
+    if rule and name in (rule.field, rule.status) and {rule.field, rule.status} <= schema.fields.keys():
+        identity["recurrence"] = identity["recurrence"] or rule.model_dump()
+    names = former.name_field == name and not field.list and field.type not in ("ref", "json")
+    return _rebuilt(schema, identity=identity, name_field=schema.name_field or (name if names else None))
 
 
 def with_type_aliases(schema: Schema, aliases: Iterable[str]) -> Schema:
@@ -146,7 +161,8 @@ def diff(old: Schema | None, new: Schema) -> list[str]:
         lines += _field_diff(lens_field.name, field, lens_field.definition, {name, lens_field.name})
     for name, field in new.fields.items():
         also = f", also read from {', '.join(field.aliases)}" if field.aliases else ""
-        lines += [] if name in successors else [f"Added {name} ({kind_of(field)}){also}"]
+        order = "" if field.day_first is None else f", with {_ORDERS[field.day_first]} first"
+        lines += [] if name in successors else [f"Added {name} ({kind_of(field)}){also}{order}"]
     lines += _list_diff(new.name, "type alias", old.aliases, new.aliases)
     renamed = {name: lens_field.name for name in old.fields if (lens_field := new_lens.field(name))}
     naming = [renamed.get(name, name) for name in old_lens.marked], renamed.get(old.name_field or "")
@@ -165,6 +181,8 @@ def _field_diff(name: str, old: Field, new: Field, names: set[str]) -> list[str]
     if old.type == new.type:
         lines += _list_diff(name, "choice", old.choices, new.choices)
         lines += [f"Changed the synonyms of {name}"] if old.synonyms != new.synonyms else []
+    if old.day_first != new.day_first and new.type in ("date", "datetime"):
+        lines.append(f"Read {name} with {_ORDERS[new.day_first]} first")
     if old.default != new.default:
         lines.append(f"Changed the default of {name} to {'none' if new.default is None else quoted(new.default)}")
     if old.description != new.description:

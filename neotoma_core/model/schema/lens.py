@@ -10,7 +10,17 @@ from neotoma_core.model.history import Refs
 from neotoma_core.model.schema.definition import EXTERNAL_ID, Field, Identity, Schema
 from neotoma_core.model.values.text import Json, label, nearest, quoted, slug
 from neotoma_core.model.values.times import Unreadable
-from neotoma_core.model.values.types import KEYS, READERS, Key, Reader, elements, exact_key, is_blank, read_text
+from neotoma_core.model.values.types import (
+    KEYS,
+    READERS,
+    Key,
+    Reader,
+    date_reader,
+    elements,
+    exact_key,
+    is_blank,
+    read_text,
+)
 
 UNKNOWN = ""
 """Stands for the reason of a value whose field or type the schema lacks, which would be the same for all of them."""
@@ -37,6 +47,8 @@ class LensField:
         self.type, self.list, self.merge = field.type, field.list, field.merge
         self.key: Callable[[Json], Key] = exact_key if name == EXTERNAL_ID else KEYS[field.type]
         self.read: Reader = _choice_reader(field) if field.choices else READERS.get(field.type, read_text)
+        if field.day_first is not None:
+            self.read = date_reader(field.type, day_first=field.day_first)
 
     def convert(self, given: Json, zone: tzinfo, refs: Mapping[str, str] | None) -> Json:
         """Read one value or element; `refs` holds the ids that its text was resolved to."""

@@ -1,6 +1,7 @@
 """Dates and instants: strict reading, and the microseconds in which the store counts time."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import TypeAlias
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -39,8 +40,11 @@ class Ambiguous(Unreadable):
     """A date can be read day first or month first."""
 
 
-def read_moment(text: str) -> date | datetime:
-    """Read a date, or a date with a time, as written. The result has a zone only if the text gave one."""
+def read_moment(text: str, day_first: bool | None = None) -> date | datetime:
+    """Read a date, or a date with a time, as written. The result has a zone only if the text gave one.
+
+    `day_first` settles a date such as 03/02/2026, which is otherwise refused as ambiguous.
+    """
     if len(text) == 10 and text[4] == "-" == text[7]:
         try:
             return date.fromisoformat(text)
@@ -52,7 +56,7 @@ def read_moment(text: str) -> date | datetime:
     if weekday := _WEEKDAY.match(text):
         text = text[weekday.end() :]
     try:
-        day, rest = _read_day(text)
+        day, rest = _read_day(text, day_first)
         return datetime.combine(day, _read_time(rest)) if rest else day
     except Unreadable:
         raise
@@ -60,7 +64,23 @@ def read_moment(text: str) -> date | datetime:
         raise Unreadable("no such day or time") from None
 
 
-def _read_day(text: str) -> tuple[date, str]:
+def date_order(texts: Iterable[str]) -> tuple[bool | None, str | None]:
+    """Return whether a column's dates put the day first, if they show one order only, and its first ambiguous date."""
+    orders, ambiguous = set[bool](), None
+    for text in texts:
+        if found := _NUMERIC.search(text):
+            try:
+                read_moment(text)
+            except Ambiguous:
+                ambiguous = ambiguous or text
+            except Unreadable:
+                continue
+            else:
+                orders |= {int(found[1]) > int(found[3])} if int(found[1]) != int(found[3]) else set()
+    return orders.pop() if len(orders) == 1 else None, ambiguous
+
+
+def _read_day(text: str, day_first: bool | None) -> tuple[date, str]:
     for pattern in (_YEAR_FIRST, _MONTH_FIRST, _DAY_FIRST):
         found = pattern.match(text)
         if found and (found["month"].isdigit() or found["month"] in MONTH_NUMBERS):
@@ -70,7 +90,10 @@ def _read_day(text: str) -> tuple[date, str]:
         raise Unreadable("not a date")
     first, second = int(found[1]), int(found[3])
     if first != second and 0 < first <= 12 and 0 < second <= 12:
-        raise Ambiguous(f"may be {first} {MONTHS[second - 1]} or {second} {MONTHS[first - 1]}")
+        if day_first is None:
+            raise Ambiguous(f"may be {first} {MONTHS[second - 1]} or {second} {MONTHS[first - 1]}")
+        day, month = (first, second) if day_first else (second, first)
+        return date(int(found[4]), month, day), text[found.end() :]
     return date(int(found[4]), min(first, second), max(first, second)), text[found.end() :]
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from datetime import datetime, tzinfo
 from decimal import Decimal
+from functools import partial
 from typing import Literal, TypeAlias
 
 from neotoma_core.model.values.text import Json, as_text, fold
@@ -71,14 +72,14 @@ def _boolean(value: Json, zone: tzinfo) -> bool:
     return answer
 
 
-def _date(value: Json, zone: tzinfo) -> str:
-    moment = read_moment(_short_text(value, "not a date"))
+def _date(value: Json, zone: tzinfo, day_first: bool | None = None) -> str:
+    moment = read_moment(_short_text(value, "not a date"), day_first)
     # The day is the one that was written, whatever time and zone follow it.
     return (moment.date() if isinstance(moment, datetime) else moment).isoformat()
 
 
-def _datetime(value: Json, zone: tzinfo) -> str:
-    moment = read_moment(_short_text(value, "not a date"))
+def _datetime(value: Json, zone: tzinfo, day_first: bool | None = None) -> str:
+    moment = read_moment(_short_text(value, "not a date"), day_first)
     return instant_text(to_instant(moment, zone)) if isinstance(moment, datetime) else moment.isoformat()
 
 
@@ -117,6 +118,11 @@ READERS: dict[FieldType, Reader] = {
     "json": lambda value, zone: value,
 }
 """A reader for each type that needs no schema. The lens reads `choice` and `ref`."""
+
+
+def date_reader(field_type: FieldType, *, day_first: bool) -> Reader:
+    """Return the reader of a date or datetime field that knows whether the day or the month comes first."""
+    return partial(_date if field_type == "date" else _datetime, day_first=day_first)
 
 
 def exact_key(text: str) -> str:

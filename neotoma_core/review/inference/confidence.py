@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC
+from datetime import UTC, datetime
 
 from neotoma_core.model.schema.lens import LensField
 from neotoma_core.model.values.text import Json
-from neotoma_core.model.values.times import Unreadable
-from neotoma_core.model.values.types import READERS, elements, is_blank
+from neotoma_core.model.values.times import Unreadable, read_moment
+from neotoma_core.model.values.types import elements, is_blank
 from neotoma_core.results import Confidence
 from neotoma_core.review.inference.name_hints import hint, is_flag
 
@@ -47,7 +47,7 @@ def _keeps(given: Json, read: Json, field: LensField) -> bool:
     text = str(given).strip()
     match field.type:
         case "date":
-            return bool(READERS["datetime"](given, UTC) == read)
+            return not isinstance(read_moment(text, field.definition.day_first), datetime)
         case "datetime":
             return not _NANOSECONDS.search(text)
         case "boolean":

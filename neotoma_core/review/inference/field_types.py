@@ -7,8 +7,8 @@ from datetime import UTC
 
 from neotoma_core.model.schema.definition import Field, Policy
 from neotoma_core.model.values.text import Json, as_text, fold, label, slug
-from neotoma_core.model.values.times import Ambiguous, Unreadable
-from neotoma_core.model.values.types import READERS, FieldType, elements, is_blank
+from neotoma_core.model.values.times import Ambiguous, Unreadable, date_order
+from neotoma_core.model.values.types import READERS, FieldType, date_reader, elements, is_blank
 from neotoma_core.review.inference.confidence import MAYBE_THOUSANDS
 from neotoma_core.review.inference.name_hints import hint, is_flag
 
@@ -73,7 +73,9 @@ def infer(name: str, values: list[Json]) -> Field:
     # A union forgets order and keeps what a later list drops, which suits labels and addresses but not a route.
     is_set = is_list and (field_type in ("email", "phone", "url") or _SETS.search(slug(name)))
     merge: Policy = "union" if is_set else "latest"
-    return Field(type="choice" if choices else field_type, choices=choices, list=is_list, merge=merge)
+    day_first = date_order(real)[0] if field_type in ("date", "datetime") else None
+    field_type = "choice" if choices else field_type
+    return Field(type=field_type, choices=choices, list=is_list, merge=merge, day_first=day_first)
 
 
 def _read(field_type: FieldType, text: str) -> Json:
@@ -96,10 +98,12 @@ def _boolean(column: _Column) -> FieldType | None:
 
 def _moment(column: _Column) -> FieldType | None:
     read: list[str] = []
+    day_first, _ = date_order(column.counts)
+    reader = READERS["datetime"] if day_first is None else date_reader("datetime", day_first=day_first)
 
     def is_moment(text: str) -> bool:
         try:
-            read.extend([READERS["datetime"](text, UTC)] * column.counts[text])
+            read.extend([reader(text, UTC)] * column.counts[text])
         except Unreadable as reason:
             return isinstance(reason, Ambiguous)
         return True

@@ -47,9 +47,9 @@ class Verdicts:
         self.catalog = Catalog({**self.catalog.schemas, schema.name: schema}.values())
         self.titles.setdefault(schema.name, []).append(title)
 
-    def approve(self, cards: Iterable[tuple["SuggestionKind", Suggestion]], edits: Edits) -> Outcomes:
+    def approve(self, cards: Iterable[tuple["SuggestionKind", Suggestion, Edits]]) -> Outcomes:
         """Carry cards out, each through its kind, and then apply the drafts of schemas."""
-        outcomes = [outcome for kind, card in cards for outcome in kind.apply(self, card, edits)]
+        outcomes = [outcome for kind, card, edits in cards for outcome in kind.apply(self, card, edits)]
         if titles := self.titles:
             drafts, why = self.catalog.schemas, f" ({reason})" if (reason := self._verdict["reason"]) else ""
             schemas.apply(self.writer, [(drafts[one], f"Approved: {'; '.join(titles[one])}{why}") for one in titles])
@@ -82,7 +82,7 @@ class SuggestionKind(ABC):
 
     def carry_out(self, writer: Writer, card: Suggestion, edits: Edits) -> Outcomes:
         """Approve one card as a whole change."""
-        return Verdicts(writer, "approved", "").approve([(self, card)], edits)
+        return Verdicts(writer, "approved", "").approve([(self, card, edits)])
 
     @abstractmethod
     def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:

@@ -147,7 +147,8 @@ def _is_known(reader: Reader, entity: Tracked, field: str, value: object) -> boo
 
 def _said_at(reader: Reader, source: Tracked) -> int:
     said, sent_at = source.snapshot.origins[text_field(source) or ""].at, source.snapshot.fields.get("sent_at")
-    return min(said, micros_of(sent_at, reader.zone, "sent_at")) if sent_at else said
+    is_dated = sent_at and source.lens.fields["sent_at"] in source.lens.dated
+    return min(said, micros_of(sent_at, reader.zone, "sent_at")) if is_dated else said
 
 
 def _is_overtaken(entity: Tracked, field: str, said: int) -> bool:

@@ -8,8 +8,11 @@ from neotoma_core.model.schema import evolution
 from neotoma_core.model.schema.definition import EXTERNAL_ID, MAX_NAME, RESERVED_KEYS, Field, Schema
 from neotoma_core.model.schema.evolution import kind_of
 from neotoma_core.model.schema.lens import Catalog, Lens, LensField
-from neotoma_core.model.values.text import counted, label, slug
+from neotoma_core.model.values.text import counted, label, quoted, slug
+from neotoma_core.model.values.times import date_order
+from neotoma_core.model.values.types import elements
 from neotoma_core.results import Suggestion
+from neotoma_core.review.completion import former_schema
 from neotoma_core.review.evidence import Seen, confidence_in, look, shown, unknown_keys
 from neotoma_core.review.inference import similar_fields
 from neotoma_core.review.inference.confidence import lossless_share
@@ -62,13 +65,16 @@ def for_key(reader: Reader, lens: Lens, keys: list[str]) -> Suggestion:
     """Suggest a field for a key, or the existing field that it seems to mean."""
     seen = look(reader, lens.type, keys)
     name, field = field_for(keys, seen, lens.fields)
+    if former := former_schema(reader, lens.type, name):
+        free = [alias for alias in former.fields[name].aliases if not lens.field(alias)]
+        field = former.fields[name].model_copy(update={"aliases": free})
     held = f"Preserved on {counted(seen.entities, 'entity', 'entities')}."
     card = Suggestion(
         **card_key("field", lens, lens.type, label(keys[0])),
         field=name,
         field_type=field.type,
         title=f"Add the field {name} to {lens.type}",
-        reason=f"{held} The values read as {kind_of(field)}.",
+        reason=f"{held} The values read as {kind_of(field)}.{_date_question(field, seen)}",
         confidence=confidence_in(reader, seen, LensField(name, field)),
         keys=keys,
         definition=field,
@@ -84,9 +90,21 @@ def for_key(reader: Reader, lens: Lens, keys: list[str]) -> Suggestion:
     return card.versioned()
 
 
+def _date_question(field: Field, seen: Seen) -> str:
+    texts = (value for values in seen.values for value in elements(values) if type(value) is str)
+    day_first, ambiguous = date_order(texts)
+    if ambiguous is None or day_first is not None:
+        return ""
+    start = "Say" if field.type in ("date", "datetime") else "To make them dates, say"
+    return f" {start} whether {quoted(ambiguous)} has the day or the month first."
+
+
 def _fits(reader: Reader, lens: Lens, seen: Seen, field: LensField) -> bool:
     """Tell whether a field could take some values: it reads them, and their records mostly have no other for it."""
     some = [] if field.list else seen.held[:100]
     claims = ((one, reader.entities.candidate(one.entity).snapshot.origins.get(field.name)) for one in some)
     rivals = (bool(claim and claim.seq == one.seq and claim.value != one.value) for one, claim in claims)
+    if field in lens.dated and field.definition.day_first is None:  # The column would settle it.
+        day_first, _ = date_order(value for value in seen.values if type(value) is str)
+        field = LensField(field.name, field.definition.model_copy(update={"day_first": day_first}))
     return lossless_share(seen.values, field) >= _FITS and sum(rivals) <= len(some) / 2

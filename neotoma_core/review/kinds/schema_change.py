@@ -11,6 +11,7 @@ from neotoma_core.model.schema.definition import Schema
 from neotoma_core.model.schema.lens import Catalog, Lens, LensField
 from neotoma_core.model.values.text import quoted, slug
 from neotoma_core.results import Preview, Suggestion
+from neotoma_core.review.completion import completed, must_be_settled
 from neotoma_core.review.evidence import confidence_in, look
 from neotoma_core.review.inference.confidence import is_lossless
 from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts
@@ -70,21 +71,24 @@ class SchemaChange(Proposable):
         return card
 
     def preview(self, reader: Reader, card: Suggestion, edits: Edits) -> Preview:
-        title, schema = self._approved(reader.catalog, card, edits)
+        title, schema = self._approved(reader, reader.catalog, card, edits)
         return of_schema(reader, title, schema, partial(self.carry_out, card=card, edits=edits))
 
     def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
-        title, schema = self._approved(approval.catalog, card, edits)
+        title, schema = self._approved(approval.reader(), approval.catalog, card, edits)
         approval.log(card, title)
         approval.change_schema(schema, title)
         return []
 
-    def _approved(self, catalog: Catalog, card: Suggestion, edits: Edits) -> tuple[str, Schema]:
+    def _approved(self, reader: Reader, catalog: Catalog, card: Suggestion, edits: Edits) -> tuple[str, Schema]:
         """Return the title and the schema with the owner's edits, on top of its author's if no rule made the card."""
+        if (day_first := edits.day_first) is not None and card.kind != "retype":  # An answer, which keeps an alias one.
+            edits = edits.model_copy(update={"day_first": None})
         if card.origin != "rule" and edits.onto is None:
             given = edits.model_dump(exclude_none=True)
             edits = Edits(**card.advice[0].edits | given | ({"onto": None} if given else {}))
-        schema = self.schema_after(catalog, card, edits)
+        schema, unsettled = completed(reader, self.schema_after(catalog, card, edits), day_first)
+        must_be_settled(unsettled)
         return card.title if edits == Edits() else f"{schema.name}: {_differences(catalog, schema)}", schema
 
 

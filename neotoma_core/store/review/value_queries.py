@@ -39,6 +39,17 @@ def preserved_names(reader: Reader, entity_type: str) -> Counter[str]:
     return +Counter(dict(rows))
 
 
+def names_held(reader: Reader, entity_type: str, role: Role) -> list[str]:
+    """Return the names under which a type's entities have ever held a field's value, or a preserved one."""
+    return reader.db.column("select name from slots where role = ? and type = ? order by 1", (role, entity_type))
+
+
+def dates_in_digits(reader: Reader, entity_type: str, role: Role, name: str) -> list[str]:
+    """Return the different values under a name that look like 25/01/2026."""
+    sql = "select distinct value from vals where slot = ? and value glob '*[0-9][-/.][0-9]*[-/.][0-9][0-9][0-9][0-9]*'"
+    return reader.db.column(sql, (reader.slots.find(entity_type, role, name),))
+
+
 def holders(reader: Reader, entity_type: str, names: list[str], role: Role = Role.PRESERVED) -> list[int]:
     """Return the numbers of the live entities that hold a value under any of some names."""
     slots = listed(reader.slots.find(entity_type, role, name) for name in names)

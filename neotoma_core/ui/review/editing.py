@@ -47,7 +47,12 @@ def draw_editor(memory: Memory, card: Suggestion, key: str, display: Display) ->
     more = {"aliases": taken["aliases"]} if taken.get("aliases", own.get("aliases")) != own.get("aliases") else {}
     if onto:
         fields = display.fields(onto) if card.type_definition else {}
-        return Edited({} if onto == _onto(card, own) and not more else {"onto": onto, **more}, fields)
+        edits = {} if onto == _onto(card, own) and not more else {"onto": onto, **more}
+        columns = [fields.get(name) for name in card.type_definition.fields] if card.type_definition else []
+        fed = columns or [display.fields(card.entity_type).get(onto)]
+        if any(one and one.type in ("date", "datetime") and one.day_first is None for one in fed):
+            edits |= {} if (day_first := form.draw_date_order(key, None)) is None else {"day_first": day_first}
+        return Edited(edits, fields)
     if card.type_definition:
         name, (edits, fields) = _draw_type(key, card.type_definition, own, taken, types)
     else:

@@ -19,7 +19,7 @@ def values_of(name: str, field: Field, edits: Mapping[str, Json] | None = None) 
     """Return what the form shows for a field, after any edits."""
     change = FieldEdits(**{key: value for key, value in (edits or {}).items() if key in FieldEdits.model_fields})
     data = evolution.edited(field, change)
-    same = {key: data[key] for key in ("merge", "description", "choices", "targets")}
+    same = {key: data[key] for key in ("merge", "description", "choices", "targets", "day_first")}
     return {"name": change.name or name, "field_type": data["type"], "is_list": data["list"], **same}
 
 
@@ -55,7 +55,9 @@ def draw_field(key: str, start: Values, types: Sequence[str], *, brief: bool = F
         key=f"{key}-merge-{is_list}",
     )
     values = start | {"name": name, "field_type": kind, "is_list": is_list, "merge": merge}
-    values |= {"choices": [], "targets": []}
+    values |= {"choices": [], "targets": [], "day_first": None}
+    if kind in ("date", "datetime"):
+        values["day_first"] = draw_date_order(key, start["day_first"])
     if kind == "choice":
         choices, hint = start["choices"], "Type each choice"
         values["choices"] = st.multiselect(
@@ -69,6 +71,20 @@ def draw_field(key: str, start: Values, types: Sequence[str], *, brief: bool = F
     if not brief:
         values["description"] = draw_description(key, start["description"])
     return values
+
+
+def draw_date_order(key: str, start: bool | None) -> bool | None:
+    """Draw the choice between day first and month first. Without one, the values settle it if they can."""
+    orders = {"3 February: day first": True, "2 March: month first": False}
+    chosen = st.selectbox(
+        "Read 03/02/2026 as",
+        list(orders),
+        None if start is None else int(not start),
+        placeholder="The other values show",
+        width=340,
+        key=f"{key}-order",
+    )
+    return orders.get(chosen or "")
 
 
 def draw_description(key: str, start: str) -> str:
