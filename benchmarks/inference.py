@@ -63,7 +63,9 @@ def is_intact(given: Json, kept: Json, column: Column, promoted_as: str) -> bool
     if kind in ("integer", "decimal"):
         return not re.match(r"\+|0\d", text) and Decimal(text.replace(",", "")) == Decimal(str(kept))
     if kind in ("date", "datetime"):
-        return pd.Timestamp(text).value == pd.Timestamp(kept).value
+        # A day past the 12th in first place shows how the whole column is meant.
+        day_first = any(re.match(r"(1[3-9]|[23]\d)[-/.]", str(one)) for one in column.values)
+        return pd.to_datetime(text, dayfirst=day_first and text[2:3] in "-/.").value == pd.Timestamp(kept).value
     if kind in ("email", "choice"):
         return text.lower().removeprefix("mailto:").replace("_", " ") == str(kept).lower().replace("_", " ")
     return kind == "phone" and text.removeprefix("tel:").split() == str(kept).split()

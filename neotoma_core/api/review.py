@@ -1,6 +1,7 @@
 """The review queue, as `memory.review`."""
 
 from collections.abc import Callable, Iterable, Mapping
+from threading import Event
 from typing import Unpack, get_args
 
 from neotoma_core.api.settings import StoreSettings
@@ -112,11 +113,17 @@ class Review:
         suggestions: Iterable[str] | None = None,
         allow_remote: bool = False,
         progress: Callable[[int, int], object] | None = None,
+        cancel: Event | None = None,
     ) -> Advised:
-        """Ask the model for facts in `texts` and advice on `suggestions`; with neither, on every card new to it."""
+        """Ask the model for facts in `texts` and advice on `suggestions`; with neither, on every card new to it.
+
+        Setting `cancel`, from another thread, stops the run. The answers so far are kept.
+        """
         settings = StoreSettings(self._session)
         consent = (lambda host: settings.update(llm_allowed_host=host)) if allow_remote is True else None
-        return Run(self._session, settings.get(), texts, suggestions).ask(consent, progress or (lambda *_: None))
+        return Run(self._session, settings.get(), texts, suggestions).ask(
+            consent, progress or (lambda *_: None), cancel
+        )
 
     def auto_promote(self) -> Promoted:
         """Run the promotion rule once, now, whether or not it is switched on."""

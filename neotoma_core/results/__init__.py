@@ -61,6 +61,7 @@ from neotoma_core.results.review import Advice as Advice
 from neotoma_core.results.review import Confidence as Confidence
 from neotoma_core.results.review import Decision as Decision
 from neotoma_core.results.review import Filed as Filed
+from neotoma_core.results.review import HeldBack as HeldBack
 from neotoma_core.results.review import Kind as Kind
 from neotoma_core.results.review import Origin as Origin
 from neotoma_core.results.review import Plan as Plan

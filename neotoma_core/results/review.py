@@ -157,6 +157,14 @@ class Filed(Result):
     suggestion: Suggestion
 
 
+class HeldBack(Result):
+    """A preserved key that the promotion rule did not promote, and why."""
+
+    entity_type: str
+    key: str
+    reason: str
+
+
 class Promoted(Result):
     """A run of the promotion rule: one change, or none if nothing qualified. `held_back` says why, by field."""
 
@@ -164,6 +172,8 @@ class Promoted(Result):
     items: list[Suggestion]
     total: int
     held_back: dict[str, str]
+    held_back_keys: list[HeldBack] = Default(default_factory=list)
+    """The same as `held_back`, with each type and key apart."""
 
 
 class Plan(Result):

@@ -13,7 +13,7 @@ from neotoma_core.model.schema import evolution
 from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.values.text import counted, label
-from neotoma_core.results import Promoted, Settings, Suggestion
+from neotoma_core.results import HeldBack, Promoted, Settings, Suggestion
 from neotoma_core.review import decisions
 from neotoma_core.review.evidence import look, unknown_keys
 from neotoma_core.review.inference.confidence import is_lossless
@@ -32,7 +32,7 @@ def run(session: Session, only: set[tuple[str, str]] | None = None) -> Promoted:
     with (db := session.db).transaction(write=True), session.reading() as reader:
         limits = settings.load(db)
         chosen: list[Suggestion] = []
-        held_back: dict[str, str] = {}
+        held: list[HeldBack] = []
         for entity_type in sorted(reader.catalog.schemas if only is None else {name for name, _ in only}):
             lens = grown = reader.catalog.lens(entity_type)
             counts = value_queries.preserved_names(reader, entity_type) if lens.schema else Counter()
@@ -40,17 +40,19 @@ def run(session: Session, only: set[tuple[str, str]] | None = None) -> Promoted:
                 if grown.schema and (only is None or (entity_type, key) in only):
                     card = _judge(reader, grown, keys, sum(counts[name] for name in keys), limits)
                     if isinstance(card, str):
-                        held_back[f"{entity_type}.{keys[0]}"] = card
+                        held.append(HeldBack(entity_type=entity_type, key=keys[0], reason=card))
                         continue
                     chosen.append(card)
                     schema = evolution.with_field(grown.schema, card.field or "", card.definition or Field(), Edits())
                     grown = Lens(entity_type, schema)
+        reasons = {f"{one.entity_type}.{one.key}": one.reason for one in held}
+        result = Promoted(change_id=None, items=chosen, total=len(chosen), held_back=reasons, held_back_keys=held)
         if not chosen:
-            return Promoted(change_id=None, items=[], total=0, held_back=held_back)
+            return result
         reason = f"on at least {limits.promote_min_entities} entities, and every value converts without loss"
         with writer.change(db, writer.Author(PROMOTION_RULE, session.author.zone), "approve") as change:
             decisions.approve(change, [(card, Edits()) for card in chosen], reason)
-    return Promoted(change_id=change.id, items=chosen, total=len(chosen), held_back=held_back)
+    return result.model_copy(update={"change_id": change.id})
 
 
 def _judge(reader: Reader, grown: Lens, keys: list[str], at_most: int, limits: Settings) -> Suggestion | str:

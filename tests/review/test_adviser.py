@@ -143,6 +143,35 @@ def test_wrapped_reply_is_unwrapped(memory, stub, sizes, wrapping):
         (says("<think>" + json.dumps(GOOD)), "no complete JSON"),
         (says("x" * 50_000), "longer than"),
         (says(GOOD | {"type": "money"}), "not in the form"),
+    ],
+)
+def test_model_that_answers_only_rubbish_is_a_failure_and_logs_nothing(memory, stub, sizes, reply, reason):
+    stub.script, revision = [reply], memory.revision()
+    with pytest.raises(NeotomaError, match=f"No answer of stub could be used.*{reason}"):
+        memory.review.suggest()
+    assert memory.revision() == revision
+
+
+def test_rubbish_beside_a_usable_answer_is_dropped(memory, stub, sizes, people):
+    people("zz", ["x"])
+    stub.script = [says(GOOD), says("Bananas!")]
+    advised = memory.review.suggest()
+    assert (advised.total, len(advised.dropped), len(logged(memory, "consultation"))) == (1, 1, 2)
+
+
+def test_cancelling_ends_the_wait_for_a_hanging_model_and_keeps_the_answers(memory, stub, sizes, people):
+    people("zz", ["x"])
+    cancel, released = threading.Event(), threading.Event()
+    stub.script = [says(GOOD), lambda: cancel.set() or (released.wait() and None)]
+    advised = memory.review.suggest(cancel=cancel)
+    released.set()
+    assert (advised.total, advised.calls) == (1, 1)
+    assert "cancelled" in advised.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
         (says(GOOD | {"key": "salary"}), "not asked about"),
         (says(GOOD | {"name": "???"}), "not a usable name"),
         (says(GOOD | {"name": "<b>size</b>"}), "not a usable name"),

@@ -5,6 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from neotoma_core.review.adviser import endpoint
+from neotoma_core.ui.review.asking import Asking
 
 HOSTILE = "**b** <img src=x> ![p](http://img.invalid/p.png)"
 
@@ -104,7 +105,7 @@ def test_advice_stands_beside_the_rule_as_text_and_can_be_taken(visit, memory, a
 def test_the_form_overrules_an_agents_own_definition(visit, memory, agent):
     agent.review.propose("field", entity_type="task", field="size", field_type="choice", choices=["s", "m"])
     page = visit("/review")
-    assert page.widget("multiselect", "Choices").value == ["s", "m"]
+    assert page.widget("text_area", "Choices").value == "s\nm"
     page.set("selectbox", "Field type", "text").press("Promote")
     assert fields(memory, "task")["size"].type == "text"
 
@@ -194,13 +195,21 @@ def connected(visit, sizes, monkeypatch):
         server.shutdown()
 
 
+def answered(page):
+    """Return the page once the model's run, which is in the background, has ended."""
+    for thread in threading.enumerate():
+        if isinstance(thread, Asking):
+            thread.join()
+    return page.run() if "You can leave this page" in page.text else page
+
+
 def test_the_model_is_asked_only_by_its_button(connected, memory, put):
     page, asked = connected
     assert asked == []
-    assert "1 answer gave advice on 1 suggestion" in page.press("Ask the model").text
+    assert "1 answer gave advice on 1 suggestion" in answered(page.press("Ask the model")).text
     assert memory.review.get("sz").advice[0].by == "stub"
     message = put("message", text="Ada is now CTO.")
-    page.run().set("multiselect", "Texts to read", [message]).press("Ask the model")
+    answered(page.run().set("multiselect", "Texts to read", [message]).press("Ask the model"))
     assert "Ada is now CTO." in asked[-1]["messages"][0]["content"]
 
 
@@ -210,5 +219,5 @@ def test_another_host_gets_nothing_before_the_owner_has_seen_it_and_agreed(conne
     shown = page.press("Ask the model").text
     assert "127.0.0.1 is not this computer" in shown
     assert asked == []
-    page.press("Agree and send")
+    answered(page.press("Agree and send"))
     assert " ".join(asked[0]["messages"][0]["content"].split()) in shown

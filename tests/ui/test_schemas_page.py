@@ -29,7 +29,7 @@ def test_an_added_field_is_previewed_logged_with_its_reason_and_undone(visit, me
 
 def test_a_retype_shows_what_would_not_convert_and_a_rename_keeps_values(visit, memory, ada):
     page = visit("/schemas?type=contact&do=change&field=role")
-    assert page.widget("button", "Apply").disabled
+    assert "nothing to apply yet" in page.press("Apply").text
     assert "1 would not convert" in page.set("selectbox", "Field type", "integer").text
     page.set("selectbox", "Field type", "text").set("text_input", "Name", "post").press("Apply")
     assert memory.get(ada).fields["post"] == "CTO"

@@ -1,9 +1,12 @@
 """The calls to a model's server. This module is imported only when there is something to ask."""
 
 import os
+import socket
 import time
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from functools import partial
+from threading import Event, Thread
 
 import httpx2
 import openai
@@ -35,6 +38,7 @@ class Client:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint, self._key = endpoint, os.environ.get(KEY_VARIABLE, "").strip()
         self._first_form = 0
+        self._socket: socket.socket | None = None
         if not (self._key.isascii() and self._key.isprintable()):
             raise _failure(f"{KEY_VARIABLE} holds characters that no key has. Copy the key again.")
         try:
@@ -59,9 +63,34 @@ class Client:
         request.headers.update({"host": request.url.netloc.decode(), "content-length": str(len(request.content))})
         if self._key:
             request.headers["authorization"] = f"Bearer {self._key}"
+        request.extensions["trace"] = self._trace
 
-    def ask(self, prompt: str, schema: dict[str, Json]) -> Reply:
-        """Return the reply to a prompt, or refuse with what went wrong and what to do."""
+    def _trace(self, _event: str, info: dict[str, Json]) -> None:
+        if stream_info := getattr(info.get("return_value"), "get_extra_info", None):
+            self._socket = stream_info("socket")
+
+    def ask(self, prompt: str, schema: dict[str, Json], cancel: Event) -> Reply:
+        """Return the reply to a prompt, or refuse with what went wrong and what to do. `cancel` ends the wait."""
+        reply = Future[Reply]()
+
+        def work() -> None:
+            try:
+                reply.set_result(self._ask(prompt, schema))
+            except Exception as error:
+                reply.set_exception(error)
+
+        # A blocked read cannot be interrupted, so it is left to a thread that the process need not wait for.
+        if not cancel.is_set():
+            Thread(target=work, daemon=True).start()
+        while not cancel.is_set():
+            if wait([reply], timeout=0.1).done:
+                return reply.result()
+        if self._socket:
+            with suppress(OSError):  # Hanging up tells the server to stop generating.
+                self._socket.shutdown(socket.SHUT_RDWR)
+        raise NeotomaError("Asking the model was cancelled.", code="cancelled")
+
+    def _ask(self, prompt: str, schema: dict[str, Json]) -> Reply:
         url = self._endpoint.url
         try:
             body = self._negotiate(prompt, schema)

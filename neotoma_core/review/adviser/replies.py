@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.values.text import Json
 
+UNREADABLE = "unreadable_reply"
 MAX_REPLY = 30_000
 MAX_FIELDS = 20
 
@@ -110,9 +111,9 @@ def in_form(given: Json, shape: type[Answer]) -> Answer:
 def answer_in(reply: Reply, shape: type[Answer]) -> Answer:
     """Return the answer in a reply, past any thinking, chat and code fences, or refuse the reply."""
     if len(reply.text) > MAX_REPLY:
-        raise NeotomaError(f"The reply is longer than {MAX_REPLY:,} characters.")
+        raise NeotomaError(f"The reply is longer than {MAX_REPLY:,} characters.", code=UNREADABLE)
     if reply.is_cut_off:
-        raise NeotomaError("The reply was cut off.")
+        raise NeotomaError("The reply was cut off.", code=UNREADABLE)
     text = reply.text.strip()
     if not text.startswith("{"):
         text = re.sub(r"\A.*</think(ing)?>|<think(ing)?>.*", "", text, flags=re.DOTALL)
@@ -126,4 +127,4 @@ def answer_in(reply: Reply, shape: type[Answer]) -> Answer:
             fault = str(error)
         except (ValueError, RecursionError):
             end = max(end, start + 1)
-    raise NeotomaError(fault)
+    raise NeotomaError(fault, code=UNREADABLE)

@@ -1,7 +1,8 @@
 """One run of the adviser: read what to ask, ask with no transaction open, then log it all as one change."""
 
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import closing, suppress
+from threading import Event
 
 from neotoma_core.errors import NeedsChoice, NeotomaError
 from neotoma_core.results import Advised, Outgoing, Prompt, Settings
@@ -31,7 +32,9 @@ class Run:
         prompts = [Prompt(subject=call.subject, text=call.text) for call in self._calls]
         return Outgoing(**self._endpoint._asdict(), prompts=prompts)
 
-    def ask(self, consent: Callable[[str], object] | None, progress: Callable[[int, int], object]) -> Advised:
+    def ask(
+        self, consent: Callable[[str], object] | None, progress: Callable[[int, int], object], cancel: Event | None
+    ) -> Advised:
         """Ask the model, and file what is usable. Whatever stops a run, the answers so far are kept.
 
         A host that the owner has not yet allowed needs `consent`, which is called with it before anything is sent.
@@ -47,25 +50,26 @@ class Run:
         warnings = []
         try:
             if self._calls:
-                self._send(progress)
+                self._send(progress, cancel or Event())
         except NeotomaError as error:
             if not self._answered:
                 raise
             stopped = f"Stopped after {len(self._answered)} of {len(self._calls)} prompts, whose answers are kept. "
             warnings.append(str(error.within(stopped)))
         except BaseException:
-            _keep(self._session, self._endpoint, self._answered, [])
+            with suppress(NeotomaError):
+                _keep(self._session, self._endpoint, self._answered, [])
             raise
         return _keep(self._session, self._endpoint, self._answered, warnings)
 
-    def _send(self, progress: Callable[[int, int], object]) -> None:
+    def _send(self, progress: Callable[[int, int], object], cancel: Event) -> None:
         # The one lazy import: storing and reading must never load a model's client.
         from neotoma_core.review.adviser.client import Client
 
         with closing(Client(self._endpoint)) as client:
             progress(0, len(self._calls))
             for call in self._calls:
-                self._answered.append((call, client.ask(call.text, call.schema)))
+                self._answered.append((call, client.ask(call.text, call.schema, cancel)))
                 progress(len(self._answered), len(self._calls))
 
 
@@ -77,6 +81,11 @@ def _keep(session: Session, endpoint: Endpoint, answered: list[tuple[Call, Reply
     with db.transaction(write=True), session.reading() as reader:
         vetting = Vetting(reader, endpoint.model)
         usable = [vetting.usable(call, reply) for call, reply in answered]
+        if vetting.unreadable == len(answered):
+            cause = f"No answer of {endpoint.model} could be used, so nothing was filed. {vetting.dropped[0].reason}"
+            dropped = [one.model_dump() for one in vetting.dropped]
+            fix = "Try again, or choose another model."
+            raise NeotomaError(" ".join([cause, *warnings]), code="model_unusable", fix=fix, dropped=dropped)
         with writer.change(db, author, "suggest") as change:
             for (call, reply), found in zip(answered, usable, strict=True):
                 about = {"model": endpoint.model, "host": endpoint.host, "subject": call.subject}
@@ -88,5 +97,5 @@ def _keep(session: Session, endpoint: Endpoint, answered: list[tuple[Call, Reply
     with session.reading() as reader:
         items = [card.model_copy(deep=True) for card in waiting(reader) if card.subject in filed]
     warnings += [call.warning for call, _ in answered if call.warning]
-    calls, dropped = len(answered), vetting.dropped
-    return Advised(change_id=change.id, items=items, total=len(items), calls=calls, dropped=dropped, warnings=warnings)
+    counts = {"total": len(items), "calls": len(answered)}
+    return Advised(change_id=change.id, items=items, dropped=vetting.dropped, warnings=warnings, **counts)

@@ -35,6 +35,8 @@ class Vetting:
     def __init__(self, reader: Reader, model: str) -> None:
         self._reader, self._model, self._verdicts = reader, model, decision_queries.verdicts(reader)
         self.dropped: list[Dropped] = []
+        self.unreadable = 0
+        """How many replies held no answer in the form that was asked for."""
 
     def usable(self, call: Call, reply: Reply) -> list[tuple[Suggestion, Proposal]]:
         """Return the proposals in a reply that can be filed, each with its card."""
@@ -56,6 +58,7 @@ class Vetting:
             yield
         except NeotomaError as error:
             self.dropped.append(Dropped(subject=subject, reason=str(error)))
+            self.unreadable += error.code == replies.UNREADABLE
 
     def _with_card(self, details: dict[str, Json]) -> tuple[Suggestion, Proposal]:
         proposal = checked(Proposal, details)

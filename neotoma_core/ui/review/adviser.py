@@ -2,16 +2,20 @@
 
 import streamlit as st
 
-from neotoma_core import Memory
+from neotoma_core import Memory, NeotomaError
 from neotoma_core.model.values.text import clip, counted
 from neotoma_core.results import Advised, Outgoing
 from neotoma_core.ui import address
 from neotoma_core.ui.actions import attempt, stamp
 from neotoma_core.ui.markup import Content, draw, tag, text
+from neotoma_core.ui.review.asking import Asking, runs
 from neotoma_core.ui.settings import forms
+from neotoma_core.ui.shell import refusal
 from neotoma_core.ui.widgets import heading, lines, notice, table
 
 _OFFERED = 100
+_QUICK = 2
+"""Seconds to wait for a run to end, before showing its progress instead."""
 _TEXTS = {"note": "-date", "message": "-sent_at"}
 _CONNECT = (
     "The queue works without one. A model adds better names, descriptions and types, and reads facts in the notes and "
@@ -30,6 +34,12 @@ def draw_adviser(memory: Memory) -> None:
     where = (text(now.llm_model), " at ", text(now.llm_url))
     about = "It advises on the fields and types that wait, or reads facts in the texts that you pick. It never decides."
     draw(heading("Ask a model", where), tag("p.muted", about))
+    if (asking := runs().get(memory.path)) and asking.is_alive():
+        _draw_progress(asking)
+        return
+    with st.container():
+        if ended := runs().pop(memory.path, None):
+            draw(refusal(ended.outcome) if isinstance(ended.outcome, NeotomaError) else _report(ended.outcome))
     with st.container(), attempt():
         _draw_asking(memory, _draw_texts(memory))
     with st.expander("Use another model"):
@@ -52,7 +62,12 @@ def _draw_texts(memory: Memory) -> list[str]:
     names = {one.id: f"{clip(one.name, 70)} · {one.type} {one.id[-4:]}" for one in found}
     hint = "None: advise on the queue"
     return choice.multiselect(
-        "Texts to read", list(names), format_func=names.__getitem__, placeholder=hint, key="texts"
+        "Texts to read",
+        list(names),
+        format_func=names.__getitem__,
+        placeholder=hint,
+        key="texts",
+        persist_state="session",
     )
 
 
@@ -70,16 +85,23 @@ def _draw_asking(memory: Memory, texts: list[str]) -> None:
     # Keyed by what is on show, so that consent covers nothing else.
     label = "Agree and send" if outgoing.needs_consent else "Ask the model"
     if st.button(label, type="primary", key=f"ask-{stamp(outgoing)}"):
-        bar = st.progress(0.0, "Asking the model…")
-        try:
-            advised = memory.review.suggest(
-                texts,
-                allow_remote=outgoing.needs_consent,
-                progress=lambda done, total: bar.progress(done / total, f"{done} of {total} answered"),
-            )
-        finally:
-            bar.empty()
-        draw(_report(advised))
+        asking = Asking(memory, texts, len(outgoing.prompts), allow_remote=outgoing.needs_consent)
+        runs()[memory.path] = asking
+        asking.start()
+        asking.join(_QUICK)
+        st.rerun()
+
+
+@st.fragment(run_every=1)
+def _draw_progress(asking: Asking) -> None:
+    done, total = asking.progress
+    st.progress(done / max(total, 1), f"Asking the model: {done} of {total} answered")
+    draw(tag("p.muted", "You can leave this page. The advice joins the queue when the model is done."))
+    if st.button("Cancel"):
+        asking.cancel.set()
+        asking.join(_QUICK)
+    if not asking.is_alive():
+        st.rerun()
 
 
 def _prompts(outgoing: Outgoing) -> Content:
@@ -97,7 +119,7 @@ def _report(advised: Advised) -> Content:
     )
     dropped = [(text(one.subject), text(one.reason)) for one in advised.dropped]
     return (
-        notice(outcome, tone="good"),
+        notice(outcome, tone="good" if advised.total else "warning"),
         (notice(text(warning), tone="warning") for warning in advised.warnings),
         lines(cards),
         table(["Dropped", "Why"], dropped) if dropped else None,

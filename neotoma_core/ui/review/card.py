@@ -1,6 +1,6 @@
 """The suggestion in focus, or several that are ticked, with the buttons that decide."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
@@ -28,33 +28,31 @@ def draw_card(memory: Memory, card: Suggestion, display: Display) -> bool:
         with st.container(), attempt():
             effect = cached(memory, _preview, card.id, edits)
             draw(preview(effect, fields, display, is_merge=card.kind == "duplicate"))
-        return _draw_verdict(memory, [card], edits)
+        return _draw_verdict(memory, [card], {card.id: edits})
 
 
 def _preview(memory: Memory, suggestion_id: str, edits: dict[str, Json]) -> Preview:
     return memory.review.preview(suggestion_id, **edits)
 
 
-def draw_several(memory: Memory, cards: Sequence[Suggestion]) -> bool:
-    """Draw suggestions that are decided together, and tell whether the owner is done with them."""
-    rows = (
-        (
-            (text(one.title), tag("div.small.muted", text(one.reason))),
-            wording.KINDS[one.kind],
-            f"{one.impact:,}",
-            f"{one.confidence.score:.0%}",
-        )
-        for one in cards
-    )
+def draw_several(memory: Memory, cards: Sequence[Suggestion], display: Display) -> bool:
+    """Draw suggestions that are decided together, each with its form, and tell whether the owner is done with them."""
+    about = "They are decided as shown, in one change that one Undo takes back. Skip unticks them."
     with st.container(border=True, key="card"):
-        draw(
-            tag("h3", counted(len(cards), "suggestion"), " ticked"),
-            tag(
-                "p.muted", "They are decided as they stand, in one change that one Undo takes back. Skip unticks them."
-            ),
-            table(["Suggestion", "Kind", "Entities", "Confidence"], rows, [2, 3]),
-        )
-        return _draw_verdict(memory, cards, {})
+        summary, edits, rows = st.container(), {}, []
+        for one in cards:
+            if one.definition or one.type_definition or one.kind == "duplicate":
+                with st.expander(f"Edit suggestion {len(rows) + 1}"):
+                    edits[one.id] = editing.draw_editor(memory, one, _key([one]), display).edits
+            title = one.title
+            with attempt():
+                title = cached(memory, _preview, one.id, edits[one.id]).title if edits.get(one.id) else title
+            what = (f"{len(rows) + 1}. ", text(title), tag("div.small.muted", text(one.reason)))
+            rows.append((what, wording.KINDS[one.kind], f"{one.impact:,}", f"{one.confidence.score:.0%}"))
+        with summary:
+            listed = table(["Suggestion", "Kind", "Entities", "Confidence"], rows, [2, 3])
+            draw(tag("h3", counted(len(cards), "suggestion"), " ticked"), tag("p.muted", about), listed)
+        return _draw_verdict(memory, cards, edits)
 
 
 def _key(cards: Sequence[Suggestion]) -> str:
@@ -67,7 +65,7 @@ def _key(cards: Sequence[Suggestion]) -> str:
     )
 
 
-def _draw_verdict(memory: Memory, cards: Sequence[Suggestion], edits: form.Values) -> bool:
+def _draw_verdict(memory: Memory, cards: Sequence[Suggestion], edits: Mapping[str, Json]) -> bool:
     key, ids = _key(cards), [card.id for card in cards]
     with st.container(key="verdict"):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -77,8 +75,10 @@ def _draw_verdict(memory: Memory, cards: Sequence[Suggestion], edits: form.Value
             reason = form.draw_reason(key)
         with attempt():
             if promoted:
-                memory.review.approve(ids, reason, **edits)
+                memory.review.approve({one: edits.get(one, {}) for one in ids}, reason)
             elif rejected:
                 memory.review.reject(ids, reason)
+            for one in cards if promoted or rejected else ():
+                editing.forget(_key([one]))
             return promoted or rejected or skipped
     return False

@@ -30,9 +30,12 @@ def draw_editor(memory: Memory, card: Suggestion, key: str, display: Display) ->
     # The store applies an author's edits by itself when no rule made the card.
     own = {} if card.origin == "rule" else card.advice[0].edits
     turn, taken = _draw_advice(card, key) or (0, own)
-    key = stamp(key, turn, taken)
+    # A card that comes back after a decision and its undo starts afresh.
+    key = stamp(key, turn, taken, st.session_state.get(f"decided-{key}", 0))
     if card.kind == "duplicate":
-        keep = st.radio("Merge them, and keep", ("The first", "The second"), horizontal=True, key=f"{key}-keep")
+        keep = st.radio(
+            "Merge them, and keep", ("The first", "The second"), horizontal=True, **form.kept(f"{key}-keep")
+        )
         draw(
             tag("p.small.muted", "The kept one gets all that was said about both. Each field's policy picks its value.")
         )
@@ -67,6 +70,12 @@ def draw_editor(memory: Memory, card: Suggestion, key: str, display: Display) ->
     return Edited(edits | more | ({"name": name} if _onto(card, own) else {}), fields)
 
 
+def forget(key: str) -> None:
+    """Drop the edits to a card that has been decided."""
+    st.session_state.pop(f"taken-{key}", None)
+    st.session_state[f"decided-{key}"] = st.session_state.get(f"decided-{key}", 0) + 1
+
+
 def _onto(card: Suggestion, edits: Values) -> str | None:
     onto: str | None = edits.get("onto") if edits.keys() - {"aliases"} else card.onto
     return onto
@@ -74,7 +83,7 @@ def _onto(card: Suggestion, edits: Values) -> str | None:
 
 def _draw_onto(key: str, what: str, targets: list[str], start: str | None) -> str:
     options = list(dict.fromkeys(["", *targets, start or ""]))
-    with st.container(horizontal=True, vertical_alignment="center", key="onto"):
+    with st.container(horizontal=True, vertical_alignment="center", key=f"onto-{key}"):
         draw(tag("h2", "Make it"))
         return st.selectbox(
             "Map onto",
@@ -83,7 +92,7 @@ def _draw_onto(key: str, what: str, targets: list[str], start: str | None) -> st
             format_func=lambda name: f"part of the existing {what} {name}" if name else f"a {what} of its own",
             label_visibility="collapsed",
             width=340,
-            key=f"{key}-onto",
+            **form.kept(f"{key}-onto"),
         )
 
 
@@ -130,9 +139,9 @@ def _draw_type(key: str, draft: Schema, own: Values, taken: Values, types: list[
     first, second, third = st.columns(3)
     naming = names.index(start["name_field"]) if start["name_field"] else None
     values: Values = {
-        "name": first.text_input("Type name", start["name"], key=f"{key}-name"),
-        "name_field": second.selectbox("Named by", names, naming, placeholder="No field", key=f"{key}-naming"),
-        "keys": third.multiselect("Keys", names, start["keys"], placeholder="None", key=f"{key}-keys"),
+        "name": first.text_input("Type name", start["name"], **form.kept(f"{key}-name")),
+        "name_field": second.selectbox("Named by", names, naming, placeholder="No field", **form.kept(f"{key}-naming")),
+        "keys": third.multiselect("Keys", names, start["keys"], placeholder="None", **form.kept(f"{key}-keys")),
         "description": form.draw_description(key, start["description"]),
     }
     with st.expander(f"Edit its fields ({len(names)})"):

@@ -13,6 +13,7 @@ from neotoma_core.ui import address
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import Content, Html, draw, joined, tag, text
 from neotoma_core.ui.review import card, evidence
+from neotoma_core.ui.schemas import form
 from neotoma_core.ui.widgets import empty, notice, pager
 
 SIZE = 12
@@ -40,7 +41,7 @@ def draw_queue(memory: Memory, display: Display) -> None:
                 draw(notice(missing, tone="warning"))
         if focus is None:
             draw(empty("Nothing fits", tag("a", "Show the whole queue", href=address.to("review"))))
-        elif card.draw_several(memory, ticked) if ticked else card.draw_card(memory, focus, display):
+        elif card.draw_several(memory, ticked, display) if ticked else card.draw_card(memory, focus, display):
             _move_on(part, ticked or [focus])
 
 
@@ -93,7 +94,8 @@ def _draw_list(cards: Sequence[Suggestion], focus: Suggestion | None) -> list[Su
     with st.container(key="queue", gap=None):
         for place, one in enumerate(cards, 1):
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                if st.checkbox(f"Tick suggestion {place}", label_visibility="collapsed", key=f"tick-{turn}-{one.id}"):
+                tick = form.kept(f"tick-{turn}-{one.id}")
+                if st.checkbox(f"Tick suggestion {place}", label_visibility="collapsed", **tick):
                     ticked.append(one)
                 draw(_entry(one, one is focus))
     return ticked

@@ -4,7 +4,7 @@ import streamlit as st
 
 from neotoma_core import Memory
 from neotoma_core.model.values.text import counted
-from neotoma_core.results import Promoted
+from neotoma_core.results import HeldBack, Promoted
 from neotoma_core.ui import address
 from neotoma_core.ui.actions import attempt
 from neotoma_core.ui.markup import Content, draw, tag, text
@@ -27,14 +27,14 @@ def draw_rule(memory: Memory) -> None:
 
 
 def _report(run: Promoted) -> Content:
-    def held(name: str, why: str) -> tuple[Content, Content]:
-        entity_type, _, field = name.partition(".")
-        return tag("a", text(name), href=address.to("review", type=entity_type, field=field)), text(why)
+    def held(one: HeldBack) -> tuple[Content, Content]:
+        card = address.to("review", type=one.entity_type, field=one.key)
+        return tag("a", text(f"{one.entity_type}.{one.key}"), href=card), text(one.reason)
 
     outcome = f"Promoted {counted(run.total, 'field')}." if run.total else "No field qualifies, so nothing changed."
     promoted = ((text(one.title), f"{one.impact:,}") for one in run.items)
     return (
         notice(outcome, tone="good"),
         table(["Promoted", "Entities"], promoted, [1]) if run.items else None,
-        table(["Held back", "Because"], (held(*pair) for pair in run.held_back.items())) if run.held_back else None,
+        table(["Held back", "Because"], map(held, run.held_back_keys)) if run.held_back else None,
     )

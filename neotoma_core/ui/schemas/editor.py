@@ -19,7 +19,7 @@ def draw_change(memory: Memory, current: SchemaVersion, verb: str, display: Disp
     """Draw the change to a type that the address names."""
     if verb not in _PLANNERS:
         raise NeotomaError(f"{quoted(verb)} is not one of: create, {', '.join(_PLANNERS)}.")
-    _draw_panel(memory, lambda: _PLANNERS[verb](memory, current), display)
+    _draw_panel(memory, current.version, lambda: _PLANNERS[verb](memory, current), display)
 
 
 def draw_creation(memory: Memory, display: Display) -> None:
@@ -29,10 +29,10 @@ def draw_creation(memory: Memory, display: Display) -> None:
         first, second = st.columns(2)
         name = first.text_input("Name", placeholder="recipe", key="new-type")
         naming = second.text_input("The field that names each one", "name")
-        description = form.draw_description("new-type", "")
+        description = form.draw_description(f"new-type-{_turn()}", "")
         return memory.schemas.plan_create(name, description, naming) if name.strip() else None
 
-    _draw_panel(memory, plan, display)
+    _draw_panel(memory, None, plan, display)
 
 
 def draw_last_change(memory: Memory) -> None:
@@ -45,37 +45,47 @@ def draw_last_change(memory: Memory) -> None:
         st.rerun()
 
 
+def _turn() -> int:
+    """Return how many forms were applied or cancelled, so that the next one starts afresh."""
+    return int(st.session_state.get("schema-turn", 0))
+
+
 def _applied(memory: Memory) -> list[Receipt]:
     receipts: list[Receipt] = st.session_state.setdefault(f"applied-to-{memory.path}", [])
     return receipts
 
 
-def _draw_panel(memory: Memory, draw_form: Callable[[], Plan | None], display: Display) -> None:
-    plan, applied = None, _applied(memory)
+def _draw_panel(memory: Memory, version: int | None, draw_form: Callable[[], Plan | None], display: Display) -> None:
+    plan, applied, is_named = None, _applied(memory), True
     with st.container(border=True, key="card"):
         with st.container(), actions.attempt():
             planned = draw_form()
+            is_named = planned is not None
             if planned and (effect := memory.schemas.preview(planned)).diff:
                 draw(preview(effect, planned.definition.fields, display))
                 plan = planned
             elif planned:
                 draw(tag("p.muted", "This is the schema as it stands, so there is nothing to apply yet."))
         with st.container(horizontal=True, vertical_alignment="center", key="verdict"):
-            pressed = st.button("Apply", type="primary", disabled=not plan, key=f"apply-{plan and plan.base}")
+            # Never disabled: a box reports what was typed only as the click takes the focus from it.
+            pressed = st.button("Apply", type="primary", key=f"apply-{version}")
             cancelled = st.button("Cancel")
             reason = form.draw_reason(actions.stamp(address.here()))
         with actions.attempt():
             if plan and pressed:
                 applied.append(memory.schemas.apply(plan, reason))
                 address.change(type=plan.definition.name)
+            if pressed and not is_named:
+                raise NeotomaError("Nothing was applied. Give it a name first.")
             if (plan and pressed) or cancelled:
+                st.session_state["schema-turn"] = _turn() + 1
                 address.change(do=None, field=None, version=None)
                 st.rerun()
 
 
 def _draw_field(memory: Memory, current: SchemaVersion, start: form.Values) -> form.Values:
     types = [one.name for one in memory.schemas.list().items]
-    return form.draw_field(actions.stamp(current.type, start), start, types)
+    return form.draw_field(actions.stamp(current.type, start, _turn()), start, types)
 
 
 def _add(memory: Memory, current: SchemaVersion) -> Plan | None:

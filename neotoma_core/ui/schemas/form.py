@@ -15,6 +15,11 @@ from neotoma_core.model.values.types import FieldType
 Values: TypeAlias = dict[str, Json]
 
 
+def kept(key: str) -> dict[str, Json]:
+    """Return the arguments of a widget that keeps its value while its card is hidden or another page is open."""
+    return {"key": key, "persist_state": "session"}
+
+
 def values_of(name: str, field: Field, edits: Mapping[str, Json] | None = None) -> Values:
     """Return what the form shows for a field, after any edits."""
     change = FieldEdits(**{key: value for key, value in (edits or {}).items() if key in FieldEdits.model_fields})
@@ -39,11 +44,11 @@ def draw_field(key: str, start: Values, types: Sequence[str], *, brief: bool = F
     """Draw a field's definition and return it as edited. A brief one is a row of a table, without a description."""
     first, second, third, fourth = st.columns([4, 4, 3, 4])
     kinds = get_args(FieldType)
-    name = first.text_input("Name", start["name"], key=f"{key}-name")
+    name = first.text_input("Name", start["name"], **kept(f"{key}-name"))
     kind = second.selectbox(
-        "Field type", kinds, kinds.index(start["field_type"]), format_func=wording.type_words, key=f"{key}-type"
+        "Field type", kinds, kinds.index(start["field_type"]), format_func=wording.type_words, **kept(f"{key}-type")
     )
-    holds = third.selectbox("Holds", ("One value", "A list"), int(start["is_list"]), key=f"{key}-list")
+    holds = third.selectbox("Holds", ("One value", "A list"), int(start["is_list"]), **kept(f"{key}-list"))
     is_list = holds == "A list"
     policies = [policy for policy in wording.POLICIES if is_list or policy != "union"]
     usual = start["merge"] if is_list == start["is_list"] else "union" if is_list else "latest"
@@ -52,21 +57,22 @@ def draw_field(key: str, start: Values, types: Sequence[str], *, brief: bool = F
         policies,
         policies.index(usual) if usual in policies else 0,
         format_func=wording.POLICIES.__getitem__,
-        key=f"{key}-merge-{is_list}",
+        **kept(f"{key}-merge-{is_list}"),
     )
     values = start | {"name": name, "field_type": kind, "is_list": is_list, "merge": merge}
     values |= {"choices": [], "targets": [], "day_first": None}
     if kind in ("date", "datetime"):
         values["day_first"] = draw_date_order(key, start["day_first"])
     if kind == "choice":
-        choices, hint = start["choices"], "Type each choice"
-        values["choices"] = st.multiselect(
-            "Choices", choices, choices, placeholder=hint, accept_new_options=True, key=f"{key}-choices"
+        # A box that makes chips would drop a choice that was typed without Enter.
+        typed = st.text_area(
+            "Choices", "\n".join(start["choices"]), placeholder="One on each line", **kept(f"{key}-choices")
         )
+        values["choices"] = list(dict.fromkeys(filter(None, map(str.strip, typed.splitlines()))))
     if kind == "ref":
         options = list(dict.fromkeys([*types, *start["targets"]]))
         values["targets"] = st.multiselect(
-            "Links to", options, start["targets"], placeholder="Any type", key=f"{key}-targets"
+            "Links to", options, start["targets"], placeholder="Any type", **kept(f"{key}-targets")
         )
     if not brief:
         values["description"] = draw_description(key, start["description"])
@@ -82,7 +88,7 @@ def draw_date_order(key: str, start: bool | None) -> bool | None:
         None if start is None else int(not start),
         placeholder="The other values show",
         width=340,
-        key=f"{key}-order",
+        **kept(f"{key}-order"),
     )
     return orders.get(chosen or "")
 
@@ -90,7 +96,7 @@ def draw_date_order(key: str, start: bool | None) -> bool | None:
 def draw_description(key: str, start: str) -> str:
     """Draw the box for a description."""
     hint = "What it means. Agents read this."
-    return st.text_input("Description", start, placeholder=hint, key=f"{key}-description")
+    return st.text_input("Description", start, placeholder=hint, **kept(f"{key}-description"))
 
 
 def draw_reason(key: str) -> str:

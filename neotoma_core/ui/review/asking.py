@@ -1,0 +1,37 @@
+"""Asks the model in a thread of its own, so that the pages stay usable while it thinks or hangs."""
+
+import threading
+from pathlib import Path
+
+import streamlit as st
+
+from neotoma_core import Memory, NeotomaError
+from neotoma_core.results import Advised
+
+
+class Asking(threading.Thread):
+    """One run of the adviser. `outcome` is its result or its refusal, once it has ended."""
+
+    def __init__(self, memory: Memory, texts: list[str], prompts: int, *, allow_remote: bool) -> None:
+        super().__init__(daemon=True)
+        self._path, self._zone, self._texts, self._allow_remote = memory.path, memory.timezone.key, texts, allow_remote
+        self.progress, self.cancel = (0, prompts), threading.Event()
+        self.outcome: Advised | NeotomaError = NeotomaError("Asking the model failed. The server's log says why.")
+
+    def run(self) -> None:
+        try:
+            with Memory(self._path, timezone=self._zone) as memory:
+                self.outcome = memory.review.suggest(
+                    self._texts, allow_remote=self._allow_remote, progress=self._note, cancel=self.cancel
+                )
+        except NeotomaError as error:
+            self.outcome = error
+
+    def _note(self, done: int, total: int) -> None:
+        self.progress = done, total
+
+
+@st.cache_resource(show_spinner=False)
+def runs() -> dict[Path, Asking]:
+    """Return each store's run that is under way or not yet reported. All tabs share it, so none starts a second."""
+    return {}
