@@ -20,7 +20,7 @@ from neotoma_core.model.values.text import label as match_key
 if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory
     from neotoma_core.model.schema.definition import Field, Schema
-    from neotoma_core.results import Entity
+    from neotoma_core.results import Attribution, Decided, Entity
 
 NOTHING = "(none)"
 _LONGEST = 2_000
@@ -76,6 +76,32 @@ def verbatim(value: Json) -> str:
     if type(value) is list and value and all(type(element) is str for element in value):
         return ", ".join(value)
     return value if type(value) is str else NOTHING if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def how_said(said: Attribution) -> str:
+    """Return the verb for what an actor did, such as `corrected`."""
+    decided = {"merge": "merged", "conflict": "settled"}.get(said.decision.kind, "approved") if said.decision else None
+    return decided or ("corrected" if said.kind == "correction" else "written")
+
+
+def what_was_decided(decision: Decided) -> str:
+    """Return a decision as what was done."""
+    if decision.kind == "conflict":
+        kept = "took the later value" if decision.verdict == "approved" else "kept the correction"
+        return f"Settled a conflict over the {label(decision.field or 'value').lower()}: {kept}"
+    return decision.title if decision.kind == "merge" else f"Approved: {decision.title}"
+
+
+def advice(decision: Decided) -> str:
+    """Return the part of a model or an agent in a decision, or nothing."""
+    who = f"The model {decision.model}" if decision.model else decision.agent and f"The agent {decision.agent}"
+    return f"{who} {'suggested it' if decision.advice_taken else 'advised otherwise'}." if who else ""
+
+
+def decided(decision: Decided) -> str:
+    """Return a decision on one line, with who made it, their reason and any model's part."""
+    reason = f": {short(decision.reason, 200)}" if decision.reason else ""
+    return f"{short(what_was_decided(decision), 300)} (by {decision.actor}{reason}). {advice(decision)}".rstrip(". ")
 
 
 def label(name: str) -> str:

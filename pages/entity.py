@@ -65,7 +65,7 @@ with shell.page("entity") as memory:
         draw(
             links.graph(entity, kinds),
             heading("Timeline", whole),
-            feed.by_day(timeline, display, named=False, folded=True),
+            feed.by_day(timeline, display, named=False),
             pager(timeline, ITEMS, "items"),
         )
     with linked:

@@ -46,7 +46,7 @@ with shell.page("timeline") as memory:
         chart.draw_overview(overview)
         draw(
             heading("Day by day", "Earliest first" if subject else "Latest first"),
-            feed.by_day(timeline, Display(memory), folded=True),
+            feed.by_day(timeline, Display(memory)),
             pager(timeline, ITEMS),
             (tag("p.small.muted", text(caveat)) for caveat in timeline.caveats),
         )

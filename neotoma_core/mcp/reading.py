@@ -30,7 +30,7 @@ def _entity(entity: results.Entity) -> Reply:
 
 
 def _said(said: results.Attribution) -> Reply:
-    return lean(said, "value", without=("kind", "source")) | {"source": str(said.source)}
+    return lean(said, "value", without=("kind", "source", "decision")) | {"source": str(said.source)}
 
 
 class Get(Arguments):
@@ -114,6 +114,7 @@ def why(memory: Memory, call: Why) -> Reply:
     """Why a field has its value: who said what, when and in which file or message. The winner comes first."""
     found = memory.why(call.entity_id, call.field, limit=call.fetched, offset=call.offset)
     about = found.model_dump(mode="json", include={"entity_id", "field", "value", "policy", "explanation", "names"})
+    about |= {"decisions": list(map(lean, found.decisions))} if found.decisions else {}
     return replies.page(map(_said, found.observations), found.total, call.offset, under="observations", **about)
 
 
@@ -136,7 +137,9 @@ def timeline(memory: Memory, call: Timeline) -> Reply:
         newest_first=call.newest_first, hops=call.hops, entity_type=call.entity_type, kind=call.kind,
     )  # fmt: skip
     items = (
-        lean(item, without=("observation",)) | {"actor": item.observation.actor, "source": str(item.observation.source)}
+        lean(item, without=("observation",))
+        | {"actor": item.observation.actor, "source": str(item.observation.source)}
+        | ({"decision": lean(item.observation.decision)} if item.observation.decision else {})
         for item in found.items
     )
     return replies.page(items, found.total, call.offset, names=found.names, notes=found.caveats)

@@ -16,12 +16,15 @@ _RULES = {
     "priority": "The owner's word wins over an import's, and an import's over an agent's; then the latest wins.",
     "union": "Every element that was observed is kept, until it is removed.",
 }
+_MERGE = "A merge keeps the name of the entity that stays, and what only the other side had cleared."
 _SPEAKERS = {AGENT_RANK: "an agent", IMPORT_RANK: "an import", OWNER_RANK: "the owner"}
 
 
-def explain_policy(name: str, state: State, snapshot: Snapshot, lens: Lens) -> tuple[Rule, str]:
-    """Return the rule that decided a field's value, and a sentence on it."""
+def explain_policy(name: str, state: State, snapshot: Snapshot, lens: Lens, made_by: str | None) -> tuple[Rule, str]:
+    """Return the rule that decided a field's value, and a sentence on it. A kind of decision may have made it."""
     field = lens.fields.get(name)
+    if state.cells.get(name, EMPTY).pin and made_by == "conflict":
+        return "pinned", "The owner settled a conflict with this value, which holds until they release it."
     if state.cells.get(name, EMPTY).pin:
         return "pinned", "The owner corrected this value, which holds until they release it."
     if field is None or (name in snapshot.preserved_origins and name not in snapshot.fields):
@@ -29,11 +32,13 @@ def explain_policy(name: str, state: State, snapshot: Snapshot, lens: Lens) -> t
         return "preserved", f"Kept as it was given: {reason}."
     if name in snapshot.fields and name not in snapshot.origins:
         return "default", "Nothing sets this field, so the schema's default applies."
+    if made_by == "merge":
+        return field.merge, _MERGE
     return field.merge, _RULES[field.merge]
 
 
-def judge(turn: Turn, name: str, state: State, snapshot: Snapshot, lens: Lens) -> tuple[Verdict, str]:
-    """Return what became of one observation's value for a field, and a sentence on it."""
+def judge(turn: Turn, name: str, state: State, snapshot: Snapshot, lens: Lens, kept: set[int]) -> tuple[Verdict, str]:
+    """Return what became of one observation's value for a field, and a sentence on it. Merges wrote those `kept`."""
     entry, cell = turn.entry, state.cells.get(name, EMPTY)
     if name not in turn.reading.values:
         preserved = snapshot.preserved_origins.get(name)
@@ -45,6 +50,8 @@ def judge(turn: Turn, name: str, state: State, snapshot: Snapshot, lens: Lens) -
     field, value, origin = lens.fields[name], turn.reading.values[name], snapshot.origins.get(name)
     winner = origin or cell.pin or cell.winner
     if winner and winner.seq == entry.seq:
+        if entry.seq in kept:
+            return "current", "Kept in the merge."
         return "current", "Cleared the field." if value is None else "Gave the current value."
     if not disagrees(value, origin.value if origin else None, field):
         return (
@@ -52,6 +59,8 @@ def judge(turn: Turn, name: str, state: State, snapshot: Snapshot, lens: Lens) -
         )
     if cell.pin and entry.seq > cell.pin.seq:
         return "overruled", "The owner's correction overrules it."
+    if cell.floor and cell.floor[1] in kept and stamp_of(entry) < cell.floor:
+        return "superseded", "A merge kept another value."
     if cell.pin or stamp_of(entry) < (cell.floor or NEVER):
         return "superseded", "A correction, or clearing the field, took its place."
     if field.merge == "union":

@@ -1,8 +1,11 @@
 """Which entries count, and for which entity, after undos, merges, splits and bindings."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
-from neotoma_core.model.history import VISIBILITY, Entry, Move
+from neotoma_core.model.history import KEPT_IN_MERGE, VISIBILITY, Entry, Move
+from neotoma_core.model.reducer import reduce
+from neotoma_core.model.schema.lens import Lens, Reading
+from neotoma_core.model.snapshot import Turn, differences, snapshot_of, trace
 
 SOURCE_MESSAGE = "source_message"
 
@@ -50,6 +53,44 @@ def assign(entries: Iterable[Entry], moves: list[Move]) -> dict[str, list[Entry]
             entry if home == entry.entity else entry._replace(entity=home)
         )
     return groups
+
+
+def story(entries: list[Entry], events: list[Entry], lens: Lens) -> Iterator[Turn]:
+    """Yield what each entry changed in the entity that it was written to, and a turn for each merge and decision.
+
+    Until a merge its two sides are traced apart, so that neither seems to rename the other. What the merge said again
+    in order to keep it is part of its own turn.
+    """
+    if not events:
+        yield from trace(entries, lens)
+        return
+    sides: dict[str, list[Entry]] = {}
+    for entry in entries:
+        sides.setdefault(entry.entity, []).append(entry)
+    since: dict[str, int] = {}
+
+    def told(side: str, until: int) -> Iterator[Turn]:
+        turns = trace((entry for entry in sides.get(side, ()) if entry.seq < until), lens)
+        start = since.get(side, 0)
+        return (turn for turn in turns if turn.entry.seq > start and turn.entry.payload.get("match") != KEPT_IN_MERGE)
+
+    for event in sorted(events, key=lambda event: event.seq):
+        side = event.entity
+        state = reduce((entry for entry in sides.get(side, ()) if entry.seq < event.seq), lens)
+        before = snapshot_of(state, lens)
+        if origin := event.payload.get("origin"):
+            yield from told(origin, event.seq)
+            yield from told(side, event.seq)
+            sides[side], since[side] = sides.get(side, []) + sides.pop(origin, []), event.seq
+            state = reduce((one for one in sides[side] if one.seq < event.seq or _is_kept_by(one, event)), lens)
+        after = snapshot_of(state, lens)
+        yield Turn(event, Reading({}, {}), state, before, after, differences(before, after, lens))
+    for side in sides:
+        yield from told(side, 2**62)
+
+
+def _is_kept_by(entry: Entry, merge: Entry) -> bool:
+    return entry.change == merge.change and entry.payload.get("match") == KEPT_IN_MERGE
 
 
 def redirected(entry: Entry, survivor: Callable[[str], str]) -> Entry:

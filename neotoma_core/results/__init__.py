@@ -36,6 +36,7 @@ from neotoma_core.results.ownership import Format as Format
 from neotoma_core.results.ownership import Remnant as Remnant
 from neotoma_core.results.ownership import Written as Written
 from neotoma_core.results.provenance import Attribution as Attribution
+from neotoma_core.results.provenance import Decided as Decided
 from neotoma_core.results.provenance import Element as Element
 from neotoma_core.results.provenance import Evidence as Evidence
 from neotoma_core.results.provenance import Excerpt as Excerpt

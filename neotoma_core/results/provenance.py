@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from neotoma_core.model.snapshot import Snapshot
 from neotoma_core.model.values.text import Json, same
 from neotoma_core.results.base import Page, Result
@@ -26,8 +28,25 @@ class Source(Result):
         return f"{self.name}, {self.place}" if self.place else self.name
 
 
+class Decided(Result):
+    """A decision behind a value: a `merge`, or the verdict on a suggestion of some other kind, such as a `conflict`."""
+
+    kind: str
+    verdict: Literal["approved", "rejected", "reopened"]
+    title: str
+    reason: str
+    actor: str
+    recorded_at: datetime
+    change_id: str
+    field: str | None = None
+    model: str | None = None
+    agent: str | None = None
+    advice_taken: bool = False
+    """Whether what was approved is what that model or agent proposed."""
+
+
 class Attribution(Result):
-    """Who said something, when and where."""
+    """Who said something, when and where. What a merge said again in order to keep it is of the kind `merge`."""
 
     id: str
     kind: str
@@ -39,6 +58,7 @@ class Attribution(Result):
     source_message: str | None = None
     quote: str | None = None
     """For an approved fact, the words in `source_message` that its suggestion quoted."""
+    decision: Decided | None = None
 
 
 class Observation(Attribution):
@@ -79,6 +99,8 @@ class Provenance(Result):
     elements: list[Element]
     admitted: Admission | None
     names: dict[str, str]
+    decisions: list[Decided] = Field(default_factory=list)
+    """The merges, settled conflicts and approvals that bear on the value, oldest first."""
 
 
 class Excerpt(Result):

@@ -10,7 +10,7 @@ from neotoma_core.results.provenance import Attribution, FieldChange
 
 
 class TimelineItem(Result):
-    """The current value of a date field (`dated`), or an observation that changed something (`changed`)."""
+    """The current value of a date field (`dated`), or a write, merge or decision on an entity (`changed`)."""
 
     kind: Literal["dated", "changed"]
     at: str
@@ -23,6 +23,8 @@ class TimelineItem(Result):
     created: bool
     changes: list[FieldChange]
     observation: Attribution
+    merged_name: str | None = None
+    """If this happened to an entity that was later merged into this one, its name at the time."""
     end: str | None = None
     """When an occurrence of a recurring event ends. Unlike a single event's end, that is no item of its own."""
 

@@ -9,7 +9,7 @@ from neotoma_core import wording
 from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.values.text import Json, clip, slug
 from neotoma_core.model.values.types import elements
-from neotoma_core.results import Attribution, Entity, FieldChange, Source
+from neotoma_core.results import Attribution, Decided, Entity, FieldChange, Source
 from neotoma_core.ui import address
 from neotoma_core.ui.markup import Content, Html, joined, tag, text
 from neotoma_core.wording import Wording
@@ -135,6 +135,16 @@ def source(origin: Source) -> Content:
     return tag("a", text(origin.name), href=address.to("review", view="history"))
 
 
+def decision(one: Decided, display: Display | None = None) -> Content:
+    """Return a decision with its reason and any model's part. With a display, it also says who made it and when."""
+    when = change_link(one.change_id, display.moment(one.recorded_at)) if display else None
+    who = ("By ", actor(one.actor), " on ", when) if when else None
+    reason = one.reason and ("Reason: “", text(one.reason), "”")
+    advice = wording.advice(one)
+    notes = joined(" · ", [who, reason, advice and text(advice)])
+    return tag("div", text(wording.what_was_decided(one))), tag("div.small.muted", notes)
+
+
 def origin(said: Attribution) -> Content:
     """Return where an observation came from, with a link to its file or its change."""
     if said.source.kind == "file":
@@ -142,7 +152,7 @@ def origin(said: Attribution) -> Content:
     if said.source.kind == "suggestion":
         return change_link(said.change_id, text(said.source.name))
     return (
-        change_link(said.change_id, "corrected" if said.kind == "correction" else "written"),
+        change_link(said.change_id, wording.how_said(said)),
         " by ",
         actor(said.actor),
     )

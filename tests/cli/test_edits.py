@@ -131,3 +131,16 @@ def test_deleted_lists_what_restore_can_bring_back(cli, memory, put):
     put("task", title="Kept"), memory.delete(gone := put("task", title="Gone"))
     assert gone in cli("deleted").row("Gone")
     assert cli("deleted", "--json").json["total"] == 1
+
+
+def test_an_undo_names_the_change_that_it_took_back(cli, memory):
+    change = memory.store({"entity_type": "contact", "name": "Ana"}).change_id
+    assert f"(undoes {change})" in cli("undo", change).out
+    assert f"(undoes {change})" in cli("changes").out
+
+
+def test_why_and_the_timeline_tell_of_a_merge(cli, memory, put):
+    ana, _ = put("contact", name="Ana Silva"), put("contact", name="Ana Silvia")
+    memory.review.approve(memory.review.pending().items[0].id, "Same phone", onto=ana)
+    for line in (f"why {ana} name", f"timeline {ana}"):
+        assert 'Merged "Ana Silvia" into "Ana Silva" (by owner: Same phone)' in cli(*line.split()).out

@@ -52,3 +52,30 @@ def test_activity_bins_exactly_the_items_of_the_timeline(memory, put, story, zon
     with Memory(memory.path, timezone=zone) as reader:
         expected = Counter((start(item.day), item.entity_type) for item in reader.timeline(clock=clock).items)
         assert {(row.day, row.type): row.count for row in reader.activity(clock=clock, period=period).items} == expected
+
+
+@pytest.fixture
+def payments(memory):
+    rows = "".join(f"2020-01-{day:02},-3.50,Cafe {day}\n" for day in range(1, 8))
+    memory.undo(
+        memory.import_file("a.csv", "transaction", content=b"date,amount,description\n" + rows.encode()).change_id
+    )
+    memory.import_file("a.csv", "transaction", content=b"date,amount,description\n" + rows.encode())
+
+
+@pytest.mark.parametrize("clock", ["observed", "recorded"])
+def test_each_payment_is_one_line_across_pages_and_counts(memory, payments, clock):
+    pages = [memory.timeline(clock=clock, limit=3, offset=offset) for offset in (0, 3, 6)]
+    assert [item.entity_name for page in pages for item in page.items] == [f"Cafe {day}" for day in range(1, 8)]
+    assert pages[0].total == sum(row.count for row in memory.activity(clock=clock).items) == 7
+
+
+def test_old_payments_happened_on_their_own_dates_and_a_later_edit_when_it_was_made(memory, put, payments):
+    assert memory.timeline(since="2021-01-01").total == 0
+    put("transaction", entity_id=memory.timeline().items[0].entity_id, category="Coffee")
+    put("contact", name="Ana", birthday="1980-01-01")
+    assert [(item.entity_name, item.created) for item in memory.timeline(since="2021-01-01").items] == [
+        ("Cafe 1", False),
+        ("Ana", True),
+    ]
+    assert memory.verify().ok

@@ -75,3 +75,19 @@ def test_a_payment_shows_its_amount_on_its_day(visit, put):
 def test_a_message_is_listed_once(visit, put):
     put("message", text="Hello there", sent_at="2024-03-01T09:00:00Z", observed_at="2024-03-01T09:00:00Z")
     assert visit("/timeline").text.count("Hello there") == 1
+
+
+def test_switching_the_clock_keeps_the_range(visit, year):
+    links = visit("/timeline?since=2024-03-01&until=2024-06-01").links
+    [switch] = {link for link in links if "clock=recorded" in link}
+    assert "since=2024-03-01" in switch and "until=2024-06-01" in switch
+
+
+def test_a_merge_shows_with_its_reason_in_the_chain_and_on_the_timeline(visit, memory, put):
+    ana, _ = put("contact", name="Ana Silva"), put("contact", name="Ana Silvia")
+    memory.review.approve(memory.review.pending().items[0].id, "Same <b>phone</b>", onto=ana)
+    for address in (f"/entity?id={ana}&field=name", "/timeline"):
+        page = visit(address)
+        assert 'Merged "Ana Silvia" into "Ana Silva"' in page.text
+        assert "Reason: “Same <b>phone</b>”" in page.text
+        assert "orrected" not in page.text and "→" not in page.text

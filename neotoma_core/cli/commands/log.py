@@ -8,7 +8,7 @@ import typer
 from neotoma_core.cli import terminal
 from neotoma_core.cli.options import Limit, Offset, Since, Until, examples, shared
 from neotoma_core.cli.session import answer, opened
-from neotoma_core.cli.views import log, writes
+from neotoma_core.cli.views import log
 from neotoma_core.model.history import OWNER
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def undo(
     if dry_run:
         answer(ctx, lambda memory: memory.preview_undo(chosen(memory)), log.undo_preview)
     else:
-        answer(ctx, lambda memory: memory.undo(chosen(memory)), writes.receipt)
+        answer(ctx, lambda memory: memory.undo(chosen(memory)), log.undone)
 
 
 @app.command()

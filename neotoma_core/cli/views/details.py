@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from neotoma_core.cli import terminal
 from neotoma_core.cli.views import paging
-from neotoma_core.wording import Wording, long, short, verbatim
+from neotoma_core.wording import Wording, decided, long, short, verbatim
 
 if TYPE_CHECKING:
     from neotoma_core.results import Entity, Evidence, History, Observation, Page, Provenance
@@ -44,6 +44,8 @@ def provenance(why: Provenance, wording: Wording, offset: int) -> None:
     if why.admitted and why.admitted.version > 1:
         when = wording.time(why.admitted.recorded_at)
         terminal.line(f"In the schema since version {why.admitted.version}, {when}. {why.admitted.reason}")
+    for one in why.decisions:
+        terminal.line(f"{wording.time(one.recorded_at)}, {one.change_id}: {decided(one)}.")
     terminal.line()
     if why.elements:
         brought = [(worded(one.value), one.observation.id, str(one.observation.source)) for one in why.elements]
@@ -61,7 +63,7 @@ def provenance(why: Provenance, wording: Wording, offset: int) -> None:
     ]
     terminal.table(("id", "observed", "value", "outcome", "source"), rows)
     paging.total(len(rows), why.total, offset, "observation")
-    if why.observations:
+    if why.observations and why.observations[0].kind != "merge":
         _source_text(why.observations[0], wording)
 
 
@@ -111,7 +113,7 @@ def observations(page: Page[Observation], wording: Wording) -> None:
         (
             one.id,
             wording.time(one.observed_at),
-            str(one.source) + ("" if one.kind == "observation" else f" ({one.kind})"),
+            str(one.source) + ("" if one.kind == "observation" or one.decision else f" ({one.kind})"),
             "\n".join(f"{short(name)}: {short(verbatim(value))}" for name, value in one.fields.items() if value != ""),
         )
         for one in page.items

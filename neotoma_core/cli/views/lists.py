@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from neotoma_core.cli import terminal
 from neotoma_core.cli.views import paging
 from neotoma_core.model.values.text import fold
-from neotoma_core.wording import Wording, short, verbatim
+from neotoma_core.wording import Wording, decided, short, verbatim
 
 if TYPE_CHECKING:
     from neotoma_core.results import Entity, Found, Link, Page, Relative, Timeline, TimelineItem, Totals
@@ -153,8 +153,8 @@ def _happening(item: TimelineItem, wording: Wording, names: dict[str, str]) -> s
     if item.kind == "dated":
         return f"{item.entity_type} {item.field}: {worded(item.field or '', item.value)}"
     if item.created:
-        return f"new {item.entity_type}"
-    parts = []
+        return f"new {item.entity_type}" + (f" {short(item.merged_name)}, since merged" if item.merged_name else "")
+    parts = [decided(item.observation.decision)] if item.observation.decision else []
     for one in item.changes[:_CHANGES]:
         values = [one.after] if one.before is None else [one.before, one.after]
         parts.append(f"{one.field}: {' -> '.join(worded(one.field, value) for value in values)}")

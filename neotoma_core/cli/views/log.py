@@ -10,17 +10,29 @@ from neotoma_core.model.values.text import counted
 from neotoma_core.wording import Wording
 
 if TYPE_CHECKING:
-    from neotoma_core.results import Change, Page, Rebuilt, SourceFile, UndoPreview, Verification
+    from neotoma_core.results import Change, Page, Rebuilt, Receipt, SourceFile, UndoPreview, Verification
+
+_UNDONE_SHOWN = 5
 
 
 def changes(page: Page[Change], wording: Wording) -> None:
     """Print changes."""
     rows = [
-        (one.id, wording.time(one.recorded_at), one.actor, one.summary, "undone" if one.undone else "")
+        (one.id, wording.time(one.recorded_at), one.actor, _summary(one), "undone" if one.undone else "")
         for one in page.items
     ]
     terminal.table(("id", "recorded", "actor", "summary", ""), rows)
     paging.total(len(rows), page.total, page.offset, "change")
+
+
+def _summary(change: Change) -> str:
+    undoes = ", ".join(change.undoes[:_UNDONE_SHOWN]) + (", …" if len(change.undoes) > _UNDONE_SHOWN else "")
+    return f"{change.summary} (undoes {undoes})" if undoes else change.summary
+
+
+def undone(result: Receipt, wording: Wording) -> None:
+    """Print an undo, with the changes that it took back."""
+    terminal.line(f"{result.change_id}: {_summary(wording.memory.change(result.change_id))}")
 
 
 def sources(page: Page[SourceFile], wording: Wording) -> None:

@@ -86,7 +86,7 @@ class Consultation(Kind, name="consultation"):
 
 
 class Decision(Kind, name="decision"):
-    """A verdict, with enough about its suggestion to list it after that has left the queue."""
+    """A verdict, with enough to list it after its suggestion has left the queue. A conflict has its `entity`."""
 
     suggestion: str
     verdict: str
@@ -95,9 +95,13 @@ class Decision(Kind, name="decision"):
     entity_type: str
     field: str | None
     title: str
+    entity: str | None = None
+
+    def refers_to(self) -> set[str]:
+        return {self.entity} if self.entity else set()
 
     def project(self) -> Rows:
-        return {"decisions": (self.seq, self.in_change, self.suggestion, self.verdict)}
+        return {"decisions": (self.seq, self.in_change, self.suggestion, self.verdict, self.entity)}
 
     def describe(self, context: Context) -> str:
         count, verdict = context.how_many(Decision), self.verdict.capitalize()

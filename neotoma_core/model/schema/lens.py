@@ -95,6 +95,11 @@ class Lens:
         recurs = [self.identity.recurrence.field] if self.identity.recurrence else []
         self.telling = (*self.identity.distinguishing, *recurs)
         self.telling_dates = [one.name for one in self.dated if one.name in self.identity.distinguishing]
+        # The date on which a record happened, as against a birthday or a due date.
+        dates = (one.name for one in self.dated if not one.list)
+        self.happens_on = next(
+            (name for name in dates if name == "date" or name in self.identity.distinguishing or not self.by_name), None
+        )
         self.marked = tuple(dict.fromkeys((*self.keys, *filter(None, [self.by_name]), *self.telling)))
         self._spellings = {
             label(word): (self.fields[name], order)

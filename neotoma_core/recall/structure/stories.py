@@ -1,7 +1,8 @@
 """Tells one entity's story in order: its changes, what is linked to it, and how it stands now."""
 
+from neotoma_core.model.history import stamp_of
 from neotoma_core.model.lineage import SOURCE_MESSAGE
-from neotoma_core.model.snapshot import NOTHING, trace
+from neotoma_core.model.snapshot import NOTHING
 from neotoma_core.recall.asking import Section
 from neotoma_core.recall.structure import lines
 from neotoma_core.recall.structure.lines import Heading, Line
@@ -102,15 +103,14 @@ def _changes(reader: Reader, entity: Tracked, rank: float) -> tuple[list[Line], 
     """Return a line for each observation that changed an entity, if more than one did, and the messages behind them."""
     found, sources = [], []
     subject = f"{entity.lens.type} {entity.name} " if rank > 1 else ""
-    for turn in trace(Past(reader.db).entries(entity.id, entity.lens), entity.lens):
+    for turn in sorted(Past(reader.db).story(entity.id, entity.lens), key=lambda turn: stamp_of(turn.entry)):
         before, after = turn.before, turn.after
         names = [name for name in turn.changed if before is not NOTHING or name != entity.lens.name_field]
         fields = {name: after.fields.get(name) for name in names if name in after.fields or name in before.fields}
         preserved = {name: after.preserved[name] for name in names if name in after.preserved}
         if body := lines.in_a_row(details := lines.facts(reader, entity, fields, preserved)):
-            verb = (
-                "first recorded" if before is NOTHING else "corrected" if turn.entry.kind == "correction" else "changed"
-            )
+            verbs = {"correction": "corrected", "merge": "merged with a duplicate"}
+            verb = "first recorded" if before is NOTHING else verbs.get(turn.entry.kind, "changed")
             at, field = lines.local_day(reader, turn.entry.at), "status" if "status" in names else names[0]
             text, reason = f"{subject}{verb}, {body}", f"a change to {entity.name}"
             one = lines.line(entity, at, reason, text, kind="change", field=field, body=body, details=details)

@@ -61,6 +61,11 @@ def summary(db: Database, number: int) -> str:
     return next(filter(None, (entry.describe(context) for entry in opening)), "Stored 1 record")
 
 
+def described(db: Database, entry: Kind) -> str:
+    """Say what one entry did."""
+    return entry.describe(_Context(db, entry.in_change))
+
+
 def file_at(db: Database, seq: int) -> SourceFile:
     """Return the imported file whose entry is at a position."""
     number, actor, recorded_at, undone = db.execute(

@@ -1,6 +1,6 @@
 """Loads an entity's entries from the log, as things stand now or stood after an earlier change."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 import orjson
@@ -10,6 +10,7 @@ from neotoma_core.model.entries import read
 from neotoma_core.model.entries.entities import Statement
 from neotoma_core.model.history import CLAIMS, KEPT_IN_MERGE, Entry, Move, rank_of
 from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.snapshot import Turn
 from neotoma_core.model.values.times import zone_named
 from neotoma_core.store.file.database import IN_LIST, Database, listed
 
@@ -88,6 +89,35 @@ class Past:
         if undone and entity_id not in self.leads and lens.type != "message":
             own += self._kept_name(entity_id, lens, own, undone)
         return [lineage.redirected(entry, self.survivor) for entry in own] if self.leads else own
+
+    def events(self, entity_id: str) -> list[Entry]:
+        """Return the merges into an entity, and the decisions that kept one of its corrections against a write."""
+        if entity_id not in self._moves_by_entity and entity_id not in self._rejections:
+            return []
+        members = {member for member in self.family(entity_id) if self.survivor(member) == entity_id}
+        moves = {move for member in members for move in self._moves_by_entity.get(member, ()) if not move.observations}
+        found = [(move.seq, move.change, "merge", move.target, {"origin": move.origin}) for move in moves]
+        found += [
+            (seq, change, "decision", one, {}) for one in members for seq, change in self._rejections.get(one, ())
+        ]
+        when = "select recorded_at from changes where id = ?"
+        return [
+            Entry(self._db.value(when, (change,)), seq, kind, entity, {}, payload=payload, change=change)
+            for seq, change, kind, entity, payload in found
+            if change not in self.gone
+        ]
+
+    @cached_property
+    def _rejections(self) -> dict[str, list[tuple[int, int]]]:
+        sql = "select entity, seq, change from decisions where entity is not null and verdict = 'rejected'"
+        found: dict[str, list[tuple[int, int]]] = {}
+        for entity, seq, change in self._db.execute(f"{sql} and change <= ?", (self._until,)):
+            found.setdefault(entity, []).append((seq, change))
+        return found
+
+    def story(self, entity_id: str, lens: Lens) -> Iterator[Turn]:
+        """Yield what happened to an entity, in no set order."""
+        return lineage.story(self.entries(entity_id, lens), self.events(entity_id), lens)
 
     def _names_of_undone_merges(self, written: list[Entry], lens: Lens) -> list[Entry]:
         """Return the names that undone merges kept, where a later merge into that entity relied on them."""

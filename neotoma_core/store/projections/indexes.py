@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import date, datetime
 
+from neotoma_core.model.history import Entry
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.snapshot import NOTHING, Snapshot, conflicts_of
 from neotoma_core.model.values.text import Json, same
@@ -32,7 +33,7 @@ class Indexes:
         self._stale: dict[str, list[tuple[object, ...]]] = {name: [] for name in _DELETES}
         self._values: list[tuple[int, int, Key]] = []
         self._words: list[tuple[int, str, str]] = []
-        self._moments: list[tuple[int, str, int, int, bool, int]] = []
+        self._moments: list[tuple[int, str, int, int, bool, int, bool]] = []
         self._links: list[tuple[int, bool, str, int]] = []
         self._messages: list[tuple[int, int, int, str, int]] = []
 
@@ -43,9 +44,10 @@ class Indexes:
         self._stale["message"].append((entity.n,))
         entity.indexed = NOTHING
 
-    def changed(self, entity: Tracked, at: int, seq: int) -> None:
+    def changed(self, entity: Tracked, entry: Entry, before: Snapshot, after: Snapshot) -> None:
         """Put an entry that changed an entity on the timeline."""
-        self._moments.append((entity.n, "", seq, at, False, self._type(entity)))
+        has_own_date = before is NOTHING and entity.lens.happens_on in after.fields
+        self._moments.append((entity.n, "", entry.seq, entry.at, False, self._type(entity), has_own_date))
 
     def _type(self, entity: Tracked) -> int:
         return self._entities.slots.make(entity.lens.type, Role.TYPE, "")
@@ -158,7 +160,8 @@ class Indexes:
                 self._stale["dated"].append((entity.n, name))
             if after:
                 self._moments += [
-                    (entity.n, name, after.seq, *place, self._type(entity)) for place in _places(elements(after.value))
+                    (entity.n, name, after.seq, *place, self._type(entity), False)
+                    for place in _places(elements(after.value))
                 ]
 
 

@@ -7,7 +7,7 @@ from neotoma_core.model import lineage
 from neotoma_core.model.entries import Kind
 from neotoma_core.model.entries.changes import Header
 from neotoma_core.model.entries.entities import Split, Statement
-from neotoma_core.model.history import CLAIMS, Entry
+from neotoma_core.model.history import CLAIMS, KEPT_IN_MERGE, Entry
 from neotoma_core.model.identity import Marks, marks_said
 from neotoma_core.model.reducer import State, step, with_late_dissent
 from neotoma_core.model.schema.evolution import added_labels
@@ -80,8 +80,8 @@ class Projector:
         if is_late:
             # The snapshot is right, but which of the later entries were repeats can only be told from the history.
             entity.unsettled = True
-        elif changed:
-            self.indexes.changed(entity, entry.at, entry.seq)
+        elif changed and entry.payload.get("match") != KEPT_IN_MERGE:  # The merge itself is the item.
+            self.indexes.changed(entity, entry, before, entity.snapshot)
         if entry.refs:
             for relation, target in lineage.links_said(entry):
                 (self.indexes.unlink if entry.kind == "unlink" else self.indexes.link)(entity, relation, target)
@@ -105,7 +105,10 @@ class Projector:
         for turn in trace(entries, lens):
             state, readings[turn.entry.seq] = turn.state, turn.reading
             if turn.changed:
-                changes.append(turn.entry)
+                changes.append((turn.entry, turn.before, turn.after))
+        if events := past.events(entity.id):
+            turns = lineage.story(entries, events, lens)
+            changes = [(one.entry, one.before, one.after) for one in turns if one.changed or one.entry in events]
         entries.sort(key=attrgetter("seq"))
         entity.state = with_late_dissent(state, ((entry, readings[entry.seq]) for entry in entries), lens)
         entity.snapshot = snapshot_of(entity.state, lens)
@@ -116,8 +119,8 @@ class Projector:
             if entry.kind in CLAIMS:
                 self.entities.mark(entity, marks_said(readings[entry.seq], lens), entry.entity)
         if state.claims and not state.deleted:
-            for entry in changes:
-                self.indexes.changed(entity, entry.at, entry.seq)
+            for change in changes:
+                self.indexes.changed(entity, *change)
             for relation, target in lineage.links_of(entries):
                 self.indexes.link(entity, relation, target)
 

@@ -29,7 +29,7 @@ _COMPARED = {
     "entities": "n, id, written_type, type, status, survivor, name, state, conflicts from {db}.entities",
     "vals": f"entity, type, role, name, value from {_BY_NAME}",
     "marks": f"entity, type, name, value, home from {_BY_NAME}",
-    "moments": "entity, field, seq, at, all_day, slots.type from {db}.moments"
+    "moments": "entity, field, seq, at, all_day, has_own_date, slots.type from {db}.moments"
     " join {db}.slots on slots.id = moments.type"
     f" where {_SETTLED}",
     "words": "rowid, name, body from {db}.words",

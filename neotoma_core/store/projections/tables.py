@@ -31,7 +31,7 @@ TABLES: dict[str, dict[str, type] | str] = {
     "schemas": {**_LOGGED, "type": str},
     "sources": {**_LOGGED, "hash": str, "type": str},
     "suggestions": {**_LOGGED, "suggestion": str},
-    "decisions": {**_LOGGED, "suggestion": str, "verdict": str},
+    "decisions": {**_LOGGED, "suggestion": str, "verdict": str, "entity": str},
     # An entity's number is the position of the first entry about it, so a replay gives the same numbers.
     "entities": {"n": int, "id": str, "written_type": str, "type": str, "status": int, "survivor": str, "name": str,
                  "state": str, "conflicts": int, "unsettled": int},
@@ -51,18 +51,21 @@ TABLES: dict[str, dict[str, type] | str] = {
     "links": """(source integer, is_field integer, relation text, target integer,
                  primary key (source, is_field, relation, target)) without rowid""",
     # The timeline. A changed item has no field; a date is stored as its midnight in UTC, with `all_day` set.
+    # `has_own_date` marks the item that adds a record which happened on a date of its own, such as a payment.
     "moments": """(entity integer, field text, seq integer, at integer, all_day integer, type integer not null,
-                   primary key (entity, field, seq, at, all_day)) without rowid""",
+                   has_own_date integer, primary key (entity, field, seq, at, all_day)) without rowid""",
 }  # fmt: skip
 
 _INDEXES = {
     "changes_time": ["recorded_at"], "entries_seq": ["seq"], "sources_hash": ["hash"], "links_target": ["target"],
     "entities_type": ["status", "type"], "slots_name": ["type", "role", "name"], "vals_value": ["slot", "value"],
-    "marks_value": ["slot", "value"], "moments_at": ["type", "all_day", "at", "seq"], "moments_seq": ["type", "seq"],
+    "marks_value": ["slot", "value"], "moments_seq": ["type", "seq"],
+    "moments_at": ["type", "all_day", "at", "seq", "entity", "field", "has_own_date"],
 }  # fmt: skip
 """The columns of each index, whose name starts with its table's."""
 _PARTIAL = (
     "changes_key on changes (key) where key is not null",
+    "decisions_entity on decisions (entity) where entity is not null",
     "entities_conflicts on entities (conflicts) where conflicts",
     "entities_unsettled on entities (unsettled) where unsettled",
 )

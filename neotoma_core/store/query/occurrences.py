@@ -75,7 +75,7 @@ def expand(
         f" on entity = n and field = 'start' where {where.text} order by entity",
         (reader.slots.find(EVENT, Role.FIELD, "recurrence"), *where.parameters),
     ).fetchall()
-    for number, name, seq, at, all_day, slot in starts:
+    for number, name, seq, at, all_day, slot, _ in starts:
         entity, (since, until, horizon) = reader.entities.candidate(number), windows[bool(all_day)]
         budgets = [Budget(min(STEPS, left))]
         left -= budgets[0].steps
@@ -102,7 +102,7 @@ def expand(
             with suppress(Unreadable):
                 gone.add(series.place(read_stamp(text)))
         rows = [(number, name, seq, place, all_day, slot) for place in places if place not in gone]
-        db.many(f"insert into {TABLE} values (?, ?, ?, ?, ?, ?)", rows)
+        db.many(f"insert into {TABLE} values (?, ?, ?, ?, ?, ?, 0)", rows)
     # An edited occurrence is one item like the others, so its start moves over and its end is left out.
     db.many("insert into temp.expanded values (?)", [(n,) for n in result.edited - result.series.keys()])
     db.execute(f"insert into {TABLE} select * from {table} where entity in temp.expanded and field = 'start'")

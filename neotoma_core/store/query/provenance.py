@@ -5,18 +5,19 @@ from collections.abc import Iterable
 from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model import ids
 from neotoma_core.model.explain import explain_policy, judge
-from neotoma_core.model.history import CLAIMS, VISIBILITY, Entry, stamp_of
+from neotoma_core.model.history import CLAIMS, KEPT_IN_MERGE, VISIBILITY, Entry, stamp_of
 from neotoma_core.model.lineage import SOURCE_MESSAGE
 from neotoma_core.model.records import checked_text
 from neotoma_core.model.reducer import reduce
 from neotoma_core.model.schema.lens import Lens, Reading
-from neotoma_core.model.snapshot import Turn, trace
+from neotoma_core.model.snapshot import Turn, snapshot_of, trace
 from neotoma_core.model.values.text import Json, canonical, label, quoted, same
 from neotoma_core.model.values.times import from_micros
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import (
     Admission,
     Attribution,
+    Decided,
     Element,
     Entity,
     Evidence,
@@ -33,6 +34,9 @@ from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.query import names
 from neotoma_core.store.query.reader import Reader, Window, refs_in
+from neotoma_core.store.review import decided
+
+_DECIDED = {"merge": "merged", "conflict": "settled"}
 
 
 def source_of(db: Database, payload: dict[str, Json], actor: str) -> Source:
@@ -46,17 +50,25 @@ def source_of(db: Database, payload: dict[str, Json], actor: str) -> Source:
     return Source(kind="file", id=f"src_{seq}", name=name, place=place, line=line or None, last_line=last_line or None)
 
 
+def _is_kept(entry: Entry) -> bool:
+    return entry.payload.get("match") == KEPT_IN_MERGE
+
+
 def attribution(db: Database, entry: Entry) -> dict[str, Json]:
     """Return who said an entry, when and where, as the data of an `Attribution`."""
     actor, recorded_at = db.execute("select actor, recorded_at from changes where id = ?", (entry.change,)).fetchone()
+    decision, source = decided.behind(db, entry), source_of(db, dict(entry.payload), actor)
+    if decision and decision.kind in _DECIDED:
+        source.name = f"{_DECIDED[decision.kind]} by {actor}"
     return {
         "id": ids.observation_id(entry.seq),
-        "kind": entry.kind,
+        "kind": "merge" if _is_kept(entry) else entry.kind,
         "observed_at": from_micros(entry.at),
         "recorded_at": from_micros(recorded_at),
         "actor": actor,
         "change_id": ids.change_id(entry.change),
-        "source": source_of(db, dict(entry.payload), actor),
+        "source": source,
+        "decision": decision,
         "quote": entry.payload.get("suggestion", {}).get("quote"),
         "source_message": next(iter(entry.refs.get(SOURCE_MESSAGE, {}).values()), None),
     }
@@ -125,8 +137,10 @@ def why(reader: Reader, entity: Tracked, field: str, window: Window) -> Provenan
     origin = snapshot.origins.get(name) or snapshot.preserved_origins.get(name)
     said.sort(key=lambda turn: (bool(origin and turn.entry.seq == origin.seq), stamp_of(turn.entry)), reverse=True)
 
+    kept = {turn.entry.seq for turn in said if _is_kept(turn.entry)}
+
     def evidence(turn: Turn) -> Evidence:
-        outcome, explanation = judge(turn, name, entity.state, snapshot, lens)
+        outcome, explanation = judge(turn, name, entity.state, snapshot, lens, kept)
         keys = _keys_for(turn.entry, name, lens)
         given = [turn.entry.fields[key] for key in keys]
         typed = [cell for key in keys if (cell := turn.entry.payload.get("typed", {}).get(key)) is not None]
@@ -144,7 +158,9 @@ def why(reader: Reader, entity: Tracked, field: str, window: Window) -> Provenan
         _contributors(said, name, lens, elements(snapshot.fields.get(name))) if lens_field and lens_field.list else []
     )
     shown = [evidence(turn) for turn in said[window.slice]]
-    policy, explanation = explain_policy(name, entity.state, snapshot, lens)
+    made_by = decided.behind(reader.db, said[0].entry) if said and origin and said[0].entry.seq == origin.seq else None
+    policy, explanation = explain_policy(name, entity.state, snapshot, lens, made_by.kind if made_by else None)
+    admitted = _admission(reader.db, lens, name) if lens_field else None
     targets = [target for turn in said[window.slice] for target in refs_in({name: turn.reading.values.get(name)}, lens)]
     return Provenance(
         entity_id=entity.id,
@@ -155,9 +171,27 @@ def why(reader: Reader, entity: Tracked, field: str, window: Window) -> Provenan
         observations=shown,
         total=len(said),
         elements=[Element(value=value, observation=evidence(turn)) for value, turn in by_element],
-        admitted=_admission(reader.db, lens, name) if lens_field else None,
+        admitted=admitted,
+        decisions=_decisions(reader.db, entity, name, [turn.entry for turn in said], admitted),
         names=reader.names([*targets, *refs_in({name: snapshot.fields.get(name)}, lens)]),
     )
+
+
+def _decisions(
+    db: Database, entity: Tracked, name: str, said: list[Entry], admitted: Admission | None
+) -> list[Decided]:
+    """Return the merges that brought a word on a field, and the verdicts on its values and on the field itself."""
+    speakers, merges = {entry.entity for entry in said}, []
+    for event in sorted(Past(db).events(entity.id), key=lambda event: event.seq):
+        if event.payload.get("origin") in speakers:
+            speakers.add(event.entity)
+            merges.append(event)
+    approvals = set(db.column("select change from decisions where verdict = 'approved'"))
+    decisive = [one for one in said if (one.change in approvals or _is_kept(one)) and "kept" not in one.payload]
+    found = [one for entry in (*merges, *decisive) if (one := decided.behind(db, entry))]
+    found += decided.kept_corrections(db, speakers | {entity.id}, entity.lens, name)
+    found += decided.on_field(db, entity.lens, name, admitted.change_id) if admitted else []
+    return sorted({(one.change_id, one.title): one for one in found}.values(), key=lambda one: one.recorded_at)
 
 
 def _keys_for(entry: Entry, name: str, lens: Lens) -> list[str]:
@@ -192,7 +226,7 @@ def history(reader: Reader, entity: Tracked, field: str | None, window: Window) 
     only = None if field is None else _name_of_field(entity, field)
     steps: list[tuple[dict[str, Json], Entry]] = []
     running: dict[tuple[str, bool], dict[str, Json]] = {}
-    for turn in trace(_entries(reader, entity), entity.lens):
+    for turn in trace(_under_own_name(reader, entity), entity.lens):
         for name in sorted({*turn.changed, *turn.reading.values, *turn.reading.preserved}):
             if only not in (None, name):
                 continue
@@ -214,6 +248,26 @@ def history(reader: Reader, entity: Tracked, field: str | None, window: Window) 
     ]
     targets = (t for step in items if not step.preserved for t in refs_in({step.field: step.value}, entity.lens))
     return History(items=items, total=len(steps), offset=window.offset, names=reader.names(targets))
+
+
+def _under_own_name(reader: Reader, entity: Tracked) -> list[Entry]:
+    """Return an entity's entries without the names of those merged into it, which were never its own."""
+    entries, lens = _entries(reader, entity), entity.lens
+
+    def names_it(key: str) -> bool:
+        return (field := lens.field(key)) is not None and field.name == lens.name_field
+
+    foreign = {entry.seq for entry in entries if entry.entity != entity.id or _is_kept(entry)}
+    if not foreign:
+        return entries
+    own = [
+        entry._replace(fields={key: value for key, value in entry.fields.items() if not names_it(key)})
+        if entry.seq in foreign
+        else entry
+        for entry in entries
+    ]
+    held = snapshot_of(reduce(own, lens), lens).fields.get(lens.name_field or "")
+    return own if same(held, entity.snapshot.fields.get(lens.name_field or "")) else entries
 
 
 def _says_again(reading: Reading, name: str, step: dict[str, Json]) -> bool:

@@ -7,7 +7,8 @@ from itertools import islice
 from typing import Literal, NamedTuple, get_args
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model.snapshot import NOTHING, Turn, trace
+from neotoma_core.model.history import CLAIMS
+from neotoma_core.model.snapshot import NOTHING, Turn, name_of
 from neotoma_core.model.values.text import quoted
 from neotoma_core.model.values.times import from_micros, instant_text
 from neotoma_core.results import Activity, Attribution, Page, Timeline, TimelineItem
@@ -73,7 +74,7 @@ def _turns(reader: Reader, moments: list[_Moment]) -> dict[tuple[int, int], Turn
     past, turns = Past(reader.db), {}
     for number, seqs in wanted.items():
         entity = reader.entities.candidate(number)
-        chosen = (turn for turn in trace(past.entries(entity.id, entity.lens), entity.lens) if turn.entry.seq in seqs)
+        chosen = (turn for turn in past.story(entity.id, entity.lens) if turn.entry.seq in seqs)
         turns.update({(number, turn.entry.seq): turn for turn in islice(chosen, len(seqs))})
     return turns
 
@@ -97,9 +98,10 @@ def _item(reader: Reader, moment: _Moment, turn: Turn | None, clock: str, expans
         entity_name=entity.name,
         field=moment.field or None,
         value=value if moment.field else None,
-        created=bool(turn and not moment.field and turn.before is NOTHING),
+        created=bool(turn and not moment.field and turn.before is NOTHING and entry.kind in CLAIMS),
         changes=field_changes(turn.before, turn.after, turn.changed) if turn and not moment.field else [],
         observation=observation,
+        merged_name=name_of(turn.after, entity.lens) if turn and entry.entity != entity.id else None,
         end=expansion.end_of(entity, moment.at) if moment.field == "start" else None,
     )
 

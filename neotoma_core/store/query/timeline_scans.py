@@ -45,6 +45,7 @@ class Scope(NamedTuple):
     actor: str | None
     source: str | None
     text: str | None
+    subject: int = 0
 
 
 def scope_of(
@@ -62,7 +63,8 @@ def scope_of(
         for moment, what in ((since, "since"), (until, "until"))
     )
     narrowing = filters.get("actor"), filters.get("source"), filters.get("text")
-    return Scope(numbers, filters.get("entity_type"), filters.get("kind"), clock, first, last, *narrowing)
+    subject = start.n if start and not hops else 0
+    return Scope(numbers, filters.get("entity_type"), filters.get("kind"), clock, first, last, *narrowing, subject)
 
 
 class Scan(NamedTuple):
@@ -167,6 +169,10 @@ def _tests(reader: Reader, scope: Scope) -> Iterable[Sql]:
         raise NeotomaError(f'{quoted(str(scope.kind))} is not a kind of timeline item. Use "dated" or "changed".')
     if scope.kind:
         yield Sql("field = ''" if scope.kind == "changed" else "field != ''")
+    elif scope.clock == "recorded":  # A record's dates were learnt with it, and are on its line.
+        yield Sql("field = ''")
+    elif not scope.subject:  # A payment happened on its date, whenever it was added. Only its own page tells both.
+        yield Sql("not has_own_date")
     if scope.source is not None:
         yield Sql("+seq between ? and ?", changes.span(reader.db, imports.source_entry(reader.db, scope.source).change))
     if scope.actor is not None:

@@ -29,7 +29,7 @@ def decisions(reader: Reader) -> list[Decision]:
     found, replaced = [], set()
     for body, actor, recorded_at, change, undone in rows:
         said = orjson.loads(body)
-        subject = said.pop("suggestion")
+        subject, _ = said.pop("suggestion"), said.pop("entity", None)
         said |= {"actor": actor, "recorded_at": from_micros(recorded_at), "change_id": change_id(change)}
         standing = not undone and subject not in replaced
         found.append(Decision(suggestion_id=subject, undone=undone, standing=standing, **said))

@@ -11,6 +11,7 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.model import ids
 from neotoma_core.model.entries import Kind, read
 from neotoma_core.model.entries.changes import Header
+from neotoma_core.model.entries.review import Decision
 from neotoma_core.model.history import EMPTY, OWNER, PROMOTION_RULE, VISIBILITY, Entry, rank_of
 from neotoma_core.model.identity import Marks
 from neotoma_core.model.reducer import commutes
@@ -80,6 +81,8 @@ class Writer:
             raise TypeError(f"An entry of kind {kind} has the parts {sorted(entry.PARTS)}, not {sorted(payload)}.")
         self._log.append(kind, payload)
         self.projector.note(entry)
+        if isinstance(entry, Decision) and entry.entity:  # It has a place on that entity's timeline.
+            self._unsettled.add(self.entities.known(entry.entity).n)
         return entry.seq
 
     def say(
@@ -150,7 +153,8 @@ def _written_since(db: Database, seq: int) -> list[int]:
     past = Past(db)
     written = db.column(
         "select id from entities where n in (select entity from entries where seq > ?1"
-        " union select target from mentions where seq > ?1) union select target from moves where seq > ?1",
+        " union select target from mentions where seq > ?1) union select target from moves where seq > ?1"
+        " union select entity from decisions where seq > ?1 and entity is not null",
         (seq,),
     )
     members = {member for entity_id in written for member in past.family(entity_id)}

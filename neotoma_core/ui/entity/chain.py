@@ -9,7 +9,7 @@ from neotoma_core.model.values.text import as_text, same
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Admission, Entity, Evidence, Excerpt, Page, Provenance
 from neotoma_core.ui import address
-from neotoma_core.ui.display import Display, actor, change_link, quotation, source
+from neotoma_core.ui.display import Display, actor, change_link, decision, quotation, source
 from neotoma_core.ui.entity import chat
 from neotoma_core.ui.entity.facts import origin_words, shown
 from neotoma_core.ui.entity.travel import PRESENT
@@ -41,10 +41,13 @@ def chain(memory: Memory, entity: Entity, name: str, wanted: str | None, display
         steps.append(_step("Observation", _observation(said, why, field, display)))
         if conversion := _conversion(said, why, field):
             steps.append(_step("Conversion", conversion))
+    steps += [_step("Merge" if one.kind == "merge" else "Decision", decision(one, display)) for one in why.decisions]
     if why.admitted:
         steps.append(_step("Schema", _admission(why.admitted, entity.type, display)))
     if said:
-        steps += [_step("Actor", _actor(said, display)), _step("Source", _source(memory, said, display))]
+        steps.append(_step("Actor", _actor(said, display)))
+    if said and said.kind != "merge":  # A merge has no record of its own.
+        steps.append(_step("Source", _source(memory, said, display)))
     words = (
         "Correct or release"
         if why.field in entity.pinned
@@ -115,8 +118,8 @@ def _admission(admitted: Admission, entity_type: str, display: Display) -> Conte
 
 
 def _actor(one: Evidence, display: Display) -> Content:
-    verbs = {"file": "Imported", "suggestion": "Approved"}
-    verb = verbs.get(one.source.kind, "Corrected" if one.kind == "correction" else "Recorded")
+    how = wording.how_said(one)
+    verb = "Imported" if one.source.kind == "file" else "Recorded" if how == "written" else how.capitalize()
     return f"{verb} by ", actor(one.actor), " on ", change_link(one.change_id, display.moment(one.recorded_at))
 
 

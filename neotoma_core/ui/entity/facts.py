@@ -130,7 +130,7 @@ def origin_words(said: Attribution) -> Content:
     """Return where an observation came from, without links, to stand inside one."""
     if said.source.kind != "write":
         return joined(", ", [text(said.source.name), said.source.place])
-    return "corrected by " if said.kind == "correction" else "written by ", text(wording.actor(said.actor))
+    return f"{wording.how_said(said)} by ", text(wording.actor(said.actor))
 
 
 def sources(why: Provenance, worded: Callable[[Attribution], Content] = origin) -> Content:

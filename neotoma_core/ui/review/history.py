@@ -1,11 +1,11 @@
 """The decisions so far, and the ways to take one back."""
 
-from datetime import timedelta
+from collections import Counter
 
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.results import Decision
+from neotoma_core.results import Decision, Page
 from neotoma_core.ui import actions, address
 from neotoma_core.ui.display import Display, actor
 from neotoma_core.ui.markup import Html, draw, tag, text
@@ -20,9 +20,7 @@ def draw_last_decision(memory: Memory) -> None:
     """Draw the latest decision that was not undone, with a button that takes it back."""
     history = memory.review.decisions(limit=None).items
     for one in (one for one in history if not one.undone):
-        instant = memory.changes(since=one.recorded_at, until=one.recorded_at + timedelta(microseconds=1)).items
-        # Retiring a field logs a rejection too, but undoing that would change a schema.
-        if any(change.id == one.change_id and change.kind == "schema" for change in instant):
+        if _is_retirement(memory, one):
             continue
         together = sum(other.change_id == one.change_id for other in history)
         what = f" {together} suggestions" if together > 1 else f": {one.title}"
@@ -34,21 +32,40 @@ def draw_last_decision(memory: Memory) -> None:
 
 
 def draw_history(memory: Memory, display: Display) -> None:
-    """Draw the decisions, newest first. A rejection that stands can be reopened."""
-    part = memory.review.decisions(limit=SIZE, offset=address.offset(SIZE))
+    """Draw the decisions, newest first. Each can be undone or brought back, and a rejection that stands reopened."""
+    history = memory.review.decisions(limit=None).items
+    offset, together = address.offset(SIZE), Counter(one.change_id for one in history)
+    part = Page[Decision](items=history[offset : offset + SIZE], total=len(history), offset=offset)
     if not part.total:
         draw(empty("No decisions yet", "What you promote or reject will show here, with your reason."))
+    undos = _undos(memory) if any(one.undone for one in part.items) else {}
     with st.container(key="history", gap=None):
         for one in part.items:
+            key, count = f"{one.change_id}-{one.suggestion_id}", together[one.change_id]
+            words = ("Redo" if one.undone else "Undo") + (f" all {count}" if count > 1 else "")
             with st.container(horizontal=True, vertical_alignment="center"):
                 draw(_decision(one, display))
-                can_reopen = one.standing and one.verdict == "rejected"
-                pressed = can_reopen and st.button("Reopen", key=f"reopen-{one.change_id}-{one.suggestion_id}")
-            if pressed:
+                reopen = one.standing and one.verdict == "rejected" and st.button("Reopen", key=f"reopen-{key}")
+                undo = not _is_retirement(memory, one) and st.button(words, key=f"history-{words}-{key}")
+            if reopen or undo:
                 with actions.attempt():
-                    memory.review.reopen(one.suggestion_id)
+                    if reopen:
+                        memory.review.reopen(one.suggestion_id)
+                    else:
+                        memory.undo(undos[one.change_id] if one.undone else one.change_id)
                     st.rerun()
     draw(pager(part, SIZE))
+
+
+def _undos(memory: Memory) -> dict[str, str]:
+    """Return, for each change that is undone, the undo that keeps it so."""
+    standing = (undo for undo in memory.changes(kind="undo", limit=None).items if not undo.undone)
+    return {target: undo.id for undo in standing for target in undo.undoes}
+
+
+def _is_retirement(memory: Memory, one: Decision) -> bool:
+    """Tell whether a rejection came with retiring a field, so that undoing it would change a schema."""
+    return one.verdict == "rejected" and memory.change(one.change_id).kind == "schema"
 
 
 def _decision(one: Decision, display: Display) -> Html:

@@ -18,13 +18,13 @@ _STORIES = 4
 
 
 def clock_switch() -> Html:
-    """Return the links that choose a clock. A range belongs to its clock, so they drop it."""
+    """Return the links that choose a clock."""
     current = address.get("clock") if address.get("clock") != "observed" else None
     links = (
         tag(
             "a",
             words,
-            href=address.here(clock=clock, since=None, until=None, page=None),
+            href=address.here(clock=clock, page=None),
             aria_current="true" if clock == current else None,
         )
         for clock, words in _CLOCKS.items()

@@ -8,30 +8,22 @@ from neotoma_core import wording
 from neotoma_core.exporting.spreadsheet import flattened
 from neotoma_core.results import Attribution, Change, FieldChange, Page, Timeline, TimelineItem
 from neotoma_core.ui import address
-from neotoma_core.ui.display import Display, mention, type_badge
+from neotoma_core.ui.display import Display, decision, mention, type_badge
 from neotoma_core.ui.markup import Content, Html, joined, tag, text
 from neotoma_core.ui.widgets import lines
 
 _CHANGES_SHOWN, _ENTITIES_SHOWN = 4, 2
 
 
-def by_day(timeline: Timeline, display: Display, *, named: bool = True, folded: bool = False) -> list[Html]:
-    """Return items under their days. They need not be `named` on their entity's page, and repeats can be `folded`."""
-    # A record that is dated on the day when it was added says so in its own line.
-    told = {
-        (item.observation.id, item.day, change.field)
-        for item in timeline.items
-        if folded and item.created
-        for change in _telling(item, display)[:_CHANGES_SHOWN]
-    }
-    kept = [item for item in timeline.items if (item.observation.id, item.day, item.field) not in told]
+def by_day(timeline: Timeline, display: Display, *, named: bool = True) -> list[Html]:
+    """Return items under their days. They need not be `named` on their entity's page."""
     return [
         tag(
             "section.day",
             tag("h3", wording.day(day), tag("span.small.muted", f"{day:%A}")),
             tag("ul", (_item(item, timeline.names, display, named) for item in items)),
         )
-        for day, items in groupby(kept, lambda item: item.day)
+        for day, items in groupby(timeline.items, lambda item: item.day)
     ]
 
 
@@ -62,16 +54,21 @@ def _item(item: TimelineItem, names: Mapping[str, str], display: Display, named:
         amount = display.look_up_amount(item.entity_id, item.entity_type) if named else ""
         details = joined(" · ", [value, amount and text(amount)])
     else:
-        verb = "Added" if item.created else "Corrected" if item.observation.kind == "correction" else "Changed"
+        how, decided = wording.how_said(item.observation), item.observation.decision
+        verb = "Added" if item.created else "Changed" if how in ("written", "approved") else how.capitalize()
+        verb += f" as “{item.merged_name}”" if item.merged_name else ""
         changes = _telling(item, display)
         shown = [one if one.field in fields else _flat(one) for one in changes[:_CHANGES_SHOWN]]
         more = len(changes) - len(shown)
         details = (
+            decided and decision(decided),
             display.changes(item.entity_type, shown, names),
             tag("span.muted", f"and {more} more") if more else None,
         )
     field_name = item.field or next((change.field for change in item.changes), None)
     trace = address.to("entity", id=item.entity_id, field=field_name, observation=item.observation.id)
+    if not item.field and item.observation.kind in ("merge", "decision"):
+        trace = address.to("sources", change=item.observation.change_id)
     subject = (mention(item.entity_id, item.entity_name), " ", type_badge(item.entity_type), " ") if named else None
     what = tag("a.plain.muted" if named else "a.plain", text(verb), href=trace, title="See why")
     body = tag("div", _origin(item.observation), subject, what, tag("div.small", details))
@@ -94,7 +91,7 @@ def _origin(said: Attribution) -> Html:
     if said.source.kind == "file":
         words = joined(", ", [text(said.source.name), said.source.place])
         return tag("a.from", words, href=address.to("sources", source=said.source.id))
-    verb = "approved" if said.source.kind == "suggestion" else "corrected" if said.kind == "correction" else "written"
+    verb = wording.how_said(said)
     return tag(
         "a.from", f"{verb} by ", text(wording.actor(said.actor)), href=address.to("sources", change=said.change_id)
     )
