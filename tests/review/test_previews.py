@@ -40,6 +40,17 @@ def test_preview_names_the_value_that_another_write_would_displace(memory, put):
     ]
 
 
+def test_preview_counts_values_that_were_given_twice_by_their_times(memory):
+    for size, when in [("38", "2024-01-01"), ("big", "2025-01-01")]:
+        flipped = {"2024-01-01": "2025-01-01", "2025-01-01": "2024-01-01"}[when]
+        times = [when] * 12 + [flipped] * 8
+        memory.store(
+            {"entity_type": "contact", "name": f"P{n}", "sz": size, "observed_at": at} for n, at in enumerate(times)
+        )
+    preview = memory.review.preview("sz", field_type="integer")
+    assert (preview.entities, preview.converted, preview.unconverted) == (20, 20, 12)
+
+
 def test_fact_whose_value_is_a_new_company_names_it_and_counts_it(memory, agent, put):
     ana, said = put("contact", name="Ana"), put("message", text="Ana joined Initech.")
     details = {"field": "company", "value": "Initech", "quote": "joined Initech", "source": said}

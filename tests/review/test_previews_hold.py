@@ -104,8 +104,8 @@ def judge(preview, before, after, subjects=None):
 class Scene:
     """A store, with the steps that fill and change it. Each change is previewed, made and judged."""
 
-    def __init__(self, memory, data):
-        self.memory, self.draw = memory, data.draw
+    def __init__(self, memory, agent, data):
+        self.memory, self.agent, self.draw = memory, agent, data.draw
 
     def pick(self, options):
         if not (options := list(options)):
@@ -120,10 +120,12 @@ class Scene:
         return self.pick(name for name, one in fields.items() if {name, *one.aliases} & {*KEYS, "name"})
 
     def store(self):
-        kind, fields = self.pick(["contact"] * 4 + ["pet"]), self.draw(FIELDS)
-        names = self.draw(st.sampled_from([NAMES[:1], NAMES[:1], NAMES[1:2], NAMES[:3], NAMES]))
+        kind, fields = self.pick(["contact"] * 4 + ["pet"]), [self.draw(FIELDS), self.draw(FIELDS)]
+        names = self.draw(st.sampled_from([NAMES[:1], NAMES[:1], NAMES[1:2], NAMES[:3], NAMES, NAMES]))
         dated = self.draw(st.sampled_from([{}, {}, {"observed_at": "2020-01-01"}]))
-        self.memory.store([{"entity_type": kind, "name": name, **fields, **dated} for name in names])
+        # All but the last are told the same, so that a few can stand for many.
+        records = ({"entity_type": kind, "name": name, **fields[name == NAMES[-1]], **dated} for name in names)
+        (self.agent if self.draw(st.booleans()) else self.memory).store(list(records))
 
     def correct(self):
         key = self.pick(KEYS)
@@ -232,8 +234,12 @@ CHANGES += ["merge", "fact", "fact", "undo", "undo"]
 @settings(max_examples=max(int(os.environ.get("NEOTOMA_TEST_SEEDS", "0")), 25))
 @given(st.data())
 def test_every_count_and_sample_of_a_preview_is_what_applying_does(data):
-    with TemporaryDirectory() as folder, Memory(Path(folder, "memory.db")) as memory:
-        scene = Scene(memory, data)
+    with (
+        TemporaryDirectory() as folder,
+        Memory(Path(folder, "memory.db")) as memory,
+        Memory(memory.path, "assistant") as agent,
+    ):
+        scene = Scene(memory, agent, data)
         for options in [["store"]] * 2 + [WRITES] * 3 + [CHANGES, CHANGES, WRITES] * 4:
             with suppress(NeotomaError):
                 getattr(scene, step := scene.pick(options))()

@@ -1,5 +1,9 @@
-"""Groups the entities that a new schema reads in the same way, so that a few of each group can stand for it."""
+"""Groups the entities that a new schema reads in the same way, so that a few of each group can stand for it.
 
+An entity whose history is too involved to outline stands for itself.
+"""
+
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from functools import cache
 
@@ -10,35 +14,52 @@ from neotoma_core.model.values.text import Json, same
 from neotoma_core.review.evidence import SAMPLES
 from neotoma_core.store import Reader, value_queries
 
-Statement = tuple[dict[str, Json], Refs]
-"""The fields of an observation that the two schemas may read differently, and its refs."""
+Statement = tuple[dict[str, Json], Refs, int | None]
+"""The fields of an observation that the two schemas may read differently, its refs, and its time if it gave one."""
 
 
 def representatives(reader: Reader, old: Lens, new: Lens) -> Iterator[tuple[int, int]]:
-    """Yield entities by number, each with how many it stands for. Together they stand for the type's live ones.
+    """Yield entities by number, each with how many it stands for. Together they stand for the type's live ones."""
+    histories, zone = _histories(reader, old, new), reader.zone
+    renames, known = _naming(old) != _naming(new), dict[Hashable, Hashable]()
 
-    Only an entity that says the affected keys once, or always alike, can join a group. Any other stands for itself.
-    """
-    statements, alone = _statements(reader, old, new)
-    renames, zone = _naming(old) != _naming(new), reader.zone
+    def outline(fields: dict[str, Json], refs: Refs) -> Hashable:
+        # Only text is remembered, since 1, 1.0 and true are one key to Python.
+        text = next(iter(fields.items())) if len(fields) == 1 and not refs else None
+        if text and type(text[1]) is not str:
+            text = None
+        if text in known:
+            return known[text]
+        before, after = old.read(fields, refs, zone), new.read(fields, refs, zone)
+        # With the same values, only an entity's name may change, and no outline shows that.
+        found = None if renames and before == after else _outline(fields, before, after)
+        return known.setdefault(text, found) if text else found
+
+    weights = dict.fromkeys(value_queries.with_edited_history(reader, old.type), 1)
     groups: dict[Hashable, list[int]] = {}
-    for number, (fields, refs) in statements.items():
-        if number not in alone:
-            before, after = old.read(fields, refs, zone), new.read(fields, refs, zone)
-            # With the same values, only an entity's name may change, and no outline shows that.
-            if (renames and before == after) or (outline := _outline(before, after)) is None:
-                alone.add(number)
-            else:
-                groups.setdefault((tuple(fields), outline), []).append(number)
-    weights = dict.fromkeys(alone, 1)
+    for number, history in histories.items():
+        if number in weights:
+            continue
+        if len(history) < 2:
+            group = outline(*history[0][:2]) if history else outline({}, EMPTY)
+        elif _only_order_matters(history, old, new):
+            history.sort(key=lambda statement: statement[2] or 0)
+            outlines = tuple(outline(fields, refs) for fields, refs, _ in history)
+            group = None if None in outlines else outlines
+        else:
+            group = None
+        if group is None:
+            weights[number] = 1
+        else:
+            groups.setdefault(group, []).append(number)
     for numbers in groups.values():
-        examples = _examples(numbers, statements)
+        examples = _examples(numbers, histories)
         weights |= dict.fromkeys(examples, 1) | {examples[0]: len(numbers) - len(examples) + 1}
     yield from sorted(weights.items())
 
 
-def _statements(reader: Reader, old: Lens, new: Lens) -> tuple[dict[int, Statement], set[int]]:
-    """Return what each entity says under the affected keys, and the entities whose history is more than that."""
+def _histories(reader: Reader, old: Lens, new: Lens) -> dict[int, list[Statement]]:
+    """Return what each entity was told under the affected keys, in the order of writing, and once if always alike."""
     kept = {
         name
         for name, field in old.fields.items()
@@ -49,21 +70,32 @@ def _statements(reader: Reader, old: Lens, new: Lens) -> tuple[dict[int, Stateme
 
     @cache
     def affected(keys: tuple[str, ...]) -> list[str]:
-        sides = ((key, old.field(key), new.field(key)) for key in keys)
-        return [key for key, was, now in sides if not old.schema or ((one := was or now) and one.name not in kept)]
+        sides = ((key, old.field(key) or new.field(key)) for key in keys)
+        return [key for key, field in sides if not old.schema or (field and field.name not in kept)]
 
-    statements: dict[int, Statement] = {}
-    alone = set(value_queries.with_edited_history(reader, old.type))
+    histories: dict[int, list[Statement]] = defaultdict(list)
     for number, payload in value_queries.standing_payloads(reader, old.type):
-        fields, refs = payload.get("fields", {}), payload.get("refs")
-        said = {key: fields[key] for key in affected(tuple(fields))}
-        statement = said, {key: refs[key] for key in said if key in refs} if refs else EMPTY
-        first = statements.get(number)
-        if first is None or not first[0]:
-            statements[number] = statement
-        elif said and (first[1] != statement[1] or not same(first[0], said)):
-            alone.add(number)
-    return statements, alone
+        history, fields, refs = histories[number], payload.get("fields", EMPTY), payload.get("refs")
+        if said := {key: fields[key] for key in affected(tuple(fields))}:
+            history.append(
+                (said, {key: refs[key] for key in said if key in refs} if refs else EMPTY, payload.get("at"))
+            )
+    for history in histories.values():
+        if len(history) > 1 and all(same(one[0], history[0][0]) and one[1] == history[0][1] for one in history[1:]):
+            del history[1:]
+    return histories
+
+
+def _only_order_matters(history: list[Statement], old: Lens, new: Lens) -> bool:
+    """Tell whether statements give single values, in a known order, to one new field that keeps the latest."""
+    key = next(iter(history[0][0]))
+    if old.field(key) or not (field := new.field(key)) or field.list or field.merge != "latest":
+        return False
+    is_dated = history[0][2] is not None
+    return all(
+        len(fields) == 1 and type(fields.get(key)) in (str, int, float) and (at is not None) == is_dated
+        for fields, _, at in history
+    )
 
 
 def _naming(lens: Lens) -> object:
@@ -72,14 +104,14 @@ def _naming(lens: Lens) -> object:
     return lens.schema is None, lens.name_field, lens.identity.keys, texts
 
 
-def _outline(before: Reading, after: Reading) -> Hashable:
+def _outline(fields: dict[str, Json], before: Reading, after: Reading) -> Hashable:
     """Return all that a preview's counts take from two readings, or None if only reducing them can tell."""
     equal = None
     if before.values and after.values:
         if any(type(value) in (list, dict) for value in (*before.values.values(), *after.values.values())):
             return None
         equal = tuple(was == now for was in before.values.values() for now in after.values.values())
-    return _sizes(before), _sizes(after), equal
+    return tuple(fields), _sizes(before), _sizes(after), equal
 
 
 def _sizes(reading: Reading) -> Hashable:
@@ -91,11 +123,11 @@ def _sizes(reading: Reading) -> Hashable:
     return tuple(sizes)
 
 
-def _examples(numbers: list[int], statements: dict[int, Statement]) -> list[int]:
+def _examples(numbers: list[int], histories: dict[int, list[Statement]]) -> list[int]:
     """Return the first few entities of a group, and the first few that say something different."""
     distinct: dict[str, int] = {}
     for number in numbers:
-        distinct.setdefault(repr(statements[number][0]), number)
+        distinct.setdefault(repr([fields for fields, _, _ in histories[number][-1:]]), number)
         if len(distinct) == SAMPLES:
             break
     return sorted({*numbers[:SAMPLES], *distinct.values()})

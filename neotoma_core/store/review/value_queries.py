@@ -128,7 +128,7 @@ def standing_payloads(reader: Reader, entity_type: str) -> Iterator[tuple[int, d
     """Yield the payloads that were written to a type's live entities and are not undone, each with its entity."""
     rows = reader.db.execute(
         "select n, body from entities cross join entries on entity = n cross join payloads using (seq)"
-        f" where status = {LIVE} and type = ? and seq not in ({_UNDONE}) order by n",
+        f" where status = {LIVE} and type = ? and seq not in ({_UNDONE}) order by n, entries.seq",
         (entity_type,),
     )
     return ((number, orjson.loads(body)) for number, body in rows)

@@ -10,7 +10,7 @@ from neotoma_core.results import Preview, Suggestion
 from neotoma_core.ui.actions import attempt, stamp
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display
-from neotoma_core.ui.markup import draw, tag, text
+from neotoma_core.ui.markup import Content, draw, tag, text
 from neotoma_core.ui.review import editing, evidence
 from neotoma_core.ui.schemas import form
 from neotoma_core.ui.schemas.preview import preview
@@ -39,7 +39,7 @@ def draw_several(memory: Memory, cards: Sequence[Suggestion], display: Display) 
     """Draw suggestions that are decided together, each with its form, and tell whether the owner is done with them."""
     about = "They are decided as shown, in one change that one Undo takes back. Skip unticks them."
     with st.container(border=True, key="card"):
-        summary, edits, rows = st.container(), {}, []
+        summary, edits, rows = st.container(), dict[str, Json](), list[Sequence[Content]]()
         for one in cards:
             if one.definition or one.type_definition or one.kind == "duplicate":
                 with st.expander(f"Edit suggestion {len(rows) + 1}"):
