@@ -82,7 +82,7 @@ def test_a_filter_refuses_a_day_that_does_not_exist(visit, put):
 )
 def test_a_known_name_or_key_asks_whether_it_is_the_same_one(visit, memory, ada, typed, answer, roles):
     page = fill(visit("/browse?type=contact&do=add"), Role="Cook", **typed).press("Add")
-    assert "Replaces the role Poet" in page.text
+    assert "role Poet" in page.text.partition("Would replace: ")[2]
     assert memory.changes().total == 1
     page.press(answer)
     assert [one.fields["role"] for one in memory.find("contact").items] == roles

@@ -37,17 +37,21 @@ def draw_form(memory: Memory, schema: Schema, display: Display) -> None:
     draw(heading("Add a record", tag("a", "Back to the list", href=address.here(do=None))))
     names = sorted(schema.fields, key=lambda name: name != schema.name_field)
     entered: dict[str, Entered] = {}
-    with st.container(border=True):
+    with st.container(border=True, key="panel-add"):
         for start in range(0, len(names), 2):
             for column, name in zip(st.columns(2), names[start : start + 2], strict=False):
                 with column:
                     entered[name] = field_input(display, name, schema.fields[name], f"new-{state.key}-{name}")
-        pressed = st.button("Add", type="primary", key=f"add-{state.key}")
-        with st.container(), attempt():
+        with st.container(key="form-foot"):
+            notices = st.container()
+            pressed = st.button("Add a new one" if state.is_asking else "Add", type="primary", key=f"add-{state.key}")
+        with notices:
             if pressed or state.is_asking:
-                _submit(display, schema, state, entered, pressed)
-    # Under the form, where the button was pressed.
-    _draw_receipt(memory, state)
+                with attempt():
+                    _submit(display, schema, state, entered, pressed)
+            # Beside a refusal, "Added" would seem to be about the record in the form.
+            if not (pressed and any(one.problem for one in entered.values())):
+                _draw_receipt(memory, state)
 
 
 def _submit(display: Display, schema: Schema, state: _Form, entered: dict[str, Entered], pressed: bool) -> None:
@@ -55,14 +59,16 @@ def _submit(display: Display, schema: Schema, state: _Form, entered: dict[str, E
     record = {name: value for name, value in checked(entered).items() if value not in (None, "", [])}
     if not record:
         raise NeotomaError("The record is empty. Fill in at least one field.")
-    if found := namesakes.find_namesakes(display.memory, schema, record):
-        state.is_asking = True
-        home = namesakes.draw_question(display, schema, record, found, state.key)
+    found = namesakes.find_namesakes(display.memory, schema, record)
+    if pressed and (state.is_asking or not found):
+        _store(display, schema, state, record, "new")
+    elif state.is_asking != bool(found):
+        state.is_asking = bool(found)
+    elif same_one := namesakes.draw_question(display, schema, record, found, state.key):
+        _store(display, schema, state, record, same_one)
     else:
-        state.is_asking, home = False, namesakes.NEW if pressed else None
-    if home:
-        _store(display, schema, state, record, home)
-        st.rerun()
+        return
+    st.rerun()
 
 
 def _store(display: Display, schema: Schema, state: _Form, record: dict[str, Json], home: str) -> None:

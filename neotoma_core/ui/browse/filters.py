@@ -11,7 +11,7 @@ from neotoma_core.ui import address
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import Content, Html, draw, tag, text
 from neotoma_core.ui.shell import refusal
-from neotoma_core.ui.widgets.inputs import HINTS
+from neotoma_core.ui.widgets.inputs import example
 
 _EQUAL = {"=": "is", "!=": "is not"}
 _CONTAINS = {"~": "contains"}
@@ -98,5 +98,5 @@ def _value(field: Field, key: str) -> str:
         options = {one.replace("_", " "): one for one in field.choices} or {"Yes": "true", "No": "false"}
         return options[st.selectbox("Value", list(options), filter_mode=None, key=key)]
     # Numbers and dates are typed as text too: their own boxes would round a number, and mend 31 February.
-    hint = {**HINTS, "datetime": HINTS["date"], "ref": "A name"}.get(field.type)
+    hint = "A name" if field.type == "ref" else example(field.type.replace("datetime", "date"))
     return st.text_input("Value", placeholder=hint, key=key).strip()

@@ -16,7 +16,6 @@ from neotoma_core.ui.markup import Content, draw, joined, tag, text
 from neotoma_core.ui.widgets import finding, notice
 from neotoma_core.ui.widgets.link_box import New
 
-NEW = "new"
 _SHOWN = 10
 
 
@@ -47,27 +46,28 @@ def _is_earlier_round(entity: Entity, schema: Schema, record: Mapping[str, Json]
 def draw_question(
     display: Display, schema: Schema, record: Mapping[str, Json], found: list[Entity], key: str
 ) -> str | None:
-    """Ask whether a record is about one of some entities. Return that one's id, or `NEW`, once it is answered."""
-    kind, answer = text(schema.name.replace("_", " ")), None
-    draw(notice("Nothing is added yet. Is this a ", kind, " that you already have, or a new one?", tone="warning"))
+    """Ask whether a record is about one of some entities. Return that one's id once it is chosen."""
+    answer = None
+    draw(notice("Nothing is added yet. Is it one that you already have, or a new one?", tone="warning"))
     for one in found[:_SHOWN]:
         about, action = st.columns([3, 1], vertical_alignment="center")
         with about:
             draw(
                 joined(" · ", [mention(one.id, one.name), *map(text, finding.details(one, display))]),
-                tag("div.small.muted", joined("; ", _replaced(one, schema, record, display))),
+                tag("div.small.muted", _replaced(one, schema, record, display)),
             )
         if action.button("The same one", key=f"same-{key}-{one.id}", width="stretch"):
             answer = one.id
     if len(found) > _SHOWN:
         draw(tag("p.small.muted", f"And {len(found) - _SHOWN:,} more. To change one of those, edit it on its page."))
-    return NEW if st.button("Add a new one", type="primary", key=f"another-{key}") else answer
+    return answer
 
 
-def _replaced(entity: Entity, schema: Schema, record: Mapping[str, Json], display: Display) -> list[Content]:
-    return [
-        ("Replaces the ", text(wording.label(name).lower()), " ", display.value(old, schema.fields[name], entity.names))
+def _replaced(entity: Entity, schema: Schema, record: Mapping[str, Json], display: Display) -> Content:
+    parts = [
+        (text(wording.label(name).lower()), " ", display.value(old, schema.fields[name], entity.names))
         for name, old in entity.fields.items()
         if name in record and name not in entity.pinned and schema.fields[name].merge != "union"
         if not same(old, record[name])
     ]
+    return ("Would replace: ", joined("; ", parts)) if parts else None

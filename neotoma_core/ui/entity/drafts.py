@@ -9,6 +9,7 @@ import streamlit as st
 from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.values.text import Json, same
 from neotoma_core.ui import address
+from neotoma_core.ui.actions import attempt
 from neotoma_core.ui.display import Display, origin
 from neotoma_core.ui.entity.receipts import Desk
 from neotoma_core.ui.markup import Content, draw, tag, text
@@ -49,18 +50,23 @@ class Draft:
         }
 
     def draw_save(self, words: str, entered: dict[str, Entered]) -> dict[str, Json] | None:
-        """Draw the button and any clash. Once it is pressed, return the values, without those that were given up."""
+        """Draw the button and any clash. Once it is pressed, return the values, without those that were given up.
+
+        `notices` is then the place beside the button for what the form has to say.
+        """
         clashes = self._opened.clashes
-        with st.container():
+        with st.container(key="form-foot"):
+            self.notices = st.container()
+            with st.container(horizontal=True):
+                mine = st.button("Save mine" if clashes else words, type="primary", key=self._key)
+                theirs = bool(clashes) and st.button("Keep theirs", key=f"{self._key}-theirs")
+        with self.notices, attempt():
             if clashes:
                 advice = tag("p", "Nothing is saved yet. Which should stand?")
                 draw(notice([self._clash(name) for name in clashes], advice, tone="warning"))
-        with st.container(horizontal=True):
-            mine = st.button("Save mine" if clashes else words, type="primary", key=self._key)
-            theirs = bool(clashes) and st.button("Keep theirs", key=f"{self._key}-theirs")
-        if not (mine or theirs):
-            return None
-        return checked({name: one for name, one in entered.items() if mine or name not in clashes})
+            if mine or theirs:
+                return checked({name: one for name, one in entered.items() if mine or name not in clashes})
+        return None
 
     def stop_at_clashes(self, wanted: Mapping[str, Json], merged: Collection[str] = ()) -> None:
         """Ask first if a value would replace one that the owner has not seen. The `merged` fields replace nothing."""

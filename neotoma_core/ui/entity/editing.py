@@ -11,7 +11,6 @@ from neotoma_core.model.values.text import Json, quoted, same
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Receipt
 from neotoma_core.ui import address
-from neotoma_core.ui.actions import attempt
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.entity.drafts import Draft
 from neotoma_core.ui.entity.receipts import Desk
@@ -41,8 +40,12 @@ def draw_edit(desk: Desk, display: Display) -> None:
         return
     draw(tag("p.muted", "For what has changed. Later writes can change it again, unless you have pinned it."))
     draft = Draft(desk, display, fields, values)
-    if (given := draft.draw_save("Save", draft.draw_inputs())) is None:
-        return
+    if (given := draft.draw_save("Save", draft.draw_inputs())) is not None:
+        with draft.notices:
+            _save(desk, draft, fields, given)
+
+
+def _save(desk: Desk, draft: Draft, fields: Mapping[str, Field], given: Mapping[str, Json]) -> None:
     touched = {name: new for name, new in given.items() if not same(new, draft.start[name])}
     lists = [name for name in touched if fields[name].list and fields[name].type != "json"]
     draft.stop_at_clashes(touched, merged=lists)
@@ -118,9 +121,9 @@ def draw_correct(desk: Desk, display: Display) -> None:
         tag("p.muted", "For what is wrong. A correction is pinned: no import or agent changes it until you release it.")
     )
     draft = Draft(desk, display, {name: field}, entity.fields)
-    with attempt():
-        if (given := draft.draw_save("Correct and pin", draft.draw_inputs())) is not None:
-            draft.stop_at_clashes(given)
+    if (given := draft.draw_save("Correct and pin", draft.draw_inputs())) is not None:
+        draft.stop_at_clashes(given)
+        with draft.notices:
             _correct(desk, name, field, given)
     if name in entity.pinned and st.button("Release the pin", key=desk.key("release", name)):
         desk.write(("Released the ", label, ". Later writes count again."), partial(memory.release, entity.id, name))

@@ -27,7 +27,7 @@ from neotoma_core.ui.widgets import link_box
 from neotoma_core.ui.widgets.options import distinct, lines_box, pick
 
 _PROSE = ("notes", "text", "description", "summary")
-HINTS = {
+_EXAMPLES = {
     "integer": "42",
     "decimal": "-12.50",
     "date": "2027-03-15",
@@ -63,6 +63,11 @@ def field_input(display: Display, name: str, field: Field, key: str, value: Json
             return Entered(problem=f"{label}: {error.cause}")
 
 
+def example(field_type: str) -> str | None:
+    """Return the placeholder for a type's values, worded so that nobody takes it for a value."""
+    return f"e.g. {_EXAMPLES[field_type]}" if field_type in _EXAMPLES else None
+
+
 def checked(entered: dict[str, Entered]) -> dict[str, Json]:
     """Return a form's values, or refuse with all of its problems."""
     if problems := [one.problem for one in entered.values() if one.problem]:
@@ -75,10 +80,10 @@ def _typed(display: Display, label: str, field: LensField, key: str, value: Json
         # In the plain form that can be typed again, not as the pages spell it out.
         return wording.Wording(display.memory).time(one) if field.type == "datetime" else as_text(one)
 
-    hint = HINTS.get(field.type)
+    hint = example(field.type)
     if field.list:
         held = distinct((words(one), one) for one in elements(value))
-        lines = lines_box(label, held, key, f"{hint}, one on each line" if hint else "One on each line")
+        lines = lines_box(label, held, key, f"One on each line, {hint}" if hint else "One on each line")
         if lines == list(held):
             return value
         parts = ([held[line]] if line in held else _elements(line, field, display.zone) for line in lines)
@@ -100,7 +105,7 @@ def _read(typed: str, field: LensField, zone: tzinfo) -> Json:
     try:
         return field.read(typed, zone)
     except Unreadable as reason:
-        cause = f"{quoted(typed)} cannot be read: {reason}. Write it like {HINTS[field.type]}."
+        cause = f"{quoted(typed)} cannot be read: {reason}. Write it like {_EXAMPLES[field.type]}."
         raise NeotomaError(cause, code="bad_form") from None
 
 

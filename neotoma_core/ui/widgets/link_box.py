@@ -99,7 +99,9 @@ def draw_choice(
         return None
     is_plain = len(exact) == 1 or (not exact and not others and (as_text or len(options) == 1))
     key = f"{key}-{stamp(typed, [*options.values()])}"
-    chosen = pick(f"{label}: which one?", options, key, next(iter(options)) if is_plain else None)
+    chosen = pick(
+        f"{label}: which one?", options, key, next(iter(options)) if is_plain else None, f"Choose for {shown}"
+    )
     if found.has_more:
         draw(tag("p.small.muted", "More names fit. Type more of it."))
     return chosen

@@ -35,5 +35,6 @@ def pick(
 
 def lines_box(label: str, start: Iterable[str], key: str, placeholder: str) -> list[str]:
     """Draw a box for a list with one element on each line, and return its distinct lines."""
-    typed = st.text_area(label, "\n".join(start), height="content", placeholder=placeholder, key=key)
+    with st.container(key=f"lines-{key}"):
+        typed = st.text_area(label, "\n".join(start), placeholder=placeholder, key=key)
     return list(dict.fromkeys(filter(None, map(str.strip, typed.split("\n")))))
