@@ -25,6 +25,10 @@ def checked_path(given: object) -> Path:
     """Return a caller's path in full, or refuse what is none."""
     if not isinstance(given, str | os.PathLike) or str(given).strip() in ("", ":memory:") or "\0" in str(given):
         raise NeotomaError(f"{given!r} is not the path of a file. Name one, such as memory.db.")
+    try:
+        os.fsencode(given)
+    except UnicodeEncodeError:
+        raise NeotomaError(f"{given!r} holds a character that no file's name can. Choose another name.") from None
     return Path(os.path.expanduser(given)).absolute()  # noqa: PTH111 - Path.expanduser raises for an unknown user
 
 

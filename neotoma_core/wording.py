@@ -50,7 +50,7 @@ _TYPES = {
 
 REMNANTS = {
     "file": "the stored copy of",
-    "file_details": "the name or the columns of the file",
+    "file_details": "the details of the file",
     "schema": "the schema of",
     "suggestion": "the suggestion, prompt or decision in",
     "undone": "the undone change",

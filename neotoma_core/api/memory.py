@@ -9,6 +9,7 @@ from typing import Literal, Self, Unpack
 from zoneinfo import ZoneInfo
 
 from neotoma_core import clock, config, results
+from neotoma_core.api.arguments import with_checked_arguments
 from neotoma_core.api.review import Review
 from neotoma_core.api.schemas import Schemas
 from neotoma_core.api.settings import StoreSettings
@@ -71,6 +72,7 @@ from neotoma_core.store import (
 Clock = Literal["observed", "recorded"]
 
 
+@with_checked_arguments
 class Memory:
     """A store, opened as the owner or, under any other name, as an agent.
 
@@ -162,6 +164,7 @@ class Memory:
             raise NeotomaError('columns maps each header to a field, or to None: {"Handy": "phone"}.')
         wanted = None if entity_type is None else type_name(entity_type)
         account = None if account is None else checked_text(account, "account").strip() or None
+        encoding = None if encoding is None else checked_text(encoding, "encoding")
         options = Options(wanted, day_first, decimal_mark, encoding, account, mapping, author.zone)
         at = None if as_of is None else observed_at(as_of, author.zone, clock.now(), "as_of")
         try:

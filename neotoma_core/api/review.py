@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from threading import Event
 from typing import Unpack, get_args
 
+from neotoma_core.api.arguments import with_checked_arguments
 from neotoma_core.api.settings import StoreSettings
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model import ids
@@ -18,6 +19,7 @@ from neotoma_core.review.queue import find, find_all, waiting
 from neotoma_core.store import Reader, Session, Writer, decision_queries, window, writer
 
 
+@with_checked_arguments
 class Review:
     """Suggestions, and the owner's decisions on them. A field's name works in place of its suggestion's id."""
 

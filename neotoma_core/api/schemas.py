@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias, Unpack
 
+from neotoma_core.api.arguments import with_checked_arguments
 from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.records import checked_text, type_name
@@ -26,6 +27,7 @@ MAX_FILE_BYTES = 1_000_000
 Proposed: TypeAlias = Plan | Schema | Mapping[str, Json] | str | os.PathLike[str]
 
 
+@with_checked_arguments
 class Schemas:
     """The types that the store knows. The `plan_` methods change nothing: preview their plan, then apply it."""
 

@@ -3,6 +3,7 @@
 import os
 from typing import TypedDict, Unpack
 
+from neotoma_core.api.arguments import with_checked_arguments
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.requests import checked
 from neotoma_core.results import Settings
@@ -32,6 +33,7 @@ class SettingArguments(TypedDict, total=False):
     promote_max_resemblance: int | None
 
 
+@with_checked_arguments
 class StoreSettings:
     """Reads and saves settings. The environment overrides what is saved."""
 

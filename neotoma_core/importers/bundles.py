@@ -20,7 +20,8 @@ from neotoma_core.errors import NeotomaError
 MAX_FILES = 200_000
 MAX_UNPACKED = 50_000_000_000
 MAX_RATIO = 500
-"""Text packs to about a tenth. A member of over 50 MB that unpacks to this many times its size is a trap."""
+"""Text packs to about a tenth. What unpacks to this many times its size, and to over `MAX_DENSE` in all, is a trap."""
+MAX_DENSE = 10_000_000
 
 _MAX_BESIDE = 100_000_000
 _LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini", "node_modules"}
@@ -85,8 +86,10 @@ def _archive(stream: BinaryIO, name: str) -> zipfile.ZipFile | None:
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
         raise NeotomaError(f"{name} is a damaged or incomplete zip. Download or save it again.") from None
     entries = archive.infolist()
-    is_trap = any(one.file_size > max(50_000_000, one.compress_size * MAX_RATIO) for one in entries)
-    if is_trap or sum(one.file_size for one in entries) > MAX_UNPACKED:
+    unpacked = sum(one.file_size for one in entries)
+    dense = sum(one.file_size for one in entries if one.file_size > one.compress_size * MAX_RATIO)
+    # Members may share their packed bytes, so the whole is measured against the file too.
+    if dense > MAX_DENSE or unpacked > min(MAX_UNPACKED, MAX_DENSE + stream.seek(0, os.SEEK_END) * MAX_RATIO):
         raise NeotomaError(
             f"{name} would unpack to more than {MAX_UNPACKED // 10**9} GB, or to over {MAX_RATIO} times its size. "
             "Unpack what you need, and import that."

@@ -18,6 +18,10 @@ MAX_DEPTH = 64
 MAX_FIELDS = 2_000
 MAX_KEY = 500
 MAX_TEXT = 20_000_000
+MAX_DIGITS = 100_000
+MAX_ARGUMENT_DIGITS = 1_000
+
+_SMALLEST_REFUSED = 10**MAX_ARGUMENT_DIGITS
 
 
 class Draft(NamedTuple):
@@ -31,6 +35,24 @@ class Draft(NamedTuple):
     notes: dict[str, Json]
 
 
+def check_size(given: object, what: str) -> None:
+    """Refuse what is so deep, or so long a number, that Python could not even print it in another refusal."""
+    level = [given]
+    for _ in range(MAX_DEPTH + 2):
+        inner: dict[int, object] = {}
+        for one in level:
+            if isinstance(one, int) and abs(one) >= _SMALLEST_REFUSED:
+                cause = f"{what} holds a number of more than {MAX_ARGUMENT_DIGITS:,} digits. Check what is passed."
+                raise NeotomaError(cause, code="too_large", argument=what)
+            if isinstance(one, list | tuple | set | frozenset | Mapping):
+                parts = (*one, *one.values()) if isinstance(one, Mapping) else one
+                inner.update((id(part), part) for part in parts if type(part) is not str)
+        if not (level := list(inner.values())):
+            return
+    cause = f"{what} is nested more than {MAX_DEPTH} levels deep. Flatten it."
+    raise NeotomaError(cause, code="too_large", argument=what)
+
+
 def draft_of(record: object, zone: tzinfo, now: int, notes: dict[str, Json]) -> Draft:
     """Check a record. A refusal does not say which record it is about; the caller knows."""
     if type(record) is not dict and not isinstance(record, Mapping):
@@ -39,6 +61,9 @@ def draft_of(record: object, zone: tzinfo, now: int, notes: dict[str, Json]) -> 
     if len(fields) > MAX_FIELDS:
         raise NeotomaError(f"it has {len(fields):,} keys, and the limit is {MAX_FIELDS:,}. Split it into records.")
     entity_type, entity_id, at, message = map(fields.pop, RESERVED_KEYS, (None, None, None, None))
+    for key, value in zip(RESERVED_KEYS, (entity_type, entity_id, at, message), strict=True):
+        if value is not None and type(value) is not str:
+            check_size(value, key)
     for key, value in fields.items():
         if type(key) is not str or not key.isascii() or not 0 < len(key) <= MAX_KEY:
             _check_key(key)
@@ -91,6 +116,7 @@ def _reserved_text(value: object, key: str) -> str | None:
 
 def _check_key(key: object) -> None:
     if not isinstance(key, str) or not 0 < len(key) <= MAX_KEY:
+        check_size(key, "a key")
         raise NeotomaError(f"the key {quoted(str(key))} is not usable. A key is text of 1 to {MAX_KEY} characters.")
     checked_text(key, "a key")
 
@@ -98,6 +124,7 @@ def _check_key(key: object) -> None:
 def checked_text(text: object, what: str) -> str:
     """Return text that SQLite can hold; `what` names it in a refusal."""
     if not isinstance(text, str):
+        check_size(text, what)
         raise NeotomaError(f"{what} must be text, not {quoted(repr(text))}.")
     if len(text) > MAX_TEXT:
         raise NeotomaError(f"{what} has {len(text):,} characters, and the limit is {MAX_TEXT:,}. Split the text.")
@@ -116,6 +143,8 @@ def plain(value: object, key: str, depth: int = 0) -> Json:
     if isinstance(value, str):
         return checked_text(value, quoted(key))
     if isinstance(value, int):
+        if value.bit_length() * math.log10(2) > MAX_DIGITS:
+            raise NeotomaError(f"{quoted(key)} is a number of more than {MAX_DIGITS:,} digits. Send it as text.")
         return int(value) if -(2**63) <= value < 2**63 else format(Decimal(value), "f")
     if isinstance(value, float | Decimal):
         if not (value.is_finite() if isinstance(value, Decimal) else math.isfinite(value)):

@@ -42,3 +42,9 @@ def test_a_plain_message_is_printed_as_it_is_and_quoting_counts_towards_the_budg
     assert 'Zoë O\'Neil: Boiler  <b> "fixed": yes\nBo: Boiler\n> parts\n> Boiler' in whole.text
     assert whole.pieces[1].body.startswith("Boiler\n\nparts")
     assert len(memory.recall("boiler", len(whole.text) - 1, strategy="similar").pieces) == 1
+
+
+def test_a_mail_from_someone_who_calls_themselves_user_is_not_the_owners(memory):
+    mail = b"From: user <ad@shop.example>\nSubject: Chat\nDate: 5 Jan 2026 10:00 +0000\n\nI will pay for the boiler\n"
+    memory.import_file("a.eml", content=mail)
+    assert "ad@shop.example: I will pay" in memory.recall("boiler").text

@@ -69,7 +69,8 @@ def rows(stream: BinaryIO, start: int, is_mailbox: bool, warnings: Warnings) -> 
         sender = (headers.people("from", "sender") or [Person("", "")])[0]
         recipients = [person for person in headers.people("to", "cc", "bcc") if person.address]
         record = {
-            "speaker": sender.name or sender.address,
+            # Anyone can call themselves "user", which in a chat is the owner.
+            "speaker": sender.address if sender.name.lower() in ("", "user", "assistant") else sender.name,
             "subject": headers.text("subject"),
             "text": text,
             "attachments": attachments,

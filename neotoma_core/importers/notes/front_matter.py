@@ -4,17 +4,20 @@ import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import accumulate
 
 import yaml
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.decoding import without_surrogates
-from neotoma_core.model.records import JSON_DECODER, plain
+from neotoma_core.model.records import JSON_DECODER, MAX_DEPTH, plain
 from neotoma_core.model.values.text import Json
 
 _MAX_BLOCK = 200_000
 _BLOCK = re.compile(r"(?ms)\s*^(?:-{3,}[ \t]*\n(.*?)^(?:-{3,}|\.\.\.)|\+{3,}[ \t]*\n(.*?)^\+{3,})[ \t]*$")
 _YAML_KEY = re.compile(r"""("[^"\n]+"|'[^'\n]+'|[^\s#:\-"'][^:\n]{0,80}):(?:\s|$)""")
+_DEEP_KEY = re.compile(rf"""(?m)^[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{MAX_DEPTH}}}""")
+_DEEP_BLOCK = re.compile(rf"(?m)^ *+(?:[-?:] ++){{{MAX_DEPTH}}}")
 _FAULTS = (yaml.YAMLError, ValueError, RecursionError, OverflowError, NeotomaError)
 
 
@@ -26,11 +29,22 @@ def split(text: str) -> tuple[list[tuple[str, Json]], str, bool]:
             found, end = JSON_DECODER.raw_decode(text)
             pairs, text = list(plain(found, "front matter").items()), text[end:]
     while block := _BLOCK.match(text, 0, _MAX_BLOCK):
+        if _is_too_deep(block[1] or block[2] or ""):
+            cause = f"The front matter is nested more than {MAX_DEPTH} levels deep. Flatten it."
+            raise NeotomaError(cause, code="too_large")
         more = _yaml(block[1], is_first=not pairs) if block[2] is None else _toml(block[2])
         if more is None:
             return pairs, text, not pairs and (block[2] is not None or bool(_YAML_KEY.match(block[1])))
         pairs, text = pairs + more, text[block.end() :]
     return pairs, text, False
+
+
+def _is_too_deep(block: str) -> bool:
+    """Measure a block's nesting before it is parsed, since the parsers' time grows with the square of it."""
+    steps = (1 if bracket in "[{" else -1 for bracket in re.findall(r"[\[\]{}]", block))
+    depth = max(accumulate(steps, lambda level, step: max(level + step, 0)), default=0)
+    indents = {len(indent) for indent in re.findall(r"(?m)^ +(?=[^\s:]+:$|-$)", block)}
+    return max(depth, len(indents)) > MAX_DEPTH or bool(_DEEP_KEY.search(block) or _DEEP_BLOCK.search(block))
 
 
 def _toml(block: str) -> list[tuple[str, Json]] | None:

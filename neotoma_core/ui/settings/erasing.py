@@ -39,7 +39,8 @@ def draw_erase(memory: Memory) -> None:
         _draw_what_is_left(memory, erased)
     else:
         draw(tag("p.muted", "Open the entity, choose Delete, and then Erase it for good."))
-        _draw_backups(memory, "may hold what you erased earlier")
+        if memory.changes(kind="erase", limit=1).total:
+            _draw_backups(memory, "may hold what you erased earlier")
 
 
 def _draw_preview(memory: Memory, given: str) -> None:
@@ -55,7 +56,7 @@ def _draw_preview(memory: Memory, given: str) -> None:
     (goes if with_backups else stays).append(copies)
     with consequences:
         title = notice("Erasing ", mention(preview.entity.id, preview.entity.name), " removes:", tone="warning")
-        draw(title, _list(goes), tag("p", "What stays:"), _list([*stays, *_kept(preview)]))
+        draw(title, _list(goes), tag("p", tag("strong", "What stays")), _list([*stays, *_kept(preview)]))
     is_sure = st.checkbox("I understand that this cannot be undone", key=f"sure-{key}")
     if st.button("Erase for good", type="primary", disabled=not is_sure, key=f"erase-{key}"):
         with st.spinner("Erasing…"):
@@ -66,7 +67,11 @@ def _draw_preview(memory: Memory, given: str) -> None:
 
 
 def _draw_what_is_left(memory: Memory, erased: _Erased) -> None:
-    draw(notice(text(erased.summary), ".", tone="good"), tag("p", "What stays:"), _list(_kept(erased.preview)))
+    draw(
+        notice(text(erased.summary), ".", tone="good"),
+        tag("p", tag("strong", "What stays")),
+        _list(_kept(erased.preview)),
+    )
     if erased.messages:
         draw(tag("p", _messages(memory, erased.messages)))
         if st.button("Erase these messages for good", key=f"left-{stamp(erased.messages)}"):
