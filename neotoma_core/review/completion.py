@@ -1,5 +1,7 @@
 """What a new schema takes from the store: the order of day and month in a column, and a returning field's roles."""
 
+from collections.abc import Iterator
+
 from neotoma_core.errors import NeedsChoice, NeotomaError
 from neotoma_core.model.schema import evolution
 from neotoma_core.model.schema.definition import Schema
@@ -20,8 +22,9 @@ def completed(reader: Reader, schema: Schema, day_first: bool | None = None) -> 
     fields, unsettled = dict(schema.fields), {}
     lens = Lens(schema.name, schema)
     for field in lens.dated:
-        if not (texts := _new_dates(reader, lens, field)):
+        if not (columns := list(_new_columns(reader, lens, field))):
             continue
+        texts = [text for column in columns for text in value_queries.dates_in_digits(reader, *column)]
         (shown, ambiguous), order = date_order(texts), field.definition.day_first
         standing = reader.catalog.lens(schema.name).fields.get(field.name)
         if ambiguous and standing and {shown, standing.definition.day_first} == {True, False}:
@@ -42,15 +45,13 @@ def must_be_settled(unsettled: dict[str, str]) -> None:
         raise NeedsChoice(cause, code="date_order", fix=fix, argument="day_first", choices=[True, False], field=name)
 
 
-def _new_dates(reader: Reader, lens: Lens, field: LensField) -> list[str]:
-    """Return the dates in digits that a field would be given, and that no date field has been given so far."""
-    texts: list[str] = []
+def _new_columns(reader: Reader, lens: Lens, field: LensField) -> Iterator[tuple[str, Role, str]]:
+    """Yield the types, roles and names of the values that a field would get, and that no date field reads so far."""
     for old in dict.fromkeys(map(reader.catalog.lens, (lens.type, *(lens.schema.aliases if lens.schema else ())))):
         for role in (Role.PRESERVED, Role.FIELD):
             for name in value_queries.names_held(reader, old.type, role):
                 if lens.field(name) is field and old.field(name) not in old.dated:
-                    texts += value_queries.dates_in_digits(reader, old.type, role, name)
-    return texts
+                    yield old.type, role, name
 
 
 def former_schema(reader: Reader, entity_type: str, name: str) -> Schema | None:

@@ -113,6 +113,14 @@ def test_dates_of_a_new_type_and_of_a_retyped_field_are_settled_too(memory, put,
     assert (memory.get("One").fields["on"], held(memory, "role")) == ("2026-02-03", ["2026-01-25", "2026-02-03"])
 
 
+@pytest.mark.parametrize(("edits", "field"), [({}, "met"), ({"onto": "birthday"}, "birthday")])
+def test_order_that_the_owner_gives_is_kept_though_no_value_needs_it_yet(memory, people, edits, field):
+    people("met", ["2026-01-25"])
+    memory.review.approve("met", day_first=True, **edits)
+    people("met", ["03/02/2026"])
+    assert held(memory, field) == ["2026-01-25", "2026-02-03"]
+
+
 def test_column_is_not_mapped_onto_a_field_that_reads_dates_the_other_way(memory, people):
     memory.schemas.apply(memory.schemas.plan_change("contact", "birthday", day_first=True))
     people("met", ["01/25/2026", "03/02/2026"])

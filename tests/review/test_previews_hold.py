@@ -42,7 +42,8 @@ class Seen:
         self.fields = {kind.name: memory.schemas.show(kind.name).definition.fields for kind in types if kind.version}
         self.dates = Counter((one.entity_id, one.value) for one in memory.timeline(kind="dated", limit=MANY).items)
         relatives = (other for one in self.entities for other in memory.related(one).items)
-        self.links = {(one.from_id, one.to_id) for other in relatives for one in other.links if one.relation == "knows"}
+        links = ((one.from_id, one.relation, one.to_id) for other in relatives for one in other.links)
+        self.links = {link for link in links if link[1] in ("knows", "source_message")}
 
     def field(self, entity, key):
         fields = self.fields.get(entity.type, {})
@@ -212,7 +213,7 @@ class Scene:
         preview, before, after, _ = self._rehearse(lambda: memory.preview_undo(change), lambda: memory.undo(change))
         old, new = before.entities, after.entities
         both = old.keys() & new.keys()
-        relinked = {source for source, _ in before.links ^ after.links if source in both}
+        relinked = {link for link in before.links ^ after.links if link[0] in both}
         changing = {one for one in both if said(old[one])[2:4] != said(new[one])[2:4]}
         effects = {"disappears": set(), "appears": set(), "changes": set()}
         for item in preview.items:
@@ -220,9 +221,12 @@ class Scene:
             for one in item.changes:
                 sides = [(side[item.id].fields, side[item.id].preserved) for side in (old, new)]
                 pairs = [(was.get(one.field), now.get(one.field)) for was, now in zip(*sides, strict=True)]
-                assert (one.before, one.after) in pairs or (one.field == "knows" and item.id in relinked)
+                ends = [{to for *start, to in side.links if start == [item.id, one.field]} for side in (before, after)]
+                assert (one.before, one.after) in pairs or ends == [set(one.before or ()), set(one.after or ())]
         assert (effects["disappears"], effects["appears"]) == (old.keys() - both, new.keys() - both)
-        assert effects["changes"] == changing | relinked
+        # A link that comes or goes with its target need not be listed, since the target is.
+        assert effects["changes"] >= changing | {source for source, _, target in relinked if target in both}
+        assert effects["changes"] <= changing | {source for source, _, _ in relinked}
         assert (preview.disappear, preview.appear, preview.change) == tuple(map(len, effects.values()))
 
 

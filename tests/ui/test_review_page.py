@@ -140,6 +140,24 @@ def test_the_owner_chooses_which_duplicate_is_kept(visit, memory, put):
     assert memory.get(first).id == second
 
 
+def test_a_card_asks_for_the_order_of_its_dates(visit, memory, put):
+    ada, _ = put("contact", name="Ada", met="03/02/2026"), put("contact", name="Bo", met="2026-01-25")
+    page = visit("/review").press("Promote")
+    assert "has the day or the month first. Choose above" in page.text
+    assert "2 values convert" in page.set("selectbox", "Read 03/02/2026 as", "3 February: day first").text
+    page.press("Promote")
+    assert memory.get(ada).fields["met"] == "2026-02-03"
+
+
+def test_a_fact_about_a_new_entity_names_the_company_that_it_creates(visit, agent, put):
+    said = put("message", text="Hal joined Initech.")
+    details = {"field": "company", "value": "Initech", "quote": "joined Initech", "source": said}
+    agent.review.propose("fact", entity_type="contact", entities=["Hal"], **details)
+    shown = visit("/review").text
+    assert "company Initech (new company)" in shown
+    assert "1 entity is added" in shown
+
+
 def test_a_conflict_shows_both_sides(visit, memory, agent, put):
     memory.correct(put("contact", name="Ada"), "role", "CTO")
     agent.store({"entity_type": "contact", "name": "Ada", "role": "CEO"})

@@ -63,6 +63,11 @@ def test_an_import_is_previewed_once_undone_and_brought_back(visit, memory, file
     assert memory.changes(kind="undo").total == 2
 
 
+def test_the_undo_of_a_link_is_previewed_with_the_name_that_it_led_to(visit, memory, put):
+    link = memory.link(put("contact", name="Ana"), "mentors", put("contact", name="Bo Lind"))
+    assert "Ana Contact mentors Bo Lind → —" in visit(f"/sources?change={link.change_id}").press(PREVIEW).text
+
+
 def test_a_cancelled_undo_writes_nothing(visit, memory, file):
     revision = memory.revision()
     assert "If you undo" not in visit(f"/sources?source={file.id}").press(PREVIEW).press("Cancel").text

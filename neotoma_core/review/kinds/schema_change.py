@@ -82,7 +82,8 @@ class SchemaChange(Proposable):
 
     def _approved(self, reader: Reader, catalog: Catalog, card: Suggestion, edits: Edits) -> tuple[str, Schema]:
         """Return the title and the schema with the owner's edits, on top of its author's if no rule made the card."""
-        if (day_first := edits.day_first) is not None and card.kind != "retype":  # An answer, which keeps an alias one.
+        day_first = edits.day_first
+        if card.type_definition or card.onto or edits.onto:  # There it only answers for the fields that get values.
             edits = edits.model_copy(update={"day_first": None})
         if card.origin != "rule" and edits.onto is None:
             given = edits.model_dump(exclude_none=True)

@@ -188,9 +188,6 @@ def stamps(reader: Reader) -> dict[str, int]:
     return {name: stamp for name, stamp in rows if reader.catalog.lens(name).type == name}
 
 
-def of_type(reader: Reader, entity_type: str, written_as: Iterable[str] | None = None) -> list[int]:
-    """Return the live entities of a type, or those of them that were first written under one of its aliases."""
-    sql = f"select n from entities where status = {LIVE} and type = ?"
-    if written_as is None:
-        return reader.db.column(sql, (entity_type,))
-    return reader.db.column(f"{sql} and written_type in {IN_LIST}", (entity_type, listed(written_as)))
+def of_type(reader: Reader, entity_type: str) -> list[int]:
+    """Return the live entities of a type."""
+    return reader.db.column(f"select n from entities where status = {LIVE} and type = ?", (entity_type,))

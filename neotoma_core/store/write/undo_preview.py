@@ -55,7 +55,10 @@ def _link_changes(before: Reader, after: Reader, entity: Tracked) -> list[FieldC
 
 
 def _links(reader: Reader, entity: Tracked) -> dict[str, list[str]]:
-    sql = "select relation, id from links join entities on n = target where source = ? and is_field = 0 order by n"
+    sql = (
+        "select relation, id from links join entities on n = target"
+        f" where source = ? and is_field = 0 and +status = {LIVE} order by n"
+    )
     links: dict[str, list[str]] = {}
     for relation, target in reader.db.execute(sql, (entity.n,)):
         links.setdefault(relation, []).append(target)
