@@ -358,3 +358,19 @@ def test_storing_and_finding_load_no_model_client():
         "print(m.find('task').total, m.review.pending().total, 'openai' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["1", "1", "False"]
+
+
+def test_promoted_version_of_a_model_names_it_in_the_chain(memory, stub, sizes, only):
+    memory.review.suggest()
+    memory.review.approve(only().id, "Clearer", **only().advice[0].edits)
+    [decided] = memory.why(sizes[0], "shoe_size").decisions
+    assert (decided.model, decided.advice_taken, decided.reason) == ("stub", True, "Clearer")
+
+
+def test_fact_that_a_model_found_names_it_on_the_timeline(memory, stub, message):
+    stub.script = [says({"facts": [FACT]})]
+    [card] = memory.review.suggest([message]).items
+    memory.review.approve(card.id, "I asked her")
+    decided = memory.timeline("Ana").items[-1].observation.decision
+    assert (decided.kind, decided.model, decided.reason) == ("fact", "stub", "I asked her")
+    assert memory.why("Ana", "role").decisions == [decided]
