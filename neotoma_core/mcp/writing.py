@@ -1,17 +1,19 @@
 """The tools that write. None can approve, change a schema, erase, or move the owner's correction."""
 
+from contextlib import suppress
 from typing import Any, Literal
 
 from pydantic import Field
 
 from neotoma_core.api.memory import Memory
+from neotoma_core.errors import NotFound
 from neotoma_core.mcp import replies
 from neotoma_core.mcp.arguments import Arguments, from_json_text
 from neotoma_core.mcp.replies import Reply, lean
 from neotoma_core.mcp.tool import RECEIPT, tool
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.snapshot import unnamed
-from neotoma_core.model.values.text import Json, slug
+from neotoma_core.model.values.text import Json, label, slug
 from neotoma_core.model.values.types import FieldType
 from neotoma_core.results import Outcome, Receipt
 
@@ -31,6 +33,10 @@ def _outcome(one: Outcome) -> Reply:
 
 def _receipt(receipt: Receipt) -> Reply:
     notes = [lesson for name, lesson in _LESSONS.items() if any(getattr(one, name) for one in receipt.entities)]
+    meant = {one.type: one.nearest["entity_type"] for one in receipt.entities if "entity_type" in one.nearest}
+    notes += [
+        f"The type {given} has no schema. If you meant {known}, use that from now on." for given, known in meant.items()
+    ]
     if any(one.created and one.preserved and one.name == unnamed(one.type) for one in receipt.entities):
         notes.append("An `Unnamed` entity got no name or title. Records are flat: put each field beside entity_type.")
     about = {"change_id": receipt.change_id, "summary": receipt.summary, "notes": notes}
@@ -103,13 +109,21 @@ def correct(memory: Memory, call: Correct) -> Reply:
         return _receipt(memory.remove(call.entity_id, call.field, call.value))
     value = call.value
     if (parsed := from_json_text(value)) is not value:
-        definition = memory.schemas.show(memory.get(call.entity_id).type).definition
-        field = Lens(definition.name, definition).require(call.field)
-        value = parsed if field.type == "json" or (field.list and isinstance(parsed, list)) else value
+        value = parsed if _takes(memory, call, parsed) else value
     receipt = memory.correct(call.entity_id, call.field, value)
     if any(one.overruled for one in receipt.entities):
         receipt.summary = "Not corrected: the owner's value stands"
     return _receipt(receipt)
+
+
+def _takes(memory: Memory, call: Correct, parsed: Json) -> bool:
+    """Tell whether what is corrected holds lists or objects, so that JSON text stands for one."""
+    entity = memory.get(call.entity_id)
+    held = [value for key, value in entity.preserved.items() if label(key) == label(call.field)]
+    with suppress(NotFound):  # Without such a field, the value is a preserved one.
+        field = Lens(entity.type, memory.schemas.show(entity.type).definition).require(call.field)
+        return field.type == "json" or (field.list and isinstance(parsed, list))
+    return any(type(value) is type(parsed) for value in held)
 
 
 class Delete(Arguments):

@@ -6,6 +6,8 @@ from neotoma_core.model.history import AGENT_RANK, IMPORT_RANK, OWNER_RANK, stam
 from neotoma_core.model.reducer import EMPTY, NEVER, State, disagrees
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.snapshot import Snapshot, Turn
+from neotoma_core.model.values.text import Json
+from neotoma_core.model.values.types import elements, text_key
 
 Rule: TypeAlias = Literal["latest", "earliest", "priority", "union", "pinned", "default", "preserved"]
 Verdict: TypeAlias = Literal["current", "agrees", "superseded", "overruled", "preserved"]
@@ -42,7 +44,8 @@ def judge(turn: Turn, name: str, state: State, snapshot: Snapshot, lens: Lens, k
     entry, cell = turn.entry, state.cells.get(name, EMPTY)
     if name not in turn.reading.values:
         preserved = snapshot.preserved_origins.get(name)
-        if name in lens.fields or (preserved and preserved.seq == entry.seq):
+        is_part = preserved and cell.additions and _is_part(turn.reading.preserved[name][0], preserved.value)
+        if name in lens.fields or is_part or (preserved and preserved.seq == entry.seq):
             return "preserved", f"Kept as it was given: {lens.reason(turn.reading.preserved[name][1])}."
         if preserved and preserved.value == turn.reading.preserved[name][0]:
             return "agrees", "Says the same."
@@ -53,6 +56,8 @@ def judge(turn: Turn, name: str, state: State, snapshot: Snapshot, lens: Lens, k
         if entry.seq in kept:
             return "current", "Kept in the merge."
         return "current", "Cleared the field." if value is None else "Gave the current value."
+    if cell.additions and origin and value and _is_part(value, origin.value):
+        return "current", "Gave part of the list."
     if not disagrees(value, origin.value if origin else None, field):
         return (
             ("current", "Gave part of the list.") if field.merge == "union" and value else ("agrees", "Says the same.")
@@ -70,3 +75,8 @@ def judge(turn: Turn, name: str, state: State, snapshot: Snapshot, lens: Lens, k
     if field.merge == "priority" and winner and winner.rank > entry.rank:
         return "superseded", f"It came from {_SPEAKERS[entry.rank]}, and the value from {_SPEAKERS[winner.rank]}."
     return "superseded", "A later value took its place."
+
+
+def _is_part(given: Json, whole: Json) -> bool:
+    keys = set(map(text_key, elements(given)))
+    return bool(keys) and keys <= set(map(text_key, elements(whole)))

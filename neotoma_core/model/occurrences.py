@@ -45,6 +45,11 @@ class Occurrence:
                 return True
         return bool(agreeing) and any(name_different_entities(*pair, self._named) for pair in others)
 
+    def shares_a_date(self, entity: Snapshot) -> bool:
+        """Tell whether an entity has one of the record's dates."""
+        held = occurrence_dates(_details(entity.preserved)).values()
+        return any(not one.differs(other) for one in self.dates.values() for other in held)
+
     def _restates(self, others: list[tuple[Json, Json]], held: int) -> bool:
         """Tell whether a record is a whole new measurement, whose date is the entity's under another key."""
         is_whole = len(others) * 2 >= max(held, len(self._values) - len(self.dates))

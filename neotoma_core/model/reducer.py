@@ -52,7 +52,10 @@ class Member(NamedTuple):
 
 
 class Cell(NamedTuple):
-    """What the reducer remembers about one field. Claims from before `floor` were cleared or corrected away."""
+    """What the reducer remembers about one field. Claims from before `floor` were cleared or corrected away.
+
+    `additions` are the lists that add to the value before them, though the field is no union. Each is one member.
+    """
 
     winner: Claim | None = None
     members: Mapping[str, Member] | None = None
@@ -61,6 +64,7 @@ class Cell(NamedTuple):
     removed: Mapping[str, Stamp] | None = None
     pin: Claim | None = None
     dissent: Claim | None = None
+    additions: Mapping[str, Member] | None = None
 
 
 class State(NamedTuple):
@@ -112,18 +116,24 @@ def step(state: State, entry: Entry, reading: Reading, lens: Lens) -> State:
     cells, claims, deleted = dict(state.cells), state.claims, state.deleted
     if kind in CLAIMS:
         claims += 1
+        adding = _adding(entry, lens) if "adds" in entry.payload else ()
         for name, value in reading.values.items():
             cell, claim, field = cells.get(name, EMPTY), Claim(at, seq, value, entry.rank), lens.fields[name]
             if kind == "correction":
                 cell = cell._replace(winner=None, floor=(at, seq))
                 if entry.payload.get("pin"):
                     cell = cell._replace(pin=claim, dissent=None)
-            cell = _unite(cell, claim, field) if field.merge == "union" else _choose(cell, claim, field)
+            if name in adding and type(value) is list:
+                cell = _add(cell, Member(at, seq, at, seq, value))
+            else:
+                cell = _unite(cell, claim, field) if field.merge == "union" else _choose(cell, claim, field)
             cells[name] = _hear_dissent(cell, claim, field) if cell.pin else cell
         for name, (value, reason) in reading.preserved.items():
-            cells[name] = _preserve(
-                cells.get(name, EMPTY), PreservedClaim(at, seq, value, reason), lens.fields.get(name)
-            )
+            cell = cells.get(name, EMPTY)
+            if name in adding:
+                cells[name] = _add(cell, Member(at, seq, at, seq, value, reason))
+            else:
+                cells[name] = _preserve(cell, PreservedClaim(at, seq, value, reason), lens.fields.get(name))
     elif kind == "removal":
         for name in reading.values.keys() | reading.preserved.keys():
             cells[name] = _remove(cells.get(name, EMPTY), (at, seq), name, reading, lens)
@@ -133,6 +143,17 @@ def step(state: State, entry: Entry, reading: Reading, lens: Lens) -> State:
     elif kind in VISIBILITY:
         deleted = kind == "delete"
     return State(cells, at if at > state.latest else state.latest, claims, deleted)
+
+
+def _adding(entry: Entry, lens: Lens) -> set[str]:
+    """Return the names to which an entry adds. A field with a policy other than `latest` follows that instead."""
+    fields = ((key, lens.field(key)) for key in entry.payload["adds"])
+    return {field.name if field else key for key, field in fields if not field or field.merge == "latest"}
+
+
+def _add(cell: Cell, addition: Member) -> Cell:
+    key = ("=" if addition.reason is None else "?") + text_key(addition.value)
+    return cell._replace(additions=_united(cell.additions, {key: addition}))
 
 
 def _choose(cell: Cell, claim: Claim, field: LensField) -> Cell:
@@ -164,12 +185,16 @@ def _unite(cell: Cell, claim: Claim, field: LensField) -> Cell:
 def _admit(cell: Cell, arrivals: dict[str, Member]) -> Cell:
     if cell is EMPTY:
         return Cell(None, arrivals)
-    members = dict(cell.members or {})
+    return cell._replace(members=_united(cell.members, arrivals))
+
+
+def _united(held: Mapping[str, Member] | None, arrivals: dict[str, Member]) -> dict[str, Member]:
+    members = dict(held or {})
     for key, new in arrivals.items():
         old = members.get(key, new)
         at, seq = max(stamp_of(old), stamp_of(new))
         members[key] = (old if _first_stamp(old) <= _first_stamp(new) else new)._replace(at=at, seq=seq)
-    return cell._replace(members=members)
+    return members
 
 
 def _preserve(cell: Cell, preserved: PreservedClaim, field: LensField | None) -> Cell:

@@ -5,8 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from neotoma_core.model import reducer
-from neotoma_core.model.history import Entry, stamp_of
-from neotoma_core.model.reducer import NEVER, Cell, Claim, PreservedClaim, State, disagrees, step
+from neotoma_core.model.history import AGENT_RANK, Entry, stamp_of
+from neotoma_core.model.reducer import NEVER, Cell, Claim, Member, PreservedClaim, State, disagrees, step
 from neotoma_core.model.schema.lens import Lens, LensField, Reading
 from neotoma_core.model.values.text import Json, as_text, clip, label, same
 from neotoma_core.model.values.types import elements
@@ -32,6 +32,8 @@ def snapshot_of(state: State, lens: Lens) -> Snapshot:
         return NOTHING
     fields, preserved, origins, preserved_values = dict(lens.defaults), {}, {}, {}
     for name, cell in state.cells.items():
+        if cell.additions:
+            cell = with_additions(cell, lens.fields.get(name))
         claim, preserved_claim = cell.winner, cell.preserved
         if cell.members or cell.pin or cell.removed or preserved_claim:
             claim, preserved_claim = _current(cell, lens.fields.get(name))
@@ -40,6 +42,36 @@ def snapshot_of(state: State, lens: Lens) -> Snapshot:
         if preserved_claim and preserved_claim.value is not None:
             preserved[name], preserved_values[name] = preserved_claim.value, preserved_claim
     return Snapshot(fields, preserved, origins, preserved_values)
+
+
+def with_additions(cell: Cell, field: LensField | None) -> Cell:
+    """Return a cell whose value, and whose preserved value, have the lists that were added to them since."""
+    since = max(cell.floor or NEVER, stamp_of(cell.winner) if cell.winner else NEVER)
+    added = sorted((cell.additions or {}).values(), key=lambda one: (one.first_at, one.first_seq))
+    if read := [one for one in added if one.reason is None and stamp_of(one) > since]:
+        key = partial(reducer.element_key, field) if field and field.list else reducer.preserved_key
+        value = _extended(cell, [*filter(None, [cell.winner]), *read], key)
+        cell = cell._replace(winner=Claim(*max(map(stamp_of, read)), value, AGENT_RANK))
+    base = [cell.preserved] if cell.preserved and stamp_of(cell.preserved) >= since else []
+    if kept := [one for one in added if one.reason is not None and stamp_of(one) > max([since, *map(stamp_of, base)])]:
+        value = _extended(cell, [*base, *kept], reducer.preserved_key)
+        # What could not be read of one list stays in view when a later list adds more that can.
+        cell = cell._replace(preserved=PreservedClaim(*max(map(stamp_of, kept + read)), value, kept[-1].reason or ""))
+    return cell
+
+
+def _extended(cell: Cell, lists: list[Claim | PreservedClaim | Member], key: Callable[[Json], str]) -> Json:
+    """Return the first list as it was given, followed by the new elements of the others."""
+    first, *others = (_not_removed(cell, one, key) for one in lists)
+    if not others:
+        return first
+    whole = list(elements(first))
+    seen = set(map(key, whole))
+    for element in (element for other in others for element in elements(other)):
+        if key(element) not in seen:
+            seen.add(key(element))
+            whole.append(element)
+    return whole or None
 
 
 def _current(cell: Cell, field: LensField | None) -> tuple[Claim | None, PreservedClaim | None]:
@@ -58,7 +90,7 @@ def _current(cell: Cell, field: LensField | None) -> tuple[Claim | None, Preserv
     return claim, preserved
 
 
-def _not_removed(cell: Cell, said: Claim | PreservedClaim, key: Callable[[Json], str]) -> Json:
+def _not_removed(cell: Cell, said: Claim | PreservedClaim | Member, key: Callable[[Json], str]) -> Json:
     removed = cell.removed or {}
     kept = [value for value in elements(said.value) if removed.get(key(value), NEVER) < stamp_of(said)]
     return said.value if len(kept) == len(elements(said.value)) else kept or None

@@ -119,6 +119,10 @@ class Preview(Result):
     """Values that would be preserved afterwards."""
     created: int = 0
     """Entities that refs would start."""
+    joined: int = 0
+    """Entities that would be merged into another."""
+    joins: list[Sample] = Default(default_factory=list)
+    """Some of them, each with the name of the entity that it would join."""
     overlaps: int = 0
     """Entities that already have a value for a field that would get more."""
     events: int = 0

@@ -27,6 +27,8 @@ class Seen(NamedTuple):
 
     entities: int
     held: list[PreservedRow]
+    is_added_to: bool = False
+    """Whether agents' lists under these names add to the earlier ones."""
 
     @property
     def values(self) -> list[Json]:
@@ -51,7 +53,10 @@ def look(reader: Reader, entity_type: str, keys: list[str], at_most: int | None 
     """Return the values that a type's entities preserve under some keys."""
     numbers = value_queries.holders(reader, entity_type, keys)
     spread = numbers if at_most is None else numbers[:: max(1, -(-len(numbers) // at_most))]
-    return Seen(len(numbers), list(value_queries.preserved_values(reader, entity_type, keys, spread)))
+    held = list(value_queries.preserved_values(reader, entity_type, keys, spread))
+    lists = [one for one in held if type(one.value) is list][-_CHARTED:]
+    is_added_to = any(reader.entities.candidate(one.entity).state.cells[one.name].additions for one in lists)
+    return Seen(len(numbers), held, is_added_to)
 
 
 def naming(reader: Reader) -> Named:

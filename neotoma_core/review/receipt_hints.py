@@ -1,6 +1,6 @@
 """Adds to a receipt what its writer may have meant: a known field, or an entity that exists."""
 
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import fold
@@ -23,11 +23,12 @@ def add_hints(session: Session, receipt: Receipt) -> None:
     if not outcomes:
         return
     with session.reading() as reader:
+        meant_type = cache(partial(like_type, catalog=reader.catalog))
         for one in outcomes:
             lens = reader.catalog.lens(one.type)
             if lens.schema:
                 one.nearest = {name: field for name in one.preserved if (field := _nearest_field(name, lens))}
-            elif is_small and (meant := like_type(one.type, reader.catalog)):
+            elif meant := meant_type(one.type):
                 one.nearest = {"entity_type": meant.type}
             if is_small and one.created and lens.by_name:
                 one.near += _similar_names(reader, lens, one)

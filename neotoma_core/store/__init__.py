@@ -23,6 +23,7 @@ from neotoma_core.store.review.value_queries import PreservedRow
 from neotoma_core.store.session import Session
 from neotoma_core.store.write import edits, erasing, imports, receipts, schemas, tombstones, undo, undo_preview, writer
 from neotoma_core.store.write.edits import Outcomes
+from neotoma_core.store.write.joining import join_aliased
 from neotoma_core.store.write.recorder import Recorder, mention, write_order
 from neotoma_core.store.write.rehearsal import rehearse
 from neotoma_core.store.write.schemas import check_names

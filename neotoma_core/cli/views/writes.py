@@ -21,6 +21,9 @@ def receipt(result: Receipt, wording: Wording) -> None:
     shown = result.entities[:_SHOWN]
     terminal.table(("id", "type", "name", "outcome"), [(e.id, e.type, short(e.name), _outcome(e)) for e in shown])
     paging.rest(_SHOWN, len(result.entities), "With --json, a receipt lists every entity.")
+    meant = {one.type: one.nearest["entity_type"] for one in result.entities if "entity_type" in one.nearest}
+    for given, known in meant.items():
+        terminal.note(f"Warning: {given} has no schema. If it means {known}, see `neotoma review pending`.")
     if overruled := sum(bool(one.overruled) for one in result.entities):
         subject = counted(overruled, "record")
         terminal.note(f"Warning: {subject} disagreed with a correction, which stands. See `neotoma review pending`.")

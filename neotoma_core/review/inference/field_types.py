@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC
 
 from neotoma_core.model.schema.definition import Field, Policy
@@ -31,6 +31,8 @@ _NOT_DIALLED = re.compile(r"-.*|\d+\.\d{1,2}|(?:\d{1,3}\.){3}\d{1,3}")
 _FILE = re.compile(r"[^/]*\.(?:pdf|docx?|xlsx?|pptx?|csv|txt|md|json|xml|html?|png|jpe?g|gif|svg|zip|gz|mp[34]|py|js)")
 _WEB = re.compile(r"https?://|www\.|[\w.-]+\.(?!js/)[a-z]{2,3}/")
 _SETS = re.compile(r"(?:tag|label|keyword|topic|categorie|skill|interest|hobbie|language|allergie|aliase|genre)s$")
+_ORDERED = re.compile(r"step|stop|route|order|sequence|itinerar|instruction|direction|rank|schritt|etape|paso")
+_WORDS_OF_A_LABEL = 4
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+")
 _LABEL = re.compile(r"[^\W_]+(?:[ _/&-]+[^\W_]+){0,2}")
 
@@ -76,6 +78,15 @@ def infer(name: str, values: list[Json]) -> Field:
     day_first = date_order(real)[0] if field_type in ("date", "datetime") else None
     field_type = "choice" if choices else field_type
     return Field(type=field_type, choices=choices, list=is_list, merge=merge, day_first=day_first)
+
+
+def is_ordered(name: str, values: Iterable[Json]) -> bool:
+    """Tell whether the order of some lists matters, as that of a recipe's steps does. A union would forget it."""
+    lists = [list(map(as_text, value)) for value in values if type(value) is list]
+    words = [len(text.split()) for texts in lists for text in texts]
+    has_repeats = any(len(set(texts)) < len(texts) for texts in lists)
+    is_named_so = any(_ORDERED.match(word) for word in slug(name).split("_"))
+    return is_named_so or has_repeats or sum(words) > _WORDS_OF_A_LABEL * len(words)
 
 
 def _read(field_type: FieldType, text: str) -> Json:

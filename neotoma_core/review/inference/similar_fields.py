@@ -34,17 +34,18 @@ _SYNONYMS = """birthday birthdate dateofbirth dob born bday geburtstag anniversa
     outcome resolution"""
 _FIELDS = [set(line.split()) for line in _SYNONYMS.splitlines()]
 _TYPES = {
-    "task": "todo todoitem chore actionitem reminder errand",
-    "contact": "person people individual friend colleague",
-    "company": "organization organisation org business firm vendor",
-    "event": "meeting appointment calendarevent",
-    "transaction": "payment expense purchase transfer",
-    "invoice": "bill",
-    "note": "memo jotting",
+    "task": "todo todoitem todotask chore actionitem reminder errand followup aufgabe tâche tarea",
+    "contact": "person people individual human friend colleague coworker kontakt personne persona contacto",
+    "company": "organization organisation org business firm vendor employer corporation firma entreprise empresa",
+    "event": "meeting appointment calendarevent calendarentry termin rendezvous réunion evento reunión cita",
+    "transaction": "payment expense purchase transfer banktransaction zahlung paiement pago",
+    "invoice": "bill rechnung facture factura",
+    "note": "memo jotting notiz nota",
     "conversation": "chat thread",
     "message": "msg chatmessage",
     "agreement": "deal",
     "preference": "pref",
+    "project": "projekt projet proyecto",
 }
 SAME = 86
 """From this resemblance, in percent, a name is taken for a misspelling of another."""
@@ -90,7 +91,9 @@ def like_type(name: str, catalog: Catalog) -> Lens | None:
     for known, schema in sorted(catalog.schemas.items()):
         spellings = (label(known), *map(label, schema.aliases))
         synonyms = _TYPES.get(known, "").split()
-        if {wanted, _singular(wanted)} & set(synonyms) or any(_is_slip(wanted, one) for one in spellings):
+        if {wanted, _singular(wanted), wanted.removesuffix("es")} & set(synonyms) or any(
+            _is_slip(wanted, one) for one in spellings
+        ):
             return catalog.lens(known)
     return None
 

@@ -12,7 +12,7 @@ from neotoma_core.model.schema.lens import Catalog, Lens
 from neotoma_core.model.values.text import Json
 from neotoma_core.results import Decision, Kind, Preview, Suggestion
 from neotoma_core.review.preview import rehearsed
-from neotoma_core.store import Outcomes, Reader, Writer, in_bulk, queries, schemas
+from neotoma_core.store import Outcomes, Reader, Writer, in_bulk, join_aliased, queries, schemas
 
 
 class Checked(NamedTuple):
@@ -50,11 +50,13 @@ class Verdicts:
         self.titles.setdefault(schema.name, []).append(title)
 
     def approve(self, cards: Iterable[tuple["SuggestionKind", Suggestion, Edits]]) -> Outcomes:
-        """Carry cards out, each through its kind, and then apply the drafts of schemas."""
+        """Carry cards out, each through its kind, then apply the drafts of schemas and join what an alias unites."""
         outcomes = [outcome for kind, card, edits in cards for outcome in kind.apply(self, card, edits)]
         if titles := self.titles:
             drafts, why = self.catalog.schemas, f" ({reason})" if (reason := self._verdict["reason"]) else ""
+            before = self.writer.catalog
             schemas.apply(self.writer, [(drafts[one], f"Approved: {'; '.join(titles[one])}{why}") for one in titles])
+            outcomes += join_aliased(self.writer, before)
         return outcomes
 
 

@@ -22,6 +22,7 @@ from neotoma_core.store import LIVE, Outcomes, Past, PreservedRow, Reader, Track
 from neotoma_core.store import edits as writes
 
 _ALL_PAIRS_UP_TO = 6
+_FEW_CHANGES = 3
 
 Pair = tuple[Tracked, Tracked, str, float]
 
@@ -90,9 +91,9 @@ def _sharing(reader: Reader, lens: Lens) -> Iterator[Pair]:
                     yield *pair, reason, 1.0
                 elif not (differing := _differing(*pair)):
                     yield from _unless_distinct(reader, [pair], reason, 0.95)
-                elif len(group) <= _ALL_PAIRS_UP_TO and not any(_says_when(name, lens) for name in differing):
-                    doubt = f"{reason} They differ in {', '.join(differing[:3])}."
-                    yield from _unless_distinct(reader, [pair], doubt, max(0.5, 0.9 - len(differing) / 10))
+                elif len(group) <= _ALL_PAIRS_UP_TO and _may_have_changed(differing, lens):
+                    doubt = f"{reason} They differ in {', '.join(differing)}."
+                    yield from _unless_distinct(reader, [pair], doubt, 0.9 - len(differing) / 10)
 
 
 def _differing(one: Tracked, other: Tracked) -> list[str]:
@@ -100,9 +101,12 @@ def _differing(one: Tracked, other: Tracked) -> list[str]:
     return sorted(set(row_values.disagreements(*sides)))
 
 
-def _says_when(name: str, lens: Lens) -> bool:
-    """Tell whether a field is a date on which two things of one name differ, as two months' rent does."""
-    return lens.fields.get(name) in lens.dated and (name in lens.telling or role_of(name) != "term")
+def _may_have_changed(differing: list[str], lens: Lens) -> bool:
+    """Tell whether namesakes differ as one thing does over time: in few fields, and not as two months' rent do."""
+    dates = [name for name in differing if lens.fields.get(name) in lens.dated]
+    return len(differing) <= _FEW_CHANGES and all(
+        role_of(name) == "term" and name not in lens.telling for name in dates
+    )
 
 
 def _resembling(reader: Reader, lens: Lens) -> Iterator[Pair]:

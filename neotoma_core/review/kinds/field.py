@@ -16,7 +16,7 @@ from neotoma_core.review.completion import former_schema
 from neotoma_core.review.evidence import Seen, confidence_in, look, shown, unknown_keys
 from neotoma_core.review.inference import similar_fields
 from neotoma_core.review.inference.confidence import lossless_share
-from neotoma_core.review.inference.field_types import infer
+from neotoma_core.review.inference.field_types import infer, is_ordered
 from neotoma_core.review.kinds.base import card_key
 from neotoma_core.review.kinds.schema_change import SchemaChange, own_field, subject_lens
 from neotoma_core.store import Reader, value_queries
@@ -58,6 +58,8 @@ def field_for(keys: list[str], seen: Seen, taken: Iterable[str]) -> tuple[str, F
     while label(name) in unusable:
         name += "_2"
     field = infer(keys[0], seen.values)
+    if seen.is_added_to and field.list and not is_ordered(keys[0], seen.values):
+        field = field.model_copy(update={"merge": "union"})
     return name, field if label(name) == label(keys[0]) else field.model_copy(update={"aliases": [keys[0]]})
 
 

@@ -91,6 +91,7 @@ def _card(reader: Reader, lens: Lens) -> Suggestion:
     if target and (known := [name for name in fields if target.field(name)]):
         card.kind, card.onto, card.title = "alias", target.type, f"Read the type {lens.type} as {target.type}"
         card.reason += f" The name is another for {target.type}, which knows {', '.join(known)}."
+        card.reason += " Those that prove to be the same as an existing one are merged into it."
     return card.versioned()
 
 

@@ -40,6 +40,10 @@ class Comparison:
             self._started[new.id] = f"{new.name} (new {new.lens.type})"
         elif old and not is_live:
             preview.entities += weight
+            if new.survivor:
+                preview.joined += weight
+                into = self._after.entities.known(new.survivor)
+                self._sample(preview.joins, old, into.name, old.n, f"{old.lens.type} into {into.lens.type}")
         elif is_live:
             failed, left, overlaps, is_read = self._count_values(old, new, entries, weight) if old else (False,) * 4
             has_changes = not same(was.fields, now.fields)

@@ -3,6 +3,7 @@
 import orjson
 
 from neotoma_core.model.reducer import Cell, Claim, Member, PreservedClaim, State
+from neotoma_core.model.snapshot import with_additions
 from neotoma_core.model.values.text import Json
 
 _ONLY_WINNER = (None,) * (len(Cell._fields) - 1)
@@ -38,6 +39,7 @@ def _cell(
     removed: Json = None,
     pin: Json = None,
     dissent: Json = None,
+    additions: Json = None,
 ) -> Cell:
     return Cell(
         winner and Claim(*winner),
@@ -47,14 +49,19 @@ def _cell(
         removed and {key: (at, seq) for key, (at, seq) in removed.items()},
         pin and Claim(*pin),
         dissent and Claim(*dissent),
+        additions and {key: Member(*member) for key, member in additions.items()},
     )
 
 
 def unknown_values(text: str, names: list[str]) -> list[tuple[str, int, Json]]:
     """Return the name, position and value of some fields that the schema lacks, without decoding the whole state."""
     cells, *_ = orjson.loads(text)
-    claims = ((name, cells[name][_PRESERVED]) for name in names if name in cells)
+    claims = ((name, _preserved(cells[name])) for name in names if name in cells)
     return [(name, seq, value) for name, (_, seq, value, _) in claims if value is not None]
+
+
+def _preserved(parts: list[Json]) -> Json:
+    return parts[_PRESERVED] if len(parts) < len(Cell._fields) else with_additions(_cell(*parts), None).preserved
 
 
 def cell_names(text: str) -> list[str]:

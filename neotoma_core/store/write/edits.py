@@ -12,7 +12,7 @@ from neotoma_core.model.reducer import element_key, preserved_key
 from neotoma_core.model.schema.definition import MAX_NAME
 from neotoma_core.model.schema.lens import LensField, ref_text
 from neotoma_core.model.snapshot import lost_in_merge
-from neotoma_core.model.values.text import Json, counted, quoted, slug
+from neotoma_core.model.values.text import Json, counted, label, quoted, slug
 from neotoma_core.model.values.times import Unreadable
 from neotoma_core.model.values.types import elements, is_blank, text_key
 from neotoma_core.store.file.database import IN_LIST, listed
@@ -44,8 +44,12 @@ def _say(writer: Writer, entity: Tracked, kind: str, fields: Mapping[str, Json],
 
 
 def correct(writer: Writer, given: object, field: str, value: object) -> Outcomes:
-    """Replace a field's value. The owner's correction pins it."""
+    """Replace a field's value, or a preserved one. The owner's correction pins a field."""
     entity = _entity(writer, given)
+    if keys := _preserved_keys(entity, field):
+        value = plain(value, keys[0])
+        cleared = dict.fromkeys(keys) | {keys[0]: None if value == [] or is_blank(value) else value}
+        return _say(writer, entity, "correction", cleared, {})
     lens_field = entity.lens.require(field)
     value = plain(value, lens_field.name)
     fields = {lens_field.name: None if value == [] or is_blank(value) else value}
@@ -63,6 +67,13 @@ def correct(writer: Writer, given: object, field: str, value: object) -> Outcome
     return _say(writer, entity, "correction", fields, refs, pin=writer.author.actor == OWNER)
 
 
+def _preserved_keys(entity: Tracked, field: str) -> list[str]:
+    """Return the spellings of a name that is no field under which an entity preserves a value."""
+    if entity.lens.field(str(field)):
+        return []
+    return sorted(key for key in entity.snapshot.preserved if label(key) == label(str(field)))
+
+
 def release(writer: Writer, given: object, field: str) -> Outcomes:
     """Take the owner's pin off a field."""
     writer.author.must_own("release a correction")
@@ -76,6 +87,12 @@ def release(writer: Writer, given: object, field: str) -> Outcomes:
 def remove(writer: Writer, given: object, field: str, value: object) -> Outcomes:
     """Take one element out of a list."""
     entity = _entity(writer, given)
+    if keys := _preserved_keys(entity, field):
+        held = [element for key in keys for element in elements(entity.snapshot.preserved[key])]
+        kept = [element for element in held if preserved_key(element) != preserved_key(plain(value, field))]
+        if len(kept) == len(held):
+            raise _no_element(entity, keys[0], plain(value, field))
+        return correct(writer, entity.id, field, kept)
     lens_field = entity.lens.require(field)
     if not lens_field.list:
         raise NeotomaError(f"{lens_field.name} is not a list. To clear it, store null for it.")
@@ -91,8 +108,12 @@ def remove(writer: Writer, given: object, field: str, value: object) -> Outcomes
         if element_key(lens_field, element) == key:
             refs = {lens_field.name: {element: element}} if lens_field.type == "ref" else {}
             return _say(writer, entity, "removal", {lens_field.name: [element]}, refs)
-    cause = f"{quoted(value)} is not in the {lens_field.name} of {quoted(entity.name)}."
-    raise NotFound(cause, code="no_element", fix=f"See `neotoma get {entity.id}`.", entity_id=entity.id)
+    raise _no_element(entity, lens_field.name, value)
+
+
+def _no_element(entity: Tracked, name: str, value: Json) -> NotFound:
+    cause = f"{quoted(value)} is not in the {name} of {quoted(entity.name)}."
+    return NotFound(cause, code="no_element", fix=f"See `neotoma get {entity.id}`.", entity_id=entity.id)
 
 
 def _element_key(writer: Writer, field: LensField, value: Json, held: list[Json]) -> str | None:

@@ -1,18 +1,22 @@
 """Keeps the rows of one file apart, and leads each back to the entity that it gave in an earlier import."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property, lru_cache
 from itertools import groupby
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
+
+import orjson
 
 from neotoma_core.model import identity, row_values
+from neotoma_core.model.history import Refs
 from neotoma_core.model.identity import NAMING, Marks, Match
 from neotoma_core.model.records import Draft
 from neotoma_core.model.row_values import RowValues, disagreements
-from neotoma_core.model.schema.lens import Lens, Reading, ref_text
-from neotoma_core.model.values.text import label
-from neotoma_core.model.values.types import Key, elements
+from neotoma_core.model.schema.definition import EXTERNAL_ID
+from neotoma_core.model.schema.lens import Lens, LensField, Reading, ref_text
+from neotoma_core.model.values.text import Json, label
+from neotoma_core.model.values.types import Key, elements, text_key
 from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections.tables import Role
 from neotoma_core.store.query import names
@@ -44,22 +48,17 @@ class Namesakes:
         return Counter(number for numbers in found if len(numbers) == 1 for number in numbers).most_common(2)
 
 
-class Taken(NamedTuple):
-    """A row of this file that went to an entity from before it."""
-
-    at: int | None
-    values: RowValues
-
-
 class FileRows:
     """Decides which namesake, if any, each row of an import belongs to."""
 
     def __init__(self, writer: Writer, matcher: Matcher) -> None:
         self._writer, self._entities, self._matcher = writer, writer.entities, matcher
         self._first = self._flushed = 0
-        self._taken: dict[int, Taken] = {}
+        self._taken: dict[int, bytes] = {}
+        """For each entity from before this file, the time and the fields of the last row that went to it."""
+        self._targets: dict[tuple[str, str], str] = {}
         self._namesakes: dict[str, Namesakes] = {}
-        self._is_row = False
+        self._row: Draft | None = None
         self._decided: Match | None = None
 
     def arranged(self, rows: Iterable[Row]) -> Iterator[Row]:
@@ -70,32 +69,32 @@ class FileRows:
         """
         for (_, entity_type), group in groupby(rows, lambda row: (row[0].notes["source"], row[0].type)):
             lens = self._entities.catalog.lens(entity_type or "")
-            self._first, self._taken, self._namesakes = self._writer.next_seq, {}, {}
+            self._first, self._taken, self._namesakes, self._targets = self._writer.next_seq, {}, {}, {}
             has_past = bool(entity_type and lens.by_name) and self._has_entities(lens)
             waiting: list[Row] = []
             for draft, is_extra in group:
-                self._is_row, self._decided = not is_extra and draft.entity_id is None, None
-                if has_past and self._is_row and not self._settle(draft, lens):
+                self._row, self._decided = None if is_extra or draft.entity_id else draft, None
+                if has_past and self._row and not self._settle(draft, lens):
                     waiting.append((draft, is_extra))
                 else:
                     yield draft, is_extra
             # Unchanged rows have taken their entities. Of the others, the one most like an earlier row chooses first.
             waiting.sort(key=lambda row: -self._likeness(row[0], lens))
             for draft, is_extra in waiting:
-                self._is_row, self._decided = True, None
+                self._row, self._decided = draft, None
                 self._settle_changed(draft, lens)
                 yield draft, is_extra
-        self._is_row, self._decided = False, None
+        self._row, self._decided = None, None
 
     def match(self, reading: Reading, marks: Marks, lens: Lens, at: int | None) -> Match:
         """Find the entity for a record, which is the row that was last yielded if it is one of an import."""
-        if not self._is_row:
+        if not self._row:
             return self._matcher.match(reading, marks, lens, at)
         if self._decided and self._decided.mark:
             return self._decided
         match = self._find(reading, marks, lens, at)
-        if match.entity is not None and match.entity < self._first:
-            self._take(match, at, row_values.of_reading(reading, lens))
+        if match.entity is not None and lens.by_name:
+            self._note_taken(match.entity, self._row)
         return match
 
     def _find(self, reading: Reading, marks: Marks, lens: Lens, at: int | None) -> Match:
@@ -113,24 +112,29 @@ class FileRows:
 
     def _has_another_row(self, number: int, values: RowValues, lens: Lens, at: int | None) -> bool:
         """Tell whether an entity has a row of this file that disagrees, and that is no other step of a change log."""
-        row = self._taken.get(number)
         if number >= self._first:
             entity = self._entities.candidate(number)
-            latest = None if entity.state.latest == self._writer.recorded_at else entity.state.latest
-            row = Taken(latest, row_values.of_snapshot(entity.snapshot, lens))
-        return bool(row and (at == row.at or None in (at, row.at)) and disagreements(values, row.values))
+            when = None if entity.state.latest == self._writer.recorded_at else entity.state.latest
+            other = row_values.of_snapshot(entity.snapshot, lens)
+        elif number in self._taken:
+            when, fields = orjson.loads(self._taken[number])
+            other = row_values.of_reading(self._reading(fields, lens)[0], lens)
+        else:
+            return False
+        return (at == when or None in (at, when)) and bool(disagreements(values, other))
 
     def _settle(self, draft: Draft, lens: Lens) -> bool:
         """Find a row's entity if the rest of the file cannot bear on it, and tell whether that is so."""
-        if not (earlier := self._earlier(draft, lens))[1]:
+        name, holders = self._earlier(draft, lens)
+        if not holders or self._settle_by_key(draft, lens):
             return True
-        (name, holders), (reading, marks, values) = earlier, self._read(draft, lens)
-        if (match := identity.match_key(marks, lens, self._entities)).mark:
-            return self._take(match, draft.at, values)
+        reading = self._reading(draft.fields, lens)[0]
+        values = row_values.of_reading(reading, lens)
         if len(holders) == 1 and holders[0] not in self._taken:
             held = row_values.of_snapshot(self._entities.candidate(holders[0]).snapshot, lens)
-            if not disagreements(values, held) and (match := self._find(reading, marks, lens, draft.at)).mark:
-                return self._take(match, draft.at, values)
+            if not disagreements(values, held):
+                self._note_taken(holders[0], draft)
+                return True
         namesakes = self._namesakes_of(name, holders, lens)
         ranked = []
         for number in namesakes.given_all(self._as_written(draft, lens)):
@@ -138,14 +142,28 @@ class FileRows:
             if not is_other or number in namesakes.joined:
                 size = len(namesakes.given[number])
                 ranked.append((is_other, number in self._taken, self._entities.candidate(number).deleted, size, number))
-        return bool(ranked) and self._take(self._by_name(min(ranked)[-1], name, marks, lens), draft.at, values)
+        if not ranked:
+            return False
+        match = self._by_name(min(ranked)[-1], name, identity.marks_said(reading, lens), lens)
+        return self._take(match._replace(by_name_alone=not values), draft)
+
+    def _settle_by_key(self, draft: Draft, lens: Lens) -> bool:
+        keys = _identifying_keys(lens, tuple(draft.fields))[1]
+        if not keys or not (match := identity.match_key(self._marks(draft, keys, lens), lens, self._entities)).mark:
+            return False
+        return self._take(match, draft)
+
+    def _marks(self, draft: Draft, keys: list[str], lens: Lens) -> Marks:
+        said = {key: draft.fields[key] for key in keys}
+        return identity.marks_said(lens.read(said, {}, self._writer.author.zone), lens)
 
     def _settle_changed(self, draft: Draft, lens: Lens) -> None:
         """Find the entity of a row that no earlier file had: it is a row that changed, or a new one."""
-        (name, holders), (reading, marks, values) = self._earlier(draft, lens), self._read(draft, lens)
-        if (match := identity.match_key(marks, lens, self._entities)).mark:
-            self._take(match, draft.at, values)
+        if self._settle_by_key(draft, lens):
             return
+        (name, holders), (reading, refs) = self._earlier(draft, lens), self._reading(draft.fields, lens)
+        marks = identity.with_ref_texts(identity.marks_said(reading, lens), refs, lens)
+        values = row_values.of_reading(reading, lens)
         namesakes = self._namesakes_of(name, holders, lens)
         ranked = namesakes.resembled(self._as_written(draft, lens), lens)
         if len(namesakes.given) > 1 and ranked and (len(ranked) == 1 or ranked[0][1] > ranked[1][1]):
@@ -153,7 +171,7 @@ class FileRows:
             is_free = not self._has_another_row(number, values, lens, draft.at)
             is_alike = self._differences(number, values, lens) <= ranked[0][1]
             if is_free and is_alike and self._matcher.fits(number, reading, marks, lens, draft.at):
-                self._take(self._by_name(number, name, marks, lens), draft.at, values)
+                self._take(self._by_name(number, name, marks, lens), draft)
                 return
         match = self._find(reading, marks, lens, draft.at)
         if match.entity is None or match.entity >= self._first:
@@ -163,25 +181,29 @@ class FileRows:
         if is_guess and draft.at is None and self._differences(match.entity, values, lens):
             self._decided = identity.NEW
         else:
-            self._take(match, draft.at, values)
+            self._take(match, draft)
 
     def _differences(self, number: int, values: RowValues, lens: Lens) -> int:
         held = row_values.of_snapshot(self._entities.candidate(number).snapshot, lens)
         return sum(not row_values.is_state(name, lens) for name in disagreements(values, held))
 
     def _likeness(self, draft: Draft, lens: Lens) -> int:
-        values, (_, holders) = self._read(draft, lens)[2], self._earlier(draft, lens)
-        if len(holders) > identity.CROWD:
+        if len(holders := self._earlier(draft, lens)[1]) > identity.CROWD:
             return 0
+        values = row_values.of_reading(self._reading(draft.fields, lens)[0], lens)
         held = (row_values.of_snapshot(self._entities.candidate(number).snapshot, lens) for number in holders)
         return max((len(values.items() & one.items()) for one in held), default=0)
 
-    def _take(self, match: Match, at: int | None, values: RowValues) -> bool:
+    def _take(self, match: Match, draft: Draft) -> bool:
         self._decided = match
-        if match.entity is not None and match.entity < self._first:
-            row = self._taken.get(match.entity)
-            self._taken[match.entity] = Taken(at, (row.values if row else {}) | values)
+        self._note_taken(match.entity or 0, draft)
         return True
+
+    def _note_taken(self, number: int, draft: Draft) -> None:
+        if number < self._first:
+            earlier = orjson.loads(self._taken[number])[1] if number in self._taken else {}
+            said = {key: value for key, value in draft.fields.items() if value not in (None, "")} if earlier else None
+            self._taken[number] = orjson.dumps((draft.at, earlier | said if said else draft.fields))
 
     def _by_name(self, number: int, name: str, marks: Marks, lens: Lens) -> Match:
         held, field = identity.marks_held(self._entities.candidate(number).snapshot, lens), lens.by_name or ""
@@ -191,24 +213,31 @@ class FileRows:
     def _earlier(self, draft: Draft, lens: Lens) -> tuple[str, list[int]]:
         """Return a row's name, and the entities from before this file that have had it."""
         field = lens.by_name or ""
-        plan = lens.plan(tuple(draft.fields))
-        naming = {key: draft.fields[key] for key, own in plan if (own.name == field if own else label(key) in NAMING)}
-        name = identity.marks_said(lens.read(naming, {}, self._writer.author.zone), lens).get(field, [""])[0]
+        keys, own = _identifying_keys(lens, tuple(draft.fields))[0], lens.fields.get(field)
+        if len(keys) == 1 and type(text := draft.fields[keys[0]]) is str and (own is None or own.type == "text"):
+            name = text_key(text)  # As `_marks` would give, at a fraction of the cost.
+        else:
+            name = self._marks(draft, keys, lens).get(field, [""])[0]
         if known := self._namesakes.get(name):
             return name, known.numbers
         return name, [number for number in self._entities.holders(lens.type, field, name) if number < self._first]
 
-    def _read(self, draft: Draft, lens: Lens) -> tuple[Reading, Marks, RowValues]:
+    def _reading(self, fields: Mapping[str, Json], lens: Lens) -> tuple[Reading, Refs]:
         """Read a row as it will be written, but without starting the targets of its refs."""
         refs: dict[str, dict[str, str]] = {}
-        for key, field in lens.plan(tuple(draft.fields)):
+        for key, field in lens.plan(tuple(fields)) if lens.refs else ():
             if field and field.type == "ref":
-                for text in filter(None, map(ref_text, elements(draft.fields[key]))):
-                    if len(found := names.targets(self._writer.db, self._entities, text, field)) == 1:
-                        refs.setdefault(key, {})[text] = found[0].id
-        reading = lens.read(draft.fields, refs, self._writer.author.zone)
-        marks = identity.with_ref_texts(identity.marks_said(reading, lens), refs, lens)
-        return reading, marks, row_values.of_reading(reading, lens)
+                for text in filter(None, map(ref_text, elements(fields[key]))):
+                    if target := self._target(text, field):
+                        refs.setdefault(key, {})[text] = target
+        return lens.read(fields, refs, self._writer.author.zone), refs
+
+    def _target(self, text: str, field: LensField) -> str | None:
+        if (field.name, text) not in self._targets:
+            if len(found := names.targets(self._writer.db, self._entities, text, field)) != 1:
+                return None
+            self._targets[field.name, text] = found[0].id
+        return self._targets[field.name, text]
 
     def _as_written(self, draft: Draft, lens: Lens) -> RowValues:
         """Return a row's values with its refs as text, which stays the same when their targets change."""
@@ -236,3 +265,12 @@ class FileRows:
     @cached_property
     def _past(self) -> Past:
         return Past(self._writer.db)
+
+
+@lru_cache(maxsize=256)
+def _identifying_keys(lens: Lens, keys: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """Return those of a row's keys that name it and, if any is a key of its type, those that matching by key reads."""
+    meant = {key: field.name if field else "" if lens.schema else label(key) for key, field in lens.plan(keys)}
+    naming = [key for key, name in meant.items() if name in ([lens.by_name] if lens.schema else NAMING)]
+    keying = [key for key, name in meant.items() if name in (*lens.keys, label(EXTERNAL_ID))]
+    return naming, keying and naming + keying

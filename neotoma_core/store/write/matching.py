@@ -34,11 +34,21 @@ class Matcher:
             return match
         if not (holders := entities.holders(lens.type, lens.by_name, name := marks[lens.by_name][0])):
             return identity.NEW
-        if not lens.schema and (record := self._occurrence(reading, at)).dates:
-            if len(holders) > identity.CROWD:
-                holders = [number for number in self._of_its_date(record, reading, lens, name) if number in holders]
-            holders = [number for number in holders if not record.is_other_than(entities.candidate(number).snapshot)]
-        return identity.match_name(holders, lens.by_name, marks, lens, entities, is_other)
+        is_same = not lens.schema and len(holders) == 1 and not is_other and self._repeats_texts(reading, *holders)
+        if lens.schema or is_same or not (record := self._occurrence(reading, at)).dates:
+            return identity.match_name(holders, lens.by_name, marks, lens, entities, is_other)
+        if len(holders) > identity.CROWD:
+            holders = [number for number in self._of_its_date(record, reading, lens, name) if number in holders]
+        holders = [number for number in holders if not record.is_other_than(entities.candidate(number).snapshot)]
+        match = identity.match_name(holders, lens.by_name, marks, lens, entities, is_other)
+        if is_other and match.entity and record.shares_a_date(entities.candidate(match.entity).snapshot):
+            return match._replace(by_name_alone=False)
+        return match
+
+    def _repeats_texts(self, reading: Reading, number: int) -> bool:
+        """Tell whether an entity has every text of a record, which then has no other date and names no one else."""
+        held = self._entities.candidate(number).snapshot.preserved
+        return all(type(value) is not str or held.get(key) == value for key, (value, _) in reading.preserved.items())
 
     def wrote(self, number: int) -> None:
         """Note the entity that the record last matched was written to."""

@@ -21,6 +21,7 @@ def preview(effect: Preview, fields: Mapping[str, Field], display: Display, *, i
         figure(effect.lost, "value leaves", "values leave", is_risk=True) if effect.lost else None,
         figure(effect.overlaps, "already has a value", "already have a value", is_risk=True) if effect.diff else None,
         figure(effect.created, "entity is added", "entities are added") if effect.created else None,
+        figure(effect.joined, "duplicate is merged", "duplicates are merged") if effect.joined else None,
         figure(effect.events, "new timeline event", "new timeline events"),
         figure(lost, "event leaves the timeline", "events leave the timeline", is_risk=True) if lost else None,
     )
@@ -29,6 +30,7 @@ def preview(effect: Preview, fields: Mapping[str, Field], display: Display, *, i
     overlap = "Where an entity has a value already, the field's policy decides between them. Both stay in its history."
     failures = _some(effect.failures, effect.unconverted, "Would stay preserved")
     leaving = _some(effect.leaving, effect.lost, "Would be left only in the history")
+    joins = _some(effect.joins, effect.joined, "Would be merged into")
     dated = _some(effect.dated, effect.events, "Would appear on the timeline")
     return tag(
         "section.preview",
@@ -37,6 +39,7 @@ def preview(effect: Preview, fields: Mapping[str, Field], display: Display, *, i
         None if is_merge else tag("div.figures", figures),
         table([first, "Before", "After"], rows) if rows else None,
         tag("p.small.muted", overlap) if effect.overlaps else None,
+        samples(effect.joins, display, joins) if effect.joins and not is_merge else None,
         samples(effect.leaving, display, leaving) if effect.leaving else None,
         samples(effect.failures, display, failures) if effect.failures else None,
         samples(effect.dated, display, dated, Field(type="datetime", list=True)) if effect.dated else None,

@@ -36,6 +36,7 @@ def _effects(result: Preview, wording: Wording) -> None:
     effects += [f"keeps {counted(result.lost, 'value')} only in the history"] * bool(result.lost)
     effects += [f"adds {counted(result.events, 'timeline item')}"] * bool(result.events)
     effects += [f"starts {counted(result.created, 'entity', 'entities')}"] * bool(result.created)
+    effects += [f"merges {counted(result.joined, 'duplicate')}"] * bool(result.joined and result.diff)
     effects += [f"takes {counted(result.lost_events, 'item')} off the timeline"] * bool(result.lost_events)
     terminal.line(f"{', '.join(effects)}.")
     if result.overlaps:
@@ -59,6 +60,7 @@ def _effects(result: Preview, wording: Wording) -> None:
         terminal.table(("id", "name", "field", "before", "after"), rows)
         if result.diff and (shown := sum(bool(row.changes) for row in result.rows)) < result.entities:
             terminal.line(f"This shows {shown} of the {result.entities:,} entities touched.")
+    _samples("merged into", result.joins if result.diff else [], result.joined)
     _samples("preserved", result.failures, result.unconverted)
     _samples("only in the history", result.leaving, result.lost)
     if result.dated:
