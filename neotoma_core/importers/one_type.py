@@ -1,6 +1,7 @@
 """Helpers for formats that give one type of record: its type, a derived id and a time."""
 
 import hashlib
+import re
 from datetime import date, tzinfo
 
 from neotoma_core.errors import NeedsChoice
@@ -22,6 +23,11 @@ def type_among(types: tuple[str, ...], what: str, upload: Upload) -> str:
 def fingerprint(*parts: str) -> str:
     """Return a short hash of some texts, in which case and spacing do not count."""
     return hashlib.sha256("\n".join(map(fold, parts)).encode()).hexdigest()[:20]
+
+
+def is_plain_id(uid: str) -> bool:
+    """Tell whether an id is a word or a count, such as `event-3@example.com`, that another origin could use too."""
+    return bool(re.fullmatch(r"[A-Za-z_.-]{0,16}[0-9]{0,7}(?:@.*)?", uid))
 
 
 def instant_of(moment: date | None, zone: tzinfo) -> str | None:

@@ -18,6 +18,10 @@ MAX_BYTES = 500_000_000
 """The largest file, unless its format says otherwise."""
 
 
+PATH_ID = "file:"
+"""Starts the id of a record that is known by its file's path."""
+
+
 @dataclass(frozen=True)
 class Options:
     """The options of an import, which settle what a file's content leaves open."""
@@ -127,6 +131,21 @@ class Cells(NamedTuple):
     cells: list[str]
 
 
+class FormerIds(NamedTuple):
+    """How a payment's id would start had its account or its text been unknown, and what else must then agree."""
+
+    stems: tuple[str, ...]
+    words: tuple[str, ...]
+    accounts: tuple[str, ...]
+
+
+class LocalId(NamedTuple):
+    """An id that is too plain to be unique beyond its origin. A revised row may differ in everything from before."""
+
+    id: str
+    is_revised: bool = False
+
+
 class Row(NamedTuple):
     """One flat record with its `entity_type`. `typed` has, by key, each cell as typed where its reading differs."""
 
@@ -135,6 +154,7 @@ class Row(NamedTuple):
     typed: dict[str, str]
     is_extra: bool = False
     """True for a record that the file's rows need, such as their conversation, and that does not count as a row."""
+    id_hint: FormerIds | LocalId | None = None
 
 
 class Join(NamedTuple):

@@ -8,11 +8,12 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.importers import Options
 from neotoma_core.importers.bundles import Bundle
 from neotoma_core.importers.reading import left_out, stops_import
+from neotoma_core.importing import other_choices
 from neotoma_core.importing.staging import Staging
 from neotoma_core.model.values.text import counted, nearest
 from neotoma_core.results import ImportReport
-from neotoma_core.results.imports import warn
-from neotoma_core.store import Session, imports, jsonl, writer
+from neotoma_core.results.imports import notice, warn
+from neotoma_core.store import Reader, Repeats, Session, imports, jsonl, undo, writer
 
 Progress: TypeAlias = Callable[[int, int], None]
 """Is told how many records are written, and how many there are."""
@@ -33,18 +34,29 @@ def run(
     with ExitStack() as stack:
         staged = Staging(session, stack, options, as_of, bundle.name)
         _stage(staged, bundle)
+        if replaced := sorted(staged.read_otherwise):
+            with db.transaction():
+                other_choices.check_whole(db, replaced, staged.seen, bundle.name)
+            staged = Staging(session, stack, options, as_of, bundle.name, replaced)
+            _stage(staged, bundle)
+            cause = f"This takes the place of {', '.join(replaced)}, which read the same bytes with other choices."
+            warn(staged.report, notice(cause, code="replaces_import", change_ids=replaced))
         report, sources = staged.report, [source for source in staged.sources if "format" in source]
         if not sources:
             return _repeat(staged, bundle)
         with db.transaction(write=True, commit=not dry_run):
             # Again, since another process may have imported the same bytes meanwhile.
             earlier = [imports.earlier_import(db, one["hash"], staged.entity_type, options.account) for one in sources]
-            if all(earlier):
+            if all(earlier) and not (replaced or staged.is_reverting):
                 staged.repeats += filter(None, earlier)
                 return _repeat(staged, bundle)
             with writer.change(db, session.author, "import", name=bundle.name, rows=report.total) as change:
-                drafts = _with_progress(staged.drafts(), staged.size, progress)
-                imports.write(change, staged.sources, staged.parts, drafts, staged.joins, report)
+                if replaced:
+                    undo.undo(change, replaced)
+                staged.identify(Reader(db, session.author.zone))
+                repeats = Repeats(change, staged.sources, staged.drafts)
+                drafts = _with_progress(repeats.marked(staged.drafts()), staged.size, progress)
+                imports.write(change, staged.sources, staged.parts, drafts, staged.joins, repeats, report)
     report.change_id = None if dry_run else change.id
     if staged.repeats:
         _add_repeats(report, staged.repeats)

@@ -2,9 +2,9 @@
 
 import hashlib
 import marshal
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack
-from functools import partial
+from functools import cached_property, partial
 from tempfile import SpooledTemporaryFile
 from typing import Any, BinaryIO, cast
 
@@ -12,13 +12,16 @@ from neotoma_core import clock, importers
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers import Join, Options, Parsed, Unread
 from neotoma_core.importers.bundles import Bundle, Member
+from neotoma_core.importers.reading import PATH_ID, FormerIds, LocalId
+from neotoma_core.importing import other_choices, stored_ids
 from neotoma_core.importing.continued_chats import answered, moved_to, overlapped
 from neotoma_core.model.records import Draft, draft_of
-from neotoma_core.model.values.text import Json
+from neotoma_core.model.schema.definition import EXTERNAL_ID
+from neotoma_core.model.values.text import Json, counted
 from neotoma_core.model.values.times import DAY
 from neotoma_core.results import ImportReport
 from neotoma_core.results.imports import warn
-from neotoma_core.store import Session, blobs, catalog, imports, write_order
+from neotoma_core.store import Reader, Session, blobs, catalog, imports, write_order
 
 _IN_MEMORY = 1 << 20
 
@@ -42,7 +45,15 @@ class Spool:
 class Staging:
     """The sources, records and links of one import. Until they are written, a record's `source` counts the sources."""
 
-    def __init__(self, session: Session, stack: ExitStack, options: Options, as_of: int | None, name: str) -> None:
+    def __init__(
+        self,
+        session: Session,
+        stack: ExitStack,
+        options: Options,
+        as_of: int | None,
+        name: str,
+        replaced: Collection[str] = (),
+    ) -> None:
         self._session, self._stack, self._options, self._as_of = session, stack, options, as_of
         with session.db.transaction():
             self.catalog = catalog.current(session.db)
@@ -53,6 +64,17 @@ class Staging:
         self.parts, self.joins = Spool(stack), Spool(stack)
         self.spools: dict[tuple[bool, int, str], Spool] = {}
         self.size = 0
+        self.replaced = replaced
+        """The earlier imports that this one takes the place of."""
+        self.read_otherwise: set[str] = set()
+        """The earlier imports of these bytes that the options would have read differently."""
+        self.seen: set[str] = set()
+        self.is_reverting = False
+        self._hints: dict[int, dict[str, FormerIds | LocalId]] = {}
+        self._paths: dict[str, set[str]] = {}
+        self._cells: dict[int, stored_ids.Cells] = {}
+        self._replacing: dict[tuple[int | None, str], tuple[str | None, dict[str, Json]]] = {}
+        self._outdated: set[tuple[int | None, str]] = set()
         self._hashes: set[str] = set()
         self._formats: dict[str, None] = {}
         self._encodings: dict[str, None] = {}
@@ -67,7 +89,14 @@ class Staging:
             content_hash = _hash_of(stream)
             with (db := self._session.db).transaction():
                 earlier = imports.earlier_import(db, content_hash, self.entity_type, self._options.account)
-            if earlier:
+            self.seen.add(content_hash)
+            if earlier and not bundle.is_one and self._is_changed_back(member.name, earlier, content_hash):
+                self.is_reverting = True
+            elif earlier and earlier.change_id not in self.replaced:
+                if other_choices.may_differ(self._options, earlier, self.entity_type) and self._reads_otherwise(
+                    parsed or read(), earlier
+                ):
+                    self.read_otherwise.add(earlier.change_id or "")
                 self.repeats.append(earlier)
                 return
             parsed = parsed or read()
@@ -92,6 +121,19 @@ class Staging:
                 raise imports.nothing_readable(report)
             self._count(report, parsed, "" if bundle.is_one else member.name.partition("/")[2])
 
+    def _is_changed_back(self, name: str, earlier: ImportReport, content_hash: str) -> bool:
+        """Tell whether a note of a folder has had other bytes since it had these."""
+        return earlier.format in ("markdown", "text") and self._newest_hashes.get(name, content_hash) != content_hash
+
+    @cached_property
+    def _newest_hashes(self) -> dict[str, str]:
+        with (db := self._session.db).transaction():
+            return imports.newest_hashes(db)
+
+    def _reads_otherwise(self, parsed: Parsed, earlier: ImportReport) -> bool:
+        next(parsed.rows, None)  # Some readers settle the encoding only then.
+        return other_choices.differ(self._options, parsed, earlier, self.entity_type)
+
     def _stage(self, parsed: Parsed, report: ImportReport) -> int:
         """Spool a file's records and links, and return how many there are."""
         now, zone, staged = clock.now(), self._session.author.zone, 0
@@ -113,6 +155,11 @@ class Staging:
                 report.total += row.is_extra
                 imports.note_left_out(report, row.place.label, row.place.line, str(error))
                 continue
+            if type(key := draft.fields.get(EXTERNAL_ID)) is str:
+                if row.id_hint:
+                    self._hints.setdefault(notes["source"], {})[key] = row.id_hint
+                elif key.startswith(PATH_ID) and not parsed.columns:
+                    self._paths.setdefault(self.catalog.lens(draft.type or "").type, set()).add(key)
             order = write_order(draft.type or "", self.catalog)
             spool = self.spools.get(order) or self.spools.setdefault(order, Spool(self._stack))
             is_dated = draft.at is not None and draft.at <= (now + DAY if horizon == now else now)
@@ -145,12 +192,53 @@ class Staging:
         for problem in part.problems[: imports.MAX_LISTED - len(report.problems)]:
             report.problems.append(problem.model_copy(update={"place": prefix + problem.place}))
 
-    def drafts(self) -> Iterator[tuple[Draft, bool]]:
+    def identify(self, reader: Reader) -> None:
+        """Settle the ids that depend on what is stored. Call this once, with the write lock held."""
+        hinted: dict[int, list[tuple[Draft, Any]]] = {}
+        for draft, _ in self.drafts() if self._hints else ():
+            if hint := self._hints.get(draft.notes["source"], {}).get(_id_of(draft)):
+                hinted.setdefault(draft.notes["source"], []).append((draft, hint))
+        origins = stored_ids.Origins(reader)
+        for file, rows in sorted(hinted.items()):
+            is_local = isinstance(rows[0][1], LocalId)
+            self._cells[file] = origins.of_file(rows) if is_local else stored_ids.of_payments(reader, rows)
+        for entity_type, own in self._paths.items():
+            notes = stored_ids.MovedNotes(reader, entity_type, own)
+            for draft, _ in self.drafts(entity_type):
+                if _id_of(draft) in own and (stored := notes.id_of(draft.fields)):
+                    self._cells[draft.notes["source"]] = {_id_of(draft): {EXTERNAL_ID: stored}}
+        if any(order[-1] == "transaction" for order in self.spools):
+            from neotoma_core.importing.bookings import bookings  # Loads the readers of tables.
+
+            outdated, replacing = bookings(reader, lambda: (one for one, _ in self.drafts("transaction")))
+            keys = ((one.notes["source"], _id_of(one)) for one, _ in self.drafts("transaction")) if outdated else ()
+            left = sum(key in outdated for key in keys)
+            self.size, self.report.skipped, self._outdated = self.size - left, self.report.skipped + left, outdated
+            self._replacing = {row: (one.entity_id, dict.fromkeys(one.pending)) for row, one in replacing.items()}
+            if booked := left + len(replacing):
+                what = counted(booked, "pending payment was replaced by its", "pending payments were replaced by their")
+                warn(self.report, f"{what} booking.")
+
+    def drafts(self, entity_type: str | None = None) -> Iterator[tuple[Draft, bool]]:
         """Yield the records of the files that were read to their end, each with whether it is an extra."""
-        for _, spool in sorted(self.spools.items()):
-            for fields, is_extra in spool:
-                if "format" in self.sources[fields[-1]["source"]]:
-                    yield Draft(*fields), is_extra
+        is_plain = not (self._cells or self._outdated or self._replacing)
+        for order, spool in sorted(self.spools.items()):
+            for fields, is_extra in spool if entity_type in (None, order[-1]) else ():
+                draft = Draft(*fields) if is_plain else self._identified(Draft(*fields))
+                if draft and "format" in self.sources[draft.notes["source"]]:
+                    yield draft, is_extra
+
+    def _identified(self, draft: Draft) -> Draft | None:
+        file = draft.notes["source"]
+        draft.fields.update(self._cells.get(file, {}).get(_id_of(draft), ()))
+        if (row := (file, _id_of(draft))) in self._replacing:
+            entity_id, cleared = self._replacing[row]
+            return draft._replace(entity_id=entity_id, fields=cleared | draft.fields)
+        return None if row in self._outdated else draft
+
+
+def _id_of(draft: Draft) -> str:
+    return str(draft.fields.get(EXTERNAL_ID))
 
 
 def _hash_of(stream: BinaryIO) -> str:

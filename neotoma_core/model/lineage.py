@@ -19,6 +19,26 @@ def retracted(undos: Iterable[tuple[int, int]]) -> set[int]:
     return gone
 
 
+def standing(written: list[Entry], gone: set[int], is_repeated: Callable[[int], bool]) -> list[Entry]:
+    """Return the entries that count: those that are not undone, and of the rest what a newer export still says."""
+    undone = {entry.seq: entry for entry in written if entry.change in gone and "source" in entry.payload}
+    found = [entry for entry in written if entry.change not in gone]
+    said = {seq: set(entry.fields) for seq, entry in undone.items() if is_repeated(seq)}
+    by_seq = {entry.seq: entry for entry in written} if undone else {}
+    for entry in [*found, *map(undone.__getitem__, said)] if undone else ():
+        revised = set(entry.fields)
+        while earlier := by_seq.get(entry.payload.get("revises", 0)):
+            if earlier.seq in undone:
+                said.setdefault(earlier.seq, set()).update(earlier.fields.keys() - revised)
+            entry, revised = earlier, revised | earlier.fields.keys()
+    for seq, keys in said.items():
+        fields, refs = undone[seq].fields, undone[seq].refs
+        cells = {key: value for key, value in fields.items() if key in keys}
+        refs = {key: texts for key, texts in refs.items() if key in keys or key not in fields}
+        found.append(undone[seq]._replace(fields=cells, refs=refs))
+    return found
+
+
 def survivors(moves: Iterable[Move]) -> dict[str, str]:
     """Return, for each id that was merged away, the id that it leads to."""
     parents: dict[str, str] = {}

@@ -18,6 +18,8 @@ from neotoma_core.store.recall import entity_queries, messages, theme_tables, ve
 from neotoma_core.store.recall.derived import digest_of
 from neotoma_core.store.recall.stems import stems
 from neotoma_core.store.recall.theme_tables import Told
+from neotoma_core.store.reimport import lookups
+from neotoma_core.store.reimport.repeats import Repeats
 from neotoma_core.store.review import decision_queries, value_queries
 from neotoma_core.store.review.value_queries import PreservedRow
 from neotoma_core.store.session import Session

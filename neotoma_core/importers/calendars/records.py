@@ -9,7 +9,8 @@ from typing import NamedTuple
 from neotoma_core.importers.calendars.components import RECORDS, Component, Property, components
 from neotoma_core.importers.calendars.fields import Entry, moment_text
 from neotoma_core.importers.calendars.zones import Zones
-from neotoma_core.importers.reading import Row, Unread, Upload
+from neotoma_core.importers.one_type import is_plain_id
+from neotoma_core.importers.reading import LocalId, Row, Unread, Upload
 from neotoma_core.model.values.recurrence import OCCURRENCE_SEPARATOR, read_series
 from neotoma_core.model.values.text import Json, canonical, quoted
 from neotoma_core.model.values.times import Unreadable
@@ -105,10 +106,10 @@ class CalendarRows:
         for doubt in entry.doubts[: max(_MAX_WARNINGS - len(self._warnings), 0)]:
             self._warnings.append(f"{quoted(fields['title'] or key)}, {component.place.label}: {doubt}.")
         typed = {name: text for name, text in entry.typed.items() if record.get(name)}
-        return [
-            *people,
-            Row({"entity_type": entity_type, "external_id": key, **record, **stamp}, component.place, typed),
-        ]
+        uid = component.text("UID")
+        local = LocalId(f"ical:{uid}", number > 0 or is_partial) if uid and is_plain_id(uid) else None
+        record = {"entity_type": entity_type, "external_id": key, **record, **stamp}
+        return [*people, Row(record, component.place, typed, id_hint=local)]
 
     def _key(self, component: Component, entry: Entry, fields: dict[str, Json]) -> str:
         """Return the `external_id`, and give an edited occurrence what ties it to its series."""

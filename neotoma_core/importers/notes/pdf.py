@@ -12,7 +12,7 @@ from neotoma_core.importers import notes
 from neotoma_core.importers.decoding import without_surrogates
 from neotoma_core.importers.notes.fields import file_title
 from neotoma_core.importers.one_type import fingerprint, instant_of, type_among
-from neotoma_core.importers.reading import Format, Parsed, Place, Row, Upload
+from neotoma_core.importers.reading import PATH_ID, Format, Parsed, Place, Row, Upload
 from neotoma_core.model.values.text import Json, counted
 
 MAX_SECONDS = 120
@@ -45,7 +45,7 @@ def _read(upload: Upload) -> Parsed:
     identity = f"#{fingerprint(found['id'])}" if found.get("id") else ""
     record = {
         "entity_type": entity_type,
-        "external_id": f"file:{upload.name}{identity}",
+        "external_id": f"{PATH_ID}{upload.name}{identity}",
         "title": title if title and not _NO_TITLE.search(title) else file_title(upload.name),
         "text": text,
     }

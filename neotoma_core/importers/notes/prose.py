@@ -10,7 +10,7 @@ from neotoma_core.importers import notes
 from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.notes.fields import note_fields
 from neotoma_core.importers.one_type import type_among
-from neotoma_core.importers.reading import Format, Parsed, Place, Row, Upload
+from neotoma_core.importers.reading import PATH_ID, Format, Parsed, Place, Row, Upload
 from neotoma_core.importers.recognition import recognise, refuse_binary
 from neotoma_core.model.records import MAX_TEXT
 from neotoma_core.model.values.text import slug
@@ -96,7 +96,7 @@ def _read(upload: Upload) -> Parsed:
     if is_broken:
         upload.warnings.append("The front matter cannot be read, and was kept as part of the text.")
     fields = note_fields(pairs, body.lstrip("\n").rstrip(), upload.name, upload.options.zone)
-    record = fields | {"entity_type": entity_type, "external_id": f"file:{upload.name}"}
+    record = fields | {"entity_type": entity_type, "external_id": f"{PATH_ID}{upload.name}"}
     place = Place("the whole file", 1, text.rstrip("\n").count("\n") + 1, (0, upload.size))
     kind = "markdown" if pairs or upload.suffix in MARKDOWN else "text"
     return upload.parsed(kind, [Row(record, place, {})])

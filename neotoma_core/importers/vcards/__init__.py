@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.folded_lines import read_folded
-from neotoma_core.importers.one_type import type_among
-from neotoma_core.importers.reading import Format, Parsed, Row, Unread, Upload
+from neotoma_core.importers.one_type import is_plain_id, type_among
+from neotoma_core.importers.reading import Format, LocalId, Parsed, Row, Unread, Upload
 from neotoma_core.importers.vcards import contacts
 from neotoma_core.importers.vcards.syntax import Card, cards
 from neotoma_core.model.values.text import counted, fold
@@ -41,7 +41,10 @@ def _rows(upload: Upload) -> Iterator[Row | Unread]:
             given = {key: value for key, value in keys.items() if value}
             typed = contacts.said(card, "BDAY")
             is_reread = typed != found.get("birthday", typed)
-            yield Row({"entity_type": "contact"} | found | given, card.place, {"birthday": typed} if is_reread else {})
+            uid = contacts.said(card, "UID")
+            local = LocalId(f"vcard:{uid}") if uid and is_plain_id(uid) else None
+            record = {"entity_type": "contact"} | found | given
+            yield Row(record, card.place, {"birthday": typed} if is_reread else {}, id_hint=local)
     if faults:
         upload.warnings.append(
             f"{counted(len(faults), 'line')} within cards could not be read, the first being line {faults[0]}. "

@@ -34,7 +34,11 @@ class Header(Kind, name="change"):
 
 
 class Source(Kind, name="source"):
-    """An imported file, and how it was read."""
+    """An imported file, and how it was read.
+
+    A newer export of some data has `repeats`: the first and last position of each run of observations that it
+    says again, and therefore does not log.
+    """
 
     hash: str
     name: str
@@ -46,6 +50,7 @@ class Source(Kind, name="source"):
     columns: Json = None
     choices: Json = None
     account: str | None = None
+    repeats: list[list[int]] | None = None
 
     def project(self) -> Rows:
         return {"sources": (self.seq, self.in_change, self.hash, self.type)}

@@ -40,12 +40,16 @@ class Statement(Kind):
 
 
 class Observation(Statement, name="observation"):
-    """A record as it was given. `match` says how its entity was found, and `place` where in its `source` it stood."""
+    """A record as it was given. `match` says how its entity was found, and `place` where in its `source` it stood.
+
+    One that `revises` the observation of an earlier export holds only the cells of its row that have changed since.
+    """
 
     match: str
     source: int | None = None
     place: Sequence[Json] = ()
     typed: Mapping[str, str] = EMPTY
+    revises: int | None = None
     suggestion: Mapping[str, Json] = EMPTY
     redact = Statement.redact
 

@@ -1,7 +1,9 @@
 """Loads an entity's entries from the log, as things stand now or stood after an earlier change."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from operator import itemgetter
 
 import orjson
 
@@ -9,6 +11,7 @@ from neotoma_core.model import lineage
 from neotoma_core.model.entries import read
 from neotoma_core.model.entries.entities import Statement
 from neotoma_core.model.history import CLAIMS, KEPT_IN_MERGE, Entry, Move, rank_of
+from neotoma_core.model.identity import marks_said
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.snapshot import Turn
 from neotoma_core.model.values.times import zone_named
@@ -57,6 +60,29 @@ class Past:
         """Tell whether a change stood when a later one was made."""
         return change not in lineage.retracted(undo for undo in self._undos if undo[0] <= later)
 
+    @cached_property
+    def _repeats(self) -> list[tuple[int, list[list[int]]]]:
+        """The standing sources that are newer exports, the newest first, with the observations that they repeat."""
+        rows = self._db.execute(
+            "select seq, change, json_extract(body, '$.repeats') as runs from sources join payloads using (seq)"
+            " where change <= ? and runs is not null order by seq desc",
+            (self._until,),
+        )
+        return [(seq, orjson.loads(runs)) for seq, change, runs in rows if change not in self.gone]
+
+    def repeated_by(self, seq: int) -> int:
+        """Return the position of the newest standing source that says an observation again, or 0."""
+        for source, runs in self._repeats:
+            if source < seq:
+                break
+            if (after := bisect_right(runs, seq, key=itemgetter(0))) and seq <= runs[after - 1][1]:
+                return source
+        return 0
+
+    def standing(self, written: list[Entry]) -> list[Entry]:
+        """Return those of an entity's entries that count."""
+        return lineage.standing(written, self.gone, lambda seq: bool(self.repeated_by(seq)))
+
     def survivor(self, entity_id: str) -> str:
         """Return the id that an id leads to."""
         return self.leads.get(entity_id, entity_id)
@@ -79,7 +105,7 @@ class Past:
         """Return the entries that make up an entity."""
         members = self.family(entity_id)
         written = self.written_to(members)
-        standing = [entry for entry in written if entry.change not in self.gone]
+        standing = self.standing(written)
         if len(members) > 1:
             standing += self._names_of_undone_merges(written, lens)
         moves = {move for member in members for move in self._moves_by_entity.get(member, ())}
@@ -88,6 +114,7 @@ class Past:
         undone = [entry for entry in written if entry.change in self.gone] if self.gone else []
         if undone and entity_id not in self.leads and lens.type != "message":
             own += self._kept_name(entity_id, lens, own, undone)
+            own = self._with_kept_keys(entity_id, lens, own)
         return [lineage.redirected(entry, self.survivor) for entry in own] if self.leads else own
 
     def events(self, entity_id: str) -> list[Entry]:
@@ -139,7 +166,7 @@ class Past:
         first = min((entry.seq for entry in own if entry.kind in CLAIMS), default=2**62)
         seqs = "(select seq from mentions join entities on n = target where id = ? and seq < ?) and change <= ?"
         for mention in entries_at(self._db, seqs + " order by log.seq", (entity_id, first, self._until)):
-            if mention.change in self.gone or mention.kind not in (*CLAIMS, "binding"):
+            if mention.kind not in (*CLAIMS, "binding") or not self._still_names(mention, entity_id):
                 continue
             for entry in sorted(undone, reverse=True):
                 if entry.entity == entity_id and entry.seq < mention.seq and (name := _naming(entry, lens)):
@@ -149,6 +176,39 @@ class Past:
                     ]
             break
         return []
+
+    def _with_kept_keys(self, entity_id: str, lens: Lens, own: list[Entry]) -> list[Entry]:
+        """Keep each key, such as an email, that an undo took and by which a standing record refers to the entity."""
+
+        def keys_of(entries: Iterable[Entry]) -> set[tuple[str, str]]:
+            said = [marks_said(lens.read(one.fields, {}, one.zone), lens) for one in entries if one.kind in CLAIMS]
+            return {(key, mark) for marks in said for key in lens.identity.keys for mark in marks.get(key, ())}
+
+        lost = keys_of(self.written_to([entity_id])) - keys_of(own) if own and lens.identity.keys else set()
+        seqs = "(select seq from mentions join entities on n = target where id = ?) and change <= ? order by log.seq"
+        by_seq = {entry.seq: entry for entry in own}
+        for mention in entries_at(self._db, seqs, (entity_id, self._until)) if lost else ():
+            texts = [text for refs in mention.refs.values() for text, target in refs.items() if target == entity_id]
+            said = mention._replace(kind="observation", entity=entity_id, refs={})
+            kept = {
+                key: text
+                for text in texts
+                for key in lens.identity.keys
+                if lost & keys_of([said._replace(fields={key: text})])
+            }
+            if kept and mention.entity != entity_id and self._still_names(mention, entity_id):
+                payload = {**mention.payload, "match": "named by a ref", "typed": {}, "kept": True}
+                name = by_seq[mention.seq].fields if mention.seq in by_seq else {}
+                by_seq[mention.seq] = said._replace(fields={**name, **kept}, payload=payload)
+                lost -= keys_of([by_seq[mention.seq]])
+        return list(by_seq.values())
+
+    def _still_names(self, mention: Entry, entity_id: str) -> bool:
+        """Tell whether an entry's ref to an entity counts."""
+        if mention.change not in self.gone:
+            return True
+        kept = self.standing(self.written_to([mention.entity])) if "source" in mention.payload and self._repeats else ()
+        return any(entity_id in texts.values() for one in kept if one.seq == mention.seq for texts in one.refs.values())
 
 
 def _naming(entry: Entry, lens: Lens) -> dict[str, object]:

@@ -16,6 +16,7 @@ from neotoma_core.store.log.chain import Logged
 from neotoma_core.store.log.past import entries_at
 from neotoma_core.store.query import names
 from neotoma_core.store.query.reader import Window
+from neotoma_core.store.reimport.repeats import REPEAT, Repeats
 from neotoma_core.store.write import edits
 from neotoma_core.store.write.recorder import Recorder
 from neotoma_core.store.write.tombstones import Tombstones
@@ -42,13 +43,24 @@ def earlier_import(
     count = source["rows"]
     report = ImportReport(
         change_id=change, file=source["name"], format=source["format"], encoding=source["encoding"], total=count,
-        skipped=count, unchanged=count, columns=source["columns"], repeated=True,
+        skipped=count, unchanged=count, columns=source["columns"], choices=source["choices"], repeated=True,
     )  # fmt: skip
     cause = f"These bytes were already imported as {source['name']} in {change}, so nothing changed."
     warn(report, notice(cause, code="already_imported", file=source["name"], change_id=change))
     if not blobs.is_kept(db, content_hash):
         warn(report, "This names an entity that was erased, and which stays erased.")
     return report
+
+
+def newest_hashes(db: Database) -> dict[str, str]:
+    """Return the hash of the bytes that were last imported under each name."""
+    sql = "select json_extract(body, '$.name'), hash from sources join payloads using (seq)"
+    return dict(db.execute(f"{sql} join changes on changes.id = change where not undone order by sources.seq"))
+
+
+def hashes_of(db: Database, change_id: str) -> set[str]:
+    """Return the hashes of the files of one import."""
+    return set(db.column("select hash from sources where change = ?", (ids.number_of(change_id, "chg"),)))
 
 
 def note_left_out(report: ImportReport, place: str, line: int, reason: str, *, is_meant: bool = False) -> None:
@@ -66,15 +78,16 @@ def write(
     parts: Iterable[tuple[str, int, bytes]],
     drafts: Iterable[tuple[Draft, bool]],
     joins: Iterable[tuple[str, str, str, dict[str, Json]]],
+    repeats: Repeats,
     report: ImportReport,
 ) -> None:
     """Store the bytes, records and links of some files, and fill in the report. One without a format was refused."""
     tombstones, withheld = Tombstones(writer), set[str]()
-    seqs = [writer.append("source", source) if "format" in source else 0 for source in sources]
+    seqs = [writer.append("source", one | repeats.of(at)) if "format" in one else 0 for at, one in enumerate(sources)]
     counts, types, preserved, recorder = Counter[str](), Counter[str](), Counter[str](), Recorder(writer)
     for given, is_extra in recorder.rows.arranged(drafts):
         file = given.notes["source"]
-        given.notes["source"] = seqs[file]
+        given.notes["source"], repeated = seqs[file], given.notes.pop(REPEAT, None)
         if (draft := tombstones.screened(given)) is not given:
             withheld.add(sources[file]["hash"])
         if draft is None:
@@ -84,7 +97,7 @@ def write(
         if is_extra and _is_named_already(writer, draft):
             continue
         try:
-            outcome, before = recorder.observe(draft)
+            outcome, before = repeats.write(recorder, draft, file, repeated)
         except NeotomaError as error:
             report.total += is_extra
             place, line, *_ = draft.notes["place"]

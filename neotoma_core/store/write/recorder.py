@@ -1,7 +1,7 @@
 """Turns records into observations: resolves their refs, finds or starts their entities, and logs the match."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from neotoma_core.errors import NeotomaError, NotFound
@@ -93,8 +93,13 @@ class Recorder:
             raise error.within(f"Nothing was stored, because of record {index + 1}: ", record=index + 1) from None
         return outcomes
 
-    def observe(self, draft: Draft) -> tuple[dict[str, Json], Mapping[str, Json]]:
-        """Write one record. Return its outcome, and the fields that its entity had before."""
+    def observe(
+        self, draft: Draft, news: Callable[[Draft, Tracked], Draft] | None = None
+    ) -> tuple[dict[str, Json], Mapping[str, Json]]:
+        """Write one record. Return its outcome, and the fields that its entity had before.
+
+        The whole record finds its entity. If that exists, `news` gives the part of the record that is to be logged.
+        """
         writer, entities = self._writer, self._entities
         entity = self._addressed(draft) if draft.entity_id not in (None, "new") else None
         lens = entity.lens if entity else entities.catalog.lens(draft.type or "")
@@ -114,6 +119,12 @@ class Recorder:
         else:
             entity = self._start(draft.type or "", lens, marks, draft.fields)
             home, reason = entity.id, "new"
+        if news and reason != "new" and (part := news(draft, entity)) is not draft:
+            if not part.fields:
+                return mention(entity) | {"created": False, "changed": []}, entity.snapshot.fields
+            refs = {key: texts for key, texts in refs.items() if key in part.fields or key not in draft.fields}
+            draft, reading = part, lens.read(part.fields, refs, writer.author.zone)
+            marks = identity.marks_said(reading, lens)
         payload = {"entity": home, "type": draft.type or lens.type, "match": reason, "fields": draft.fields}
         if refs:
             payload["refs"] = refs

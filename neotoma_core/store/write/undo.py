@@ -6,7 +6,7 @@ from typing import NoReturn
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model import ids
 from neotoma_core.model.entries import Kind
-from neotoma_core.model.entries.changes import Undo
+from neotoma_core.model.entries.changes import Source, Undo
 from neotoma_core.model.entries.review import SchemaChange
 from neotoma_core.model.history import OWNER, Move
 from neotoma_core.model.schema.definition import Schema
@@ -64,14 +64,20 @@ def _retract(writer: Writer, number: int, touched: set[str], moved: set[str]) ->
     writer.flush()
     flipped = writer.projector.note_undos()
     moves = [move for move in reversed(before.moves) if move.change not in flipped]
+    newer_export = 0
     for change in sorted(flipped):
         is_back = change in before.gone
         for entry in (logged.typed for logged in chain.entries(db, *changes.span(db, change))):
             touched |= entry.refers_to()
+            if isinstance(entry, Source) and entry.repeats is not None:
+                newer_export = change
             for move in moves:
                 if move.seq > entry.seq and _depends(writer, before, move, entry, is_back):
                     _blocked(db, number, move.change)
     moved.update(*db.execute(f"select origin, target from moves where change in {IN_LIST}", (listed(flipped),)))
+    # The rows of an undone import count for as long as a newer export has them.
+    for change in db.column("select id from changes where id < ? and kind = 'import' and undone", (newer_export,)):
+        touched.update(*(logged.typed.refers_to() for logged in chain.entries(db, *changes.span(db, change))))
     return flipped
 
 

@@ -10,8 +10,15 @@ from neotoma_core.importers.tables.headers import SIDES
 from neotoma_core.importers.tables.layout import Layout, Line, Omitted
 from neotoma_core.importers.tables.profiles.plain import roles_in
 from neotoma_core.importers.tables.words import word, words
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.text import Json
 
-_PENDING = words("pending, processing, vorgemerkt, offen, en attente, en cours, pendiente")
+PENDING_WORDS = ("pending", "processing", "vorgemerkt", "offen", "en attente", "en cours", "pendiente")
+_PENDING = words(", ".join(PENDING_WORDS))
+_PENDING_STATE = re.compile(
+    rf"(?im)^(?:[^:\n]*: )?(?:(?:umsatz|buchung|payment|transaction|paiement|opération|pago) )?"
+    rf"(?:{'|'.join(PENDING_WORDS)})(?: payment| transaction)?$"
+)
 # PayPal marks as a memo what does not touch the balance, such as the authorisation before a payment.
 _VOID = words("""reverted, declined, denied, failed, rejected, memo, abgelehnt, fehlgeschlagen, refusé, échoué,
     rechazado, rechazada, denegado, revertido""")
@@ -22,12 +29,19 @@ _BALANCE = re.compile(
     re.IGNORECASE,
 )
 _TOTAL = re.compile(r"\b(?:(?:sub|sous)?totals?|totaux|totales|sum|\w*summe|gesamt\w*|suma)\b", re.IGNORECASE)
+_NO_STATE = ("description", "counterparty", "account", "external_id", "amount", "currency")
 _BARE_BALANCE = words("balance, kontostand, saldo, solde")
 
 
 def is_pending(day: str) -> bool:
     """Tell whether a date's cell says that its payment has no date yet."""
     return day[:1].isalpha() and word(day) in _PENDING
+
+
+def pending_cells(cells: Mapping[str, Json], lens: Lens) -> list[str]:
+    """Return the keys of the cells or other details that call a payment pending. Its own text cannot."""
+    states = (key for key, field in lens.plan(tuple(cells)) if not field or field.name not in _NO_STATE)
+    return [key for key in states if type(cells[key]) is str and _PENDING_STATE.search(cells[key][:2000])]
 
 
 class _Sums:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar, TypeAlias
 
-from neotoma_core.importers.reading import Options, Parsed
+from neotoma_core.importers.reading import FormerIds, Options, Parsed
 from neotoma_core.importers.tables.cells.dates import is_date
 from neotoma_core.importers.tables.cells.numbers import is_number
 from neotoma_core.importers.tables.headers import chosen_fields
@@ -77,6 +77,8 @@ class Profile:
         """The field that a column feeds, or None to preserve it."""
         self.taken: Texts = {}
         """The columns that `finish` reads, each with the field that it bears on."""
+        self.former_ids: FormerIds | None = None
+        """The other ids that the record which was last finished may be stored under."""
         self.roles = roles_in(self.free(), lens.type)
         self._guessed: list[str] = []
         self._add_vague_roles()

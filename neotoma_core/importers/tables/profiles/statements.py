@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import partial
 
-from neotoma_core.importers.reading import Parsed
+from neotoma_core.importers.reading import FormerIds, Parsed
 from neotoma_core.importers.tables.cells.dates import is_date
 from neotoma_core.importers.tables.cells.numbers import is_number, parts_of
 from neotoma_core.importers.tables.headers import SIDES
@@ -18,6 +19,7 @@ from neotoma_core.importers.tables.profiles.plain import (
     Texts,
     add_detail,
     derived_id,
+    has_words,
     roles_in,
 )
 from neotoma_core.importers.tables.profiles.preambles import read_preamble
@@ -105,6 +107,7 @@ class Statement(Profile):
         preserved = (self._own["fee"], *roles.get("state", []))
         known = [k for k in self.free() if (role_of(k, self.lens.type) and k not in preserved) or k == self._kind]
         self.taken |= dict.fromkeys(known, DETAILS)
+        self._unread = [key for key in self.free() if not (self.lens.field(key) or role_of(key, self.lens.type))]
         self._signs, self._accounts, self._pending, self._unplaced = Signs(), set[str](), 0, False
         self._negatives: Counter[str] = Counter()
         self._fees = 0
@@ -212,7 +215,7 @@ class Statement(Profile):
         if self._pending:
             warn(
                 f"{name}: {counted(self._pending, 'payment is', 'payments are')} pending, without a date. "
-                "A later statement that dates such a payment adds it again; delete the pending one then."
+                "Its booking in a later statement will take its place."
             )
 
     def finish(self, record: Record, typed: Texts, raw: Texts) -> str | None:
@@ -235,8 +238,22 @@ class Statement(Profile):
         text = " ".join(raw[key] for key in self._texts if key in raw)
         if party and not text:
             record["description"] = party
+        self.former_ids = None
         if "entity_id" in record or self._cell(record, "external_id"):
             return None
+        # Where no column is known to hold the text, the words in the other columns tell payments apart.
+        wordy = () if text or party else tuple(raw[key] for key in self._unread if key in raw and has_words(raw[key]))
+        stem = partial(self._stem, record, raw, amount, party)
+        own, named = stem(account, text or " ".join(wordy)), self._cell(raw, "account") or self._preamble.account or ""
+        if wordy or account != named:
+            texts = dict.fromkeys((text or " ".join(wordy), text))
+            stems = (stem(one, said) for one in dict.fromkeys((account, named)) for said in texts)
+            accounts = (account, named) if account != named else ()
+            self.former_ids = FormerIds(tuple(one for one in stems if one != own), wordy, accounts)
+        return own
+
+    def _stem(self, record: Record, raw: Texts, amount: Decimal | None, party: str, account: str, text: str) -> str:
+        """Return a payment's id, without its place among equal ones."""
         money = f"{amount.normalize():f}" if amount is not None else " ".join(raw.get(key, "") for key in self._money)
         if own := raw.get(self._own["id"]):
             # A fee may share its payment's id, and some banks number each file's rows from 1.

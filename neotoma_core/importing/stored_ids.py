@@ -1,0 +1,144 @@
+"""Gives a row the id under which the store has it, where the file alone cannot tell which that is."""
+
+import itertools
+import posixpath
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeAlias
+
+from rapidfuzz import fuzz
+
+from neotoma_core.importers.reading import PATH_ID, FormerIds, LocalId
+from neotoma_core.model import identity
+from neotoma_core.model.identity import Marks
+from neotoma_core.model.records import Draft
+from neotoma_core.model.schema.definition import EXTERNAL_ID
+from neotoma_core.model.values.text import Json, as_text, fold
+from neotoma_core.store import Reader, Tracked, chain, lookups
+
+Cells: TypeAlias = dict[str, dict[str, Json]]
+"""Cells to put into the rows of one file, by the id that each row was read with."""
+
+_ALIKE = 70
+"""How alike two notes' texts must be, in percent, to be versions of one."""
+
+
+def of_payments(reader: Reader, rows: list[tuple[Draft, FormerIds]]) -> Cells:
+    """Find the payments that were stored from this statement without its account, or without their text."""
+    found: dict[int, tuple[str, Tracked]] = {}
+    ahead: dict[tuple[str, tuple[str, ...]], Iterator[tuple[str, Tracked]]] = {}
+    for at, (draft, former) in enumerate(rows):
+        if lookups.with_id(reader.entities, "transaction", draft.fields[EXTERNAL_ID]):
+            continue
+        for stem in former.stems:
+            if stored := next(ahead.setdefault((stem, former.words), _stored_as(reader, stem, former)), None):
+                found[at] = stored
+                break
+    gaining = [at for at, (_, one) in found.items() if rows[at][1].accounts and "account" not in one.snapshot.fields]
+    if gaining and not _is_same_statement(reader, list(found), len(rows), found[gaining[0]][1]):
+        found = {at: stored for at, stored in found.items() if "account" in stored[1].snapshot.fields}
+    return {rows[at][0].fields[EXTERNAL_ID]: {EXTERNAL_ID: key} for at, (key, _) in found.items()}
+
+
+def _stored_as(reader: Reader, stem: str, former: FormerIds) -> Iterator[tuple[str, Tracked]]:
+    """Yield the equal payments with one stem of an id that are of no other account and have no other text."""
+    for count in itertools.count(1):
+        if not (stored := lookups.with_id(reader.entities, "transaction", f"{stem}-{count}")):
+            return
+        snapshot = stored.snapshot
+        texts = {fold(as_text(value)) for value in (*snapshot.fields.values(), *snapshot.preserved.values())}
+        is_own = "account" not in snapshot.fields or fold(snapshot.fields["account"]) in map(fold, former.accounts)
+        if (is_own or not former.accounts) and texts.issuperset(map(fold, former.words)):
+            yield f"{stem}-{count}", stored
+
+
+def _is_same_statement(reader: Reader, matched: list[int], rows: int, first: Tracked) -> bool:
+    """Tell an overlap of two statements from equal payments on two cards: it is a run, or the whole of one."""
+    source = chain.payload_at(reader.db, chain.payload_at(reader.db, first.n).get("source", 0))
+    is_run = len(matched) > 1 and 2 * len(matched) > matched[-1] - matched[0] + 1
+    return is_run or len(matched) in (rows, source.get("rows"))
+
+
+class Origins:
+    """Keeps apart the files that use the same short ids for different things, as `UID:1` of two calendars."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._staged: dict[tuple[str, str], Marks] = {}
+
+    def of_file(self, rows: list[tuple[Draft, LocalId]]) -> Cells:
+        """Return the ids of the first origin that a file agrees with, which may be a new one."""
+        said = [(draft, local, self._marks(draft)) for draft, local in rows]
+        free = None
+        for count in itertools.count(1):
+            suffix = f"~{count}" if count > 1 else ""
+            verdicts = [self._agrees(draft, local, marks, suffix) for draft, local, marks in said]
+            agree, clash = verdicts.count(True), verdicts.count(False)
+            if agree and agree >= clash:
+                break
+            if not clash:
+                free = suffix if free is None else free
+                if count > 1:
+                    suffix = free
+                    break
+        cells: Cells = {}
+        for draft, local, marks in said:
+            own = {key: draft.fields[key] for key in (EXTERNAL_ID, "series") if draft.fields.get(key)}
+            cells[own[EXTERNAL_ID]] = new = {key: _moved(text, local, suffix) for key, text in own.items()}
+            self._staged[draft.type or "", new[EXTERNAL_ID]] = marks
+        return cells
+
+    def _marks(self, draft: Draft) -> Marks:
+        lens = self._reader.catalog.lens(draft.type or "")
+        marks = identity.marks_said(lens.read(draft.fields, {}, self._reader.zone), lens)
+        return {field: values for field, values in marks.items() if field != EXTERNAL_ID}
+
+    def _agrees(self, draft: Draft, local: LocalId, marks: Marks, suffix: str) -> bool | None:
+        """Tell whether what has a row's id has ever had its name, time or email. None if nothing tells."""
+        entities, lens = self._reader.entities, self._reader.catalog.lens(draft.type or "")
+        key, pairs = _moved(draft.fields[EXTERNAL_ID], local, suffix), [(f, m) for f in marks for m in marks[f]]
+        if (held := self._staged.get((draft.type or "", key))) is not None:
+            agrees = any(mark in held.get(field, ()) for field, mark in pairs)
+        elif stored := lookups.with_id(entities, lens.type, key):
+            held = identity.marks_held(stored.snapshot, lens)
+            agrees = any(stored.n in entities.holders(lens.type, *pair) for pair in pairs)
+        else:
+            return None
+        return agrees or (False if lens.by_name in marks.keys() & held.keys() and not local.is_revised else None)
+
+
+def _moved(key: str, local: LocalId, suffix: str) -> str:
+    return key.replace(local.id, local.id + suffix, 1)
+
+
+class MovedNotes:
+    """Finds a note that was stored under a longer or a shorter path: alone, with its folder, or with its vault."""
+
+    def __init__(self, reader: Reader, entity_type: str, own: Iterable[str]) -> None:
+        self._reader, self._type = reader, entity_type
+        self._stored = set(lookups.ids_starting(reader, entity_type, PATH_ID))
+        self._by_name: dict[str, list[str]] = {}
+        for key in sorted(self._stored.difference(own)):
+            self._by_name.setdefault(posixpath.basename(key.removeprefix(PATH_ID)), []).append(key)
+
+    def id_of(self, fields: Mapping[str, Json]) -> str | None:
+        """Return the id of the stored note whose path ends alike and whose text is most like this one's."""
+        key, text = fields[EXTERNAL_ID], as_text(fields.get("text", ""))
+        namesakes = [] if key in self._stored else self._by_name.get(posixpath.basename(key.removeprefix(PATH_ID)), [])
+        scored = [(self._likeness(text, other), other) for other in namesakes if _end_alike(key, other)]
+        score, best = max(scored, default=(0, ""))
+        if score < _ALIKE:
+            return None
+        namesakes.remove(best)
+        return best
+
+    def _likeness(self, text: str, key: str) -> float:
+        stored = lookups.with_id(self._reader.entities, self._type, key)
+        old = as_text(stored.snapshot.fields.get("text", "")) if stored else ""
+        return (old and text and (100 if old in text else fuzz.ratio(old[:20_000], text[:20_000]))) or 0
+
+
+def _end_alike(one: str, other: str) -> bool:
+    """Tell whether one path ends with the other, apart from the name of the folder or zip that it came in."""
+    short, long = sorted((key.removeprefix(PATH_ID).split("/") for key in (one, other)), key=len)
+    tail = short[1:] or short
+    return long[-len(tail) :] == tail
