@@ -15,6 +15,7 @@ NAMES = (
     "agents",
     "mailbox_import",
     "chat_import",
+    "reimport",
     "recall",
     "recall_failures",
     "recall_scale",

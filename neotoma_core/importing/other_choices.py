@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers import Options, Parsed
@@ -18,6 +19,12 @@ def may_differ(options: Options, earlier: ImportReport, entity_type: str | None)
 
 def _is_other_type(earlier: ImportReport, entity_type: str | None) -> bool:
     return bool(entity_type) and earlier.choices.get("type", entity_type) != entity_type
+
+
+def completed(options: Options, earlier: ImportReport) -> Options:
+    """Return options with the type and the account of the earlier import, where they name none."""
+    entity_type, account = earlier.choices.get("type"), earlier.choices.get("account")
+    return replace(options, entity_type=options.entity_type or entity_type, account=options.account or account)
 
 
 def differ(options: Options, parsed: Parsed, earlier: ImportReport, entity_type: str | None) -> bool:

@@ -37,7 +37,7 @@ def run(
         if replaced := sorted(staged.read_otherwise):
             with db.transaction():
                 other_choices.check_whole(db, replaced, staged.seen, bundle.name)
-            staged = Staging(session, stack, options, as_of, bundle.name, replaced)
+            staged = Staging(session, stack, staged.options, as_of, bundle.name, replaced)
             _stage(staged, bundle)
             cause = f"This takes the place of {', '.join(replaced)}, which read the same bytes with other choices."
             warn(staged.report, notice(cause, code="replaces_import", change_ids=replaced))

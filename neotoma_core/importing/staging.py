@@ -54,7 +54,7 @@ class Staging:
         name: str,
         replaced: Collection[str] = (),
     ) -> None:
-        self._session, self._stack, self._options, self._as_of = session, stack, options, as_of
+        self._session, self._stack, self.options, self._as_of = session, stack, options, as_of
         with session.db.transaction():
             self.catalog = catalog.current(session.db)
         self.entity_type = options.entity_type and self.catalog.lens(options.entity_type).type
@@ -83,20 +83,22 @@ class Staging:
         """Read one file, unless the store has its bytes. If it is refused, its staged rows are never written."""
         with member.opened() as stream:
             beside = partial(bundle.beside, member)
-            read = partial(importers.read, stream, member.name, self._options, self.catalog, beside)
+            read = partial(importers.read, stream, member.name, self.options, self.catalog, beside)
             # A file that is over its limit is refused before it is hashed.
             parsed = read() if stream.seek(0, 2) > 100_000_000 else None
             content_hash = _hash_of(stream)
             with (db := self._session.db).transaction():
-                earlier = imports.earlier_import(db, content_hash, self.entity_type, self._options.account)
+                earlier = imports.earlier_import(db, content_hash, self.entity_type, self.options.account)
             self.seen.add(content_hash)
             if earlier and not bundle.is_one and self._is_changed_back(member.name, earlier, content_hash):
                 self.is_reverting = True
             elif earlier and earlier.change_id not in self.replaced:
-                if other_choices.may_differ(self._options, earlier, self.entity_type) and self._reads_otherwise(
-                    parsed or read(), earlier
-                ):
-                    self.read_otherwise.add(earlier.change_id or "")
+                if other_choices.may_differ(self.options, earlier, self.entity_type):
+                    self.options = other_choices.completed(self.options, earlier) if bundle.is_one else self.options
+                    again = importers.read(stream, member.name, self.options, self.catalog, beside)
+                    next(again.rows, None)  # Some readers settle the encoding only then.
+                    if other_choices.differ(self.options, again, earlier, self.entity_type):
+                        self.read_otherwise.add(earlier.change_id or "")
                 self.repeats.append(earlier)
                 return
             parsed = parsed or read()
@@ -116,7 +118,7 @@ class Staging:
                 self._keep(stream, member.name, content_hash)
                 source |= {"size": stream.tell(), "rows": report.total, "format": parsed.format}
                 source |= {"encoding": parsed.encoding, "columns": parsed.columns, "choices": parsed.choices}
-                source |= {"account": self._options.account} if self._options.account else {}
+                source |= {"account": self.options.account} if self.options.account else {}
             elif bundle.is_one or report.unreadable:
                 raise imports.nothing_readable(report)
             self._count(report, parsed, "" if bundle.is_one else member.name.partition("/")[2])
@@ -129,10 +131,6 @@ class Staging:
     def _newest_hashes(self) -> dict[str, str]:
         with (db := self._session.db).transaction():
             return imports.newest_hashes(db)
-
-    def _reads_otherwise(self, parsed: Parsed, earlier: ImportReport) -> bool:
-        next(parsed.rows, None)  # Some readers settle the encoding only then.
-        return other_choices.differ(self._options, parsed, earlier, self.entity_type)
 
     def _stage(self, parsed: Parsed, report: ImportReport) -> int:
         """Spool a file's records and links, and return how many there are."""

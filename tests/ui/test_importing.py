@@ -29,3 +29,22 @@ def test_the_direction_of_a_cards_amounts_can_be_given_on_the_page(visit, memory
     page = drop(visit("/sources?view=import"), ("card.csv", card))
     page.set("radio", "What is a positive amount?", "Money out").press("Import")
     assert memory.find("transaction").items[0].fields["amount"] == "-3.50"
+
+
+def test_the_report_of_an_import_says_when_it_has_been_undone(visit, memory):
+    page = drop(visit("/sources?view=import"), ("people.csv", b"Name,Email\nAna,ana@example.com\n")).press("Import")
+    memory.undo(memory.changes().items[0].id)
+    assert "The import of people.csv has been undone" in page.run().text
+    assert "1 added" not in page.text
+
+
+def test_an_imported_file_can_be_imported_again_with_another_mapping(visit, memory):
+    content = b"Name,Gig\nAna,Pilot\n"
+    memory.import_file("people.csv", "contact", content=content)
+    page = drop(visit("/sources?view=import"), ("people.csv", content))
+    assert "already in your memory" in page.text
+    assert page.widget("button", "Import again with other choices").disabled
+    page.set("selectbox", "Change a column", "Gig").set("selectbox", "Read it as", "role")
+    assert "takes the place of the earlier import" in page.text
+    page.press("Import again with other choices")
+    assert (memory.get("Ana").fields["role"], memory.get("Ana").preserved) == ("Pilot", {})

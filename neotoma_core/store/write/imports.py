@@ -43,7 +43,8 @@ def earlier_import(
     count = source["rows"]
     report = ImportReport(
         change_id=change, file=source["name"], format=source["format"], encoding=source["encoding"], total=count,
-        skipped=count, unchanged=count, columns=source["columns"], choices=source["choices"], repeated=True,
+        skipped=count, unchanged=count, columns=source["columns"], repeated=True,
+        choices=source["choices"] | ({"type": source["type"]} if source.get("type") else {}),
     )  # fmt: skip
     cause = f"These bytes were already imported as {source['name']} in {change}, so nothing changed."
     warn(report, notice(cause, code="already_imported", file=source["name"], change_id=change))

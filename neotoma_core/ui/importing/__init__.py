@@ -53,7 +53,11 @@ def draw_importer(memory: Memory) -> None:
         _draw_found(memory, state, files)
     if memory.path == demo.demo_path():
         draw(notice("This will go into the demo, and not into your own memory.", tone="warning"))
-    if st.button("Import", type="primary", key=f"import-{state.round}"):
+    found = state.found if asked == state.tried and isinstance(state.found, ImportReport) else None
+    is_repeat = found is not None and found.repeated
+    is_again = is_repeat or (found is not None and any(one.code == "replaces_import" for one in found.notices))
+    label = "Import again with other choices" if is_again else "Import"
+    if st.button(label, type="primary", disabled=is_repeat, key=f"import-{state.round}"):
         _import(memory, uploads, options, state, asked)
         st.rerun()
 
@@ -68,9 +72,9 @@ def _draw_found(memory: Memory, state: _Progress, key: str) -> None:
             st.button("Forget my changes to the columns", on_click=state.chosen.columns.clear)
     elif state.found:
         draw(report.preview(state.found, display))
-        if state.found.columns and len(state.found.types) == 1:
+        if state.found.columns and (entity_type := choices.type_of(state.found)):
             draw(report.mapping(state.found))
-            choices.draw_remapping(state.found, state.chosen, display, key)
+            choices.draw_remapping(state.found, entity_type, state.chosen, display, key)
 
 
 def _import(
@@ -104,11 +108,13 @@ def _together(uploads: Sequence[UploadedFile]) -> tuple[str, bytes]:
 
 
 def draw_report(memory: Memory, display: Display) -> None:
-    """Draw what the last import did, until it is dismissed."""
+    """Draw what the last import did, or that it has been undone, until it is dismissed."""
     state = _progress(memory)
     if state.report:
         with st.container(border=True):
-            draw(report.outcome(state.report, display))
+            change = state.report.change_id if state.report.format != "neotoma" else None
+            is_undone = change is not None and memory.change(change).undone
+            draw(report.undone(state.report) if is_undone else report.outcome(state.report, display))
             st.button("Dismiss", on_click=setattr, args=(state, "report", None))
 
 

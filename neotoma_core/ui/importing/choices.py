@@ -15,6 +15,7 @@ _QUESTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "day_first": ("How does the file write dates?", {"Day first": True, "Month first": False}),
     "decimal_mark": ("How does the file write numbers?", {"1,234.56": ".", "1.234,56": ","}),
 }
+_CONVENTIONS = {"dates": "day_first", "day_first": "day_first", "numbers": "decimal_mark"}
 _SIGNS = {"Money out": "money_out", "Money in": "amount"}
 
 
@@ -34,6 +35,8 @@ class Chosen:
             self.asked |= _QUESTIONS.keys() & {one.details.get("argument")}
             if one.code == "amount_sign":
                 self.unsigned = one.details["column"]
+        if isinstance(found, ImportReport) and found.repeated:  # An earlier answer can be changed.
+            self.asked |= {question for part, question in _CONVENTIONS.items() if part in found.choices}
         return before != (len(self.asked), self.unsigned)
 
 
@@ -67,14 +70,20 @@ def draw_options(memory: Memory, chosen: Chosen, key: str) -> dict[str, Any]:
     return options | {"columns": signs | chosen.columns}
 
 
-def draw_remapping(found: ImportReport, chosen: Chosen, display: Display, key: str) -> None:
+def type_of(found: ImportReport) -> str | None:
+    """Return the one type that a file's records have, or were given when it was imported before."""
+    types = [found.choices.get("type")] if found.repeated else list(found.types)
+    return types[0] if len(types) == 1 else None
+
+
+def draw_remapping(found: ImportReport, entity_type: str, chosen: Chosen, display: Display, key: str) -> None:
     """Draw the controls that send one column to another field."""
-    if not (fields := display.fields(next(iter(found.types)))):
+    if not (fields := display.fields(entity_type)):
         return
     left, right = st.columns(2)
     header = left.selectbox("Change a column", list(found.columns), None, placeholder="Choose one", key=f"column-{key}")
     if header is not None:
-        sides = ("money_out", "money_in") if "transaction" in found.types else ()
+        sides = ("money_out", "money_in") if entity_type == "transaction" else ()
         targets = list(dict.fromkeys(["", *fields, *sides, "observed_at", found.columns[header] or ""]))
         widget = f"target-{stamp(key, header, found.columns[header])}"
         right.selectbox(

@@ -6,7 +6,7 @@ from neotoma_core.model.values.text import clip, counted
 from neotoma_core.results import ImportReport
 from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, change_link, mention
-from neotoma_core.ui.importing.wording import fix_for
+from neotoma_core.ui.importing.wording import cause_for, fix_for
 from neotoma_core.ui.markup import Content, joined, tag, text
 from neotoma_core.ui.widgets import figure, heading, notice, table
 
@@ -43,10 +43,18 @@ def outcome(report: ImportReport, display: Display) -> Content:
     return [parts, _details(report, display)]
 
 
+def undone(report: ImportReport) -> Content:
+    """Return that an import has been taken back since."""
+    change = change_link(report.change_id or "", "See that import")
+    return notice("The import of ", tag("strong", text(report.file)), " has been undone. ", change)
+
+
 def preview(report: ImportReport, display: Display) -> Content:
     """Return the format that was found, what would be stored, and the first records as they were read."""
     if report.repeated:
-        return outcome(report, display)
+        earlier = change_link(report.change_id or "", "See or undo that import")
+        advice = "To import it again with other choices, change a column or an answer on this page. "
+        return [outcome(report, display), tag("p", advice, earlier)]
     figures = (
         figure(report.created, "would be added"),
         figure(report.updated, "would be updated"),
@@ -96,7 +104,10 @@ def mapping(report: ImportReport) -> Content:
 
 
 def _warnings(report: ImportReport) -> Content:
-    worded = (f"{one.cause} {fix_for(one.code, one.details) or one.fix}".strip() for one in report.notices)
+    worded = (
+        f"{cause_for(one.code) or one.cause} {fix_for(one.code, one.details) or one.fix}".strip()
+        for one in report.notices
+    )
     return [notice(text(words), tone="warning") for words in worded]
 
 

@@ -19,8 +19,14 @@ _FIXES = {
     "unknown_encoding": "Give a name such as utf-8, cp1252 or shift_jis.",
     "guessed_encoding": f"If that is wrong, name its encoding {_MORE}.",
     "guessed_column": "If it is not, use “Change a column” in the preview.",
+    "imported_with_others": "Drop all of those files here, or first undo that import under Changes.",
     "no_account": f"If you have several accounts or cards, name each statement's account {_MORE}.",
 }
+
+
+def cause_for(code: str) -> str | None:
+    """Return the page's words for a warning whose own would show ids."""
+    return "This reading takes the place of the earlier import of the same file." if code == "replaces_import" else None
 
 
 def fix_for(code: str, details: Mapping[str, Any]) -> str | None:
