@@ -145,6 +145,10 @@ class LocalId(NamedTuple):
     id: str
     is_revised: bool = False
 
+    @property
+    def is_count(self) -> bool:
+        return self.id.partition(":")[2][:1].isdigit()
+
 
 class Row(NamedTuple):
     """One flat record with its `entity_type`. `typed` has, by key, each cell as typed where its reading differs."""

@@ -196,7 +196,7 @@ class Staging:
         for draft, _ in self.drafts() if self._hints else ():
             if hint := self._hints.get(draft.notes["source"], {}).get(_id_of(draft)):
                 hinted.setdefault(draft.notes["source"], []).append((draft, hint))
-        origins = stored_ids.Origins(reader)
+        origins = stored_ids.Origins(reader, self.sources)
         for file, rows in sorted(hinted.items()):
             is_local = isinstance(rows[0][1], LocalId)
             self._cells[file] = origins.of_file(rows) if is_local else stored_ids.of_payments(reader, rows)

@@ -34,7 +34,7 @@ def of_payments(reader: Reader, rows: list[tuple[Draft, FormerIds]]) -> Cells:
                 found[at] = stored
                 break
     gaining = [at for at, (_, one) in found.items() if rows[at][1].accounts and "account" not in one.snapshot.fields]
-    if gaining and not _is_same_statement(reader, list(found), len(rows), found[gaining[0]][1]):
+    if gaining and not _is_same_statement(reader, list(found), found[gaining[0]][1]):
         found = {at: stored for at, stored in found.items() if "account" in stored[1].snapshot.fields}
     return {rows[at][0].fields[EXTERNAL_ID]: {EXTERNAL_ID: key} for at, (key, _) in found.items()}
 
@@ -51,18 +51,21 @@ def _stored_as(reader: Reader, stem: str, former: FormerIds) -> Iterator[tuple[s
             yield f"{stem}-{count}", stored
 
 
-def _is_same_statement(reader: Reader, matched: list[int], rows: int, first: Tracked) -> bool:
-    """Tell an overlap of two statements from equal payments on two cards: it is a run, or the whole of one."""
-    source = chain.payload_at(reader.db, chain.payload_at(reader.db, first.n).get("source", 0))
+def _is_same_statement(reader: Reader, matched: list[int], first: Tracked) -> bool:
+    """Tell an overlap of two statements from equal payments on two cards: it is a run, or all of the first."""
     is_run = len(matched) > 1 and 2 * len(matched) > matched[-1] - matched[0] + 1
-    return is_run or len(matched) in (rows, source.get("rows"))
+    return is_run or len(matched) == _first_source(reader, first).get("rows")
+
+
+def _first_source(reader: Reader, entity: Tracked) -> dict[str, Json]:
+    return chain.payload_at(reader.db, chain.payload_at(reader.db, entity.n).get("source", 0))
 
 
 class Origins:
     """Keeps apart the files that use the same short ids for different things, as `UID:1` of two calendars."""
 
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
+    def __init__(self, reader: Reader, sources: list[dict[str, Json]]) -> None:
+        self._reader, self._sources = reader, sources
         self._staged: dict[tuple[str, str], Marks] = {}
 
     def of_file(self, rows: list[tuple[Draft, LocalId]]) -> Cells:
@@ -101,9 +104,16 @@ class Origins:
         elif stored := lookups.with_id(entities, lens.type, key):
             held = identity.marks_held(stored.snapshot, lens)
             agrees = any(stored.n in entities.holders(lens.type, *pair) for pair in pairs)
+            # Two sites may both offer an invite.ics that counts from 1, but will hardly choose the same word.
+            if (
+                not (agrees or local.is_count)
+                and _first_source(self._reader, stored).get("name") == self._sources[draft.notes["source"]]["name"]
+            ):
+                return None
         else:
             return None
-        return agrees or (False if lens.by_name in marks.keys() & held.keys() and not local.is_revised else None)
+        words, other = (set(one.get(lens.by_name or "", [""])[0].split()) for one in (marks, held))
+        return agrees or (None if local.is_revised or words <= other or other <= words else False)
 
 
 def _moved(key: str, local: LocalId, suffix: str) -> str:

@@ -16,6 +16,8 @@ from neotoma_core.store.projections.tables import EXISTS
 
 _SHOWN = 5
 
+_FIRST_SOURCE = "select min(seq) from sources where seq > ?"
+
 
 def span(db: Database, number: int) -> tuple[int, int]:
     """Return the positions of the first and the last entry of a change, after its header."""
@@ -127,7 +129,7 @@ def listing(
                 undone=undone,
                 entities=entities,
                 touched=touched,
-                file=file_at(db, seq + 1) if own_kind == "import" else None,
+                file=file_at(db, db.value(_FIRST_SOURCE, (seq,))) if own_kind == "import" else None,
                 undoes=[ids.change_id(n) for n in db.column("select target from undos where change = ?", (number,))],
             )
         )

@@ -114,7 +114,7 @@ class Past:
         undone = [entry for entry in written if entry.change in self.gone] if self.gone else []
         if undone and entity_id not in self.leads and lens.type != "message":
             own += self._kept_name(entity_id, lens, own, undone)
-            own = self._with_kept_keys(entity_id, lens, own)
+            own = self._with_kept_keys(entity_id, lens, own, undone)
         return [lineage.redirected(entry, self.survivor) for entry in own] if self.leads else own
 
     def events(self, entity_id: str) -> list[Entry]:
@@ -177,14 +177,18 @@ class Past:
             break
         return []
 
-    def _with_kept_keys(self, entity_id: str, lens: Lens, own: list[Entry]) -> list[Entry]:
+    def _with_kept_keys(self, entity_id: str, lens: Lens, own: list[Entry], undone: list[Entry]) -> list[Entry]:
         """Keep each key, such as an email, that an undo took and by which a standing record refers to the entity."""
 
         def keys_of(entries: Iterable[Entry]) -> set[tuple[str, str]]:
             said = [marks_said(lens.read(one.fields, {}, one.zone), lens) for one in entries if one.kind in CLAIMS]
             return {(key, mark) for marks in said for key in lens.identity.keys for mark in marks.get(key, ())}
 
-        lost = keys_of(self.written_to([entity_id])) - keys_of(own) if own and lens.identity.keys else set()
+        lost = (
+            keys_of(one for one in undone if one.entity == entity_id) - keys_of(own)
+            if own and lens.identity.keys
+            else set()
+        )
         seqs = "(select seq from mentions join entities on n = target where id = ?) and change <= ? order by log.seq"
         by_seq = {entry.seq: entry for entry in own}
         for mention in entries_at(self._db, seqs, (entity_id, self._until)) if lost else ():

@@ -46,7 +46,7 @@ def outcome(report: ImportReport, display: Display) -> Content:
 def undone(report: ImportReport) -> Content:
     """Return that an import has been taken back since."""
     change = change_link(report.change_id or "", "See that import")
-    return notice("The import of ", tag("strong", text(report.file)), " has been undone. ", change)
+    return notice("The import of ", tag("strong", text(report.file)), " has been undone. ", change, tone="warning")
 
 
 def preview(report: ImportReport, display: Display) -> Content:
