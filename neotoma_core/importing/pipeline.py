@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from typing import TypeAlias, TypeVar
 
 from neotoma_core.errors import NeotomaError
@@ -13,7 +14,7 @@ from neotoma_core.importing.staging import Staging
 from neotoma_core.model.values.text import counted, nearest
 from neotoma_core.results import ImportReport
 from neotoma_core.results.imports import notice, warn
-from neotoma_core.store import Reader, Repeats, Session, imports, jsonl, undo, writer
+from neotoma_core.store import Reader, Session, imports, jsonl, undo, writer
 
 Progress: TypeAlias = Callable[[int, int], None]
 """Is told how many records are written, and how many there are."""
@@ -54,9 +55,8 @@ def run(
                 if replaced:
                     undo.undo(change, replaced)
                 staged.identify(Reader(db, session.author.zone))
-                repeats = Repeats(change, staged.sources, staged.drafts)
-                drafts = _with_progress(repeats.marked(staged.drafts()), staged.size, progress)
-                imports.write(change, staged.sources, staged.parts, drafts, staged.joins, repeats, report)
+                told = partial(_with_progress, total=staged.size, progress=progress)
+                imports.write(change, staged.sources, staged.parts, staged.drafts, staged.joins, report, told)
     report.change_id = None if dry_run else change.id
     if staged.repeats:
         _add_repeats(report, staged.repeats)

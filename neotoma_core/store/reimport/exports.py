@@ -68,7 +68,7 @@ class _SameData:
 
     def __init__(self, writer: Writer, past: Past, sources: dict[int, int]) -> None:
         self._writer, self._past, self.sources = writer, past, sources
-        self.rows_of: Callable[[str, Lens], _Rows] = lru_cache(maxsize=1000)(self._rows_of)
+        self.rows_of: Callable[[str, Lens], _Rows] = lru_cache(maxsize=20_000)(self._rows_of)
         self._indexes: dict[str, dict[Hashable, list[str]]] = {}
 
     def _rows_of(self, entity_id: str, lens: Lens) -> _Rows:
@@ -142,6 +142,7 @@ class EarlierExports:
         for shape in shapes:
             if same := {seq: change for one in logged if shape.fits(one) for seq, change in logged[one].items()}:
                 self._data[shape] = _SameData(writer, past, same)
+        self._single = {shape for shape, count in shapes.items() if count == 1}
         self._recurring = {shape for shape, count in shapes.items() if count > 1 and shape.columns}
         self._repeated: dict[int, set[int]] = {}
         self._equal_rows: dict[tuple[Shape, int], Counter[int]] = {}
@@ -151,6 +152,10 @@ class EarlierExports:
     def exist(self) -> bool:
         """Whether any row can have been said before."""
         return bool(self._data or self._recurring)
+
+    def is_only_export(self, file: int) -> bool:
+        """Tell whether no other file of this import has the same shape."""
+        return self._shapes[file] in self._single
 
     def are_alike(self, file: int, other: int) -> bool:
         """Tell whether two files of this import are exports of the same data."""

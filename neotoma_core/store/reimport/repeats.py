@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import chain
 
+from neotoma_core.model.identity import marks_said
 from neotoma_core.model.records import Draft
 from neotoma_core.model.values.text import Json
 from neotoma_core.store.reimport.exports import EarlierExports
+from neotoma_core.store.write.file_rows import Row
 from neotoma_core.store.write.recorder import Recorder
 from neotoma_core.store.write.tombstones import Tombstones
 from neotoma_core.store.write.writer import Writer
@@ -17,29 +20,39 @@ REPEAT = "repeat"
 class Repeats:
     """Finds the unchanged rows before anything is written, since each file's source has to list them."""
 
-    def __init__(
-        self, writer: Writer, sources: list[dict[str, Json]], rows: Callable[[], Iterable[tuple[Draft, bool]]]
-    ) -> None:
-        self._catalog, self._earlier = writer.catalog, EarlierExports(writer, sources)
+    def __init__(self, writer: Writer, sources: list[dict[str, Json]], rows: Callable[[], Iterator[Row]]) -> None:
+        self._catalog, self._earlier, self._rows = writer.catalog, EarlierExports(writer, sources), rows
         self._entities: list[str | None] = []
+        self._namesakes: set[str] = set()
+        """The entities that have had the name of a new or changed row."""
         self._changed_by: dict[str, int] = {}
-        if self._earlier.exist:
-            tombstones = Tombstones(writer)
-            for given, _ in rows():
-                draft = tombstones.screened(given)
-                self._entities.append(draft and self._earlier.repeat_of(draft, draft.notes["source"]))
+        tombstones, names = Tombstones(writer), set[tuple[str, str, str]]()
+        for given, _ in rows() if self._earlier.exist else ():
+            draft = tombstones.screened(given)
+            self._entities.append(draft and self._earlier.repeat_of(draft, draft.notes["source"]))
+            if draft and self._entities[-1] is None and (lens := self._catalog.lens(draft.type or "")).by_name:
+                said = marks_said(lens.read(draft.fields, {}, writer.author.zone), lens)
+                names.update((lens.type, lens.by_name, name) for name in said.get(lens.by_name, ()))
+        for name in names if any(self._entities) else ():
+            self._namesakes.update(writer.entities.candidate(n).id for n in writer.entities.holders(*name))
 
     def of(self, file: int) -> dict[str, Json]:
         """Return what a file's source says of the observations that it repeats."""
         return self._earlier.repeats(file)
 
-    def marked(self, rows: Iterator[tuple[Draft, bool]]) -> Iterator[tuple[Draft, bool]]:
-        """Yield the rows once more, with a note on each that is unchanged."""
-        for entity_id, row in zip(self._entities, rows, strict=False):
+    def rows(self, arranged: Callable[[Iterable[Row]], Iterator[Row]]) -> Iterator[Row]:
+        """Yield the rows, with a note on each unchanged one. Those on which no other row can bear skip `arranged`."""
+        if not self._entities:
+            return arranged(self._rows())
+        return chain(self._marked(is_settled=True), arranged(self._marked(is_settled=False)))
+
+    def _marked(self, *, is_settled: bool) -> Iterator[Row]:
+        for entity_id, (draft, is_extra) in zip(self._entities, self._rows(), strict=True):
             if entity_id is not None:
-                row[0].notes[REPEAT] = entity_id
-            yield row
-        yield from rows
+                draft.notes[REPEAT] = entity_id
+            is_alone = entity_id not in self._namesakes and self._earlier.is_only_export(draft.notes["source"])
+            if is_settled == (entity_id is not None and is_alone):
+                yield draft, is_extra
 
     def write(
         self, recorder: Recorder, draft: Draft, file: int, repeated: str | None

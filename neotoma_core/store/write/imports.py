@@ -1,7 +1,7 @@
 """Writes a staged file as one change, and reports on it."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model import ids
@@ -77,16 +77,17 @@ def write(
     writer: Writer,
     sources: list[dict[str, Json]],
     parts: Iterable[tuple[str, int, bytes]],
-    drafts: Iterable[tuple[Draft, bool]],
+    drafts: Callable[[], Iterator[tuple[Draft, bool]]],
     joins: Iterable[tuple[str, str, str, dict[str, Json]]],
-    repeats: Repeats,
     report: ImportReport,
+    progress: Callable[[Iterator[tuple[Draft, bool]]], Iterator[tuple[Draft, bool]]],
 ) -> None:
     """Store the bytes, records and links of some files, and fill in the report. One without a format was refused."""
     tombstones, withheld = Tombstones(writer), set[str]()
+    repeats = Repeats(writer, sources, drafts)
     seqs = [writer.append("source", one | repeats.of(at)) if "format" in one else 0 for at, one in enumerate(sources)]
     counts, types, preserved, recorder = Counter[str](), Counter[str](), Counter[str](), Recorder(writer)
-    for given, is_extra in recorder.rows.arranged(drafts):
+    for given, is_extra in progress(repeats.rows(recorder.rows.arranged)):
         file = given.notes["source"]
         given.notes["source"], repeated = seqs[file], given.notes.pop(REPEAT, None)
         if (draft := tombstones.screened(given)) is not given:
