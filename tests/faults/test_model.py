@@ -111,6 +111,7 @@ class Writes(RuleBasedStateMachine):
         self.folder, self.model, self.numbers, self.made = tempfile.TemporaryDirectory(), Model(), count(), made
         self.memory = Memory(Path(self.folder.name, "memory.db"))
         self.agent = Memory(self.memory.path, actor="assistant")
+        self.weights, self.scale = [], 0
 
     def teardown(self):
         with self.folder, self.memory, self.agent:
@@ -159,6 +160,21 @@ class Writes(RuleBasedStateMachine):
             [{"role": "Clerk", "phone": phone}, {"role": role}], self.memory.observations(entity).items, strict=True
         )
         self.note("import", report, *(Event("observe", entity, fields, said.id) for fields, said in rows))
+
+    @rule(kilos=st.sampled_from([80, 81]), is_changed=st.booleans())
+    def import_a_growing_file(self, kilos, is_changed):
+        """Its first row has a key and may change, and the rest have no key and may be equal."""
+        earlier = [event.value for event in self.model.standing("export")]
+        self.weights.append(str(kilos))
+        self.scale += is_changed
+        if earlier:
+            self.agent.store({"entity_type": "weight", "external_id": "scale", "kg": "recalibrated"})
+        content = f"external_id,kg\nscale,model {self.scale}\n" + "".join(f",{one}\n" for one in self.weights)
+        report = self.agent.import_file(f"{len(self.weights)}.csv", "weight", content=content.encode())
+        self.note("export", report, Event("export", value=(self.scale, Counter(self.weights))))
+        [scale] = [one for one in self.memory.find("weight", limit=None).items if "external_id" in one.preserved]
+        is_said = earlier and earlier[-1][0] == self.scale
+        assert scale.preserved["kg"] == ("recalibrated" if is_said else f"model {self.scale}")
 
     @rule(number=PICK, role=ROLES, is_owner=st.booleans())
     def correct(self, number, role, is_owner):
@@ -281,6 +297,12 @@ class Writes(RuleBasedStateMachine):
         return {(source, target) for source in live for target in live[source].links & live.keys() - {source}}
 
     @invariant()
+    def each_row_of_the_newest_standing_export_is_there_once(self):
+        rows = [one.preserved for one in self.memory.find("weight", limit=None).items] if self.weights else []
+        exports = [event.value[1] for event in self.model.standing("export")]
+        assert Counter(row["kg"] for row in rows if "external_id" not in row) == (exports or [Counter()])[-1]
+
+    @invariant()
     def store_agrees_with_the_model(self):
         place, expected = "fields" if self.model.standing("approve") else "preserved", {}
         for entity, one in self.model.people().items():
@@ -313,6 +335,6 @@ def test_any_run_of_writes_agrees_with_a_simple_model():
     for number in range(10):
         machine = seed(number)(lambda: Writes(made))
         run_state_machine_as_test(machine, settings=chosen)
-        if number and len(made) == 16:
+        if number and len(made) == 17:
             return
     pytest.fail(f"Not every kind of write was made: {made}")
