@@ -43,6 +43,7 @@ class Observation(Statement, name="observation"):
     """A record as it was given. `match` says how its entity was found, and `place` where in its `source` it stood.
 
     One that `revises` the observation of an earlier export holds only the cells of its row that have changed since.
+    Under the keys in `adds`, its values add to the list before them.
     """
 
     match: str
@@ -50,6 +51,7 @@ class Observation(Statement, name="observation"):
     place: Sequence[Json] = ()
     typed: Mapping[str, str] = EMPTY
     revises: int | None = None
+    adds: Sequence[str] = ()
     suggestion: Mapping[str, Json] = EMPTY
     redact = Statement.redact
 

@@ -88,6 +88,7 @@ class Lens:
         self.defaults = {name: field.default for name, field in fields.items() if field.default is not None}
         self.dated = [lens_field for lens_field in self.fields.values() if lens_field.type in ("date", "datetime")]
         self.refs = [lens_field for lens_field in self.fields.values() if lens_field.type == "ref"]
+        self.has_lists = any(field.list for field in fields.values())
         self.name_field = schema.name_field if schema else "name"
         self.identity = schema.identity if schema else Identity()
         self.keys = (EXTERNAL_ID, *self.identity.keys)

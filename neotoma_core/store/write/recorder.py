@@ -6,9 +6,10 @@ from functools import cached_property
 
 from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model import identity, ids
-from neotoma_core.model.history import EMPTY
+from neotoma_core.model.history import EMPTY, OWNER
 from neotoma_core.model.identity import Marks
 from neotoma_core.model.lineage import SOURCE_MESSAGE
+from neotoma_core.model.lists import adding_keys, with_lists_read
 from neotoma_core.model.records import Draft
 from neotoma_core.model.reducer import State, disagrees, reduce
 from neotoma_core.model.schema.lens import Catalog, Lens, LensField, Reading, ref_text
@@ -103,6 +104,9 @@ class Recorder:
         writer, entities = self._writer, self._entities
         entity = self._addressed(draft) if draft.entity_id not in (None, "new") else None
         lens = entity.lens if entity else entities.catalog.lens(draft.type or "")
+        is_from_file = "source" in draft.notes
+        if lens.has_lists and not is_from_file:
+            draft = with_lists_read(draft, lens)
         at = writer.recorded_at if draft.at is None else draft.at
         refs = {SOURCE_MESSAGE: self._message(draft.source_message)} if draft.source_message else {}
         if lens.refs:
@@ -130,11 +134,14 @@ class Recorder:
             payload["refs"] = refs
         if draft.notes:
             payload |= draft.notes
+        is_agents = reading.preserved and writer.author.actor != OWNER and not is_from_file
+        if is_agents and (adds := adding_keys(reading, entity.snapshot.preserved)):
+            payload["adds"] = adds
         before = entity.snapshot.fields
         result = outcome(entity, *writer.say(entity, "observation", payload, at, reading, marks), reading)
         self._matcher.wrote(entity.n)
         result["created"], result["match"] = reason == "new", reason
-        if match.by_name_alone and "source" in draft.notes:
+        if match.by_name_alone and is_from_file:
             result["by_name"] = True
         if match.near:
             result["near"] = [mention(entities.candidate(number)) for number in match.near]
