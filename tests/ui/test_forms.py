@@ -49,6 +49,13 @@ def test_a_receipt_does_not_claim_an_edit_that_the_field_ignores(visit, memory, 
     assert "Saved your edit of address. Not as you typed it: role." in page.press("Save").text
 
 
+def test_a_receipt_does_not_claim_a_new_spelling_that_a_list_ignores(visit, memory, put):
+    task = put("task", title="Paint", tags=["home"])
+    assert "Not as you typed it: tags." in fill(visit(f"/entity?id={task}&do=edit"), Tags="Home").press("Save").text
+    fill(visit(f"/entity?id={task}&do=correct&field=tags"), Tags="Home").press("Correct and pin")
+    assert memory.get(task).fields["tags"] == ["Home"]
+
+
 @pytest.mark.parametrize(
     ("entity_type", "label", "typed", "reason"),
     [

@@ -108,7 +108,7 @@ def _saved(desk: Desk, changed: Mapping[str, Json]) -> Content:
         " ",
         [
             ("Saved your edit of ", listed(saved), ".") if saved else None,
-            ("Not as you typed it: ", listed(other), ".") if other else None,
+            ("Not as you typed it: ", listed(other), ". A correction sets a field exactly.") if other else None,
         ],
     )
 
