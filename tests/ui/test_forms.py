@@ -139,3 +139,12 @@ def test_not_compared_leads_to_the_entities_that_it_counts(visit, put):
     assert "Not compared: 1 entity" in page.text
     listed = visit("/browse" + next(link for link in page.links if "unreadable=1" in link)).text
     assert [name for name in ("Bread", "Cake", "Nails") if name in listed] == ["Bread"]
+
+
+def test_an_import_takes_a_typed_type_and_refuses_a_day_that_does_not_exist(visit, memory):
+    page = visit("/")
+    page.app.get("file_uploader")[0].set_value([("shelf.csv", b"Name,Year\nRioja,1999\n", "text/plain")])
+    page.run().set("selectbox", "What does it hold?", "a new type…")
+    assert "no such day" in fill(page, **{"Its name": "wine", "True as of": "2024-02-31"}).run().text
+    fill(page, **{"True as of": "2024-02-28"}).run().press("Import")
+    assert memory.get("Rioja", at="2024-03-01").type == "wine"

@@ -9,6 +9,7 @@ from neotoma_core import Memory, NeotomaError, wording
 from neotoma_core.results import ImportReport
 from neotoma_core.ui.actions import stamp
 from neotoma_core.ui.display import Display
+from neotoma_core.ui.widgets.inputs import example
 
 # By the argument that a refusal asks for: the question, and its answers.
 _QUESTIONS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -16,6 +17,7 @@ _QUESTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "decimal_mark": ("How does the file write numbers?", {"1,234.56": ".", "1.234,56": ","}),
 }
 _CONVENTIONS = {"dates": "day_first", "day_first": "day_first", "numbers": "decimal_mark"}
+_NEW_TYPE = "a new type…"
 _SIGNS = {"Money out": "money_out", "Money in": "amount"}
 
 
@@ -42,19 +44,15 @@ class Chosen:
 
 def draw_options(memory: Memory, chosen: Chosen, key: str) -> dict[str, Any]:
     """Draw the choices, and return them as arguments of `import_file`."""
-    types = [one.name for one in memory.schemas.list().items]
-    hint = "Found from the file; or choose a type, or name a new one"
-    options: dict[str, Any] = {
-        "entity_type": st.selectbox(
-            "What does it hold?",
-            types,
-            None,
-            placeholder=hint,
-            accept_new_options=True,
-            key=f"type-{key}",
-            on_change=chosen.columns.clear,
-        )
-    }
+    types, clear = [*(one.name for one in memory.schemas.list().items), _NEW_TYPE], chosen.columns.clear
+    hint = "Found from the file; or choose a type"
+    entity_type = st.selectbox(
+        "What does it hold?", types, None, placeholder=hint, filter_mode=None, key=f"type-{key}", on_change=clear
+    )
+    with st.container():
+        if entity_type == _NEW_TYPE:
+            entity_type = st.text_input("Its name", placeholder="e.g. recipe", key=f"new-{key}", on_change=clear)
+    options: dict[str, Any] = {"entity_type": entity_type or None}
     for name, (question, answers) in _QUESTIONS.items():
         if name in chosen.asked:
             options[name] = answers.get(st.radio(question, list(answers), None, horizontal=True, key=name + key) or "")
@@ -64,7 +62,7 @@ def draw_options(memory: Memory, chosen: Chosen, key: str) -> dict[str, Any]:
     ):
         signs[chosen.unsigned] = _SIGNS[answer]
     with st.expander("More about the file"):
-        options["as_of"] = st.date_input("True as of", None, max_value="today", format="YYYY-MM-DD", key=f"as-of-{key}")
+        options["as_of"] = st.text_input("True as of", placeholder=example("date"), key=f"as-of-{key}").strip() or None
         options["account"] = st.text_input("Account, for a statement", key=f"account-{key}") or None
         options["encoding"] = st.text_input("Encoding", placeholder="cp1252", key=f"encoding-{key}") or None
     return options | {"columns": signs | chosen.columns}
