@@ -26,7 +26,7 @@ def zipped(members):
 @pytest.mark.parametrize("shape", DEEP)
 def test_deep_front_matter_is_refused(memory, shape):
     before = memory.revision()
-    with pytest.raises(NeotomaError, match="front matter is nested more than 64"):
+    with pytest.raises(NeotomaError, match=r"front matter of a\.md is nested more than 64"):
         memory.import_file("a.md", content=f"{DEEP[shape]}\nText\n".encode())
     assert memory.revision() == before
 

@@ -68,6 +68,15 @@ def test_a_namesake_keeps_his_rows_files_keys_and_words(memory, agent, put):
     assert [one.fields["role"] for one in memory.find("contact").items] == ["CTO"]
 
 
+def test_of_two_namesakes_only_her_decisions_lose_their_words(memory, agent, put):
+    for email in ("gone@example.com", "stays@example.com"):
+        memory.correct(put("contact", name="Alex Kim", email=email), "role", "Cook")
+        agent.store({"entity_type": "contact", "email": email, "role": "Spy"})
+        memory.review.reject(memory.review.pending(kind="conflict").items[0].id, f"Asked {email[:4]}")
+    memory.erase("gone@example.com")
+    assert [one.reason for one in memory.review.decisions().items] == ["Asked stay", "[erased]"]
+
+
 def test_someone_who_shares_her_email_is_still_imported(memory, put):
     put("contact", name=NAME, email=EMAIL, external_id="book:1")
     put("contact", name="Bo Lind", email=EMAIL, external_id="book:2")

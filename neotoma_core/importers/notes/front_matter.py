@@ -21,7 +21,7 @@ _DEEP_BLOCK = re.compile(rf"(?m)^ *+(?:[-?:] ++){{{MAX_DEPTH}}}")
 _FAULTS = (yaml.YAMLError, ValueError, RecursionError, OverflowError, NeotomaError)
 
 
-def split(text: str) -> tuple[list[tuple[str, Json]], str, bool]:
+def split(text: str, name: str) -> tuple[list[tuple[str, Json]], str, bool]:
     """Return the keys and values of a note's front matter, its body, and whether a broken block stayed in the body."""
     pairs: list[tuple[str, Json]] = []
     if text.startswith("{"):
@@ -30,8 +30,8 @@ def split(text: str) -> tuple[list[tuple[str, Json]], str, bool]:
             pairs, text = list(plain(found, "front matter").items()), text[end:]
     while block := _BLOCK.match(text, 0, _MAX_BLOCK):
         if _is_too_deep(block[1] or block[2] or ""):
-            cause = f"The front matter is nested more than {MAX_DEPTH} levels deep. Flatten it."
-            raise NeotomaError(cause, code="too_large")
+            cause = f"The front matter of {name} is nested more than {MAX_DEPTH} levels deep. Flatten it."
+            raise NeotomaError(cause, code="too_large", file=name)
         more = _yaml(block[1], is_first=not pairs) if block[2] is None else _toml(block[2])
         if more is None:
             return pairs, text, not pairs and (block[2] is not None or bool(_YAML_KEY.match(block[1])))

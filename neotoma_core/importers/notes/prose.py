@@ -92,7 +92,7 @@ def _read(upload: Upload) -> Parsed:
 
     entity_type = type_among(notes.TYPES, "a text document", upload)
     text = "".join(upload.text.pieces())
-    pairs, body, is_broken = front_matter.split(text)
+    pairs, body, is_broken = front_matter.split(text, upload.name)
     if is_broken:
         upload.warnings.append("The front matter cannot be read, and was kept as part of the text.")
     fields = note_fields(pairs, body.lstrip("\n").rstrip(), upload.name, upload.options.zone)

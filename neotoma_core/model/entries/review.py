@@ -109,5 +109,7 @@ class Decision(Kind, name="decision"):
 
     def redact(self, redactor: Redactor) -> Payload:
         new = redactor.masked(self.payload, "title", "reason", "field")
+        if redactor.holds_id(self.entity):
+            new["title"] = ERASED
         # The reason for a verdict on the entity is about it, whether or not it names it.
         return new | {"reason": ERASED} if self.reason and new["title"] != self.title else new
