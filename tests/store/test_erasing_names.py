@@ -102,6 +102,18 @@ def test_her_messages_go_when_asked_and_stay_out_of_a_grown_chat(memory, put, at
     assert (b"Code 4711" in memory.path.read_bytes(), memory.verify().problems) == (False, [])
 
 
+def test_newer_exports_that_repeat_or_revise_a_row_with_her_name_lose_their_bytes(memory, put):
+    put("contact", name=NAME)
+    rows = [f"Call,{NAME},open\nPaint,Bo,open", f"Call,{NAME},open\nPaint,Bo,done", f"Call,{NAME},done\nPaint,Bo,done"]
+    for month, text in enumerate([*rows, f"{rows[2]}\nSand,Bo,open", "Paint,Bo,done\nSweep,Bo,open"]):
+        memory.import_file(f"{month}.csv", "task", content=f"title,assignee,status\n{text}\n".encode())
+    assert memory.preview_erase(NAME).files == ["0.csv", "1.csv", "2.csv", "3.csv"]
+    memory.erase(NAME)
+    assert (list(places_with("quixote", memory.path)), memory.verify().problems) == ([], [])
+    memory.import_file("5.csv", "task", content=f"title,assignee,status\n{rows[2]}\nWax,Bo,open\n".encode())
+    assert (list(places_with("quixote", memory.path)), memory.find("task").total) == ([], 5)
+
+
 def test_only_messages_are_erased_together(memory, put):
     with pytest.raises(NeotomaError, match="Only messages"):
         memory.erase([put("contact", name="Ana"), put("contact", name="Bo")])

@@ -2,8 +2,9 @@
 
 import codecs
 import re
-from collections import Counter
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import product
 from operator import attrgetter
 
 from neotoma_core.model.entries import Kind, read
@@ -36,6 +37,38 @@ def _bindings(db: Database, past: Past) -> dict[int, dict[str, dict[str, str]]]:
     return bound
 
 
+class _Rows:
+    """Some entries, added in the log's order, with the changes and the files that hold them."""
+
+    def __init__(self) -> None:
+        self._seqs: list[int] = []
+        self._changes: set[int] = set()
+        self._sources: set[int | None] = set()
+
+    def add(self, entry: Kind) -> None:
+        self._seqs.append(entry.seq)
+        self._changes.add(entry.in_change)
+        self._sources.add(entry.payload.get("source"))
+
+    def add_repeats(self, source: Source) -> None:
+        """Count a newer export that holds one of the rows again, and so did not log it."""
+        if any(self._lie_between(first, last) for first, last in source.repeats or ()):
+            self._changes.add(source.in_change)
+            self._sources.add(source.seq)
+
+    def are_revised_by(self, entry: Kind) -> bool:
+        """Tell whether an entry's row is one of these, with some cells changed. Its file holds the others too."""
+        earlier = entry.revises if isinstance(entry, Observation) else None
+        return earlier is not None and self._lie_between(earlier, earlier)
+
+    def are_in(self, entry: Kind) -> bool:
+        """Tell whether a source's file, or any other entry's change, holds one of them."""
+        return entry.seq in self._sources if isinstance(entry, Source) else entry.in_change in self._changes
+
+    def _lie_between(self, first: int, last: int) -> bool:
+        return bisect_left(self._seqs, first) < bisect_right(self._seqs, last)
+
+
 class Plan:
     """The erasure of a subject, and of any others that go with it."""
 
@@ -65,28 +98,30 @@ class Plan:
 
     def _redact(self, subject: Subject, redactor: Redactor) -> None:
         others: list[Kind] = []
-        about, apart = Counter[tuple[str, int]](), Counter[tuple[str, int]]()
+        about, apart = _Rows(), _Rows()
         for entry in self._entries():
             if not isinstance(entry, Statement):
                 others.append(entry)
                 continue
             is_own = entry.seq in subject.own
             new = emptied(entry.payload, subject.entity.written_type) if is_own else entry.redact(redactor)
-            places = [("change", entry.in_change), ("source", entry.payload.get("source", 0))]
             if self._note(entry, new):
                 self.referrers.add(self._past.survivor(entry.entity))
-                about.update(places)
+                about.add(entry)
+            elif about.are_revised_by(entry):
+                about.add(entry)
             elif not (isinstance(entry, Observation) and entry.match == "named by a ref"):
-                apart.update(places)
+                apart.add(entry)
+        for rows, source in product((about, apart), (one for one in others if isinstance(one, Source))):
+            rows.add_repeats(source)
         for other in others:
-            place = ("source", other.seq) if isinstance(other, Source) else ("change", other.in_change)
-            share = Share.NONE if not about[place] else Share.SOME if apart[place] else Share.ALL
+            share = Share.NONE if not about.are_in(other) else Share.SOME if apart.are_in(other) else Share.ALL
             is_changed = self._note(other, other.redact(redactor.within(share)))
             if is_changed and isinstance(other, Suggestion | Consultation):
                 self.suggestions.add(other.seq)
             if isinstance(other, Source) and blobs.is_kept(self._db, other.hash):
                 is_header = is_changed and self.redacted[other.seq].get("columns") != other.columns
-                if about[place] or is_header:
+                if share is not Share.NONE or is_header:
                     self.files.setdefault(other.hash, other.name)
 
     def messages(self) -> list[str]:
@@ -109,16 +144,19 @@ class Plan:
         built_in = set(self._db.column("select id from changes where kind = 'setup'"))
         places: dict[tuple[str, str], str] = {}
         sources: list[Source] = []
-        naming: set[int] = set()
+        naming = _Rows()
         # The log is read, not the snapshots, so that a value since replaced is listed too.
         for entry in self._entries():
             if isinstance(entry, Source):
                 sources.append(entry)
             said = [part for name, part in entry.payload.items() if name not in _OUR_PARTS]
             has_id = isinstance(entry, Statement) and redactor.holds_id(entry.payload.get("fields"))
+            if naming.are_revised_by(entry):
+                naming.add(entry)
             if entry.in_change in built_in or not (has_id or redactor.may_mention(said)):
                 continue
-            naming.add(entry.payload.get("source", 0))
+            if isinstance(entry, Statement):
+                naming.add(entry)
             if isinstance(entry, Statement) and (holder := self._past.survivor(entry.entity)) in existing:
                 entities.add(holder)
             elif isinstance(entry, Source):
@@ -128,9 +166,10 @@ class Plan:
             elif (place := (_kind_of(entry), change_id(entry.in_change))) not in places:
                 places[place] = changes.summary(self._db, entry.in_change)
         for source in sources:
+            naming.add_repeats(source)
             is_kept = source.hash not in self.files and blobs.is_kept(self._db, source.hash)
             # Not every format can be searched as text, so a file also counts if one of its records has the name.
-            if is_kept and (source.seq in naming or any(map(redactor.may_mention, self._text_of(source)))):
+            if is_kept and (naming.are_in(source) or any(map(redactor.may_mention, self._text_of(source)))):
                 places["file", f"src_{source.seq}"] = source.name
         return entities, [Remnant.model_validate({"kind": a, "id": b, "name": c}) for (a, b), c in places.items()]
 
