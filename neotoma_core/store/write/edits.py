@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model import ids
 from neotoma_core.model.entries.entities import Binding, Merge, Nickname, Split, Transfer
-from neotoma_core.model.history import CLAIMS, OWNER, Refs
+from neotoma_core.model.history import CLAIMS, KEPT_IN_MERGE, OWNER, Refs
 from neotoma_core.model.identity import marks_said
 from neotoma_core.model.records import Draft, checked_text, plain
 from neotoma_core.model.reducer import element_key, preserved_key
@@ -300,7 +300,7 @@ def merge(writer: Writer, keep_id: object, drop_id: object) -> Outcomes:
     for name, value in lost_in_merge(*sides, merged.snapshot, merged.lens).items():
         refs = Recorder(writer).resolve_refs({name: value}, merged.lens, writer.recorded_at, {})
         pinned = bool(merged.state.cells[name].pin)
-        _say(writer, merged, "correction", {name: value}, refs, pin=pinned, match="kept through a merge")
+        _say(writer, merged, "correction", {name: value}, refs, pin=pinned, match=KEPT_IN_MERGE)
     return [result | mention(merged)]
 
 

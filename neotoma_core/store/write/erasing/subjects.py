@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from neotoma_core.model import lineage
-from neotoma_core.model.history import Entry
+from neotoma_core.model.history import KEPT_IN_MERGE, Entry
 from neotoma_core.model.identity import marks_held, marks_said
 from neotoma_core.model.redaction import Known, fingerprint, is_erased
 from neotoma_core.model.schema.lens import Lens
@@ -85,7 +85,7 @@ def of_entity(reader: Reader, past: Past, entity: Tracked) -> Subject:
     # A merge copies values to its survivor, and they stay in the log when it is undone.
     moves = db.execute("select change, origin from moves").fetchall()
     changes = {change for change, origin in moves if change in past.gone and origin in ids}
-    copies = {e.seq for e in written if e.change in changes and e.payload.get("match") == "kept through a merge"}
+    copies = {e.seq for e in written if e.change in changes and e.payload.get("match") == KEPT_IN_MERGE}
     seqs |= {e.seq for e in written if e.payload.get("observation") in seqs or (e.entity in ids and not e.fields)}
     marks = _marks([*own, *duplicates], lens)
     nicknames = db.execute(f"select text, change from nicknames where target in {IN_LIST}", (listed(ids),))
