@@ -73,7 +73,7 @@ def test_additions_stand_in_a_field_that_keeps_the_latest_list(memory, agent):
 
 def test_why_credits_each_part_of_the_list(memory, agent):
     say(agent, avoids=["nuts"]), say(agent, avoids=["milk"])
-    assert [one.verdict for one in memory.why("Ada Moss", "avoids").observations] == ["preserved", "preserved"]
+    assert [one.outcome for one in memory.why("Ada Moss", "avoids").observations] == ["preserved", "preserved"]
 
 
 def test_json_text_for_a_list_field_is_the_list(memory, agent):
