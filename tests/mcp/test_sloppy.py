@@ -112,3 +112,10 @@ def test_locked_store_refuses_a_write_and_still_reads(call, memory, monkeypatch)
             call("store", records=[TASK])
         assert call("find", entity_type="contact")["total"] == 2
     assert call("store", records=[TASK])["entities"][0]["created"]
+
+
+def test_a_preserved_list_is_corrected_from_json_text(memory, call):
+    reply = call("store", records=[{"entity_type": "person", "name": "Cy", "avoids": ["nuts"]}])
+    assert any("If you meant contact" in note for note in reply["notes"])
+    call("correct", entity_id="Cy", field="avoids", value='["milk", "soy"]')
+    assert memory.get("Cy").preserved["avoids"] == ["milk", "soy"]

@@ -48,3 +48,10 @@ def test_an_imported_file_can_be_imported_again_with_another_mapping(visit, memo
     assert "takes the place of the earlier import" in page.text
     page.press("Import again with other choices")
     assert (memory.get("Ana").fields["role"], memory.get("Ana").preserved) == ("Pilot", {})
+
+
+def test_the_report_lists_the_rows_that_matched_by_name_alone(visit, put):
+    put("contact", name="Ana")
+    page = drop(visit("/sources?view=import"), ("people.csv", b"Name,Email\nAna,ana@example.com\n"))
+    assert "1 row would go into an existing entity by name alone" in page.text
+    assert "1 row went into an existing entity by name alone" in page.press("Import").text

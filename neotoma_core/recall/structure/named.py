@@ -48,7 +48,8 @@ def evidence(reader: Reader, asked: Asked, types: list[str], budget: int) -> Sec
         left = limit - sum(len(part.text) + 2 for part in parts if part.text)
         left -= left * (len(subjects) - place - 1) // 4
         entity = reader.entities.candidate(match.n)
-        story = stories.story(reader, entity, wanted, left, min(left, budget * 3 // 4))
+        series = None if match.type in (*_TELLING, "event") else stories.series(reader, entity, left)
+        story = series or stories.story(reader, entity, wanted, left, min(left, budget * 3 // 4))
         # A note about an invoice and the invoice have one story.
         if not story.pieces or _steps([story]) - _steps(parts):
             parts.append(story)

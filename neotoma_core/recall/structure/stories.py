@@ -1,6 +1,7 @@
 """Tells one entity's story in order: its changes, what is linked to it, and how it stands now."""
 
 from neotoma_core.model.history import stamp_of
+from neotoma_core.model.identity import marks_held
 from neotoma_core.model.lineage import SOURCE_MESSAGE
 from neotoma_core.model.snapshot import NOTHING
 from neotoma_core.recall.asking import Section
@@ -66,6 +67,27 @@ def story(reader: Reader, entity: Tracked, wanted: set[str], budget: int, room: 
     if quoted and not section.notes and len(section.text) + 2 + lines.size(_SAID, quoted) <= room:
         return lines.joined([section, lines.fitted(_SAID, quoted, room, how)])
     return section
+
+
+def series(reader: Reader, entity: Tracked, budget: int) -> Section | None:
+    """Return the occurrences of one name in order, such as a meter's readings, if an entity is one of several."""
+    lens = entity.lens
+    if lens.schema and not lens.telling_dates:
+        return None
+    name = marks_held(entity.snapshot, lens).get(lens.by_name or "", [""])[0]
+    numbers = sorted(reader.entities.holders(lens.type, lens.by_name or "", name))
+    most = budget // lines.SHORTEST + 2
+    read = [one for one in map(reader.entities.candidate, numbers[-most:]) if not one.deleted]
+    if len(read) < 2:
+        return None
+    rows = []
+    for one in read:
+        dated_by = next((field for field in lens.telling_dates if field in one.snapshot.fields), None)
+        rows.append(lines.entity_line(reader, one, "named in the question", dated_by=dated_by))
+    rows.sort(key=lambda row: row.piece.at or "")
+    rows = [row._replace(rank=-place) for place, row in enumerate(rows)]  # The later are kept.
+    unread = max(0, len(numbers) - most)
+    return lines.fitted(Heading(f"{lines.title(entity)} ({lens.type})"), rows, budget, ["search"], unread)
 
 
 def _around(reader: Reader, start: Tracked) -> dict[int, int]:

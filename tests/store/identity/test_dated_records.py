@@ -97,3 +97,12 @@ def test_an_undone_occurrence_does_not_lend_its_id_to_another(memory, agent):
     agent.store([cut | {"date": "2026-04-01"}])
     memory.undo(undo.change_id)
     assert memory.find("expense").total == 2
+
+
+@pytest.mark.parametrize("is_approved", [False, True])
+def test_recall_gives_every_occurrence_of_a_name_in_order(memory, agent, is_approved):
+    count(agent, *({"name": "Water gauge", "level": f"{n}7 cm", "noted": f"2026-0{n}-01"} for n in (1, 2, 3)))
+    if is_approved:
+        approve_type(memory)
+    text = memory.recall("How has the water gauge changed?", budget=1500).text
+    assert text.index("17 cm") < text.index("27 cm") < text.index("37 cm")

@@ -1,5 +1,7 @@
 import pytest
 
+from neotoma_core.store.write.file_rows import FileRows
+
 RENT = "title,due_date,status\n" + "".join(f"Pay the gym,2026-0{month}-01,open\n" for month in (3, 4, 5))
 HEAD, PILOT, NURSE = "name,company,role\n", "Sam Lund,Skyways,Pilot\n", "Sam Lund,Elm Clinic,Nurse\n"
 COOK = "Sam Lund,Canteen,Cook\n"
@@ -115,3 +117,12 @@ def test_a_crowd_of_namesakes_grows_by_its_new_rows(memory, load, entity_type):
     load(entity_type, "name,cup\n" + "".join(rows[:60]))
     assert load(entity_type, "name,cup\n" + "".join(reversed(rows))).created == 10
     assert sorted(map(int, held(memory, entity_type, "cup").values())) == list(range(70))
+
+
+def test_rows_that_an_earlier_release_joined_are_not_added_again(memory, load, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(FileRows, "arranged", lambda self, rows: iter(rows))
+        load("task", RENT)
+    [(first, due)] = held(memory, "task", "due_date").items()
+    assert load("task", RENT + "Pay the gym,2026-06-01,open\n").created == 1
+    assert held(memory, "task", "due_date")[first] == due
