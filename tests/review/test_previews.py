@@ -153,3 +153,11 @@ def test_several_cards_are_approved_each_with_its_own_edits(memory, put):
     memory.review.approve({"sz": {"name": "shoe"}, "mood": {}})
     assert memory.get("Ana").fields == {"name": "Ana", "shoe": 38, "mood": "calm"}
     assert memory.schemas.show("contact").version == 2
+
+
+def test_preview_of_a_type_alias_shows_the_entities_that_it_joins(memory, put):
+    put("contact", name="Ana", role="Pilot"), put("person", name="Ana", phone="555 0100"), put("person", name="Bo")
+    preview = memory.review.preview("person")
+    memory.review.approve("person")
+    assert preview.entities == 3
+    assert sorted((row.after for row in preview.rows), key=lambda one: one.name) == memory.find("contact").items

@@ -40,7 +40,7 @@ class Verdicts:
         """Log the verdict on a card, with enough about the card to list it after it has left the queue."""
         about = card.model_dump(include={"kind", "entity_type", "field"}) | {"title": title or card.title}
         subject = card.suggestion_id if isinstance(card, Decision) else card.subject
-        if isinstance(card, Suggestion) and card.kind == "conflict":
+        if isinstance(card, Suggestion) and card.kind == "conflict" and card.entities:
             about["entity"] = card.entities[0].id
         self.writer.append("decision", {"suggestion": subject, **self._verdict, **about})
 
