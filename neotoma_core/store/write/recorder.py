@@ -129,7 +129,12 @@ class Recorder:
             refs = {key: texts for key, texts in refs.items() if key in part.fields or key not in draft.fields}
             draft, reading = part, lens.read(part.fields, refs, writer.author.zone)
             marks = identity.marks_said(reading, lens)
-        payload = {"entity": home, "type": draft.type or lens.type, "match": reason, "fields": draft.fields}
+        payload: dict[str, Json] = {
+            "entity": home,
+            "type": draft.type or lens.type,
+            "match": reason,
+            "fields": draft.fields,
+        }
         if refs:
             payload["refs"] = refs
         if draft.notes:
