@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from neotoma_core import clock, config, results
 from neotoma_core.api.arguments import with_checked_arguments
+from neotoma_core.api.filing import FilingRules
 from neotoma_core.api.review import Review
 from neotoma_core.api.schemas import Schemas
 from neotoma_core.api.settings import StoreSettings
@@ -94,6 +95,7 @@ class Memory:
             if timezone is None and (saved := settings.load(self._db).timezone):
                 zone = config.zone(saved)
         self._session = Session(self._db, writer.Author(actor, zone))
+        self.filing_rules = FilingRules(self._session)
         self.review = Review(self._session)
         self.schemas = Schemas(self._session)
         self.settings = StoreSettings(self._session)

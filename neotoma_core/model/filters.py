@@ -8,13 +8,24 @@ from typing import NamedTuple, TypeAlias
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.records import checked_text, plain
 from neotoma_core.model.schema.lens import LensField
-from neotoma_core.model.values.text import Json, as_text, quoted
+from neotoma_core.model.values.phrases import Phrase, phrases_of
+from neotoma_core.model.values.text import Json, as_text, fold, quoted
 from neotoma_core.model.values.times import Unreadable, instant_text, to_instant
 from neotoma_core.model.values.types import Key
 
 MAX_CONDITIONS = 100
 
-_CONDITION = re.compile(r"([^=!<>~]+)(!=|<=|>=|==|=|<|>|~)(.*)", re.DOTALL)
+_CONDITION = re.compile(r"([^=!<>~]+)(!=|<=|>=|==|=|<|>|!~~|!~|~~(?=.*\w)|~)(.*)", re.DOTALL)
+# The types to which "contains" or an order does not apply, with what does.
+_OPERATORS = {
+    "integer": "<>",
+    "decimal": "<>",
+    "boolean": "",
+    "choice": "~",
+    "ref": "~",
+    "json": "~",
+    "datetime": "<>",
+}
 
 
 class Condition(NamedTuple):
@@ -42,7 +53,8 @@ def parse(where: Where) -> list[Condition]:
         found = _CONDITION.fullmatch(checked_text(text, "A condition").strip())
         if not found:
             raise NeotomaError(
-                f"{quoted(text)} is not a condition. Write a field, one of = != < <= > >= ~, and a value: status=open.",
+                f"{quoted(text)} is not a condition. Write a field, one of = != < <= > >= ~ ~~ !~ !~~, and a value:"
+                " status=open.",
                 code="bad_condition",
             )
         conditions.append(Condition(found[1].strip(), found[2].replace("==", "="), found[3].strip()))
@@ -56,6 +68,39 @@ def _equality(field: str, given: object) -> Condition:
             fix='Give one, or write conditions such as ["status=open|blocked"] or ["tags=a", "tags=b"].',
         )
     return Condition(field, "=", "" if value is None else as_text(value).strip())
+
+
+def is_negative(condition: Condition) -> bool:
+    """Tell whether a condition rules out what it finds. `field=` asks for no value, and `field!=` for any."""
+    return condition.operator.startswith("!") if condition.text else condition.operator == "="
+
+
+def checked_operator(condition: Condition, field: LensField) -> str:
+    """Return a condition's operator without its negation, or refuse one that does not apply to its field."""
+    _, given, text = condition
+    if (operator := given.removeprefix("!")) == "=":
+        return operator
+    if not text:
+        raise NeotomaError(f"{field.name}{given} lacks its value. Write one after the {given}.")
+    if operator[0] not in _OPERATORS.get(field.type, "~<>"):
+        raise NeotomaError(f"{given} does not apply to {field.name}, which is of type {field.type}. Use = or !=.")
+    return operator
+
+
+def needle(text: str, field: LensField) -> str:
+    """Return what `~` looks for."""
+    if not (found := str(field.key(text)) if field.type == "phone" else fold(text)):
+        raise NeotomaError(f"{field.name} cannot contain {quoted(text)}. Give some of its digits.")
+    return found
+
+
+def phrases(text: str, field: LensField) -> list[Phrase]:
+    """Return the alternatives that `~~` looks for."""
+    found = phrases_of(text)
+    if not all(phrase.letters for phrase in found):
+        cause = f"{field.name}~~ needs words, and {quoted(text)} has {'an alternative with ' * (len(found) > 1)}none."
+        raise NeotomaError(cause, code="bad_condition", fix="Write it like ~~grey goat|the boar.")
+    return found
 
 
 def spellings(text: str, field: LensField) -> list[str]:

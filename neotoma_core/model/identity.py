@@ -85,7 +85,7 @@ def marks_said(reading: Reading, lens: Lens) -> Marks:
 
 def marks_held(snapshot: Snapshot, lens: Lens) -> Marks:
     """Return an entity's current marks."""
-    return marks_of(snapshot.fields, snapshot.preserved, lens)
+    return marks_of(snapshot.observed.fields, snapshot.observed.preserved, lens)
 
 
 def with_ref_texts(marks: Marks, refs: Refs, lens: Lens) -> Marks:
@@ -229,4 +229,6 @@ def _clash(marks: Marks, held: Marks, names: Collection[str]) -> bool:
 def is_closed(snapshot: Snapshot, lens: Lens) -> bool:
     """Tell whether an entity is finished, as a task that is done."""
     rule = lens.identity.recurrence
-    return rule is not None and any(value in rule.closed for value in elements(snapshot.fields.get(rule.status)))
+    return rule is not None and any(
+        value in rule.closed for value in elements(snapshot.observed.fields.get(rule.status))
+    )

@@ -11,6 +11,7 @@ _NUMBERED = {
     "chg": ("change", "`neotoma changes` lists them."),
     "src": ("source", "`neotoma sources` lists them."),
     "obs": ("observation", "`neotoma observations ENTITY` lists them."),
+    "rul": ("rule", ""),
     "thm": ("theme", ""),
 }
 
@@ -50,13 +51,18 @@ def change_id(number: int) -> str:
     return f"chg_{number}"
 
 
+def rule_id(number: int) -> str:
+    """Return the id of a filing rule."""
+    return f"rul_{number}"
+
+
 def observation_id(seq: int) -> str:
     """Return the id of the log entry at a position."""
     return f"obs_{seq}"
 
 
 def missing(prefix: str, given: str, fix: str = "") -> NotFound:
-    """Return the refusal of a change, source, observation or theme that does not exist."""
+    """Return the refusal of a change, source, observation, rule or theme that does not exist."""
     noun, listing = _NUMBERED[prefix]
     return NotFound(f"There is no {noun} {given}.", code=f"no_{noun}", fix=fix or listing, **{f"{noun}_id": given})
 

@@ -19,7 +19,7 @@ def of_reading(reading: Reading, lens: Lens) -> RowValues:
 
 def of_snapshot(snapshot: Snapshot, lens: Lens) -> RowValues:
     """Return what an entity was told, apart from its name. A default was told by no one."""
-    return _of({name: snapshot.fields[name] for name in snapshot.origins}, snapshot.preserved, lens)
+    return _of({name: snapshot.fields[name] for name in snapshot.origins}, snapshot.observed.preserved, lens)
 
 
 def _of(values: Mapping[str, Json], preserved: Mapping[str, Json], lens: Lens) -> RowValues:

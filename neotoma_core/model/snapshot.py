@@ -1,11 +1,11 @@
 """An entity's state as people see it: its name, its fields and its preserved values."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
 from neotoma_core.model import reducer
-from neotoma_core.model.history import AGENT_RANK, Entry, stamp_of
+from neotoma_core.model.history import AGENT_RANK, EMPTY, Entry, stamp_of
 from neotoma_core.model.reducer import NEVER, Cell, Claim, Member, PreservedClaim, State, disagrees, step
 from neotoma_core.model.schema.lens import Lens, LensField, Reading
 from neotoma_core.model.values.text import Json, as_text, clip, label, same
@@ -14,19 +14,43 @@ from neotoma_core.model.values.types import elements
 NAME_LENGTH = 120
 
 
+class Filing(NamedTuple):
+    """An entity's values before its filing rules, and the number of the rule that filled each field."""
+
+    observed: "Snapshot"
+    rules: dict[str, int]
+
+
 class Snapshot(NamedTuple):
-    """An entity's values. `origins` and `preserved_origins` hold the claim behind each of them."""
+    """An entity's values. `origins` and `preserved_origins` hold the claim behind each that was observed."""
 
     fields: dict[str, Json]
     preserved: dict[str, Json]
     origins: dict[str, Claim]
     preserved_origins: dict[str, PreservedClaim]
+    filing: Filing | None = None
+
+    @property
+    def observed(self) -> "Snapshot":
+        """The values without those that filing rules gave. Identity, history and conditions go by these."""
+        return self.filing.observed if self.filing else self
+
+    @property
+    def filed(self) -> Mapping[str, int]:
+        """The fields that filing rules filled, each with its rule's number."""
+        return self.filing.rules if self.filing else EMPTY
 
 
 NOTHING = Snapshot({}, {}, {}, {})
 
 
 def snapshot_of(state: State, lens: Lens) -> Snapshot:
+    """Return the values that a state holds, with those that filing rules add."""
+    observed = observed_in(state, lens)
+    return lens.rules.file(observed, state.cells) if lens.rules and state.claims else observed
+
+
+def observed_in(state: State, lens: Lens) -> Snapshot:
     """Return the values that a state holds."""
     if not state.claims:
         return NOTHING
@@ -144,7 +168,8 @@ def _stand_ins(snapshot: Snapshot, lens: Lens) -> Iterator[Json]:
 
 
 def differences(before: Snapshot, after: Snapshot, lens: Lens) -> list[str]:
-    """Return the names of the fields and preserved values that differ."""
+    """Return the names of the fields and preserved values that differ, filing rules apart."""
+    before, after = before.observed, after.observed
     if before is NOTHING:
         return sorted({*after.fields, *after.preserved})
     names = {
@@ -162,6 +187,7 @@ def differences(before: Snapshot, after: Snapshot, lens: Lens) -> list[str]:
 def lost_in_merge(keep: Snapshot, drop: Snapshot, merged: Snapshot, lens: Lens) -> dict[str, Json]:
     """Return what must be said again after a merge: the kept name, and values that the other side once cleared."""
     lost: dict[str, Json] = {}
+    merged = merged.observed
     for name, field in lens.fields.items():
         had = [side.fields[name] for side in (keep, drop) if name in side.origins]
         if field.merge == "union":
@@ -190,6 +216,6 @@ def trace(entries: Iterable[Entry], lens: Lens) -> Iterator[Turn]:
     for entry in sorted(entries):
         reading = lens.read(entry.fields, entry.refs, entry.zone)
         state = step(state, entry, reading, lens)
-        after = snapshot_of(state, lens)
+        after = observed_in(state, lens)
         yield Turn(entry, reading, state, before, after, differences(before, after, lens))
         before = after

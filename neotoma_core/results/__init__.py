@@ -27,6 +27,9 @@ from neotoma_core.results.entities import Link as Link
 from neotoma_core.results.entities import Mention as Mention
 from neotoma_core.results.entities import Relative as Relative
 from neotoma_core.results.entities import Totals as Totals
+from neotoma_core.results.filing import FilingPreview as FilingPreview
+from neotoma_core.results.filing import FilingReceipt as FilingReceipt
+from neotoma_core.results.filing import FilingRule as FilingRule
 from neotoma_core.results.imports import ImportReport as ImportReport
 from neotoma_core.results.imports import NameMatch as NameMatch
 from neotoma_core.results.imports import Overwrite as Overwrite

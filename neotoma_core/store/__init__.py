@@ -3,6 +3,9 @@
 from neotoma_core.store.file import backups, settings
 from neotoma_core.store.file.database import Database, create_private
 from neotoma_core.store.file.opening import open_store
+from neotoma_core.store.filing import listing as filing_queries
+from neotoma_core.store.filing import writes as filing_writes
+from neotoma_core.store.filing.writes import NewRule
 from neotoma_core.store.log import blobs, catalog, chain, changes, jsonl
 from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections import replay, states

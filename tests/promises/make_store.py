@@ -1,4 +1,7 @@
-"""Writes a store with every kind of log entry: `python tests/promises/make_store.py FILE`, once for each new format."""
+"""Writes a store with every kind of log entry: `python tests/promises/make_store.py FILE`.
+
+Until the present format is released, remove its store and run this again for each new kind. Pin the digest it prints.
+"""
 
 import json
 import sqlite3
@@ -34,6 +37,14 @@ def review(memory):
     memory.review.approve("shoe_size")
 
 
+def file(memory):
+    rules = memory.filing_rules
+    rules.add("message", where=["speaker=Ana"], set={"sent_by": "Ana Ruiz"})
+    tiles = rules.add("transaction", where=["description~~tile*"], set={"category": "Home"}).rule_id
+    rules.edit(tiles, set={"category": "Building"})
+    rules.remove(rules.add("transaction", where=["amount<0"], set={"category": "Other"}).rule_id)
+
+
 def write(memory, agent):
     memory.import_file("people.csv", "contact", content=PEOPLE, as_of="2025-03-01")
     review(memory)
@@ -57,6 +68,7 @@ def write(memory, agent):
     memory.import_file("more.csv", "contact", content=WITH_ZELDA)
     memory.erase("Zelda Quixote")
     memory.import_file("again.csv", "contact", content=WITH_ZELDA + b"Di Wu,di@example.com\n")
+    file(memory)
     memory.consolidate()
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from datetime import tzinfo
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from neotoma_core.errors import NotFound
 from neotoma_core.model.history import Refs
@@ -21,6 +21,9 @@ from neotoma_core.model.values.types import (
     is_blank,
     read_text,
 )
+
+if TYPE_CHECKING:
+    from neotoma_core.model.filing.rules import Rules
 
 UNKNOWN = ""
 """Stands for the reason of a value whose field or type the schema lacks, which would be the same for all of them."""
@@ -83,6 +86,7 @@ class Lens:
 
     def __init__(self, entity_type: str, schema: Schema | None = None) -> None:
         self.type, self.schema = entity_type, schema
+        self.rules: Rules | None = None
         fields = {**schema.fields, EXTERNAL_ID: _EXTERNAL_ID} if schema else {}
         self.fields = {name: LensField(name, field) for name, field in fields.items()}
         self.defaults = {name: field.default for name, field in fields.items() if field.default is not None}
@@ -195,13 +199,14 @@ def _read_list(
 
 
 class Catalog:
-    """Every schema in force."""
+    """Every schema in force, and each type's filing rules."""
 
     def __init__(self, schemas: Iterable[Schema]) -> None:
         self.schemas = {schema.name: schema for schema in schemas}
         self._lenses = {name: Lens(name, schema) for name, schema in self.schemas.items()}
         for schema in self.schemas.values():
             self._lenses.update(dict.fromkeys(schema.aliases, self._lenses[schema.name]))
+        self.rules: dict[str, Rules] = {}
         self._depths: dict[str, int] = {}
 
     def lens(self, entity_type: str) -> Lens:

@@ -37,8 +37,12 @@ def rehearsed(reader: Reader, title: str, action: Action) -> Preview:
 def of_schema(reader: Reader, title: str, schema: Schema, action: Action) -> Preview:
     """Preview an action that makes a schema its type's next version."""
     old, lens = reader.catalog.lens(schema.name), Lens(schema.name, schema)
-    # These do more than read: they move entities between types, or log bindings and start entities.
-    if schema.aliases != (old.schema.aliases if old.schema else []) or schemas.refs_to_resolve(old.schema, lens):
+    # These do more than read: they move entities between types, log bindings and start entities, or file anew.
+    if (
+        old.rules
+        or schema.aliases != (old.schema.aliases if old.schema else [])
+        or schemas.refs_to_resolve(old.schema, lens)
+    ):
         return rehearsed(reader, title, action)
     comparison, past = Comparison(reader, reader, title), Past(reader.db)
     for number, weight in representatives(reader, old, lens):

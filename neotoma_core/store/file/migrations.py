@@ -4,7 +4,7 @@ import sqlite_utils
 from sqlite_utils import Migrations
 
 APPLICATION_ID = 0x4E454F54
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """The number of the last migration. A store with a higher one was written by a later release."""
 
 migrations = Migrations("neotoma")
@@ -21,6 +21,11 @@ def m001_log(db: sqlite_utils.Database) -> None:
     ):
         db.create_table(name, columns, pk=key, not_null=set(columns), strict=True)
     _make_append_only(db)
+
+
+@migrations()
+def m002_more_kinds(db: sqlite_utils.Database) -> None:
+    """Leave the tables as they are. The log may now hold kinds of entry, such as filing rules, that format 1 lacks."""
 
 
 def clear_log(db: sqlite_utils.Database) -> None:

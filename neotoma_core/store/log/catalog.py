@@ -12,6 +12,7 @@ from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.values.times import from_micros
 from neotoma_core.results import SchemaVersion
 from neotoma_core.store.file.database import Database
+from neotoma_core.store.log import rules
 
 # An undo logs what the other edits make of a schema. That counts only while one of them stands.
 _IN_FORCE = (
@@ -31,8 +32,9 @@ class Edit(NamedTuple):
 
 
 def current(db: Database) -> Catalog:
-    """Return the schemas in force."""
-    return _catalog(tuple(db.column(f"select body from payloads where seq in ({_IN_FORCE.format('')})")))
+    """Return the schemas and filing rules in force."""
+    bodies = tuple(db.column(f"select body from payloads where seq in ({_IN_FORCE.format('')})"))
+    return rules.added_to(_catalog(bodies), db)
 
 
 @lru_cache(maxsize=8)

@@ -46,7 +46,7 @@ class Indexes:
 
     def changed(self, entity: Tracked, entry: Entry, before: Snapshot, after: Snapshot) -> None:
         """Put an entry that changed an entity on the timeline."""
-        has_own_date = before is NOTHING and entity.lens.happens_on in after.fields
+        has_own_date = before is NOTHING and entity.lens.happens_on in after.observed.fields
         self._moments.append((entity.n, "", entry.seq, entry.at, False, self._type(entity), has_own_date))
 
     def _type(self, entity: Tracked) -> int:
@@ -120,6 +120,8 @@ class Indexes:
         for name, value in preserved.items():
             number = slot(lens.type, Role.PRESERVED, name)
             self._values += [(n, number, text_key(element)) for element in elements(value) or [value]]
+        if old.filing or new.filing:
+            self._filing(entity, old, new)
         for field in lens.dated:
             self._date(entity, field.name, old, new)
         if lens.type == "message":
@@ -129,6 +131,14 @@ class Indexes:
                 self._stale["words"].append((n,))
             if new is not NOTHING:
                 self._words.append((n, *indexed_text(new, lens)))
+
+    def _filing(self, entity: Tracked, old: Snapshot, new: Snapshot) -> None:
+        slot, lens = self._entities.slots.make, entity.lens
+        for name, rule in self._drop(entity, Role.FILED, dict(old.filed), dict(new.filed)).items():
+            self._values.append((entity.n, slot(lens.type, Role.FILED, name), rule))
+        if old.observed.preserved or new.observed.preserved:
+            for name, text in self._drop(entity, Role.ANSWERED, _answered(old), _answered(new)).items():
+                self._values.append((entity.n, slot(lens.type, Role.ANSWERED, name), text_key(elements(text)[0])))
 
     def _message(self, n: int, lens: Lens, old: Snapshot, new: Snapshot) -> None:
         if old is not NOTHING:
@@ -163,6 +173,10 @@ class Indexes:
                     (entity.n, name, after.seq, *place, self._type(entity), False)
                     for place in _places(elements(after.value))
                 ]
+
+
+def _answered(snapshot: Snapshot) -> dict[str, Json]:
+    return {name: text for name, text in snapshot.observed.preserved.items() if name not in snapshot.preserved}
 
 
 def _places(values: Iterable[str]) -> list[tuple[int, bool]]:

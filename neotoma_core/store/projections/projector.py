@@ -17,7 +17,7 @@ from neotoma_core.model.values.text import label
 from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.log import catalog
 from neotoma_core.store.log.past import Past
-from neotoma_core.store.projections import states
+from neotoma_core.store.projections import refiling, states
 from neotoma_core.store.projections.entities import Entities, Tracked
 from neotoma_core.store.projections.indexes import Indexes
 from neotoma_core.store.projections.tables import ANY_STATUS
@@ -125,9 +125,12 @@ class Projector:
                 self.indexes.link(entity, relation, target)
 
     def adopt_schemas(self) -> None:
-        """Switch to the schemas now in force, and reduce the entities whose type has another schema."""
-        self.flush(forget=True)
+        """Switch to the schemas and filing rules now in force, and read anew the entities that they bear on."""
+        self.flush()
         old, new = self.entities.catalog, catalog.current(self._db)
+        if new is old:
+            return
+        self.entities.forget()
         self.entities.catalog = new
         names = {name for c in (old, new) for s in c.schemas.values() for name in (s.name, *s.aliases)}
         types = {old.lens(name).type for name in names if old.lens(name).schema != new.lens(name).schema}
@@ -137,7 +140,22 @@ class Projector:
             added = added_labels(old.lens(name), new.lens(name))
             # A cell stays for every name that was ever said, so the rest cannot be read any differently.
             numbers += [n for n, state in rows if added is None or added & set(map(label, states.cell_names(state)))]
+        refiled = set[int]().union(
+            *(refiling.touched(self._db, old.rules.get(name), new.lens(name)) for name in old.rules | new.rules)
+        )
         self.reduce_again(sorted(numbers))
+        self._refile(sorted(refiled.difference(numbers)), old)
+
+    def _refile(self, numbers: list[int], old: Catalog) -> None:
+        """Index entities under other filing rules. Their states stay, so their histories are not read."""
+        for done, number in enumerate(numbers, 1):
+            entity = self.entities.candidate(number)
+            entity.indexed = snapshot_of(entity.state, old.lens(entity.written_type))
+            if entity.indexed != entity.snapshot:
+                self.entities.dirty[number] = entity
+            if done % BATCH == 0:
+                self.flush(forget=True)
+        self.flush()
 
     def flush(self, *, forget: bool = False) -> None:
         """Write what is waiting. With `forget`, entities that were handed out before must not be used again."""

@@ -50,6 +50,7 @@ def replay(db: Database) -> None:
     projector.note_undos()
     projector.entities.catalog = catalog.current(db)
     projector.reduce_again(db.column("select n from entities"))
+    projector.adopt_schemas()  # Only now is it known what became of the entities that filing rules name.
 
 
 def refuse_if_damaged(db: Database) -> None:
@@ -140,7 +141,7 @@ def digest(db: Database) -> str:
         f"select id, type, state from entities where +status = {LIVE} order by id"
     ):
         lens = schemas.lens(entity_type)
-        fields, preserved, _, _ = snapshot_of(states.decode(state), lens)
+        fields, preserved, *_ = snapshot_of(states.decode(state), lens)
         for values in (fields, preserved):
             # A union's order comes from times of observation, which may be times of writing.
             for name in values.keys() & lens.fields.keys():

@@ -18,6 +18,8 @@ class Role(IntEnum):
     PRESERVED = 1
     MARK = 2
     TYPE = 3
+    FILED = 4  # The number of the rule that filled a field.
+    ANSWERED = 5  # The unresolved text in whose place a rule put a ref.
 
 
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M* So'"
@@ -29,6 +31,7 @@ TABLES: dict[str, dict[str, type] | str] = {
                 "undone": int},
     "moves": {**_LOGGED, "origin": str, "target": str, "observations": str},
     "schemas": {**_LOGGED, "type": str},
+    "filing_rules": {**_LOGGED, "rule": int},
     "sources": {**_LOGGED, "hash": str, "type": str},
     "suggestions": {**_LOGGED, "suggestion": str},
     "decisions": {**_LOGGED, "suggestion": str, "verdict": str, "entity": str},

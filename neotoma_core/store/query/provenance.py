@@ -231,7 +231,7 @@ def history(reader: Reader, entity: Tracked, field: str | None, window: Window) 
             if only not in (None, name):
                 continue
             for preserved in (False, True):
-                old, new = (snapshot[preserved].get(name) for snapshot in (turn.before, turn.after))
+                old, new = ((one.preserved if preserved else one.fields).get(name) for one in (turn.before, turn.after))
                 step = running.get((name, preserved))
                 if name in turn.changed and not same(old, new):
                     if step:

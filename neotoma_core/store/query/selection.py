@@ -10,7 +10,8 @@ from neotoma_core.model.filters import Condition, Where
 from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.snapshot import snapshot_of
-from neotoma_core.model.values.text import as_text, fold, label, quoted, slug
+from neotoma_core.model.values.phrases import Phrase, holds
+from neotoma_core.model.values.text import as_text, fold, label, slug
 from neotoma_core.model.values.types import LONG_KEY, elements, text_key
 from neotoma_core.store.file.database import IN_LIST, listed
 from neotoma_core.store.projections import states
@@ -19,16 +20,6 @@ from neotoma_core.store.query import names
 from neotoma_core.store.query.reader import Reader
 
 _FEW = 5_000
-# The types to which "contains" or an order does not apply, with what does.
-_OPERATORS = {
-    "integer": ("<",),
-    "decimal": ("<",),
-    "boolean": (),
-    "choice": ("~",),
-    "ref": ("~",),
-    "json": ("~",),
-    "datetime": ("<",),
-}
 
 
 class Sql(NamedTuple):
@@ -68,11 +59,9 @@ class Selection:
         for condition in filters.parse(where):
             field = self.field(condition.field)
             self.filtered.append(field)
-            # `field=` asks for no value, and `field!=x` for all that do not have x, with or without a value.
-            is_negative = condition.operator == ("!=" if condition.text else "=")
             # A ref's unresolved text is compared as it is written, and any value is enough for `field!=`.
             reads = field if condition.text and field.type != "ref" else None
-            self._tests.append(_Test(self._having(field, condition), is_negative, reads))
+            self._tests.append(_Test(self._having(field, condition), filters.is_negative(condition), reads))
         wanted = [test.having for test in self._tests if not test.is_negative]
         unwanted = [test.having for test in self._tests if test.is_negative]
         self.is_whole_type = not (wanted or unwanted) and among is None
@@ -159,20 +148,15 @@ class Selection:
         return set(self._reader.db.numbers("select entity from vals where slot = ?", (slot,)))
 
     def _having(self, field: LensField, condition: Condition) -> Sql:
-        _, operator, text = condition
+        operator, text = filters.checked_operator(condition, field), condition.text
         slot, preserved_slot = self.slot(field), self.slot(field, Role.PRESERVED)
         if not text:
-            if operator not in ("=", "!="):
-                raise NeotomaError(f"{field.name}{operator} lacks its value. Write one after the {operator}.")
             return Sql("select entity from vals where slot in (?, ?)", (slot, preserved_slot))
-        allowed = _OPERATORS.get(field.type, ("~", "<"))
-        if operator not in ("=", "!=") and operator[0].replace(">", "<") not in allowed:
-            raise NeotomaError(
-                f"{operator} does not apply to {field.name}, which is of type {field.type}. Use = or !=."
-            )
+        if operator == "~~":
+            return self._holding(field, filters.phrases(text, field), slot, preserved_slot)
         if field.type == "ref":
             return self._referring(field, operator, text, slot, preserved_slot)
-        texts, operator = filters.spellings(text, field), operator.replace("!=", "=")
+        texts = filters.spellings(text, field)
         if operator == "~":
             test = self._containing(field, texts[0])
         elif field.type == "datetime":
@@ -182,6 +166,26 @@ class Selection:
             any_of = Sql(f"value in ({','.join('?' * len(keys))})", keys)
             test = any_of if operator == "=" else Sql(f"value {operator} ?", (keys[0],))
         return Sql(f"select entity from vals where slot = ? and ({test.text})", (slot, *test.parameters))
+
+    def _holding(self, field: LensField, phrases: list[Phrase], slot: int, preserved_slot: int) -> Sql:
+        """Match the entities whose value holds some words: for a ref, its target's name or its unresolved text."""
+        db, entities = self._reader.db, self._reader.entities
+        keys, found = "select distinct value from vals where slot = ?", set[int]()
+        having = f"select entity from vals where slot = ? and value in {IN_LIST}"
+        if field.type == "ref":
+            targets = db.execute(f"select id, name from entities where id in ({keys})", (slot,))
+            found.update(db.numbers(having, (slot, listed(one for one, name in targets if holds(name, phrases)))))
+            slot = preserved_slot
+        held = db.column(keys, (slot,))
+        # The index holds only the start of a long text, and a phone number without its spaces.
+        partial = {key for key in held if len(key) > LONG_KEY or field.type == "phone"}
+        found.update(db.numbers(having, (slot, listed(k for k in held if k not in partial and holds(k, phrases)))))
+        for number in db.numbers(having, (slot, listed(partial))):
+            snapshot = entities.candidate(number).snapshot
+            value = (snapshot.preserved if field.type == "ref" else snapshot.fields).get(field.name)
+            if any(holds(as_text(element), phrases) for element in elements(value)):
+                found.add(number)
+        return _listing(found)
 
     def _referring(self, field: LensField, operator: str, text: str, slot: int, preserved_slot: int) -> Sql:
         """Match the entities that a name leads to, and the same text where it was left unresolved."""
@@ -203,9 +207,7 @@ class Selection:
         )
 
     def _containing(self, field: LensField, text: str) -> Sql:
-        needle = str(field.key(text)) if field.type == "phone" else fold(text)
-        if not needle:
-            raise NeotomaError(f"{field.name} cannot contain {quoted(text)}. Give some of its digits.")
+        needle = filters.needle(text, field)
 
         def contains(state: str, name: str, wanted: str) -> bool:
             value = snapshot_of(states.decode(state), self.lens).fields.get(name)

@@ -157,6 +157,8 @@ def _is_pinned(entity: Tracked, name: str) -> bool:
 
 def _set_ref(writer: Writer, entity: Tracked, name: str, value: Json) -> Outcomes:
     """Give a ref field a value, or refuse. A pinned field stays pinned, and only the owner can change it."""
+    if value is None and name in entity.snapshot.filed:  # Only a correction keeps a filing rule from filling it again.
+        return correct(writer, entity.id, name, None)
     if _is_pinned(entity, name) and value != entity.snapshot.fields.get(name):
         writer.author.must_own(f"change the {name} that they corrected")
         return correct(writer, entity.id, name, value)
@@ -235,8 +237,8 @@ def link_text(writer: Writer, entity_type: str, field: str, text: str, to_id: ob
         raise NeotomaError(cause, code="not_a_ref", fix="Use `neotoma link`.", field=lens_field.name)
     target = _entity(writer, to_id, lens_field.definition.targets)
     _must_fit(writer, lens_field, target)
-    key = (writer.entities.slots.find(lens.type, Role.PRESERVED, lens_field.name), wanted)
-    numbers = writer.db.column("select entity from vals where slot = ? and value = ?", key)
+    slots = [writer.entities.slots.find(lens.type, role, lens_field.name) for role in (Role.PRESERVED, Role.ANSWERED)]
+    numbers = writer.db.column("select entity from vals where slot in (?, ?) and value = ?", (*slots, wanted))
     bound = bind(writer, numbers, lens_field, lambda said, at: target.id if text_key(said) == wanted else None)
     if not bound:
         raise NeotomaError(f"No {lens.type} has the unresolved {lens_field.name} {quoted(text)}. Check its spelling.")

@@ -108,7 +108,7 @@ class Writer:
         self.projector.reduce_again(numbers)
 
     def adopt_schemas(self) -> None:
-        """Read everything through the schemas now in force."""
+        """Read everything through the schemas and filing rules now in force."""
         self._log.flush()
         self.projector.adopt_schemas()
 
@@ -129,6 +129,8 @@ class Writer:
         if self._unsettled:
             self.reduce_again(sorted(self._unsettled))
             self._unsettled.clear()
+        if self.catalog.rules:  # An entity that they name may have been merged, deleted, renamed or brought back.
+            self.adopt_schemas()
 
 
 def _time_of_write(db: Database) -> tuple[int, int | None]:

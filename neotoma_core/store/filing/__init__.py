@@ -1,0 +1,1 @@
+"""Filing rules: making them, and reading what they do."""

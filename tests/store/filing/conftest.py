@@ -1,0 +1,22 @@
+import pytest
+
+
+@pytest.fixture
+def rules(memory):
+    return memory.filing_rules
+
+
+@pytest.fixture
+def pay(put):
+    return lambda description, **more: put("transaction", description=description, **{"amount": "-4.50", **more})
+
+
+@pytest.fixture
+def boar(put):
+    return put("company", name="The Grey Goat")
+
+
+@pytest.fixture(autouse=True)
+def projections_agree_with_a_replay(memory):
+    yield
+    assert memory.verify().problems == []
