@@ -70,6 +70,10 @@ def observed_in(state: State, lens: Lens) -> Snapshot:
 
 def with_additions(cell: Cell, field: LensField | None) -> Cell:
     """Return a cell whose value, and whose preserved value, have the lists that were added to them since."""
+    if cell.additions and len(cell.additions) == 1 and not any(cell[:-1]):  # The usual case, in a bulk write too.
+        [only] = cell.additions.values()
+        if only.reason is not None:
+            return Cell(None, None, PreservedClaim(only.at, only.seq, only.value, only.reason))
     since = max(cell.floor or NEVER, stamp_of(cell.winner) if cell.winner else NEVER)
     added = sorted((cell.additions or {}).values(), key=lambda one: (one.first_at, one.first_seq))
     if read := [one for one in added if one.reason is None and stamp_of(one) > since]:
