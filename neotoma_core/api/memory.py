@@ -54,6 +54,7 @@ from neotoma_core.store import (
     erasing,
     imports,
     jsonl,
+    mentions,
     open_store,
     provenance,
     queries,
@@ -272,6 +273,23 @@ class Memory:
         """List the entities that links and refs, in either direction, join to one. The nearest come first."""
         with self._session.reading() as reader:
             return queries.related(reader, reader.live(entity_id), hops, relation, entity_type, window(limit, offset))
+
+    def mentions(
+        self,
+        entity_id: str,
+        limit: int | None = 50,
+        offset: int = 0,
+        *,
+        entity_type: str | None = None,
+        at: Moment | None = None,
+    ) -> Page[results.Mentioning]:
+        """List the records whose text names an entity that they are not linked to, each with its quote, newest first.
+
+        With `at`, leave out those that are dated later.
+        """
+        until = self._session.micros(at, "at")
+        with self._session.reading() as reader:
+            return mentions.listing(reader, reader.live(entity_id), entity_type, until, window(limit, offset))
 
     # Reading many
 

@@ -25,6 +25,7 @@ from neotoma_core.results.entities import Found as Found
 from neotoma_core.results.entities import Group as Group
 from neotoma_core.results.entities import Link as Link
 from neotoma_core.results.entities import Mention as Mention
+from neotoma_core.results.entities import Mentioning as Mentioning
 from neotoma_core.results.entities import Relative as Relative
 from neotoma_core.results.entities import Totals as Totals
 from neotoma_core.results.filing import FilingPreview as FilingPreview

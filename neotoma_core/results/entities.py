@@ -1,5 +1,7 @@
 """Entities, their links, and their counts and sums."""
 
+from datetime import datetime
+
 from pydantic import Field
 
 from neotoma_core.model.values.text import Json
@@ -48,6 +50,15 @@ class Relative(Entity):
 
     hops: int
     links: list[Link]
+
+
+class Mentioning(Entity):
+    """A record whose `field` names an entity. `quote` holds the words around `matched`, and `at` dates the record."""
+
+    quote: str
+    matched: str
+    field: str
+    at: datetime
 
 
 class Group(Result):

@@ -3,7 +3,8 @@
 import orjson
 
 from neotoma_core.model.reducer import Cell, Claim, Member, PreservedClaim, State
-from neotoma_core.model.snapshot import with_additions
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.snapshot import snapshot_of, with_additions
 from neotoma_core.model.values.text import Json
 
 _ONLY_WINNER = (None,) * (len(Cell._fields) - 1)
@@ -67,3 +68,10 @@ def _preserved(parts: list[Json]) -> Json:
 def cell_names(text: str) -> list[str]:
     """Return every name that a state has a cell for."""
     return list(orjson.loads(text)[0])
+
+
+def written_values(text: str, lens: Lens) -> list[tuple[str, Json]]:
+    """Return a state's values, preserved ones too, without the ids in its refs. The longest text comes first."""
+    snapshot = snapshot_of(decode(text), lens)
+    values = [(name, value) for name, value in snapshot.fields.items() if lens.fields[name].type != "ref"]
+    return sorted([*values, *snapshot.preserved.items()], key=lambda one: -len(str(one[1])))

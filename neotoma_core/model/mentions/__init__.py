@@ -1,0 +1,1 @@
+"""Pure rules for finding where a text names an entity."""

@@ -1,0 +1,58 @@
+"""The free text of a record: what somebody wrote, without an export's bookkeeping and a reply's quotation."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from neotoma_core.model.mentions.letters import composed
+from neotoma_core.model.mentions.names import is_other_name, is_thing
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.text import Json, slug, word_set
+
+_BOOKKEEPING = word_set(
+    "other_details speaker attachments account currency status priority recurrence time_zone original_start"
+    " id uid uuid guid url path file"
+)
+_QUOTED = re.compile(r"(?m)^ *>.*")
+# "On Monday, Ana <ana@example.com> wrote:", in any language: a line or two that end in a colon, before the quotation.
+_ATTRIBUTION = re.compile(r"(?m)^(?:.*\d.*\n)?.*: *\n+(?= *>)|^.*\d.*<\s?\S+@\S+>.*: *$(?s:.*)")
+# A quotation without marks starts with the headers of the mail: three lines or more, the first with an address.
+_HEADERS = re.compile(r"(?m)^(?:(?:[-_]{4}.*\n+)[\w*]{2,12} ?:.*|[\w*]{2,12} ?:.*@.*)\n(?:[\w* ]{1,14}:.*\n){2}(?s:.*)")
+_QUOTE_LENGTH, _LEAD = 200, 70
+
+
+@lru_cache(maxsize=4096)
+def is_free_text(lens: Lens, key: str) -> bool:
+    """Tell whether a field, or a preserved value, may hold a mention. A person's or a firm's own names do not."""
+    if slug(key) in _BOOKKEEPING or slug(key).endswith("_id") or is_other_name(key):
+        return False
+    if lens.type in ("contact", "company") and is_thing(lens) and key in (lens.by_name, "address"):
+        return False
+    return key not in lens.fields or lens.fields[key].type in ("text", "ref")
+
+
+def free_text(value: Json, lens: Lens) -> str:
+    """Return the text in a value."""
+    text = composed(value if type(value) is str else "\n".join(_texts([value])))
+    if lens.type == "message" and ("\n" in text or text.startswith(">")):
+        text = _QUOTED.sub("", _ATTRIBUTION.sub("", _HEADERS.sub("", text)))
+    return text
+
+
+def _texts(values: Iterable[Json]) -> Iterator[str]:
+    for value in values:
+        if type(value) is str:
+            yield value
+        elif type(value) in (list, dict):
+            yield from _texts(value.values() if type(value) is dict else value)
+
+
+def quote_of(text: str, start: int, end: int) -> str:
+    """Return the words around a place in a text, on one line."""
+    first = start - _LEAD if len(text) > _QUOTE_LENGTH else 0
+    first = 0 if first <= 0 else max(text.rfind("\n", first, start), text.find(" ", first, start), first - 1) + 1
+    last = max(first + _QUOTE_LENGTH, end)
+    if last < len(text) and (space := text.rfind(" ", end, last)) > 0:
+        last = space
+    is_cut = first > 0 and text[first - 1] != "\n"
+    return "…" * is_cut + " ".join(text[first:last].split()) + "…" * bool(text[last:].strip())

@@ -1,0 +1,82 @@
+"""Gathers an entity's names, and those of the entities that it could be taken for."""
+
+from collections.abc import Iterable
+
+from neotoma_core.model.mentions import phones
+from neotoma_core.model.mentions.finder import Finder
+from neotoma_core.model.mentions.letters import words_of
+from neotoma_core.model.mentions.names import FIRM, PERSON, Form, Names, is_other_name, is_thing, names_of, other_names
+from neotoma_core.model.mentions.usage import Usage
+from neotoma_core.model.values.words import match_expression
+from neotoma_core.store.file.database import IN_LIST, listed
+from neotoma_core.store.projections.entities import Tracked
+from neotoma_core.store.projections.tables import LIVE, Role
+from neotoma_core.store.query.reader import Reader
+
+
+def holding(reader: Reader, phrases: Iterable[str]) -> set[int]:
+    """Return the entities that the full-text index finds for any of some phrases."""
+    query = " OR ".join(f"({one})" for one in sorted(set(map(match_expression, phrases))) if one)
+    return set(reader.db.numbers("select rowid from words where words match ?", (query,))) if query else set()
+
+
+def finder_for(reader: Reader, entity: Tracked, linked: set[int], usage: Usage) -> Finder:
+    """Return the finder of the names that only this entity has."""
+    notes = _notes_with_aliases(reader)
+    names = _names(reader, entity, notes)
+    sharing = holding(reader, [*(word for words in names.forms for word in words if len(word) > 1), *names.emails])
+    types = [name for name in reader.db.column("select distinct type from slots") if _may_rival(reader, name, entity)]
+    sql = f"select n from entities where status = {LIVE} and type in {IN_LIST}"
+    numbers = sharing.intersection(reader.db.numbers(sql, (listed(types),)))
+    numbers |= {target for target, attached in notes.items() if sharing.intersection(attached)}
+    numbers |= _sharing_a_phone(reader, names)
+    others = []
+    for other in map(reader.entities.candidate, sorted(numbers - {entity.n})):
+        theirs = _names(reader, other, notes)
+        if other.lens.type not in (PERSON, FIRM) or (other.n in linked and other.lens is not entity.lens):
+            # A project called "Ana Ruiz's roof" mentions her, and her firm may have her name and her phone.
+            is_apart = other.n not in linked or other.lens is entity.lens
+            forms = {words: form for words, form in theirs.forms.items() if (words in names.forms) == is_apart}
+            theirs = Names(forms if is_apart or other.lens.type == FIRM else {}, frozenset(), frozenset())
+        others.append(theirs)
+    return Finder(names, others, usage, entity.lens.type)
+
+
+def _may_rival(reader: Reader, entity_type: str, entity: Tracked) -> bool:
+    return entity_type == entity.lens.type or is_thing(reader.catalog.lens(entity_type))
+
+
+def _sharing_a_phone(reader: Reader, names: Names) -> set[int]:
+    fields = [
+        (lens.type, one) for lens in map(reader.catalog.lens, reader.catalog.schemas) for one in lens.fields.values()
+    ]
+    slots = listed(reader.slots.find(kind, Role.FIELD, field.name) for kind, field in fields if field.type == "phone")
+    sql = f"select entity from vals where slot in {IN_LIST} and instr(value, ?)"
+    return {number for phone in names.phones for number in reader.db.column(sql, (slots, phones.ending(phone)))}
+
+
+def _notes_with_aliases(reader: Reader) -> dict[int, list[int]]:
+    """Return, for each entity, the notes about it that have aliases."""
+    slots = reader.db.execute("select id, name from slots where type = 'note' and role <= ?", (Role.PRESERVED,))
+    rows = reader.db.execute(
+        "select distinct target, source from vals join links on source = entity join entities on n = target"
+        f" where slot in {IN_LIST} and relation = 'about' and +status = {LIVE}",
+        (listed(slot for slot, name in slots.fetchall() if is_other_name(name)),),
+    )
+    notes: dict[int, list[int]] = {}
+    for target, note in rows:
+        notes.setdefault(target, []).append(note)
+    return notes
+
+
+def _names(reader: Reader, entity: Tracked, notes: dict[int, list[int]]) -> Names:
+    own = names_of(entity.snapshot, entity.lens)
+    aliases = []
+    for note in map(reader.entities.candidate, notes.get(entity.n, ())):
+        given = [note.name, *other_names(note.snapshot)]
+        # The aliases of a note that is about several things are the note's own, unless it bears this one's name.
+        if any(own.forms.get(words_of(name), Form.SURNAME) < Form.SURNAME for name in given):
+            aliases += given
+        elif sum(note.n in attached for attached in notes.values()) == 1:
+            aliases += given[1:]
+    return names_of(entity.snapshot, entity.lens, aliases) if aliases else own
