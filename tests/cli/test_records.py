@@ -99,7 +99,8 @@ def test_a_dry_run_shows_what_would_change_and_stores_nothing(cli, memory, put, 
     before = memory.digest()
     run = cli("import", file("t.csv", "title,assignee\nCall,Ben\n"), "--type", "task", "--dry-run")
     assert "nothing stored" in run.out
-    assert "Ana" in run.row(task)
+    overwritten, matched = (line for line in run.out.splitlines() if task in line)
+    assert ("Ana" in overwritten, "row 2" in matched) == (True, True)
     assert memory.digest() == before
 
 
