@@ -54,7 +54,7 @@ from neotoma_core.store import (
     erasing,
     imports,
     jsonl,
-    mentions,
+    mention_queries,
     open_store,
     provenance,
     queries,
@@ -289,7 +289,7 @@ class Memory:
         """
         until = self._session.micros(at, "at")
         with self._session.reading() as reader:
-            return mentions.listing(reader, reader.live(entity_id), entity_type, until, window(limit, offset))
+            return mention_queries.listing(reader, reader.live(entity_id), entity_type, until, window(limit, offset))
 
     # Reading many
 

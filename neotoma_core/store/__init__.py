@@ -1,6 +1,5 @@
 """SQLite: the log, its projections, and the queries over them. The layers above import these names and no others."""
 
-from neotoma_core.store import mentions
 from neotoma_core.store.file import backups, settings
 from neotoma_core.store.file.database import Database, create_private
 from neotoma_core.store.file.opening import open_store
@@ -9,6 +8,7 @@ from neotoma_core.store.filing import writes as filing_writes
 from neotoma_core.store.filing.writes import NewRule
 from neotoma_core.store.log import blobs, catalog, chain, changes, jsonl
 from neotoma_core.store.log.past import Past
+from neotoma_core.store.mentions import listing as mention_queries
 from neotoma_core.store.projections import replay, states
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import LIVE, Role

@@ -1,3 +1,1 @@
 """Mentions: the texts that name an entity without being linked to it. They are read from the index, never logged."""
-
-from neotoma_core.store.mentions.listing import listing as listing
