@@ -16,6 +16,7 @@ NAMES = (
     "mailbox_import",
     "chat_import",
     "reimport",
+    "mentions",
     "recall",
     "recall_failures",
     "recall_scale",

@@ -5,8 +5,8 @@ import unicodedata
 
 from neotoma_core.model.values.text import unaccented
 
-FIRST_UNSPACED = "\u2e80"
-WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff])+")
+_FIRST_UNSPACED = "\u2e80"
+WORD = re.compile(r"\d+|(?:[^\W\d_]|[\u0900-\u0963\u0970-\u0dff])+")
 """A word or a number. Python does not count the vowel signs of Indic scripts as letters."""
 _SIGNS = {"’": "'", "ʼ": "'", "‐": "-", "‑": "-", "\u00a0": " ", "\u202f": " ", "\t": " ", "ς": "σ"}
 
@@ -42,4 +42,4 @@ def words_of(text: str) -> tuple[str, ...]:
 
 def is_unspaced(character: str) -> bool:
     """Tell whether a character is of a script, such as Chinese or Thai, that leaves no space after a name."""
-    return character >= FIRST_UNSPACED or "\u0e00" <= character <= "\u109f"
+    return character >= _FIRST_UNSPACED or "\u0e00" <= character <= "\u109f"

@@ -104,7 +104,7 @@ def _of_thing(names: list[str], lens: Lens) -> Iterator[tuple[Words, Form]]:
         for words in map(words_of, (name, _LEGAL_FORM.sub("", name)) if lens.type == FIRM else (name,)):
             if all(map(str.isdigit, words)):
                 yield words, Form.NUMBER
-            elif len(words) > 1 or not words[0].isalpha():
+            elif len(words) > 1:
                 yield words, Form.WHOLE
             else:
                 yield words, Form.BRAND if lens.type == FIRM else Form.GIVEN

@@ -1,7 +1,6 @@
 """Finds a phone number in any spelling."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
 _RUN = re.compile(r"\+?\(?\d(?:[ ()./\u00a0\u2010-\u2015-]{0,3}\d){6,40}")
@@ -9,9 +8,28 @@ _GROUP = re.compile(r"\+?\(?\d+")
 SHORTEST = 7
 
 
+def _digits(phone: str) -> str:
+    return re.sub(r"\D", "", re.split(r"[a-z#]", phone.lower().replace("(0)", ""))[0])
+
+
 def ending(phone: str) -> str:
     """Return the last digits of a number, which all of its spellings share."""
-    return re.sub(r"\D", "", re.split(r"[a-z#]", phone.lower())[0])[-SHORTEST:]
+    return _digits(phone)[-SHORTEST:]
+
+
+def last_groups(phone: str) -> set[str]:
+    """Return phrases of one or two groups of digits, in one of which any spelling of a number ends."""
+    digits = _digits(phone)
+    endings = {digits[start:] for start in range(len(digits) - 3)}
+    endings |= {prefix + one for one in endings for prefix in ("0", "00") if len(one) >= SHORTEST}
+    pairs = {f"{one[:-last]}-{one[-last:]}" for one in endings for last in (1, 2, 3)}
+    pairs |= {f"{digits[-3]}-{digits[-2:]}", f"{digits[-3]}-{digits[-2]}-{digits[-1]}"}
+    if not phone.startswith(("+", "00")):
+        from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
+
+        national = digits.removeprefix("0")
+        endings |= {f"{prefix}{code}{national}" for code in COUNTRY_CODE_TO_REGION_CODE for prefix in ("", "00")}
+    return endings | pairs
 
 
 @lru_cache(maxsize=4096)
@@ -29,13 +47,12 @@ def among(number: str, phones: frozenset[str]) -> bool:
     return any(is_number_match(form(number), form(phone)) in same for phone in likely for form in (str, bare))
 
 
-def find(text: str, phones: Iterable[str]) -> tuple[int, int] | None:
+def find(text: str, phones: frozenset[str]) -> tuple[int, int] | None:
     """Return where a text first holds one of some numbers, which may stand beside other digits."""
-    wanted = frozenset(phones)
     for run in _RUN.finditer(text):
         groups = [group.span() for group in _GROUP.finditer(text, *run.span())]
         for place, (start, _) in enumerate(groups):
             for _, end in groups[place:]:
-                if len(ending(text[start:end])) == SHORTEST and among(text[start:end], wanted):
+                if len(ending(text[start:end])) == SHORTEST and among(text[start:end], phones):
                     return start, end
     return None

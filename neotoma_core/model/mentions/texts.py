@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
 from neotoma_core.model.mentions.letters import composed
-from neotoma_core.model.mentions.names import is_other_name, is_thing
+from neotoma_core.model.mentions.names import FIRM, PERSON, is_other_name
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, slug, word_set
 
@@ -21,12 +20,11 @@ _HEADERS = re.compile(r"(?m)^(?:(?:[-_]{4}.*\n+)[\w*]{2,12} ?:.*|[\w*]{2,12} ?:.
 _QUOTE_LENGTH, _LEAD = 200, 70
 
 
-@lru_cache(maxsize=4096)
 def is_free_text(lens: Lens, key: str) -> bool:
     """Tell whether a field, or a preserved value, may hold a mention. A person's or a firm's own names do not."""
     if slug(key) in _BOOKKEEPING or slug(key).endswith("_id") or is_other_name(key):
         return False
-    if lens.type in ("contact", "company") and is_thing(lens) and key in (lens.by_name, "address"):
+    if lens.type in (PERSON, FIRM) and key in (lens.by_name, "address"):
         return False
     return key not in lens.fields or lens.fields[key].type in ("text", "ref")
 

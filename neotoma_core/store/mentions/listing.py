@@ -1,13 +1,14 @@
-"""Lists the texts that name an entity, the newest first."""
+"""Lists the records whose texts name an entity, the newest first."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Collection, Iterator
+from functools import cache, partial
+from typing import TypeAlias
 
-from neotoma_core.model.mentions import phones
 from neotoma_core.model.mentions.finder import Finder
 from neotoma_core.model.mentions.texts import free_text, is_free_text, quote_of
 from neotoma_core.model.mentions.usage import Usage
-from neotoma_core.model.values.times import from_micros
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.times import DAY, from_micros
 from neotoma_core.results import Mentioning, Page
 from neotoma_core.store.file.database import IN_LIST, listed
 from neotoma_core.store.mentions.naming import finder_for, holding
@@ -16,8 +17,61 @@ from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import LIVE
 from neotoma_core.store.query.reader import Reader, Window
 
-SAMPLE = 1000
+Place: TypeAlias = tuple[str, str, tuple[int, int]]
+"""A field, its free text, and where in that text a name stands."""
+
+_SAMPLE = 400
 """How many records are read to see how words are written."""
+
+# A record's own date, or else when it was first observed. Noon in UTC falls on the same day in nearly every zone.
+_WHEN = f"""coalesce(
+    (select at from messages where entity = n),
+    (select min(at + all_day * {DAY // 2}) from moments where entity = n and field in ('date', 'start')),
+    (select min(at) from moments where entity = n and field = ''), 0)"""
+_DISMISSED = """
+    select kept.n from dismissals join changes on changes.id = change
+    join entities named on named.id = target join entities naming on naming.id = record
+    join entities kept on kept.id = coalesce(naming.survivor, naming.id)
+    where not undone and coalesce(named.survivor, named.id) = ?"""
+
+
+class Search:
+    """Reads records for the names of one entity. `candidates` are those that may hold a mention of it."""
+
+    def __init__(self, reader: Reader, entity: Tracked) -> None:
+        self._db, self._lens = reader.db, cache(partial(_free_fields, reader))
+        sql = "select source from links where target = ?1 union all select target from links where source = ?1"
+        linked = set(reader.db.numbers(sql, (entity.n,)))
+        usage = Usage(lambda: self._sample(found), lambda: self._sample(None))
+        self._finder: Finder = finder_for(reader, entity, linked, usage)
+        found = holding(reader, self._finder.phrases())
+        self.candidates = found.difference(linked, reader.db.numbers(_DISMISSED, (entity.id,)), [entity.n])
+
+    def place(self, entity_type: str, state: str) -> Place | None:
+        """Return where a record names the entity: in its body, if it does so there and in its title."""
+        lens, is_free = self._lens(entity_type)
+        best = None
+        for field, value in states.written_values(state, lens, is_free):
+            text = free_text(value, lens)
+            if (span := self._finder.find(text)) and (best is None or len(text) > len(best[1])):
+                best = field, text, span
+        return best
+
+    def _sample(self, among: Collection[int] | None) -> list[str]:
+        # Ids are hashes, so these are the same records in whatever order they came.
+        chosen = "" if among is None else f"and +n in {IN_LIST}"
+        sql = f"select type, state from entities indexed by entities_id where status = {LIVE} {chosen} order by id"
+        rows = self._db.execute(f"{sql} limit {_SAMPLE}", () if among is None else (listed(among),))
+        return [text for row in rows.fetchall() for text in self._texts(*row)]
+
+    def _texts(self, entity_type: str, state: str) -> Iterator[str]:
+        lens, is_free = self._lens(entity_type)
+        return (free_text(value, lens) for _, value in states.written_values(state, lens, is_free))
+
+
+def _free_fields(reader: Reader, entity_type: str) -> tuple[Lens, Callable[[str], bool]]:
+    lens = reader.catalog.lens(entity_type)
+    return lens, cache(partial(is_free_text, lens))
 
 
 def listing(
@@ -25,60 +79,25 @@ def listing(
 ) -> Page[Mentioning]:
     """Return a page of the records that name an entity and are not linked to it."""
     only = None if entity_type is None else reader.lens(entity_type).type
-    sql = "select source from links where target = ?1 union all select target from links where source = ?1"
-    linked = set(reader.db.numbers(sql, (entity.n,)))
-    finder = finder_for(reader, entity, linked, Usage(partial(_sample, reader)))
-    numbers = _candidates(reader, finder) - linked - {entity.n}
+    search = Search(reader, entity)
     rows = reader.db.execute(
-        f"select n, id, type, state, {_WHEN} from entities where n in {IN_LIST} and (?2 is null or +type = ?2)",
-        (listed(sorted(numbers)), only),
+        f"select n, type, state from entities where n in {IN_LIST} and (?2 is null or +type = ?2)",
+        (listed(sorted(search.candidates)), only),
     )
-    found = []
-    for number, entity_id, kind, state, when in rows:
-        if at is None or when <= at:
-            for field, text in _texts(reader, kind, state):
-                if place := finder.find(text):
-                    found.append((-when, entity_id, number, field, text, place))
-                    break
-    found.sort()
-    items = [
-        Mentioning(
-            **reader.numbered([number])[0],
-            quote=quote_of(text, start, end),
-            matched=" ".join(text[start:end].split()),
-            field=field,
-            at=from_micros(-when),
-        )
-        for when, _, number, field, text, (start, end) in found[window.slice]
-    ]
-    return Page[Mentioning](items=items, total=len(found), offset=window.offset)
+    naming = [number for number, kind, state in rows if search.place(kind, state)]
+    dated = f"select n, id, {_WHEN} as at from entities where n in {IN_LIST} and (?2 is null or at <= ?2)"
+    total = len(naming) if at is None else reader.db.value(f"select count(*) from ({dated})", (listed(naming), at))
+    page = reader.db.execute(f"{dated} order by at desc, id limit ? offset ?", (listed(naming), at, *window))
+    items = []
+    for number, _, when in page.fetchall():
+        if place := place_in(reader, search, number):
+            field, text, (start, end) = place
+            said = {"quote": quote_of(text, start, end), "matched": " ".join(text[start:end].split()), "field": field}
+            items.append(Mentioning(**reader.numbered([number])[0], **said, at=from_micros(when)))
+    return Page[Mentioning](items=items, total=total, offset=window.offset)
 
 
-_WHEN = """coalesce(
-    (select at from messages where entity = n),
-    (select min(at + all_day * 43200000000) from moments where entity = n and field in ('date', 'start')),
-    (select min(at) from moments where entity = n and field = ''), 0)"""
-
-
-def _candidates(reader: Reader, finder: Finder) -> set[int]:
-    phrases = ["-".join(words) for words in finder.forms]
-    phrases += [phrase + "s" for phrase in phrases] + ["".join(words) for words in finder.forms] + [*finder.emails]
-    numbers = holding(reader, phrases)
-    for ending in map(phones.ending, finder.phones):
-        sql = "select rowid from words where body glob ?1 or name glob ?1"
-        numbers.update(reader.db.numbers(sql, ("*" + "*".join(ending) + "*",)))
-    return numbers
-
-
-def _texts(reader: Reader, entity_type: str, state: str) -> Iterator[tuple[str, str]]:
-    lens = reader.catalog.lens(entity_type)
-    for key, value in states.written_values(state, lens):
-        if is_free_text(lens, key):
-            yield key, free_text(value, lens)
-
-
-def _sample(reader: Reader) -> Iterator[str]:
-    # Ids are hashes, so these are the same records in whatever order they came.
-    sql = f"select type, state from entities indexed by entities_id where status = {LIVE} order by id limit ?"
-    for kind, state in reader.db.execute(sql, (SAMPLE,)).fetchall():
-        yield from (text for _, text in _texts(reader, kind, state))
+def place_in(reader: Reader, search: Search, number: int) -> Place | None:
+    """Return where a record mentions the entity, if it does."""
+    row = reader.db.execute("select type, state from entities where n = ?", (number,)).fetchone()
+    return search.place(*row) if number in search.candidates else None

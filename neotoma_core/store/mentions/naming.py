@@ -39,7 +39,7 @@ def finder_for(reader: Reader, entity: Tracked, linked: set[int], usage: Usage) 
             forms = {words: form for words, form in theirs.forms.items() if (words in names.forms) == is_apart}
             theirs = Names(forms if is_apart or other.lens.type == FIRM else {}, frozenset(), frozenset())
         others.append(theirs)
-    return Finder(names, others, usage, entity.lens.type)
+    return Finder(entity.lens.type, names, others, usage)
 
 
 def _may_rival(reader: Reader, entity_type: str, entity: Tracked) -> bool:

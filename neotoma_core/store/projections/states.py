@@ -1,5 +1,7 @@
 """An entity's state as the text in its row."""
 
+from collections.abc import Callable
+
 import orjson
 
 from neotoma_core.model.reducer import Cell, Claim, Member, PreservedClaim, State
@@ -70,8 +72,17 @@ def cell_names(text: str) -> list[str]:
     return list(orjson.loads(text)[0])
 
 
-def written_values(text: str, lens: Lens) -> list[tuple[str, Json]]:
-    """Return a state's values, preserved ones too, without the ids in its refs. The longest text comes first."""
-    snapshot = snapshot_of(decode(text), lens)
-    values = [(name, value) for name, value in snapshot.fields.items() if lens.fields[name].type != "ref"]
-    return sorted([*values, *snapshot.preserved.items()], key=lambda one: -len(str(one[1])))
+def written_values(text: str, lens: Lens, wanted: Callable[[str], bool]) -> list[tuple[str, Json]]:
+    """Return the wanted values of a state, preserved ones too, without the ids in its refs."""
+    values = []
+    for name, cell in orjson.loads(text)[0].items():
+        if len(cell) == 1:  # Nearly every cell holds just its winner, and then the state need not be decoded.
+            if wanted(name) and lens.fields[name].type != "ref":
+                values.append((name, cell[0][2]))
+        elif wanted(name):
+            snapshot = snapshot_of(State({name: _cell(*cell)}, claims=1), lens)
+            if name in snapshot.fields and lens.fields[name].type != "ref":
+                values.append((name, snapshot.fields[name]))
+            if name in snapshot.preserved:
+                values.append((name, snapshot.preserved[name]))
+    return values

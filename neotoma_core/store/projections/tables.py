@@ -32,6 +32,7 @@ TABLES: dict[str, dict[str, type] | str] = {
     "moves": {**_LOGGED, "origin": str, "target": str, "observations": str},
     "schemas": {**_LOGGED, "type": str},
     "filing_rules": {**_LOGGED, "rule": int},
+    "dismissals": {**_LOGGED, "record": str, "target": str},
     "sources": {**_LOGGED, "hash": str, "type": str},
     "suggestions": {**_LOGGED, "suggestion": str},
     "decisions": {**_LOGGED, "suggestion": str, "verdict": str, "entity": str},
