@@ -9,11 +9,11 @@ from benchmarks.timing import in_child
 from neotoma_core import Memory
 
 MESSAGES = 100_000
-WORDS = ["we", "need", "more", "milk", "and", "bread", "before", "the", "train", "leaves", "so", "please", "ring", "when", "you", "get", "there", "or", "wait", "for", "me"]
+TEXT = "we need more milk and bread before the train leaves so please ring when you get there or wait for me"
 
 
 def _said(chance: random.Random, *name: str) -> str:
-    words = chance.choices(WORDS, k=12)
+    words = chance.choices(TEXT.split(), k=12)
     words[(place := chance.randrange(12)) : place] = name
     text = " ".join(words)
     return f"{text[0].upper()}{text[1:]}."

@@ -73,3 +73,16 @@ def related(
         ),
         lists.relatives,
     )
+
+
+@app.command(epilog=examples('mentions "Ana Ruiz" --type note'))
+def mentions(
+    ctx: typer.Context,
+    entity: Entity,
+    entity_type: OnlyType = None,
+    at: Annotated[str | None, typer.Option(metavar="TIME", help="Leave out what is dated later.")] = None,
+    limit: Limit = 50,
+    offset: Offset = 0,
+) -> None:
+    """List the texts that name an entity and are not linked to it, newest first."""
+    answer(ctx, lambda memory: memory.mentions(entity, limit, offset, entity_type=entity_type, at=at), lists.mentions)

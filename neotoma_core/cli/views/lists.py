@@ -12,7 +12,7 @@ from neotoma_core.model.values.text import fold
 from neotoma_core.wording import Wording, decided, short, verbatim
 
 if TYPE_CHECKING:
-    from neotoma_core.results import Entity, Found, Link, Page, Relative, Timeline, TimelineItem, Totals
+    from neotoma_core.results import Entity, Found, Link, Mentioning, Page, Relative, Timeline, TimelineItem, Totals
 
 _ROOMY = 24
 """The width at which a column of longer values is still easy to read."""
@@ -114,6 +114,13 @@ def relatives(page: Page[Relative], wording: Wording) -> None:
     ]
     terminal.table(("id", "type", "name", "hops", "links"), rows, right=["hops"])
     paging.total(len(page.items), page.total, page.offset, "entity", "entities")
+
+
+def mentions(page: Page[Mentioning], wording: Wording) -> None:
+    """Print the records that mention an entity, each with its quote."""
+    rows = [(one.id, one.type, one.at.astimezone(wording.zone).date().isoformat(), one.quote) for one in page.items]
+    terminal.table(("id", "type", "date", "quote"), rows)
+    paging.total(len(page.items), page.total, page.offset, "mention")
 
 
 def totals(page: Totals, wording: Wording, entity_type: str, by: str | None) -> None:

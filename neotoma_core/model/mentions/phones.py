@@ -52,6 +52,8 @@ def find(text: str, phones: frozenset[str]) -> tuple[int, int] | None:
     for run in _RUN.finditer(text):
         groups = [group.span() for group in _GROUP.finditer(text, *run.span())]
         for place, (start, _) in enumerate(groups):
+            if place == 1 and run[0].startswith("+"):  # What follows a country's code belongs to that country.
+                continue
             for _, end in groups[place:]:
                 if len(ending(text[start:end])) == SHORTEST and among(text[start:end], phones):
                     return start, end
