@@ -13,7 +13,7 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.importers import Join, Options, Parsed, Unread
 from neotoma_core.importers.bundles import Bundle, Member
 from neotoma_core.importers.reading import PATH_ID, FormerIds, LocalId
-from neotoma_core.importing import other_choices, stored_ids
+from neotoma_core.importing import earlier_options, other_choices, stored_ids
 from neotoma_core.importing.continued_chats import answered, moved_to, overlapped
 from neotoma_core.model.records import Draft, draft_of
 from neotoma_core.model.schema.definition import EXTERNAL_ID
@@ -83,9 +83,10 @@ class Staging:
         """Read one file, unless the store has its bytes. If it is refused, its staged rows are never written."""
         with member.opened() as stream:
             beside = partial(bundle.beside, member)
-            read = partial(importers.read, stream, member.name, self.options, self.catalog, beside)
+            read = partial(importers.read, stream, member.name, catalog=self.catalog, beside=beside)
+            options = self.options
             # A file that is over its limit is refused before it is hashed.
-            parsed = read() if stream.seek(0, 2) > 100_000_000 else None
+            parsed = read(options) if stream.seek(0, 2) > 100_000_000 else None
             content_hash = _hash_of(stream)
             with (db := self._session.db).transaction():
                 earlier = imports.earlier_import(db, content_hash, self.entity_type, self.options.account)
@@ -95,13 +96,16 @@ class Staging:
             elif earlier and earlier.change_id not in self.replaced:
                 if other_choices.may_differ(self.options, earlier, self.entity_type):
                     self.options = other_choices.completed(self.options, earlier) if bundle.is_one else self.options
-                    again = importers.read(stream, member.name, self.options, self.catalog, beside)
+                    again = read(self.options)
                     next(again.rows, None)  # Some readers settle the encoding only then.
                     if other_choices.differ(self.options, again, earlier, self.entity_type):
                         self.read_otherwise.add(earlier.change_id or "")
                 self.repeats.append(earlier)
                 return
-            parsed = parsed or read()
+            parsed = parsed or read(options)
+            if parsed.columns or parsed.format == "ics":
+                with self._session.reading() as reader:
+                    parsed, options = earlier_options.reading(reader, read, options, parsed)
             if parsed.overlap:
                 with self._session.reading() as reader:
                     if key := overlapped(reader, parsed.overlap):
@@ -118,7 +122,7 @@ class Staging:
                 self._keep(stream, member.name, content_hash)
                 source |= {"size": stream.tell(), "rows": report.total, "format": parsed.format}
                 source |= {"encoding": parsed.encoding, "columns": parsed.columns, "choices": parsed.choices}
-                source |= {"account": self.options.account} if self.options.account else {}
+                source |= {"account": options.account} if options.account else {}
             elif bundle.is_one or report.unreadable:
                 raise imports.nothing_readable(report)
             self._count(report, parsed, "" if bundle.is_one else member.name.partition("/")[2])

@@ -13,10 +13,13 @@ from neotoma_core.model.identity import Marks
 from neotoma_core.model.records import Draft
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.values.text import Json, as_text, fold
-from neotoma_core.store import Reader, Tracked, chain, lookups
+from neotoma_core.store import Reader, Tracked, chain, lookups, tombstones
 
 Cells: TypeAlias = dict[str, dict[str, Json]]
 """Cells to put into the rows of one file, by the id that each row was read with."""
+
+_Stored: TypeAlias = tuple[str, Tracked | None]
+"""A payment's id, with its entity unless that was erased."""
 
 _ALIKE = 70
 """How alike two notes' texts must be, in percent, to be versions of one."""
@@ -24,31 +27,51 @@ _ALIKE = 70
 
 def of_payments(reader: Reader, rows: list[tuple[Draft, FormerIds]]) -> Cells:
     """Find the payments that were stored from this statement without its account, or without their text."""
-    found: dict[int, tuple[str, Tracked]] = {}
-    ahead: dict[tuple[str, tuple[str, ...]], Iterator[tuple[str, Tracked]]] = {}
-    for at, (draft, former) in enumerate(rows):
-        if lookups.with_id(reader.entities, "transaction", draft.fields[EXTERNAL_ID]):
-            continue
-        for stem in former.stems:
-            if stored := next(ahead.setdefault((stem, former.words), _stored_as(reader, stem, former)), None):
-                found[at] = stored
-                break
-    gaining = [at for at, (_, one) in found.items() if rows[at][1].accounts and "account" not in one.snapshot.fields]
-    if gaining and not _is_same_statement(reader, list(found), found[gaining[0]][1]):
-        found = {at: stored for at, stored in found.items() if "account" in stored[1].snapshot.fields}
+    found = _under_former_ids(reader, [(draft.fields, former) for draft, former in rows])
+    held = {at: one for at, (_, one) in found.items() if one}
+    gaining = [at for at, one in held.items() if rows[at][1].accounts and "account" not in one.snapshot.fields]
+    if gaining and not _is_same_statement(reader, list(found), held[gaining[0]]):
+        found = {at: found[at] for at in found if at not in held or "account" in held[at].snapshot.fields}
     return {rows[at][0].fields[EXTERNAL_ID]: {EXTERNAL_ID: key} for at, (key, _) in found.items()}
 
 
-def _stored_as(reader: Reader, stem: str, former: FormerIds) -> Iterator[tuple[str, Tracked]]:
+def overlap_with(reader: Reader, rows: list[tuple[dict[str, Json], FormerIds]], account: str) -> int:
+    """Count the payments that a statement, read as an account's, shares with it. Those equal by chance give 0."""
+    former, held = _under_former_ids(reader, rows), dict[int, Tracked]()
+    for at, (record, _) in enumerate(rows):
+        one = former[at][1] if at in former else lookups.with_id(reader.entities, "transaction", record[EXTERNAL_ID])
+        if one and fold(one.snapshot.fields.get("account", "")) == fold(account):
+            held[at] = one
+    return len(held) if held and _is_same_statement(reader, list(held), held[min(held)]) else 0
+
+
+def _under_former_ids(reader: Reader, rows: list[tuple[dict[str, Json], FormerIds]]) -> dict[int, _Stored]:
+    found: dict[int, _Stored] = {}
+    ahead: dict[tuple[str, tuple[str, ...]], Iterator[_Stored]] = {}
+    erased = tombstones.erasures(reader.db)
+    for at, (record, former) in enumerate(rows):
+        if lookups.with_id(reader.entities, "transaction", record[EXTERNAL_ID]):
+            continue
+        for stem in former.stems:
+            if stored := next(ahead.setdefault((stem, former.words), _stored_as(reader, stem, former, erased)), None):
+                found[at] = stored
+                break
+    return found
+
+
+def _stored_as(reader: Reader, stem: str, former: FormerIds, erased: list[dict[str, Json]]) -> Iterator[_Stored]:
     """Yield the equal payments with one stem of an id that are of no other account and have no other text."""
     for count in itertools.count(1):
-        if not (stored := lookups.with_id(reader.entities, "transaction", f"{stem}-{count}")):
-            return
+        if not (stored := lookups.with_id(reader.entities, "transaction", key := f"{stem}-{count}")):
+            if not tombstones.have_id(erased, key):
+                return
+            yield key, None
+            continue
         snapshot = stored.snapshot
         texts = {fold(as_text(value)) for value in (*snapshot.fields.values(), *snapshot.preserved.values())}
         is_own = "account" not in snapshot.fields or fold(snapshot.fields["account"]) in map(fold, former.accounts)
         if (is_own or not former.accounts) and texts.issuperset(map(fold, former.words)):
-            yield f"{stem}-{count}", stored
+            yield key, stored
 
 
 def _is_same_statement(reader: Reader, matched: list[int], first: Tracked) -> bool:

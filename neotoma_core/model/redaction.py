@@ -12,10 +12,13 @@ from neotoma_core.model.identity import Marks
 from neotoma_core.model.ids import entity_ids_in
 from neotoma_core.model.schema.lens import Lens, LensField, ref_text
 from neotoma_core.model.spellings import Spellings, texts_in, words
-from neotoma_core.model.values.text import Json, as_text, fold, quoted, stands_in
+from neotoma_core.model.values.date_roles import occurrence_dates
+from neotoma_core.model.values.text import Json, as_text, canonical, fold, quoted, stands_in
 from neotoma_core.model.values.types import elements, text_key
 
 ERASED = "[erased]"
+ROW, DATE = "(row)", "(date)"
+"""The marks of a tombstone that no field gives: a row of a file, and the date of an occurrence."""
 
 
 class Share(Enum):
@@ -209,6 +212,16 @@ def emptied(payload: dict[str, Json], entity_type: str) -> dict[str, Json]:
 def fingerprint(salt: str, field: str, mark: str) -> str:
     """Return the hash by which an erased entity's name or key is known again."""
     return sha256(f"{salt}\n{field}\n{mark}".encode()).hexdigest()[:32]
+
+
+def row_mark(cells: Mapping[str, Json]) -> str:
+    """Return what a row is known by if nothing else identifies it."""
+    return canonical({key: value for key, value in cells.items() if value is not None})
+
+
+def date_marks(fields: Mapping[str, Json]) -> Marks:
+    """Return the dates that tell a record of a type without a schema from its namesakes."""
+    return {DATE: [one.text for one in dates.values()]} if (dates := occurrence_dates(fields)) else {}
 
 
 def is_erased(tombstone: dict[str, Json], marks: Marks, lens: Lens) -> bool:

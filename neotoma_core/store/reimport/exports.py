@@ -17,7 +17,7 @@ from neotoma_core.store.log import changes
 from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import Role
-from neotoma_core.store.reimport.rows import GONE, SaidRow, changed_cells, holds_at, said_rows, wall_clock
+from neotoma_core.store.reimport.rows import FOREVER, GONE, SaidRow, changed_cells, holds_at, said_rows, wall_clock
 from neotoma_core.store.write.writer import Writer
 
 _FAMILIES = {"eml": "mbox", "text": "markdown"}
@@ -38,6 +38,25 @@ class Shape(NamedTuple):
         # JSON has no header, so a key may first appear in a new object.
         is_part = self.columns <= other.columns or self.columns >= other.columns
         return self == other or (self.family == other.family == "json" and is_part)
+
+    def may_follow(self, other: "Shape") -> bool:
+        """Tell whether this may be another table after its export has gained a few columns."""
+        is_mostly_it = other.columns < self.columns and 2 * len(other.columns) > len(self.columns)
+        return self.family == other.family and is_mostly_it
+
+
+def _exports_of(shape: Shape, logged: Mapping[Shape, dict[int, int]]) -> dict[int, int]:
+    """Return the sources of a shape, and those that it followed, each with its change.
+
+    Only what came before a shape's first file leads up to it, so two tables that are imported in turn stay apart.
+    """
+    same = {seq: change for one in logged if shape.fits(one) for seq, change in logged[one].items()}
+    chain = [(shape, min(same, default=FOREVER))]
+    for later, start in chain:
+        for one in (one for one in logged if later.may_follow(one) and min(logged[one]) < start):
+            chain += [] if min(logged[one]) in same else [(one, min(logged[one]))]
+            same |= {seq: change for seq, change in logged[one].items() if seq < start}
+    return dict(sorted(same.items()))
 
 
 class _Rows:
@@ -140,7 +159,7 @@ class EarlierExports:
         past, shapes = Past(writer.db), Counter(self._shapes.values())
         self._data: dict[Shape, _SameData] = {}
         for shape in shapes:
-            if same := {seq: change for one in logged if shape.fits(one) for seq, change in logged[one].items()}:
+            if same := _exports_of(shape, logged):
                 self._data[shape] = _SameData(writer, past, same)
         self._single = {shape for shape, count in shapes.items() if count == 1}
         self._recurring = {shape for shape, count in shapes.items() if count > 1 and shape.columns}

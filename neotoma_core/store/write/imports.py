@@ -90,7 +90,8 @@ def write(
     for given, is_extra in progress(repeats.rows(recorder.rows.arranged)):
         file = given.notes["source"]
         given.notes["source"], repeated = seqs[file], given.notes.pop(REPEAT, None)
-        if (draft := tombstones.screened(given)) is not given:
+        draft = None if repeated is None and tombstones.had_row(given) else tombstones.screened(given)
+        if draft is not given:
             withheld.add(sources[file]["hash"])
         if draft is None:
             counts["erased"] += 1

@@ -1,11 +1,23 @@
 """Keeps erased entities out of later imports."""
 
+from itertools import product
+
 from neotoma_core.model.identity import Marks, marks_held, marks_said, match_key, match_name
 from neotoma_core.model.records import Draft
-from neotoma_core.model.redaction import has_sender, is_erased, speaker_key
+from neotoma_core.model.redaction import (
+    DATE,
+    ROW,
+    date_marks,
+    fingerprint,
+    has_sender,
+    is_erased,
+    row_mark,
+    speaker_key,
+)
+from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Catalog, Lens, LensField, ref_text
 from neotoma_core.model.values.text import Json
-from neotoma_core.model.values.types import elements
+from neotoma_core.model.values.types import elements, exact_key
 from neotoma_core.store.file.database import Database
 from neotoma_core.store.log import chain
 from neotoma_core.store.query import names
@@ -18,8 +30,14 @@ def erasures(db: Database) -> list[dict[str, Json]]:
     return [chain.payload_at(db, seq) for seq in seqs]
 
 
+def have_id(erased: list[dict[str, Json]], external_id: str) -> bool:
+    """Tell whether any of some erases was of an entity with an `external_id`."""
+    key = exact_key(external_id)
+    return any(fingerprint(one["salt"], EXTERNAL_ID, key) in one["marks"].get(EXTERNAL_ID, ()) for one in erased)
+
+
 class Tombstones:
-    """The hashes of the names and keys of erased entities."""
+    """The hashes of the names, keys and rows of erased entities."""
 
     def __init__(self, writer: Writer) -> None:
         self._writer = writer
@@ -28,6 +46,28 @@ class Tombstones:
             for one in erasures(writer.db)
         ]
         self._catalog: Catalog = writer.catalog
+        self._has_dates = any(DATE in one["marks"] for one in self._erased)
+        self._met: set[tuple[int, str]] = set()
+
+    def had_row(self, draft: Draft) -> bool:
+        """Tell whether a row that no standing entity accounts for gave an erased one.
+
+        An erased row answers for one row of each file, so that a further equal row is new.
+        """
+        if not self._erased:
+            return False
+        lens = self._catalog.lens(draft.type or "")
+        if not (
+            alike := [one for one in self._erased if ROW in one["marks"] and self._catalog.lens(one["type"]) is lens]
+        ):
+            return False
+        marks = {row_mark(draft.fields), row_mark(draft.fields | draft.notes.get("typed", {}))}
+        for one, mark in product(alike, marks):
+            met = (draft.notes["source"], hashed := fingerprint(one["salt"], ROW, mark))
+            if hashed in one["marks"][ROW] and met not in self._met:
+                self._met.update((met[0], fingerprint(one["salt"], ROW, form)) for form in marks)
+                return True
+        return False
 
     def screened(self, draft: Draft) -> Draft | None:
         """Return a record as it is, or without its refs to erased entities, or None if it is about one."""
@@ -35,6 +75,7 @@ class Tombstones:
             return draft
         lens, fields = self._catalog.lens(draft.type or ""), dict(draft.fields)
         marks = marks_said(lens.read(fields, {}, self._writer.author.zone), lens)
+        marks |= date_marks(fields) if self._has_dates else {}
         fitting = (
             one for one in self._erased if self._catalog.lens(one["type"]) is lens and is_erased(one, marks, lens)
         )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from neotoma_core.model import lineage
 from neotoma_core.model.history import KEPT_IN_MERGE, Entry
 from neotoma_core.model.identity import marks_held, marks_said
-from neotoma_core.model.redaction import Known, fingerprint, is_erased
+from neotoma_core.model.redaction import ROW, Known, date_marks, fingerprint, is_erased, row_mark
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, as_text
 from neotoma_core.model.values.types import elements
@@ -17,6 +17,7 @@ from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import VACANT
 from neotoma_core.store.query.names import marks_of_text
 from neotoma_core.store.query.reader import Reader
+from neotoma_core.store.reimport.rows import said_rows
 
 
 class Subject(NamedTuple):
@@ -31,9 +32,16 @@ class Subject(NamedTuple):
 def _marks(entries: Iterable[Entry], lens: Lens) -> dict[str, set[str]]:
     marks: dict[str, set[str]] = {}
     for entry in entries:
-        for name, values in marks_said(lens.read(entry.fields, entry.refs, entry.zone), lens).items():
+        said = marks_said(lens.read(entry.fields, entry.refs, entry.zone), lens)
+        for name, values in (said if lens.schema else said | date_marks(entry.fields)).items():
             marks.setdefault(name, set()).update(values)
     return marks
+
+
+def _rows(entries: Iterable[Entry], past: Past) -> set[str]:
+    """Return the marks of the rows of files that gave some entries, as they were read and as they were typed."""
+    rows = said_rows((one for one in entries if "source" in one.payload), past.repeated_by)
+    return {row_mark(cells) for row in rows for cells in (row.cells, {**row.cells, **row.typed})}
 
 
 def _names(marks: dict[str, set[str]], lens: Lens) -> list[str]:
@@ -95,6 +103,7 @@ def of_entity(reader: Reader, past: Past, entity: Tracked) -> Subject:
         for member in family - ids
     }
     shared = [name for name in names if _is_anothers(reader, name, ids, lens)]
+    marks |= {ROW: rows} if (rows := _rows(own, past)) else {}
     return Subject(entity, Known(lens.type, ids, names, shared, set(_phones(own, lens)), kin), marks, seqs | copies)
 
 
@@ -108,4 +117,5 @@ def of_messages(reader: Reader, past: Past, messages: list[Tracked]) -> Subject:
     ids, seqs = {member for member in family if past.survivor(member) in wanted}, {entry.seq for entry in own}
     seqs |= {e.seq for e in written if e.payload.get("observation") in seqs or (e.entity in ids and not e.fields)}
     keys = {field: said for field, said in _marks(own, lens).items() if field in lens.keys}
+    keys |= {ROW: rows} if (rows := _rows(own, past)) else {}
     return Subject(messages[0], Known(lens.type, ids), keys, seqs)
