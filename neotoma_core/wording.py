@@ -20,7 +20,7 @@ from neotoma_core.model.values.text import label as match_key
 if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory
     from neotoma_core.model.schema.definition import Field, Schema
-    from neotoma_core.results import Attribution, Decided, Entity
+    from neotoma_core.results import Attribution, Decided, Entity, FilingRule
 
 NOTHING = "(none)"
 _LONGEST = 2_000
@@ -57,6 +57,20 @@ REMNANTS = {
     "change": "the label or the receipt of",
 }
 """The places in which a name can stay after an erase."""
+
+
+_OPERATORS = {
+    "=": "is",
+    "!=": "is not",
+    "<": "is below",
+    "<=": "is at most",
+    ">": "is above",
+    ">=": "is at least",
+    "~": "contains",
+    "!~": "does not contain",
+    "~~": "has the words",
+    "!~~": "lacks the words",
+}
 
 
 def short(text: str, length: int = 80) -> str:
@@ -102,6 +116,22 @@ def decided(decision: Decided) -> str:
     """Return a decision on one line, with who made it, their reason and any model's part."""
     reason = f": {short(decision.reason, 200)}" if decision.reason else ""
     return f"{short(what_was_decided(decision), 300)} (by {decision.actor}{reason}). {advice(decision)}".rstrip(". ")
+
+
+def approval_of(rule: FilingRule) -> str:
+    """Return the verb for how a filing rule came about."""
+    return "Approved" if rule.suggestion else "Made"
+
+
+def condition(text: str, names: Mapping[str, str]) -> tuple[str, str, str]:
+    """Return a condition as its field, its operator and its value in words, with a name in place of an id."""
+    from neotoma_core.model import filters
+
+    [(field, operator, value)] = filters.parse([text])
+    if not value:
+        return label(field), "is empty" if operator == "=" else "has a value", ""
+    parts = value.split("|") if operator.endswith("~~") else [names.get(value, value)]
+    return label(field), _OPERATORS[operator], " or ".join(f"“{part.strip()}”" for part in parts)
 
 
 def label(name: str) -> str:

@@ -1,5 +1,6 @@
 """The owner's filing rules, as `memory.filing_rules`."""
 
+import builtins
 from collections.abc import Mapping
 from functools import partial
 
@@ -8,6 +9,7 @@ from neotoma_core.model import ids
 from neotoma_core.model.filters import Where
 from neotoma_core.model.values.text import Json
 from neotoma_core.results import FilingPreview, FilingReceipt, FilingRule, Page, Receipt
+from neotoma_core.review.alike import conditions_like
 from neotoma_core.review.preview import rehearsed
 from neotoma_core.store import NewRule, Reader, Session, Writer, filing_queries, filing_writes
 
@@ -61,6 +63,11 @@ class FilingRules:
 
         preview = rehearsed(reader, "Change a filing rule" if rule.replaces else "Add a filing rule", make)
         return FilingPreview(**dict(preview), **counts)
+
+    def conditions_like(self, entity_id: str) -> builtins.list[str]:
+        """Propose the conditions of a rule for the records like one: its speaker, or the words that name its payee."""
+        with self._session.reading() as reader:
+            return conditions_like(reader, reader.live(entity_id))
 
     def remove(self, rule_id: str) -> Receipt:
         """Remove a rule. The values that it gave go with it."""

@@ -9,6 +9,7 @@ from neotoma_core.cli.commands import (
     data,
     edits,
     entities,
+    filing,
     log,
     mcp,
     queries,
@@ -45,6 +46,7 @@ for _panel, _module in _PANELS.items():
     app.add_typer(_module.app)
 app.add_typer(review.app, name="review", rich_help_panel="Grow the schema")
 app.add_typer(schema.app, name="schema", rich_help_panel="Grow the schema")
+app.add_typer(filing.app, name="filing", rich_help_panel="Edit")
 app.add_typer(settings.app, name="settings", rich_help_panel="Set up")
 
 

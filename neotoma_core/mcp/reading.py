@@ -67,7 +67,7 @@ class Find(Paged):
     where: list[str] = Field(
         [],
         description='All must hold, as ["status=open|blocked", "due_date<2027-03-19", "notes~boiler"]. '
-        'Operators: = != < <= > >= ~ (contains). "field=" means no value.',
+        'Operators: = != < <= > >= ~ (contains) ~~ (has words) !~ !~~. "field=" means no value.',
     )
     linked_to: str | None = Field(None, description="Only entities linked to this one.")
     sort: str | None = Field(None, description='A field; "-date" sorts downwards.')
@@ -115,6 +115,8 @@ def why(memory: Memory, call: Why) -> Reply:
     found = memory.why(call.entity_id, call.field, limit=call.fetched, offset=call.offset)
     about = found.model_dump(mode="json", include={"entity_id", "field", "value", "policy", "explanation", "names"})
     about |= {"decisions": list(map(lean, found.decisions))} if found.decisions else {}
+    if found.rule:
+        about |= {"rule": lean(found.rule, "type", "count"), "matched": found.matched}
     return replies.page(map(_said, found.observations), found.total, call.offset, under="observations", **about)
 
 

@@ -9,7 +9,7 @@ from neotoma_core.model.snapshot import Snapshot, Turn
 from neotoma_core.model.values.text import Json
 from neotoma_core.model.values.types import elements, text_key
 
-Rule: TypeAlias = Literal["latest", "earliest", "priority", "union", "pinned", "default", "preserved"]
+Rule: TypeAlias = Literal["latest", "earliest", "priority", "union", "pinned", "default", "preserved", "filed"]
 Verdict: TypeAlias = Literal["current", "agrees", "superseded", "overruled", "preserved"]
 
 _RULES = {
@@ -25,6 +25,8 @@ _SPEAKERS = {AGENT_RANK: "an agent", IMPORT_RANK: "an import", OWNER_RANK: "the 
 def explain_policy(name: str, state: State, snapshot: Snapshot, lens: Lens, made_by: str | None) -> tuple[Rule, str]:
     """Return the rule that decided a field's value, and a sentence on it. A kind of decision may have made it."""
     field = lens.fields.get(name)
+    if name in snapshot.filed:
+        return "filed", "No observation gives this field a value, so a filing rule does."
     if state.cells.get(name, EMPTY).pin and made_by == "conflict":
         return "pinned", "The owner settled a conflict with this value, which holds until they release it."
     if state.cells.get(name, EMPTY).pin:

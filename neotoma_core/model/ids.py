@@ -11,7 +11,7 @@ _NUMBERED = {
     "chg": ("change", "`neotoma changes` lists them."),
     "src": ("source", "`neotoma sources` lists them."),
     "obs": ("observation", "`neotoma observations ENTITY` lists them."),
-    "rul": ("rule", ""),
+    "rul": ("rule", "`neotoma filing list` lists them."),
     "thm": ("theme", ""),
 }
 

@@ -14,6 +14,7 @@ from neotoma_core.results.base import Result as Result
 from neotoma_core.results.changes import Actor as Actor
 from neotoma_core.results.changes import Change as Change
 from neotoma_core.results.changes import Effect as Effect
+from neotoma_core.results.changes import FilingReceipt as FilingReceipt
 from neotoma_core.results.changes import Outcome as Outcome
 from neotoma_core.results.changes import Rebuilt as Rebuilt
 from neotoma_core.results.changes import Receipt as Receipt
@@ -28,8 +29,6 @@ from neotoma_core.results.entities import Mention as Mention
 from neotoma_core.results.entities import Mentioning as Mentioning
 from neotoma_core.results.entities import Relative as Relative
 from neotoma_core.results.entities import Totals as Totals
-from neotoma_core.results.filing import FilingPreview as FilingPreview
-from neotoma_core.results.filing import FilingReceipt as FilingReceipt
 from neotoma_core.results.filing import FilingRule as FilingRule
 from neotoma_core.results.imports import ImportReport as ImportReport
 from neotoma_core.results.imports import NameMatch as NameMatch
@@ -66,6 +65,7 @@ from neotoma_core.results.review import Advice as Advice
 from neotoma_core.results.review import Confidence as Confidence
 from neotoma_core.results.review import Decision as Decision
 from neotoma_core.results.review import Filed as Filed
+from neotoma_core.results.review import FilingPreview as FilingPreview
 from neotoma_core.results.review import HeldBack as HeldBack
 from neotoma_core.results.review import Kind as Kind
 from neotoma_core.results.review import Origin as Origin

@@ -112,3 +112,10 @@ class Rebuilt(Result):
     entries: int
     entities: int
     changed: int
+
+
+class FilingReceipt(Receipt):
+    """The receipt for a rule that was added or changed, with how many entities now have a value from it."""
+
+    rule_id: str
+    count: int

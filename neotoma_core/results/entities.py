@@ -19,7 +19,8 @@ class Mention(Result):
 class Entity(Mention):
     """A snapshot. `reasons` says why each preserved value is preserved, and `names` names the ids in its refs.
 
-    `deleted_refs` holds those of the ids whose entities are deleted.
+    `deleted_refs` holds those of the ids whose entities are deleted, and `filed` the filing rule behind each field
+    that one has filled.
     """
 
     fields: dict[str, Json]
@@ -29,6 +30,7 @@ class Entity(Mention):
     pinned: list[str]
     deleted: bool
     deleted_refs: list[str] = Field(default_factory=list)
+    filed: dict[str, str] = Field(default_factory=dict)
 
 
 class Found(Page[Entity]):

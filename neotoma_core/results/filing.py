@@ -1,11 +1,9 @@
-"""Filing rules, and what they do."""
+"""A filing rule."""
 
 from datetime import datetime
 
 from neotoma_core.model.values.text import Json
 from neotoma_core.results.base import Result
-from neotoma_core.results.changes import Receipt
-from neotoma_core.results.review import Preview
 
 
 class FilingRule(Result):
@@ -26,17 +24,3 @@ class FilingRule(Result):
     change_id: str
     suggestion: str | None = None
     """The title of the suggestion whose approval made it."""
-
-
-class FilingReceipt(Receipt):
-    """The receipt for a rule that was added or changed, with how many entities now have a value from it."""
-
-    rule_id: str
-    count: int
-
-
-class FilingPreview(Preview):
-    """What a rule would do. Of the entities that it `fits`, `count` would have a value from it."""
-
-    fits: int
-    count: int

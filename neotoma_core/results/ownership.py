@@ -34,6 +34,8 @@ class ErasePreview(Result):
     """The ids of the messages that the entity wrote. Their text stays, unless they are erased too."""
     remnants: list[Remnant] = Field(default_factory=list)
     remnants_total: int = 0
+    rules: int = 0
+    """How many filing rules would go, as they set the entity or name it in a condition."""
     backups: int
     """How many automatic backups there are, which may hold the entity."""
 

@@ -9,6 +9,7 @@ from pydantic import Field
 from neotoma_core.model.snapshot import Snapshot
 from neotoma_core.model.values.text import Json, same
 from neotoma_core.results.base import Page, Result
+from neotoma_core.results.filing import FilingRule
 from neotoma_core.results.schemas import Admission
 
 
@@ -46,7 +47,10 @@ class Decided(Result):
 
 
 class Attribution(Result):
-    """Who said something, when and where. What a merge said again in order to keep it is of the kind `merge`."""
+    """Who said something, when and where. What a merge said again in order to keep it is of the kind `merge`.
+
+    In a history, a value that a filing rule gives is attributed to that rule, with the kind `filing_rule`.
+    """
 
     id: str
     kind: str
@@ -92,7 +96,7 @@ class Provenance(Result):
     entity_id: str
     field: str
     value: Json
-    policy: Literal["latest", "earliest", "priority", "union", "pinned", "default", "preserved"]
+    policy: Literal["latest", "earliest", "priority", "union", "pinned", "default", "preserved", "filed"]
     explanation: str
     observations: list[Evidence]
     total: int
@@ -101,6 +105,10 @@ class Provenance(Result):
     names: dict[str, str]
     decisions: list[Decided] = Field(default_factory=list)
     """The merges, settled conflicts and approvals that bear on the value, oldest first."""
+    rule: FilingRule | None = None
+    """The filing rule that gave the value, if the policy is `filed`."""
+    matched: dict[str, Json] = Field(default_factory=dict)
+    """The observed values that the rule's conditions read, by field."""
 
 
 class Excerpt(Result):

@@ -137,6 +137,13 @@ class Preview(Result):
     dated: list[Sample] = Default(default_factory=list)
 
 
+class FilingPreview(Preview):
+    """What a rule would do. Of the entities that it `fits`, `count` would have a value from it."""
+
+    fits: int
+    count: int
+
+
 class Decision(Result):
     """A verdict on a suggestion. It is `standing` unless it was undone or a later one replaced it."""
 

@@ -57,6 +57,7 @@ CAUSES: dict[str, Callable[[Details], Content]] = {
     "ambiguous_name": _namesakes,
     "several_suggestions": _suggestions,
     "no_change": partial(_missing, "change"),
+    "no_rule": partial(_missing, "rule"),
     "no_source": partial(_missing, "source"),
     "no_observation": partial(_missing, "observation"),
     "undo_setup": lambda d: "That change set up the store and cannot be undone.",
@@ -104,6 +105,7 @@ FIXES: dict[str, Callable[[Details], Content]] = {
         ". If it needs a key, put that in NEOTOMA_LLM_KEY.",
     ),
     "needs_consent": lambda d: ("See the preview in ", _to("Ask a model", "review", view="adviser"), ", and agree."),
+    "no_rule": lambda d: (_to("Filing", "filing"), " lists them."),
     # Recall
     "left_out": lambda d: "Raise the budget.",
     "folded": lambda d: (_to("The search on Home", ""), " lists them all."),

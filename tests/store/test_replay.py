@@ -26,6 +26,18 @@ VALUES = {
     "note": {"title": ["Idea"], "about": [["Acme", "Rent"], "Ana", "Nobody"]},
     "pet": {"name": ["Rex", "Tom"], "born": ["2020-01-01", "old"], "external_id": ["x1"]},
 }
+RULES = {
+    "transaction": (
+        ["amount>1", "counterparty~~ana|amzn", "counterparty=Bo", "counterparty="],
+        ["counterparty", "kind"],
+    ),
+    "contact": (
+        ["name~~ana", "role!=CTO", "company~acm", "size=2", "friend=Bo"],
+        ["company", "friend", "role", "size"],
+    ),
+    "event": (["title~call", "start=2027-01-01", "attendees!~~cy"], ["attendees", "kind"]),
+    "task": (["status=open", "title=Rent"], ["status", "due"]),
+}
 TIMES = [None, None, "2020-01-01", "2021-01-01", "2022-01-01"]
 
 
@@ -57,6 +69,17 @@ class Player:
         )
         return self.owner.schemas.apply(schema | {"aliases": self.pick([[], [], ["pet"]])})
 
+    def rule(self, other):
+        rules, pick = self.owner.filing_rules, self.pick
+        old = pick([None, None, *rules.list().items[-2:]])
+        if old and self.random.random() < 0.4:
+            return rules.remove(old.id)
+        entity_type = old.type if old else pick(sorted(RULES))
+        conditions, fields = RULES[entity_type]
+        where, field = self.random.sample(conditions, pick([1, 1, 2])), pick(fields)
+        values = {field: pick([other.id, *VALUES[entity_type].get(field, ["red", "blue"])])}
+        return rules.edit(old.id, where, values) if old else rules.add(entity_type, where, values)
+
     def write(self):
         who, owner, pick = self.pick([self.owner, self.owner, self.agent]), self.owner, self.pick
         if len(self.entities) < 2 or self.random.random() < 0.3:
@@ -83,6 +106,7 @@ class Player:
             lambda: owner.undo(pick(self.changes[-3:])),
             lambda: self.decide(pick([owner.review.approve, owner.review.reject])),
             self.schema,
+            *[lambda: self.rule(other)] * 4,
         ]
         return pick(actions)()
 

@@ -16,7 +16,8 @@ Where = Annotated[
     list[str] | None,
     typer.Option(
         metavar="CONDITION",
-        help="A field, one of = != < <= > >= ~ (contains), and a value. Repeat it for conditions that must all hold.",
+        help="A field, one of = != < <= > >= ~ (contains) ~~ (has these words) !~ !~~, and a value. "
+        "Repeat it for conditions that must all hold.",
     ),
 ]
 LinkedTo = Annotated[str | None, typer.Option(metavar="ENTITY", help="Only entities linked to this one.")]

@@ -31,6 +31,8 @@ def consequences(preview: ErasePreview, with_messages: bool) -> Iterator[str]:
         yield f"- its name from {counted(preview.referrers_total, 'other entity', 'other entities')}"
     if preview.suggestions:
         yield f"- {counted(preview.suggestions, 'suggestion or prompt', 'suggestions and prompts')}"
+    if preview.rules:
+        yield f"- {counted(preview.rules, 'filing rule')}"
     yield from (f"- the stored copy of {name}, whose other records stay" for name in preview.files)
     if preview.mentioned_by_total:
         how_many = counted(preview.mentioned_by_total, "entity", "entities")

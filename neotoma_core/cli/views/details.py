@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from neotoma_core.cli import terminal
-from neotoma_core.cli.views import paging
+from neotoma_core.cli.views import filing, paging
 from neotoma_core.wording import Wording, decided, long, short, verbatim
 
 if TYPE_CHECKING:
@@ -18,8 +18,12 @@ def entity(found: Entity, wording: Wording) -> None:
     """Print an entity's fields, and then its preserved values with their reasons."""
     terminal.line(f"{short(found.name)}  ({found.type}{', deleted' if found.deleted else ''})  {found.id}")
     values = found.fields | {name: None for name in found.pinned if name not in found.fields}
+
+    def mark(name: str) -> str:
+        return "pinned" if name in found.pinned else f"filed by {found.filed[name]}" if name in found.filed else ""
+
     rows = [
-        (name, long(wording.of_field(found.type, name, value, found.names)), "pinned" if name in found.pinned else "")
+        (name, long(wording.of_field(found.type, name, value, found.names)), mark(name))
         for name, value in values.items()
     ]
     if rows:
@@ -41,11 +45,15 @@ def provenance(why: Provenance, wording: Wording, offset: int) -> None:
     value = worded(why.value, as_given=why.policy == "preserved")
     terminal.line(f"{why.field} of {short(wording.name_of(why.entity_id))}: {value}")
     terminal.line(why.explanation)
+    if why.rule:
+        filing.behind_value(why, why.rule, wording)
     if why.admitted and why.admitted.version > 1:
         when = wording.time(why.admitted.recorded_at)
         terminal.line(f"In the schema since version {why.admitted.version}, {when}. {why.admitted.reason}")
     for one in why.decisions:
         terminal.line(f"{wording.time(one.recorded_at)}, {one.change_id}: {decided(one)}.")
+    if why.rule and not why.total:
+        return
     terminal.line()
     if why.elements:
         brought = [(worded(one.value), one.observation.id, str(one.observation.source)) for one in why.elements]

@@ -1,7 +1,7 @@
 """The filing rules in force, with how many entities each one files."""
 
 from neotoma_core.model import ids
-from neotoma_core.model.filing.rules import Reading
+from neotoma_core.model.filing.rules import Reading, Rule
 from neotoma_core.model.values.text import canonical
 from neotoma_core.model.values.times import from_micros
 from neotoma_core.results import FilingRule
@@ -18,13 +18,17 @@ def every(reader: Reader, entity_type: str | None = None) -> list[FilingRule]:
     return [described(reader, readings[number]) for number in sorted(readings)]
 
 
+def made_in(reader: Reader, rule: Rule) -> tuple[int, str, int]:
+    """Return the number, the actor and the time of the change that made a rule as it is now."""
+    sql = "select id, actor, recorded_at from filing_rules join changes on id = change where filing_rules.seq = ?"
+    change, actor, recorded_at = reader.db.execute(sql, (rule.seq,)).fetchone()
+    return change, actor, recorded_at
+
+
 def described(reader: Reader, reading: Reading) -> FilingRule:
     """Return a rule as a result, under today's names for the fields that it sets."""
     rule, lens = reading.rule, reader.catalog.lens(reading.rule.type)
-    change, actor, recorded_at = reader.db.execute(
-        "select id, actor, recorded_at from filing_rules join changes on id = change where filing_rules.seq = ?",
-        (rule.seq,),
-    ).fetchone()
+    change, actor, recorded_at = made_in(reader, rule)
     # One change may approve several suggestions. Each verdict is logged before what it writes.
     verdict = reader.db.value("select max(seq) from decisions where change = ? and seq < ?", (change, rule.seq))
     values = {field.name if (field := lens.field(key)) else key: value for key, value in rule.values.items()}
@@ -35,7 +39,7 @@ def described(reader: Reader, reading: Reading) -> FilingRule:
         where=list(rule.where),
         set=values,
         names=reader.names(ids.entity_ids_in(canonical([rule.where, values]))),
-        count=len(refiling.filed_by(reader.db, lens, [rule.number])),
+        count=refiling.count_filed(reader.db, lens, rule.number),
         problems=reading.problems,
         actor=actor,
         recorded_at=from_micros(recorded_at),

@@ -67,6 +67,10 @@ def add(writer: Writer, rules: Iterable[NewRule]) -> list[int]:
         lens = Lens(lens.type, grown.get(lens.type, lens.schema))
         values = {settable(lens, key).name: _value(writer, lens.require(key), value) for key, value in given.items()}
         where, refs = _conditions(writer, lens, rule.where)
+        if rule.replaces:  # A condition that stays means the same entity, whatever that is called now.
+            refs |= {
+                text: one for text, one in standing(writer.catalog, rule.replaces).rule.refs.items() if text in where
+            }
         more: dict[str, Json] = {"refs": refs, "rule": rule.replaces}
         entry = FilingRule(type=lens.type, where=where, values=values, **{k: v for k, v in more.items() if v})
         seq = writer.add(entry)

@@ -30,6 +30,11 @@ class Edit(NamedTuple):
     after: Schema
     undone: bool
 
+    @property
+    def added(self) -> set[str]:
+        """The names of the fields that it added."""
+        return self.after.fields.keys() - (self.before.fields if self.before else ())
+
 
 def current(db: Database) -> Catalog:
     """Return the schemas and filing rules in force."""
@@ -61,7 +66,19 @@ def edits(db: Database, entity_type: str) -> list[Edit]:
         schemas[seq] = Schema.model_validate(payload["schema"])
         if kind != "undo":
             found.append(Edit(len(schemas), change, schemas.get(payload["base"]), schemas[seq], bool(undone)))
-    return found
+    return _with_fields_of_rules(db, entity_type, found)
+
+
+def _with_fields_of_rules(db: Database, entity_type: str, edits: list[Edit]) -> list[Edit]:
+    """Count a filing rule's new field as standing, though that rule is undone, while another that sets it is not."""
+    with_rules = set(db.column("select change from filing_rules"))
+    if not any(edit.undone and edit.change in with_rules for edit in edits):
+        return edits
+    lacking = rules.fields_set(db, entity_type).difference(*(edit.added for edit in edits if not edit.undone))
+    for place, edit in reversed(list(enumerate(edits))):
+        if edit.undone and edit.change in with_rules and edit.added & lacking:
+            edits[place], lacking = edit._replace(undone=False), lacking - edit.added
+    return edits
 
 
 def versions(db: Database, entity_type: str) -> list[SchemaVersion]:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from neotoma_core.model import ids
 from neotoma_core.model.entries import Kind
+from neotoma_core.model.entries.filing import FilingRule
 from neotoma_core.model.reducer import reduce
 from neotoma_core.model.snapshot import name_of, snapshot_of
 from neotoma_core.model.values.text import quoted
@@ -60,6 +61,8 @@ def summary(db: Database, number: int) -> str:
         return said
     if any(entry.erased for entry in opening) and header.payload["kind"] not in ("approve", "suggest"):
         return "Wrote about an entity that has been erased"
+    if header.payload["kind"] == "filing":  # The rule comes after the target that was stored for it.
+        opening.sort(key=lambda entry: not isinstance(entry, FilingRule))
     return next(filter(None, (entry.describe(context) for entry in opening)), "Stored 1 record")
 
 

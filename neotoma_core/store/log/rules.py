@@ -46,6 +46,15 @@ def added_to(schemas: Catalog, db: Database) -> Catalog:
     return _with_rules(schemas, rows, frozenset(targets), frozenset(db.execute(names, (listed(parsed.named_types),))))
 
 
+def fields_set(db: Database, entity_type: str) -> set[str]:
+    """Return the fields that any version of a type's rules sets, unless it is undone."""
+    sql = (
+        "select given.key from filing_rules join payloads using (seq) join changes on changes.id = change,"
+        " json_each(body, '$.values') given where not undone and json_extract(body, '$.type') = ?"
+    )
+    return set(db.column(sql, (entity_type,)))
+
+
 @lru_cache(maxsize=8)
 def _parsed(schemas: Catalog, rows: Rows) -> _Parsed:
     rules, ids = [], set[str]()

@@ -16,7 +16,7 @@ def touched(db: Database, old: Rules | None, lens: Lens) -> set[int]:
     """Return the live entities of a lens's type on which its rules and some earlier ones may differ."""
     before, after = (rules.readings if rules else {} for rules in (old, lens.rules))
     changed = {n for n in before | after if n not in before or n not in after or before[n].effect != after[n].effect}
-    found = filed_by(db, lens, changed) | may_fit(
+    found = _holding(db, _filed_slots(db, lens), changed) | may_fit(
         db, lens, [after[n] for n in changed if n in after and after[n].values]
     )
     if old and lens.rules and (renamed := {one for one, _ in old.names.items() ^ lens.rules.names.items()}):
@@ -24,10 +24,14 @@ def touched(db: Database, old: Rules | None, lens: Lens) -> set[int]:
     return found
 
 
-def filed_by(db: Database, lens: Lens, rules: Iterable[int]) -> set[int]:
-    """Return the entities to which any of some rules gives a value."""
-    slots = db.column("select id from slots where type = ? and role = ?", (lens.type, Role.FILED))
-    return _holding(db, slots, rules)
+def _filed_slots(db: Database, lens: Lens) -> list[int]:
+    return db.column("select id from slots where type = ? and role = ?", (lens.type, Role.FILED))
+
+
+def count_filed(db: Database, lens: Lens, rule: int) -> int:
+    """Return how many entities have a value from a rule."""
+    sql = f"select count(distinct entity) from vals where slot in {IN_LIST} and value = ?"
+    return int(db.value(sql, (listed(_filed_slots(db, lens)), rule)))
 
 
 def may_fit(db: Database, lens: Lens, readings: list[Reading]) -> set[int]:

@@ -29,6 +29,7 @@ from neotoma_core.results import (
     Step,
 )
 from neotoma_core.store.file.database import Database
+from neotoma_core.store.filing import provenance as filed
 from neotoma_core.store.log import catalog, chain, changes
 from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections.entities import Tracked
@@ -155,14 +156,20 @@ def why(reader: Reader, entity: Tracked, field: str, window: Window) -> Provenan
 
     lens_field = lens.fields.get(name)
     by_element = (
-        _contributors(said, name, lens, elements(snapshot.fields.get(name))) if lens_field and lens_field.list else []
+        _contributors(said, name, lens, elements(snapshot.observed.fields.get(name)))
+        if lens_field and lens_field.list
+        else []
     )
     shown = [evidence(turn) for turn in said[window.slice]]
     made_by = decided.behind(reader.db, said[0].entry) if said and origin and said[0].entry.seq == origin.seq else None
     policy, explanation = explain_policy(name, entity.state, snapshot, lens, made_by.kind if made_by else None)
     admitted = _admission(reader.db, lens, name) if lens_field else None
     targets = [target for turn in said[window.slice] for target in refs_in({name: turn.reading.values.get(name)}, lens)]
+    rule, matched = filed.behind(reader, entity, name)
+    targets += refs_in(matched, lens)
     return Provenance(
+        rule=rule,
+        matched=matched,
         entity_id=entity.id,
         field=name,
         value=snapshot.fields.get(name, snapshot.preserved.get(name)),
@@ -224,27 +231,34 @@ def _admission(db: Database, lens: Lens, name: str) -> Admission | None:
 def history(reader: Reader, entity: Tracked, field: str | None, window: Window) -> History:
     """Return each field's values over time. A value that is said again is one step."""
     only = None if field is None else _name_of_field(entity, field)
-    steps: list[tuple[dict[str, Json], Entry]] = []
+    steps: list[tuple[dict[str, Json], Entry, int | None]] = []
     running: dict[tuple[str, bool], dict[str, Json]] = {}
-    for turn in trace(_under_own_name(reader, entity), entity.lens):
+    for turn in filed.turns(trace(_under_own_name(reader, entity), entity.lens), entity.lens):
         for name in sorted({*turn.changed, *turn.reading.values, *turn.reading.preserved}):
             if only not in (None, name):
                 continue
             for preserved in (False, True):
                 old, new = ((one.preserved if preserved else one.fields).get(name) for one in (turn.before, turn.after))
                 step = running.get((name, preserved))
-                if name in turn.changed and not same(old, new):
+                is_refiled = not preserved and turn.before.filed.get(name) != turn.after.filed.get(name)
+                if name in turn.changed and (is_refiled or not same(old, new)):
                     if step:
                         running.pop((name, preserved))["until"] = from_micros(turn.entry.at)
                     if new is not None or not preserved:
                         step = {"field": name, "value": new, "preserved": preserved, "until": None, "repeats": 0}
                         running[name, preserved] = step
-                        steps.append((step, turn.entry))
+                        steps.append((step, turn.entry, None if preserved else turn.after.filed.get(name)))
                 elif step and turn.entry.kind in CLAIMS and _says_again(turn.reading, name, step):
                     step["repeats"] += 1
     items = [
-        Step(**step, since=from_micros(entry.at), observation=Attribution(**attribution(reader.db, entry)))
-        for step, entry in steps[window.slice]
+        Step(
+            **step,
+            since=from_micros(entry.at),
+            observation=filed.attribution(reader, entity.lens, rule, entry.at)
+            if rule
+            else Attribution(**attribution(reader.db, entry)),
+        )
+        for step, entry, rule in steps[window.slice]
     ]
     targets = (t for step in items if not step.preserved for t in refs_in({step.field: step.value}, entity.lens))
     return History(items=items, total=len(steps), offset=window.offset, names=reader.names(targets))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from neotoma_core.errors import NeotomaError, NotFound
+from neotoma_core.model.ids import rule_id
 from neotoma_core.model.records import type_name
 from neotoma_core.model.reducer import State
 from neotoma_core.model.schema.lens import Lens
@@ -102,6 +103,7 @@ class Reader:
             "deleted_refs": [target for target, _, is_deleted in targets if is_deleted],
             "pinned": sorted(name for name, cell in state.cells.items() if cell.pin),
             "deleted": state.deleted,
+            "filed": {name: rule_id(number) for name, number in snapshot.filed.items()},
         }
 
     def numbered(self, numbers: Iterable[int]) -> list[dict[str, Json]]:

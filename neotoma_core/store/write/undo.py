@@ -102,7 +102,11 @@ def _schemas_left(
     db: Database, number: int, flipped: set[int], earlier: dict[str, Schema | None]
 ) -> dict[str, Schema | None]:
     """Return the schemas of the types that some changes altered, as the edits that still stand make them."""
-    names = db.column(f"select distinct type from schemas where change in {IN_LIST} order by 1", (listed(flipped),))
+    names = db.column(
+        f"select type from schemas where change in {IN_LIST} union select json_extract(body, '$.type')"
+        f" from filing_rules join payloads using (seq) where change in {IN_LIST} order by 1",
+        (listed(flipped),) * 2,
+    )
     left = {name: _replayed(db, number, flipped, catalog.edits(db, name)) for name in names}
     every = {**catalog.current(db).schemas, **earlier, **left} if left else {}
     for name, schema in left.items():

@@ -13,6 +13,7 @@ from neotoma_core.ui.display import Display, actor, change_link, decision, quota
 from neotoma_core.ui.entity import chat
 from neotoma_core.ui.entity.facts import origin_words, shown
 from neotoma_core.ui.entity.travel import PRESENT
+from neotoma_core.ui.filing import showing as filing
 from neotoma_core.ui.markup import Content, Html, joined, tag, text
 from neotoma_core.ui.widgets import heading, lines, pager
 
@@ -37,6 +38,8 @@ def chain(memory: Memory, entity: Entity, name: str, wanted: str | None, display
     said = next((one for one in why.observations if one.id == wanted), next(iter(why.observations), None))
     steps = [_step("Value", _value(why, said if said and said.id == wanted else None, field, display))]
     steps.append(_step("Rule", text(why.explanation)))
+    if why.rule:
+        steps += [_step(*step) for step in filing.steps(entity, why, why.rule, display)]
     if said:
         steps.append(_step("Observation", _observation(said, why, field, display)))
         if conversion := _conversion(said, why, field):

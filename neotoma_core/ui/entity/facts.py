@@ -85,7 +85,9 @@ class Facts:
     def _row(self, name: str, chosen: str | None, preserved: bool, exact: bool) -> Html:
         entity, label = self.entity, self.display.label(self.entity.type, name)
         step, observation = self.step(name, preserved=preserved), None
-        if exact:
+        if name in entity.filed and not preserved:
+            source: Content = "a filing rule"
+        elif exact:
             source = sources(self.memory.why(entity.id, name, limit=1), origin_words)
         elif step:
             repeats = 0 if self.when.day else step.repeats
@@ -135,6 +137,8 @@ def origin_words(said: Attribution) -> Content:
 
 def sources(why: Provenance, worded: Callable[[Attribution], Content] = origin) -> Content:
     """Return where a value came from."""
+    if why.rule:
+        return "a filing rule"
     said = {one.observation.id: one.observation for one in why.elements} or {one.id: one for one in why.observations}
     if why.policy == "default" or not said:
         return "the default"

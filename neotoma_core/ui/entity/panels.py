@@ -8,6 +8,7 @@ from neotoma_core.ui.display import Display
 from neotoma_core.ui.entity import editing, joining
 from neotoma_core.ui.entity.receipts import Desk
 from neotoma_core.ui.entity.travel import PRESENT
+from neotoma_core.ui.filing import from_record
 from neotoma_core.ui.markup import Html, draw, tag
 from neotoma_core.ui.widgets import heading
 
@@ -15,6 +16,7 @@ _OF_THE_ENTITY = {
     "edit": ("Edit", editing.draw_edit),
     "link": ("Link", joining.draw_link),
     "unlink": ("Unlink", joining.draw_unlink),
+    "file": ("Always file", from_record.draw_panel),
     "merge": ("Merge", joining.draw_merge),
     "split": ("Split", joining.draw_split),
     "delete": ("Delete", joining.draw_delete),

@@ -118,6 +118,7 @@ def _removed(preview: ErasePreview) -> list[Content]:
         f"Its name in {counted(preview.referrers_total, 'other entity', 'other entities')}"
         * bool(preview.referrers_total),
         counted(preview.suggestions, "suggestion or prompt", "suggestions and prompts") * bool(preview.suggestions),
+        counted(preview.rules, "filing rule") * bool(preview.rules),
         *(("The stored copy of ", text(name), ", whose other records stay") for name in preview.files),
     ]
 

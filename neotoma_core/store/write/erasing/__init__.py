@@ -58,6 +58,7 @@ def preview(session: Session, given: object, with_messages: bool, backups: int) 
             messages=plan.messages(),
             remnants=remnants[:_LISTED],
             remnants_total=len(remnants),
+            rules=len(plan.rules),
             backups=backups,
         )
 

@@ -10,6 +10,7 @@ from operator import attrgetter
 from neotoma_core.model.entries import Kind, read
 from neotoma_core.model.entries.changes import Source
 from neotoma_core.model.entries.entities import Observation, Statement
+from neotoma_core.model.entries.filing import FilingRule
 from neotoma_core.model.entries.review import Consultation, Decision, SchemaChange, Suggestion
 from neotoma_core.model.ids import change_id
 from neotoma_core.model.redaction import Redactor, Share, emptied
@@ -81,6 +82,7 @@ class Plan:
         self.referrers: set[str] = set()
         self.files: dict[str, str] = {}
         self.suggestions: set[int] = set()
+        self.rules: set[int] = set()
         for subject, redactor in zip(subjects, self._redactors, strict=True):
             self._redact(subject, redactor)
         self.referrers -= {one for subject in subjects for one in subject.known.ids}
@@ -119,6 +121,8 @@ class Plan:
             is_changed = self._note(other, other.redact(redactor.within(share)))
             if is_changed and isinstance(other, Suggestion | Consultation):
                 self.suggestions.add(other.seq)
+            if is_changed and isinstance(other, FilingRule):
+                self.rules.add(other.rule or other.seq)
             if isinstance(other, Source) and blobs.is_kept(self._db, other.hash):
                 is_header = is_changed and self.redacted[other.seq].get("columns") != other.columns
                 if share is not Share.NONE or is_header:
@@ -128,6 +132,9 @@ class Plan:
         """Return the messages that the first subject wrote."""
         subject, redactor = self.subjects[0], self._redactors[0]
         candidates = self.referrers.union(*(one.known.ids for one in self.subjects[1:]))
+        # A filing rule may have made it the sender, though no entry of the message says so.
+        senders = "select id from links join entities on n = source where target = ? and relation = 'sent_by'"
+        candidates.update(self._db.column(senders, (subject.entity.n,)))
         sql = f"select id from entities where id in {IN_LIST} and +type = 'message' and +{EXISTS} order by n"
         found = []
         for message in self._db.column(sql, (listed(candidates),)) if subject.known.type == "contact" else ():
