@@ -17,6 +17,7 @@ NAMES = (
     "chat_import",
     "reimport",
     "mentions",
+    "filing_rules",
     "recall",
     "recall_failures",
     "recall_scale",

@@ -7,10 +7,14 @@ def test_a_rule_is_previewed_added_traced_edited_and_removed(cli, refused, memor
     assert "1 entity fits the conditions" in cli("filing", "preview", *RULE, "--create", "company").out
     assert "files 1 entity" in cli("filing", "add", *RULE, "--create", "company").out
     rule = cli("filing", "list", "--json").json["items"][0]["id"]
-    assert (
-        cli("filing", "list").row(rule).split()[1:]
-        == ["transaction", "description~~blue", "boar", "counterparty=Blue", "Boar", "1"]
-    )
+    assert cli("filing", "list").row(rule).split()[1:] == [
+        "transaction",
+        "description~~blue",
+        "boar",
+        "counterparty=Blue",
+        "Boar",
+        "1",
+    ]
     why = cli("why", line, "counterparty")
     assert why.row("Matched") == "Matched the description: SQ *GREY-GOAT 12"
     assert (why.row("Rule ").split()[1], why.row("Made by").split()[2]) == (f"{rule}:", "owner,")
