@@ -15,7 +15,7 @@ with shell.page("filing") as memory:
     )
     add = tag("a.button", "Add a rule", href=address.here(do="add", id=None))
     with st.container():
-        draw(tag("div.views", title("Filing rules", about), add))
+        draw(tag("div.entity-head", title("Filing rules", about), add))
         listing.draw_last_change(memory)
     rules, side = st.columns([7, 5], gap="large") if chosen or is_new else (st.container(), st.container())
     with rules:

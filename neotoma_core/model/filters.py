@@ -99,7 +99,7 @@ def phrases(text: str, field: LensField) -> list[Phrase]:
     found = phrases_of(text)
     if not all(phrase.letters for phrase in found):
         cause = f"{field.name}~~ needs words, and {quoted(text)} has {'an alternative with ' * (len(found) > 1)}none."
-        raise NeotomaError(cause, code="bad_condition", fix="Write it like ~~grey goat|the boar.")
+        raise NeotomaError(cause, code="bad_condition", fix="Write it like ~~grey heron|the heron.")
     return found
 
 

@@ -1,22 +1,24 @@
-RULE = ("transaction", "--where", "description~~grey goat", "--set", "counterparty=Grey Goat", "--set", "category=Pubs")
+RULE = (
+    "transaction",
+    "--where",
+    "description~~grey heron",
+    "--set",
+    "counterparty=Grey Heron",
+    "--set",
+    "category=Pubs",
+)
 
 
 def test_a_rule_is_previewed_added_traced_edited_and_removed(cli, refused, memory, put):
-    line = put("transaction", description="SQ *GREY-GOAT 12", amount=-4)
+    line = put("transaction", description="SQ *GREY-HERON 12", amount=-4)
     assert "No entity is called" in refused("filing", "add", *RULE)
     assert "1 entity fits the conditions" in cli("filing", "preview", *RULE, "--create", "company").out
     assert "files 1 entity" in cli("filing", "add", *RULE, "--create", "company").out
     rule = cli("filing", "list", "--json").json["items"][0]["id"]
-    assert cli("filing", "list").row(rule).split()[1:] == [
-        "transaction",
-        "description~~blue",
-        "boar",
-        "counterparty=Blue",
-        "Boar",
-        "1",
-    ]
+    row = " ".join(cli("filing", "list").row(rule).split())
+    assert row == f"{rule} transaction description~~grey heron counterparty=Grey Heron 1"
     why = cli("why", line, "counterparty")
-    assert why.row("Matched") == "Matched the description: SQ *GREY-GOAT 12"
+    assert why.row("Matched") == "Matched the description: SQ *GREY-HERON 12"
     assert (why.row("Rule ").split()[1], why.row("Made by").split()[2]) == (f"{rule}:", "owner,")
     assert f"filed by {rule}" in cli("get", line).row("category")
     assert "Beer" in cli("filing", "edit", rule, "--set", "category=Beer", "--dry-run").row("category")

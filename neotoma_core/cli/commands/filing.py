@@ -19,14 +19,14 @@ app = typer.Typer(cls=Commands, no_args_is_help=True, help="List and change the 
 Rule = Annotated[str, typer.Argument(metavar="RULE", help="An id from `filing list`.")]
 Where = Annotated[
     list[str] | None,
-    typer.Option(metavar="CONDITION", help="As in `find`, such as description~~grey goat. Repeatable."),
+    typer.Option(metavar="CONDITION", help="As in `find`, such as description~~grey heron. Repeatable."),
 ]
 Set = Annotated[list[str] | None, typer.Option("--set", metavar="FIELD=VALUE", help="A value to give. Repeatable.")]
 Create = Annotated[
     str | None, typer.Option(metavar="TYPE", help="Store the name that a ref is set to as an entity of this type.")
 ]
 
-_EXAMPLE = 'transaction --where "description~~grey goat" --set counterparty="Grey Goat" --create company'
+_EXAMPLE = 'transaction --where "description~~grey heron" --set counterparty="Grey Heron" --create company'
 
 
 def _values(memory: "Memory", entity_type: str, words: list[str] | None, create: str | None) -> dict[str, Json]:
@@ -49,7 +49,7 @@ def list_rules(ctx: typer.Context, entity_type: OnlyType = None) -> None:
 
 
 @app.command(
-    epilog=examples(f"filing add {_EXAMPLE}", 'filing add message --where speaker=Cal --set sent_by="Calum Reid"')
+    epilog=examples(f"filing add {_EXAMPLE}", 'filing add message --where speaker=Jo --set sent_by="Joanna Reid"')
 )
 def add(ctx: typer.Context, entity_type: Type, where: Where = None, values: Set = None, create: Create = None) -> None:
     """Fill in fields on every entity that fits, now and later; a field that the schema lacks is added."""

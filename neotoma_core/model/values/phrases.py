@@ -48,7 +48,7 @@ class Phrase(NamedTuple):
 
 
 def phrases_of(pattern: str) -> list[Phrase]:
-    """Return the alternatives in a pattern such as `grey goat|the boar*`."""
+    """Return the alternatives in a pattern such as `grey heron|the heron*`."""
     parts = pattern.strip("\"'").split("|")
     return [Phrase("".join(words_of(part)), part.rstrip().endswith("*")) for part in parts]
 

@@ -12,7 +12,7 @@ from neotoma_core.ui.markup import Content, draw, tag
 def draw_panel(desk: Desk, display: Display) -> None:
     """Draw a rule for the records that are like this one, filled in with what this one is filed under."""
     entity, rules, made = desk.entity, desk.memory.filing_rules, list[FilingReceipt]()
-    draw(tag("p", "Always file records like this under…"))
+    draw(tag("p", "Always file records like this one under the values that you give here."))
     held = {name: entity.fields[name] for name in form.usual_fields(display, entity.type) if name in entity.fields}
     start = form.Filled(entity.type, rules.conditions_like(entity.id), held)
     if not (rule := form.draw_form(display, start, desk.key("file"))):

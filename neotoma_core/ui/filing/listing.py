@@ -41,7 +41,7 @@ def draw_list(rules: list[FilingRule], display: Display) -> None:
 def _row(rule: FilingRule, display: Display) -> list[Content]:
     problems = (tag("div.small.problem", text(one)) for one in rule.problems)
     edit = tag("a", "Edit", href=address.here(id=rule.id, do=None), aria_current=_is_open(rule))
-    count = counted(rule.count, wording.label(rule.type).lower())
+    count = counted(rule.count, wording.label(rule.type).lower()).replace(" ", "\N{NO-BREAK SPACE}")
     return [showing.conditions(rule.where, rule.names), (showing.values(rule, display), problems), text(count), edit]
 
 

@@ -12,8 +12,8 @@ def pay(put):
 
 
 @pytest.fixture
-def boar(put):
-    return put("company", name="The Grey Goat")
+def heron(put):
+    return put("company", name="The Grey Heron")
 
 
 @pytest.fixture(autouse=True)

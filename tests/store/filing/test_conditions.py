@@ -6,7 +6,7 @@ from neotoma_core.model.values.phrases import holds, phrases_of
 @pytest.mark.parametrize(
     ("pattern", "fitting", "others"),
     [
-        ("grey goat", ["ZETTLE_*GREY GOAT", "GREY-GOAT", "GREYGOAT", "Grey Goat12"], ["BOAR BLUE", "GREY GOATD"]),
+        ("grey heron", ["PAY_*GREY HERON", "GREY-HERON", "GREYHERON", "Grey Heron12"], ["HERON GREY", "GREY HERONRY"]),
         ("shell", ["Shell 12", "SHELLFISH SHELL"], ["SHELLFISH", "NUTSHELL"]),
         ("corner groc*", ["CORNER GROC", "CornerGrocers"], ["CORNER GRO", "XCORNER GROCERS"]),
         ("cafe zoe|o'hara", ["CAFÉ ZOË", "OHARA'S"], ["CAFE", "HARA"]),
@@ -19,9 +19,9 @@ def test_words_are_found_on_their_boundaries_however_they_are_spelt(pattern, fit
 
 
 CONDITIONS = {
-    "description~~grey goat": "ac",
-    "description~~shell|boar": "abc",
-    "description!~~grey goat": "bd",
+    "description~~grey heron": "ac",
+    "description~~shell|heron": "abc",
+    "description!~~grey heron": "bd",
     "description~hell": "bd",
     "description!~hell": "ac",
     "description~~shell*": "bd",
@@ -51,9 +51,9 @@ def test_find_and_a_rule_read_a_condition_alike(memory, rules, pay, put):
         memory.schemas.apply(memory.schemas.plan_add("transaction", name, field_type=kind))
     ana = put("contact", name="Ana Ruiz")
     lines = {
-        pay("SQ *GREY GOAT", amount=-5, counterparty=ana, booked="2027-01-02", helpline="+1 555 0100"): "a",
+        pay("SQ *GREY HERON", amount=-5, counterparty=ana, booked="2027-01-02", helpline="+1 555 0100"): "a",
         pay("Shell ~", amount=-40, counterparty="ANA-RUIZ 7", booked="2027-01-02T10:00"): "b",
-        pay("words " * 40 + "grey goat", amount="lots", booked="2027-01-03T00:00"): "c",
+        pay("words " * 40 + "grey heron", amount="lots", booked="2027-01-03T00:00"): "c",
         pay("SHELLFISH", amount=None): "d",
     }
 
@@ -71,3 +71,17 @@ def test_a_condition_reads_a_preserved_value(memory, rules, pay):
     line = pay("Cash", **{"Booking Text": "Standing order"})
     rules.add("transaction", ["booking_text~~standing order"], {"category": "Bills"})
     assert memory.get(line).fields["category"] == "Bills"
+
+
+def test_the_conditions_like_a_record_leave_out_its_numbers_and_prefixes(rules, pay, put):
+    proposed = {
+        pay("CORNER GROCER 12 LYON"): "description~~corner grocer",
+        pay("KARTE 9921 CORNER GROCER 14"): "description~~corner grocer",
+        pay("POS 77 CORNER MARKET"): "description~~corner market",
+        pay("SQ *Grey Heron"): "description~~grey heron",
+        pay("ORLO 12 LYON"): "description~~orlo",
+        pay("Transfer", counterparty="O'Hara Roofing 7"): "counterparty~~o'hara roofing",
+        put("message", speaker="Jo", text="Hi"): "speaker=Jo",
+    }
+    assert {one: rules.conditions_like(one)[0] for one in proposed} == proposed
+    assert rules.conditions_like(pay("12 34")) == []

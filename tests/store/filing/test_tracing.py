@@ -4,22 +4,22 @@ import pytest
 
 from neotoma_core import Memory
 
-BOAR = ["description~~grey goat"]
+HERON = ["description~~grey heron"]
 
 
-def test_why_shows_the_rule_the_text_it_matched_and_who_made_it(memory, rules, pay, boar):
-    line = pay("SQ *GREY GOAT 12")
-    made = rules.add("transaction", [*BOAR, "amount<0"], {"counterparty": boar})
+def test_why_shows_the_rule_the_text_it_matched_and_who_made_it(memory, rules, pay, heron):
+    line = pay("SQ *GREY HERON 12")
+    made = rules.add("transaction", [*HERON, "amount<0"], {"counterparty": heron})
     why = memory.why(line, "counterparty")
-    assert (why.policy, why.value, why.names) == ("filed", boar, {boar: "The Grey Goat"})
-    assert why.matched == {"description": "SQ *GREY GOAT 12", "amount": "-4.50"}
+    assert (why.policy, why.value, why.names) == ("filed", heron, {heron: "The Grey Heron"})
+    assert why.matched == {"description": "SQ *GREY HERON 12", "amount": "-4.50"}
     assert (why.rule.id, why.rule.actor, why.rule.change_id) == (made.rule_id, "owner", made.change_id)
     assert (memory.get(line).filed, memory.why(line, "amount").rule) == ({"counterparty": made.rule_id}, None)
 
 
 def test_history_gives_a_filed_value_to_its_rule_until_an_edit(memory, rules, pay):
-    line = pay("GREY GOAT")
-    made = rules.add("transaction", BOAR, {"category": "Pubs"})
+    line = pay("GREY HERON")
+    made = rules.add("transaction", HERON, {"category": "Pubs"})
     memory.correct(line, "category", "Pubs")
     steps = memory.history(line, "category").items
     assert [(one.value, one.observation.kind) for one in steps] == [("Pubs", "filing_rule"), ("Pubs", "correction")]
@@ -27,13 +27,13 @@ def test_history_gives_a_filed_value_to_its_rule_until_an_edit(memory, rules, pa
 
 
 def test_a_rule_with_a_new_target_is_summarised_as_a_rule(rules):
-    receipt = rules.add("transaction", BOAR, {"counterparty": {"entity_type": "company", "name": "Boar"}})
-    assert receipt.summary == 'Added a rule that files a transaction under "Boar"'
+    receipt = rules.add("transaction", HERON, {"counterparty": {"entity_type": "company", "name": "Heron"}})
+    assert receipt.summary == 'Added a rule that files a transaction under "Heron"'
 
 
 def test_undoing_the_rule_that_added_a_field_leaves_it_to_the_other_rules(memory, rules, pay):
     line = pay("SHELL")
-    first = rules.add("transaction", BOAR, {"category": "Pubs"})
+    first = rules.add("transaction", HERON, {"category": "Pubs"})
     second = rules.add("transaction", ["description~~shell"], {"category": "Fuel"})
     memory.undo(first.change_id)
     assert memory.get(line).fields["category"] == "Fuel"
@@ -44,14 +44,14 @@ def test_undoing_the_rule_that_added_a_field_leaves_it_to_the_other_rules(memory
 
 
 def test_the_order_of_imports_and_rules_does_not_matter(tmp_path, new_store):
-    bank = b"date,amount,description,payee\n2027-01-02,-4,Card,GREY GOAT\n2027-01-03,-9,GREY-GOAT 7,\n"
-    firms = b"name\nGrey Goat\n"
-    filed = {"counterparty": {"entity_type": "company", "name": "Grey Goat"}, "category": "Pubs"}
+    bank = b"date,amount,description,payee\n2027-01-02,-4,Card,GREY HERON\n2027-01-03,-9,GREY-HERON 7,\n"
+    firms = b"name\nGrey Heron\n"
+    filed = {"counterparty": {"entity_type": "company", "name": "Grey Heron"}, "category": "Pubs"}
     steps = [
         lambda memory: memory.import_file("bank.csv", "transaction", content=bank),
         lambda memory: memory.import_file("firms.csv", "company", content=firms),
-        lambda memory: memory.filing_rules.add("transaction", BOAR, filed),
-        lambda memory: memory.filing_rules.add("transaction", ["counterparty~~grey goat"], filed),
+        lambda memory: memory.filing_rules.add("transaction", HERON, filed),
+        lambda memory: memory.filing_rules.add("transaction", ["counterparty~~grey heron"], filed),
     ]
     digests = set()
     for number, order in enumerate(permutations(steps)):
@@ -59,21 +59,21 @@ def test_the_order_of_imports_and_rules_does_not_matter(tmp_path, new_store):
         with Memory(path) as memory:
             for step in order:
                 step(memory)
-            assert memory.find("transaction", ["category=Pubs"], linked_to="company:Grey Goat").total == 2
+            assert memory.find("transaction", ["category=Pubs"], linked_to="company:Grey Heron").total == 2
             digests.add(memory.digest())
     assert len(digests) == 1
 
 
-def test_rules_travel_with_the_log_and_their_values_with_other_exports(memory, rules, pay, boar, tmp_path):
-    pay("SQ *GREY GOAT")
-    rules.add("transaction", BOAR, {"counterparty": boar})
+def test_rules_travel_with_the_log_and_their_values_with_other_exports(memory, rules, pay, heron, tmp_path):
+    pay("SQ *GREY HERON")
+    rules.add("transaction", HERON, {"counterparty": heron})
     memory.export(tmp_path / "log.jsonl")
     with Memory(tmp_path / "copy.db") as copy:
         copy.import_file(tmp_path / "log.jsonl")
         assert (copy.digest(), copy.filing_rules.list()) == (memory.digest(), rules.list())
     memory.export(tmp_path / "sheets", "csv")
-    assert "The Grey Goat" in (tmp_path / "sheets/transaction.csv").read_text("utf-8-sig")
-    assert "SQ *GREY GOAT" in memory.recall("payments to The Grey Goat").text
+    assert "The Grey Heron" in (tmp_path / "sheets/transaction.csv").read_text("utf-8-sig")
+    assert "SQ *GREY HERON" in memory.recall("payments to The Grey Heron").text
     assert memory.rebuild().changed == 0
 
 
@@ -94,8 +94,8 @@ def test_erasing_a_person_takes_the_rules_that_set_or_name_them(memory, rules, p
 
 
 def test_erasing_with_messages_takes_those_that_a_rule_gave_to_the_person(memory, rules, put):
-    calum = put("contact", name="Calum Reid")
-    put("message", speaker="Cal", text="See you at six")
-    rules.add("message", {"speaker": "Cal"}, {"sent_by": calum})
-    memory.erase(calum, delete_messages=True)
+    joanna = put("contact", name="Joanna Reid")
+    put("message", speaker="Jo", text="See you at six")
+    rules.add("message", {"speaker": "Jo"}, {"sent_by": joanna})
+    memory.erase(joanna, delete_messages=True)
     assert memory.find("message").total == 0
