@@ -18,10 +18,6 @@ MAX_BYTES = 500_000_000
 """The largest file, unless its format says otherwise."""
 
 
-PATH_ID = "file:"
-"""Starts the id of a record that is known by its file's path."""
-
-
 @dataclass(frozen=True)
 class Options:
     """The options of an import, which settle what a file's content leaves open."""

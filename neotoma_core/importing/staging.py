@@ -12,13 +12,15 @@ from neotoma_core import clock, importers
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers import Join, Options, Parsed, Unread
 from neotoma_core.importers.bundles import Bundle, Member
-from neotoma_core.importers.reading import PATH_ID, FormerIds, LocalId
-from neotoma_core.importing import earlier_options, other_choices, stored_ids
+from neotoma_core.importers.notes.tasks import CHECKBOX
+from neotoma_core.importers.reading import FormerIds, LocalId
+from neotoma_core.importing import earlier_options, listed_tasks, other_choices, stored_ids
 from neotoma_core.importing.continued_chats import answered, moved_to, overlapped
 from neotoma_core.model.records import Draft, draft_of
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.values.text import Json, counted
 from neotoma_core.model.values.times import DAY
+from neotoma_core.model.vault.names import PATH_ID
 from neotoma_core.results import ImportReport
 from neotoma_core.results.imports import warn
 from neotoma_core.store import Reader, Session, blobs, catalog, imports, write_order
@@ -91,7 +93,8 @@ class Staging:
             with (db := self._session.db).transaction():
                 earlier = imports.earlier_import(db, content_hash, self.entity_type, self.options.account)
             self.seen.add(content_hash)
-            if earlier and not bundle.is_one and self._is_changed_back(member.name, earlier, content_hash):
+            is_back = earlier and not bundle.is_one and self._is_changed_back(member.name, earlier, content_hash)
+            if is_back or (earlier and self._lacks_tasks(earlier, member.name, stream)):
                 self.is_reverting = True
             elif earlier and earlier.change_id not in self.replaced:
                 if other_choices.may_differ(self.options, earlier, self.entity_type):
@@ -131,6 +134,16 @@ class Staging:
         """Tell whether a note of a folder has had other bytes since it had these."""
         return earlier.format in ("markdown", "text") and self._newest_hashes.get(name, content_hash) != content_hash
 
+    def _lacks_tasks(self, earlier: ImportReport, name: str, stream: BinaryIO) -> bool:
+        """Tell whether a note has checkboxes that were not read as tasks, as versions before this one did not."""
+        is_plain_note = earlier.format in ("markdown", "text") and earlier.choices.get("type", "note") == "note"
+        if not is_plain_note or earlier.total > 1 or self.entity_type not in (None, "note"):
+            return False
+        stream.seek(0)
+        if not CHECKBOX.search(stream.read().decode("latin-1")):
+            return False
+        return len(list(importers.read(stream, name, self.options, self.catalog, lambda _: None).rows)) > 1
+
     @cached_property
     def _newest_hashes(self) -> dict[str, str]:
         with (db := self._session.db).transaction():
@@ -160,7 +173,7 @@ class Staging:
             if type(key := draft.fields.get(EXTERNAL_ID)) is str:
                 if row.id_hint:
                     self._hints.setdefault(notes["source"], {})[key] = row.id_hint
-                elif key.startswith(PATH_ID) and not parsed.columns:
+                elif key.startswith(PATH_ID) and not parsed.columns and draft.type != "task":
                     self._paths.setdefault(self.catalog.lens(draft.type or "").type, set()).add(key)
             order = write_order(draft.type or "", self.catalog)
             spool = self.spools.get(order) or self.spools.setdefault(order, Spool(self._stack))
@@ -209,6 +222,8 @@ class Staging:
             for draft, _ in self.drafts(entity_type):
                 if _id_of(draft) in own and (stored := notes.id_of(draft.fields)):
                     self._cells[draft.notes["source"]] = {_id_of(draft): {EXTERNAL_ID: stored}}
+        if "note" in self._paths and any(order[-1] == "task" for order in self.spools):
+            self._identify_tasks(reader)
         if any(order[-1] == "transaction" for order in self.spools):
             from neotoma_core.importing.bookings import bookings  # Loads the readers of tables.
 
@@ -216,10 +231,18 @@ class Staging:
             keys = ((one.notes["source"], _id_of(one)) for one, _ in self.drafts("transaction")) if outdated else ()
             left = sum(key in outdated for key in keys)
             self.size, self.report.skipped, self._outdated = self.size - left, self.report.skipped + left, outdated
-            self._replacing = {row: (one.entity_id, dict.fromkeys(one.pending)) for row, one in replacing.items()}
+            self._replacing |= {row: (one.entity_id, dict.fromkeys(one.pending)) for row, one in replacing.items()}
             if booked := left + len(replacing):
                 what = counted(booked, "pending payment was replaced by its", "pending payments were replaced by their")
                 warn(self.report, f"{what} booking.")
+
+    def _identify_tasks(self, reader: Reader) -> None:
+        notes = {one.notes["source"]: _id_of(one) for one, _ in self.drafts("note") if _id_of(one).startswith(PATH_ID)}
+        tasks = [one for one, _ in self.drafts("task") if one.notes["source"] in notes]
+        for task, entity_id, cells in listed_tasks.identified(reader, notes, tasks):
+            file = task.notes["source"]
+            self._cells.setdefault(file, {})[_id_of(task)] = cells
+            self._replacing[file, cells[EXTERNAL_ID]] = (entity_id, {})
 
     def drafts(self, entity_type: str | None = None) -> Iterator[tuple[Draft, bool]]:
         """Yield the records of the files that were read to their end, each with whether it is an extra."""

@@ -7,12 +7,13 @@ from typing import TypeAlias
 
 from rapidfuzz import fuzz
 
-from neotoma_core.importers.reading import PATH_ID, FormerIds, LocalId
+from neotoma_core.importers.reading import FormerIds, LocalId
 from neotoma_core.model import identity
 from neotoma_core.model.identity import Marks
 from neotoma_core.model.records import Draft
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.values.text import Json, as_text, fold
+from neotoma_core.model.vault.names import PATH_ID
 from neotoma_core.store import Reader, Tracked, chain, lookups, tombstones
 
 Cells: TypeAlias = dict[str, dict[str, Json]]

@@ -38,9 +38,9 @@ def test_what_is_no_front_matter_stays_in_the_text(memory, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "title"), [("```\n# code\n```\n## ColumnMapping ##", "ColumnMapping"), ("Hi", "trip")]
+    ("text", "title"), [("```\n# code\n```\n## Packing", "trip"), ("# Packing ##", "Packing"), ("Hi", "trip")]
 )
-def test_the_title_is_the_first_heading_else_the_file_name(memory, text, title):
+def test_the_title_is_a_leading_heading_else_the_file_name(memory, text, title):
     assert note(memory, text).name == title
 
 

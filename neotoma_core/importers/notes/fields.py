@@ -12,11 +12,11 @@ from neotoma_core.model.schema.definition import EXTERNAL_ID, RESERVED_KEYS
 from neotoma_core.model.values.text import Json, as_text, label
 from neotoma_core.model.values.times import Unreadable, read_moment
 from neotoma_core.model.values.types import elements
+from neotoma_core.model.vault.markdown import as_shown
 
 _OURS = {label(key) for key in (*RESERVED_KEYS, EXTERNAL_ID, "text", "body", "content")}
 _REVISED = ("updated", "modified", "lastmod", "lastmodified", "lastmodifiedat", "datemodified", "updatedat")
-_FENCED = re.compile(r"(?ms)^(```|~~~).*?(?:^\1|\Z)")
-_HEADING = re.compile(r"(?m)^#{1,6}[ \t]+(\S.*)$|^(\S.*)\n={3,}[ \t]*$")
+_HEADING = re.compile(r"(?m)\s*+(?:#[ \t]+(\S.*)$|(\S.*)\n={3,}[ \t]*$)")
 _NOTHING: tuple[Json, ...] = ("", "null", "~", [], None)
 
 
@@ -38,7 +38,7 @@ def note_fields(pairs: Iterable[tuple[str, Json]], body: str, name: str, zone: t
             key = "front_matter_title" if key == "title" and isinstance(value, list | dict) else key
             fields[f"{key}_{len(fields)}" if fields.get(key, value) != value else key] = value
     by_label = {label(key): value for key, value in fields.items()}
-    heading = _HEADING.search(_FENCED.sub("", body))
+    heading = _HEADING.match(body)
     found = {
         "title": fields.get("title") or (heading and _heading_text(heading)) or file_title(name),
         "date": fields.get("date") or by_label.get("created") or _day_in(file_title(name)),
@@ -49,7 +49,7 @@ def note_fields(pairs: Iterable[tuple[str, Json]], body: str, name: str, zone: t
 
 
 def _heading_text(heading: re.Match[str]) -> str:
-    return re.sub(r"\s#+$", "", (heading[1] or heading[2]).strip()).strip()
+    return as_shown(re.sub(r"\s#+$", "", (heading[1] or heading[2]).strip())).strip()
 
 
 def _tags(value: Json) -> list[Json]:

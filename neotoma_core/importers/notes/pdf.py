@@ -8,12 +8,12 @@ from datetime import datetime
 from pathlib import Path
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.importers import notes
 from neotoma_core.importers.decoding import without_surrogates
 from neotoma_core.importers.notes.fields import file_title
 from neotoma_core.importers.one_type import fingerprint, instant_of, type_among
-from neotoma_core.importers.reading import PATH_ID, Format, Parsed, Place, Row, Upload
+from neotoma_core.importers.reading import Format, Parsed, Place, Row, Upload
 from neotoma_core.model.values.text import Json, counted
+from neotoma_core.model.vault.names import DOCUMENTS, PATH_ID
 
 MAX_SECONDS = 120
 _FAULTS = {
@@ -33,7 +33,7 @@ def _fits(upload: Upload) -> bool:
 
 
 def _read(upload: Upload) -> Parsed:
-    entity_type = type_among(notes.TYPES, "a PDF document", upload)
+    entity_type = type_among(DOCUMENTS, "a PDF document", upload)
     found = _extracted(upload.stream.read())
     pages = found.get("pages", [])
     text = without_surrogates("\n\n".join(filter(None, pages))).translate(_LIGATURES)
@@ -61,7 +61,7 @@ def _read(upload: Upload) -> Parsed:
 
 def _extracted(data: bytes) -> dict[str, Json]:
     # By its path, so that the process loads the PDF library and not the rest of Neotoma.
-    command = [sys.executable, "-P", str(Path(notes.__file__).with_name("pdf_text.py"))]
+    command = [sys.executable, "-P", str(Path(__file__).with_name("pdf_text.py"))]
     try:
         done = subprocess.run(command, input=data, capture_output=True, timeout=MAX_SECONDS, check=True)
     except subprocess.TimeoutExpired:

@@ -4,16 +4,18 @@ import csv
 import io
 import re
 from collections import Counter
+from itertools import chain
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.importers import notes
 from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.notes.fields import note_fields
+from neotoma_core.importers.notes.tasks import tasks_in
 from neotoma_core.importers.one_type import type_among
-from neotoma_core.importers.reading import PATH_ID, Format, Parsed, Place, Row, Upload
+from neotoma_core.importers.reading import Format, Parsed, Place, Row, Upload
 from neotoma_core.importers.recognition import recognise, refuse_binary
 from neotoma_core.model.records import MAX_TEXT
 from neotoma_core.model.values.text import slug
+from neotoma_core.model.vault.names import DOCUMENTS, PATH_ID
 
 MARKDOWN = ("md", "markdown", "mdown", "mkd", "mdx")
 _PLAIN = ("txt", "text", "rst", "org", "adoc")
@@ -90,7 +92,7 @@ def _has_sentences(lines: list[str]) -> bool:
 def _read(upload: Upload) -> Parsed:
     from neotoma_core.importers.notes import front_matter
 
-    entity_type = type_among(notes.TYPES, "a text document", upload)
+    entity_type = type_among(DOCUMENTS, "a text document", upload)
     text = "".join(upload.text.pieces())
     pairs, body, is_broken = front_matter.split(text, upload.name)
     if is_broken:
@@ -99,7 +101,9 @@ def _read(upload: Upload) -> Parsed:
     record = fields | {"entity_type": entity_type, "external_id": f"{PATH_ID}{upload.name}"}
     place = Place("the whole file", 1, text.rstrip("\n").count("\n") + 1, (0, upload.size))
     kind = "markdown" if pairs or upload.suffix in MARKDOWN else "text"
-    return upload.parsed(kind, [Row(record, place, {})])
+    above = text.count("\n") - body.count("\n")
+    listed = tasks_in(body, f"{PATH_ID}{upload.name}", above) if entity_type == "note" else ()
+    return upload.parsed(kind, chain([Row(record, place, {})], listed))
 
 
 FORMAT = Format(is_prose, _read, max_bytes=MAX_TEXT)

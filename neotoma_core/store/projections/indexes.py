@@ -14,6 +14,7 @@ from neotoma_core.store.file.database import Database
 from neotoma_core.store.projections import states
 from neotoma_core.store.projections.entities import Entities, Tracked
 from neotoma_core.store.projections.tables import LIVE, Role
+from neotoma_core.store.projections.wikilinks import Relinking
 
 _DELETES = {
     "entity": ("vals where entity = ?", "marks where entity = ?", "moments where entity = ?", "links where source = ?"),
@@ -62,11 +63,13 @@ class Indexes:
         self.flush()
         key = (entity.n, relation, self._entities.known(target_id).n)
         self._db.execute("delete from links where source = ? and is_field = 0 and relation = ? and target = ?", key)
+        self._entities.dirty[entity.n] = entity  # It may have been a wikilink.
 
     def flush(self) -> None:
         """Write every changed entity."""
         db, dirty = self._db, self._entities.dirty
         created, updated = [], []
+        relinking = Relinking(db, self._entities, dirty.values())
         for _, entity in sorted(dirty.items()):
             status, state = entity.status, entity.state
             self._index(entity, entity.snapshot if status == LIVE else NOTHING)
@@ -97,6 +100,7 @@ class Indexes:
             db.many("insert into words (rowid, name, body) values (?, ?, ?)", self._words)
             self._words.clear()
         self._entities.forget_marks()
+        relinking.finish()
 
     def _index(self, entity: Tracked, new: Snapshot) -> None:
         """Update the indexes to a new snapshot, writing only the values that differ."""

@@ -9,6 +9,7 @@ LIVE, DELETED, MERGED, VACANT = range(4)
 EXISTS = f"status in ({LIVE}, {DELETED})"
 ANY_STATUS = f"status in ({LIVE}, {DELETED}, {MERGED}, {VACANT})"
 """True of every entity. It lets SQLite use the index on status and type."""
+DERIVED = 2
 
 
 class Role(IntEnum):
@@ -52,6 +53,10 @@ TABLES: dict[str, dict[str, type] | str] = {
     "vals": "(entity integer, slot integer, value, primary key (entity, slot, value)) without rowid",
     # Every identifying value that an entity was ever given. `home` is the merged-away entity that was given it.
     "marks": "(entity integer, slot integer, value text, home text, primary key (entity, slot, value)) without rowid",
+    # The names that wikilinks cite, and those that they can reach besides the marks. `use` is a `Use`.
+    "names": "(entity integer, use integer, name text, folder text, primary key (entity, use, name, folder))"
+             " without rowid",
+    # `is_field` is 1 for a ref, 0 for a link that was logged, and `DERIVED` for one that follows from names.
     "links": """(source integer, is_field integer, relation text, target integer,
                  primary key (source, is_field, relation, target)) without rowid""",
     # The timeline. A changed item has no field; a date is stored as its midnight in UTC, with `all_day` set.
@@ -63,7 +68,7 @@ TABLES: dict[str, dict[str, type] | str] = {
 _INDEXES = {
     "changes_time": ["recorded_at"], "entries_seq": ["seq"], "sources_hash": ["hash"], "links_target": ["target"],
     "entities_type": ["status", "type"], "slots_name": ["type", "role", "name"], "vals_value": ["slot", "value"],
-    "marks_value": ["slot", "value"], "moments_seq": ["type", "seq"],
+    "marks_value": ["slot", "value"], "names_use": ["use", "name"], "moments_seq": ["type", "seq"],
     "moments_at": ["type", "all_day", "at", "seq", "entity", "field", "has_own_date"],
 }  # fmt: skip
 """The columns of each index, whose name starts with its table's."""

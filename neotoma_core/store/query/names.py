@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from neotoma_core.errors import NeedsChoice, NeotomaError, NotFound
 from neotoma_core.model.identity import Marks, marks_held, marks_said
 from neotoma_core.model.ids import is_entity_id
+from neotoma_core.model.mentions.names import is_thing
 from neotoma_core.model.records import checked_text
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Catalog, Lens, LensField
@@ -12,7 +13,9 @@ from neotoma_core.model.snapshot import NAME_LENGTH
 from neotoma_core.model.values.text import clip, fold, quoted
 from neotoma_core.model.values.times import zone_named
 from neotoma_core.model.values.types import text_key
+from neotoma_core.model.vault.markdown import WIKILINK, unbracketed
 from neotoma_core.store.file.database import IN_LIST, Database, in_form, listed
+from neotoma_core.store.projections import wikilinks
 from neotoma_core.store.projections.entities import Entities, Tracked
 from neotoma_core.store.projections.tables import EXISTS, Role
 
@@ -40,7 +43,10 @@ def called(entities: Entities, text: str, types: Iterable[str], limit: int | Non
                 best += current and not entity.deleted
                 if best == limit:
                     break
-    return [entities.candidate(number) for number in sorted(ranked) if ranked[number] == min(ranked.values())]
+    found = [entities.candidate(number) for number in sorted(ranked) if ranked[number] == min(ranked.values())]
+    if len(found) > 1 and any(is_thing(one.lens) for one in found):  # A note of that name is about them.
+        return [one for one in found if one.lens.type != "note"]
+    return found
 
 
 def all_types(db: Database) -> list[str]:
@@ -58,7 +64,7 @@ def by_id_or_name(db: Database, entities: Entities, text: str, types: list[str])
 
 def targets(db: Database, entities: Entities, text: str, field: LensField) -> list[Tracked]:
     """Return the entities that a ref's text matches, or else the one that it was last linked to in such a field."""
-    if found := by_id_or_name(db, entities, text, field.definition.targets):
+    if found := by_id_or_name(db, entities, unbracketed(text), field.definition.targets):
         return found
     linked = db.value(
         "select target from nicknames join changes on id = change"
@@ -70,7 +76,7 @@ def targets(db: Database, entities: Entities, text: str, field: LensField) -> li
 
 def starting_field(catalog: Catalog, text: str, field: LensField) -> str | None:
     """Return the field under which a ref's text would start its target, if it may start one."""
-    if len(field.definition.targets) != 1 or is_entity_id(text):
+    if len(field.definition.targets) != 1 or is_entity_id(text) or WIKILINK.search(text):
         return None
     lens = catalog.lens(field.definition.targets[0])
     # Any text reads as a key of type text, and is more likely meant as a name.
@@ -125,7 +131,8 @@ def _named(db: Database, entities: Entities, text: str, types: Iterable[str]) ->
         f"select n from entities where {EXISTS} and type in {IN_LIST} and {in_form('fold', 'name')} = ? limit ?",
         (listed(lens.type for lens in lenses), fold(clip(text, NAME_LENGTH)), _SHOWN + 1),
     )
-    return [entities.candidate(number) for number in numbers]
+    numbers = numbers or wikilinks.Directory(db, entities).subjects(unbracketed(text))
+    return [one for one in map(entities.candidate, numbers) if one.lens in lenses]
 
 
 def _detail(entity: Tracked) -> str:

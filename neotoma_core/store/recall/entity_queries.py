@@ -99,7 +99,7 @@ def free_links(reader: Reader, n: int) -> list[tuple[str, int]]:
     """Return the relation and live target of each link from an entity that is no ref field."""
     sql = (
         "select relation, target from links join entities on n = target"
-        f" where source = ? and is_field = 0 and +status = {LIVE} and +type != 'message' order by 1, 2"
+        f" where source = ? and is_field != 1 and +status = {LIVE} and +type != 'message' order by 1, 2"
     )
     return list(reader.db.execute(sql, (n,)))
 
@@ -117,9 +117,9 @@ def ties(reader: Reader, n: int) -> list[Tie]:
     """Return an entity's links to live entities other than messages, in either direction."""
     live = f"+status = {LIVE} and +type != 'message'"
     sql = (
-        f"select n, type, relation, is_field from links join entities on n = target where source = ?1 and {live}"
+        f"select n, type, relation, is_field = 1 from links join entities on n = target where source = ?1 and {live}"
         " union all"
-        f" select n, type, relation, is_field from links join entities on n = source where target = ?1 and {live}"
+        f" select n, type, relation, is_field = 1 from links join entities on n = source where target = ?1 and {live}"
         " order by 1, 3"
     )
     return [Tie(*row) for row in reader.db.execute(sql, (n,))]

@@ -221,7 +221,7 @@ def unlink(writer: Writer, from_id: object, relation: str, to_id: object) -> Out
     source, name, field, target = _ends(writer, from_id, relation, to_id)
     if field and target.id in elements(source.snapshot.fields.get(name)):
         return remove(writer, source.id, name, target.id) if field.list else _set_ref(writer, source, name, None)
-    exists = "select 1 from links where source = ? and is_field = 0 and relation = ? and target = ?"
+    exists = "select 1 from links where source = ? and is_field != 1 and relation = ? and target = ?"
     if not writer.db.value(exists, (source.n, name, target.n)):
         cause = f"{quoted(source.name)} has no link {name} to {quoted(target.name)}."
         raise NotFound(cause, code="no_link", fix=f"See `neotoma related {source.id}`.", entity_id=source.id)

@@ -33,7 +33,7 @@ def earlier_import(
     """Report on an import of the same bytes that still stands, if there is one."""
     rows = db.execute(
         "select sources.seq, change from sources join changes on changes.id = change"
-        " where hash = ?1 and not undone and (?2 is null or type is null or type = ?2)",
+        " where hash = ?1 and not undone and (?2 is null or type is null or type = ?2) order by sources.seq desc",
         (content_hash, entity_type),
     )
     found = ((chain.payload_at(db, seq), ids.change_id(number)) for seq, number in rows.fetchall())

@@ -1,0 +1,99 @@
+"""Finds the stored task that a checkbox line is, after it was ticked, moved or given another date."""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import count
+from typing import NamedTuple
+
+from neotoma_core.model.identity import is_closed
+from neotoma_core.model.records import Draft
+from neotoma_core.model.schema.definition import EXTERNAL_ID
+from neotoma_core.model.values.text import Json
+from neotoma_core.model.values.types import exact_key
+from neotoma_core.model.vault.names import PATH_ID, TASK_ID
+from neotoma_core.store import Reader, Tracked, chain, lookups
+
+_CLEARED = ("due_date", "priority", "other_details")
+
+
+class _Line(NamedTuple):
+    """A task's note, the part of its id that stands for its title, its due date and its state."""
+
+    note: str
+    title: str
+    due: Json
+    status: Json
+
+
+_LIKENESSES: tuple[Callable[[_Line], object], ...] = (
+    lambda line: line,
+    lambda line: (line.note, line.title, line.due),
+    lambda line: (line.note, line.title),
+    lambda line: (line.title, line.due),
+)
+"""What a line may share with its stored task, the surest first. Only one that has left its note is found elsewhere."""
+
+
+def identified(
+    reader: Reader, notes: Mapping[int, str], tasks: list[Draft]
+) -> Iterator[tuple[Draft, str | None, dict[str, Json]]]:
+    """Yield each task with the entity that it must go to, if any, and its cells. `notes` has each file's note's id."""
+    stored = _stored_in(reader, set(notes.values()))
+    lines = [_line(task.fields, notes[task.notes["source"]]) for task in tasks]
+    found: dict[int, Tracked] = {}
+    for likeness in _LIKENESSES:
+        _pair(lines, stored, likeness, found)
+    _pair(lines, {one: was for one, was in stored.items() if not is_closed(one.snapshot, one.lens)}, _title, found)
+    counts: dict[str, Iterator[int]] = {}
+    for at, (task, line) in enumerate(zip(tasks, lines, strict=True)):
+        entity = found.get(at)
+        cells: dict[str, Json] = dict.fromkeys(_taken_off(reader, entity, task)) if entity else {}
+        if entity and stored[entity].note == line.note:
+            yield task, None, cells | {EXTERNAL_ID: entity.snapshot.fields[EXTERNAL_ID]}
+            continue
+        # An id that a task has left still leads to it.
+        stem = f"{line.note}{TASK_ID}{line.title}"
+        keys = (f"{stem}-{number}" for number in counts.setdefault(stem, count(1)))
+        key = next(key for key in keys if not _is_taken(reader, key))
+        yield task, entity.id if entity else None, cells | {EXTERNAL_ID: key}
+
+
+def _title(line: _Line) -> str:
+    return line.title
+
+
+def _line(fields: Mapping[str, Json], note: str | None = None) -> _Line:
+    own_note, _, rest = str(fields.get(EXTERNAL_ID)).rpartition(TASK_ID)
+    return _Line(note or own_note, rest.partition("-")[0], fields.get("due_date"), fields.get("status"))
+
+
+def _stored_in(reader: Reader, notes: set[str]) -> dict[Tracked, _Line]:
+    """Return the tasks that stand in some notes, deleted ones too, the oldest first."""
+    holders = (
+        reader.entities.holders("task", EXTERNAL_ID, key) for key in lookups.ids_starting(reader, "task", PATH_ID)
+    )
+    tasks = map(reader.entities.candidate, sorted(set[int]().union(*holders)))
+    return {task: line for task in tasks if (line := _line(task.snapshot.fields)).note in notes}
+
+
+def _pair(
+    lines: list[_Line], stored: Mapping[Tracked, _Line], likeness: Callable[[_Line], object], found: dict[int, Tracked]
+) -> None:
+    """Give each line that has no task yet the first free one that is like it."""
+    taken, free = set(found.values()), dict[object, list[Tracked]]()
+    for task in reversed([task for task in stored if task not in taken]):
+        free.setdefault(likeness(stored[task]), []).append(task)
+    for at, line in enumerate(lines):
+        if at not in found and (alike := free.get(likeness(line))):
+            found[at] = alike.pop()
+
+
+def _taken_off(reader: Reader, entity: Tracked, task: Draft) -> Iterator[str]:
+    """Yield the fields that a file gave a task, and that its line no longer has."""
+    for name in _CLEARED:
+        origin = entity.snapshot.origins.get(name)
+        if origin and name not in task.fields and "source" in chain.payload_at(reader.db, origin.seq):
+            yield name
+
+
+def _is_taken(reader: Reader, key: str) -> bool:
+    return bool(reader.entities.holders("task", EXTERNAL_ID, exact_key(key)))
