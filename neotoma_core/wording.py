@@ -33,6 +33,7 @@ KINDS = {
     "duplicate": "Duplicate",
     "conflict": "Conflict",
     "fact": "Fact",
+    "filing": "Filing rule",
 }
 POLICIES = {"latest": "Latest wins", "earliest": "Earliest wins", "priority": "Yours wins", "union": "Keep them all"}
 

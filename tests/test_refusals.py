@@ -19,7 +19,7 @@ ON_NO_PAGE = {"export_suffix"}
 IN_NO_TOOL = {
     *("no_change", "no_source", "no_observation", "undo_setup", "bad_split", "not_a_ref", "export_suffix"),
     *("none_named", "no_suggestion", "no_rejected_suggestion", "several_rejected", "already_rejected"),
-    *("already_approved", "no_model", "needs_consent", "date_order", "store_not_empty"),
+    *("already_approved", "no_model", "needs_consent", "date_order", "store_not_empty", "which_target"),
 }
 COMPUTED = {
     "ids.py": {"no_change", "no_source", "no_observation"},

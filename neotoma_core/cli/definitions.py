@@ -9,7 +9,9 @@ from neotoma_core.model.values.text import Json
 
 FIELD_TYPES = "text, integer, decimal, boolean, date, datetime, email, phone, url, choice, ref or json"
 
-Name = Annotated[str | None, typer.Option("--name", metavar="NAME", help="Another name for the field or type.")]
+Name = Annotated[
+    str | None, typer.Option("--name", metavar="NAME", help="Another name for the field, type or new company.")
+]
 FieldType = Annotated[str | None, typer.Option("--type", metavar="FIELD_TYPE", help=f"One of {FIELD_TYPES}.")]
 IsList = Annotated[bool | None, typer.Option("--list/--single", help="Hold several values, or one.")]
 Merge = Annotated[
@@ -28,7 +30,14 @@ DayFirst = Annotated[
 ]
 Onto = Annotated[
     str | None,
-    typer.Option("--onto", metavar="NAME", help="Map it onto this field or type; of two duplicates, keep this one."),
+    typer.Option(
+        "--onto",
+        metavar="NAME",
+        help="Map it onto this field or type; file under this entity; of two duplicates, keep this one.",
+    ),
+]
+Category = Annotated[
+    str | None, typer.Option("--category", metavar="NAME", help="Also give the filed transactions this category.")
 ]
 Fields = Annotated[
     list[str] | None,
@@ -41,7 +50,7 @@ _EDITS = ("name", "field_type", "is_list", "merge", "description", "choices", "t
 
 def edits(ctx: typer.Context) -> dict[str, Json]:
     """Return those of the options above that were given, as keyword arguments."""
-    given = {name: value for name in _EDITS if (value := ctx.params.get(name)) not in (None, (), [])}
+    given = {name: value for name in (*_EDITS, "category") if (value := ctx.params.get(name)) not in (None, (), [])}
     if pairs := ctx.params.get("fields"):
         given["fields"] = {
             name: {"field_type": field_type} for name, field_type in inputs.pairs(pairs, "NAME=FIELD_TYPE", "born=date")

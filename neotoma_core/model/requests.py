@@ -50,9 +50,13 @@ class FieldEdits(Request):
 
 
 class Edits(FieldEdits):
-    """Changes to a suggestion. `onto` maps it onto an existing field or type; the last three are for a new type."""
+    """Changes to a suggestion. `onto` maps it onto an existing field or type; the last three are for a new type.
+
+    A filing suggestion takes the `name` of a new company or the entity to file `onto`, and a `category`.
+    """
 
     onto: str | None = None
+    category: str | None = None
     fields: dict[str, FieldEdits] | None = None
     name_field: str | None = None
     keys: list[str] | None = None
@@ -92,6 +96,7 @@ class EditArguments(FieldArguments, total=False):
     """`Edits` as keyword arguments."""
 
     onto: str | None
+    category: str | None
     fields: dict[str, FieldArguments] | None
     name_field: str | None
     keys: list[str] | None

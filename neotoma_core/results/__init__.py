@@ -73,6 +73,8 @@ from neotoma_core.results.review import Plan as Plan
 from neotoma_core.results.review import Preview as Preview
 from neotoma_core.results.review import PreviewRow as PreviewRow
 from neotoma_core.results.review import Promoted as Promoted
+from neotoma_core.results.review import ProposedFiling as ProposedFiling
+from neotoma_core.results.review import ProposedRule as ProposedRule
 from neotoma_core.results.review import Sample as Sample
 from neotoma_core.results.review import Suggestion as Suggestion
 from neotoma_core.results.review import ValueCount as ValueCount

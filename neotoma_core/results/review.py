@@ -13,7 +13,7 @@ from neotoma_core.results.base import Result
 from neotoma_core.results.entities import Entity, Mention
 from neotoma_core.results.provenance import FieldChange, Source
 
-Kind: TypeAlias = Literal["field", "type", "alias", "retype", "duplicate", "conflict", "fact"]
+Kind: TypeAlias = Literal["field", "type", "alias", "retype", "duplicate", "conflict", "fact", "filing"]
 Origin: TypeAlias = Literal["rule", "model", "agent"]
 
 
@@ -59,6 +59,29 @@ class Advice(Result):
     demo: bool
 
 
+class ProposedRule(Result):
+    """The conditions of a filing rule that a suggestion would add, and the ref field that the rule fills."""
+
+    entity_type: str
+    where: list[str]
+    field: str
+
+
+class ProposedFiling(Result):
+    """What a filing suggestion would do. With neither a `target` nor a `new_company`, the owner must choose.
+
+    `counts` gives the records that wait, by type. `labels` tells the suggestion's entities apart, by id.
+    `category` is the one that an earlier rule gives the same target.
+    """
+
+    rules: list[ProposedRule]
+    counts: dict[str, int]
+    target: str | None
+    new_company: str | None
+    category: str | None
+    labels: dict[str, str]
+
+
 class Suggestion(Result):
     """A pending proposal. It changes nothing until it is approved. `impact` counts the entities that it touches."""
 
@@ -84,6 +107,7 @@ class Suggestion(Result):
     source: Mention | None = None
     samples: list[Sample] = Default(default_factory=list)
     values: list[ValueCount] = Default(default_factory=list)
+    filing: ProposedFiling | None = None
     by: str | None = None
     advice: list[Advice] = Default(default_factory=list)
     demo: bool = False

@@ -11,7 +11,7 @@ from neotoma_core.results import Suggestion
 from neotoma_core.review import proposals
 from neotoma_core.review.kinds import KINDS
 from neotoma_core.review.kinds.base import cached
-from neotoma_core.store import Reader, chain, decision_queries
+from neotoma_core.store import Reader, chain, decision_queries, settings
 
 
 def waiting(reader: Reader) -> list[Suggestion]:
@@ -30,7 +30,7 @@ def _part(reader: Reader, *, slow: bool) -> list[Suggestion]:
         return (c for c in cards if verdicts.get(c.subject) != "rejected" and KINDS[c.kind].is_slow == slow)
 
     # The last link of the chain identifies the whole log, so a queue can be kept until the next write.
-    return cached((chain.last_link(reader.db), reader.zone.key, slow), make)
+    return cached((chain.last_link(reader.db), reader.zone.key, settings.load(reader.db).owner_id, slow), make)
 
 
 def find(reader: Reader, given: object) -> Suggestion:
@@ -69,4 +69,6 @@ def find_all(reader: Reader, given: str | Iterable[str]) -> list[Suggestion]:
 def _names(card: Suggestion) -> list[str]:
     names = [card.field, f"{card.entity_type}.{card.field}"] if card.field else []
     names += [card.entity_type] if card.type_definition else [entity.name for entity in card.entities]
+    if card.filing:  # Its other entities are only look-alikes.
+        names = list(filter(None, [card.entities[0].name if card.filing.target else card.filing.new_company]))
     return [label(name) for name in names]

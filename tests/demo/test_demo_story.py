@@ -115,6 +115,8 @@ def test_review_queue_holds_just_what_the_story_put_there(demo):
         ("retype", "event", "status"),
         ("field", "contact", "diet"),
         ("fact", "contact", "role"),
+        ("filing", "message", None),
+        ("filing", "transaction", None),
     }
 
 
@@ -141,7 +143,7 @@ def test_story_holds_on_any_day(tmp_path, today):
     with Memory(tmp_path / "demo.db") as memory:
         assert memory.verify().ok
         assert memory.get("HP-2291").fields["status"] == "paid"
-        assert memory.review.pending().total == 14
+        assert (memory.review.pending().total, memory.review.pending(kind="filing").total) == (21, 7)
         assert memory.find("event", [f"start<{today}", "status=confirmed"], linked_to="Priya Nair").total == 3
         assert memory.find("event", f"start<{today.year}-01-01", linked_to="Edinburgh trip").total == 1
 

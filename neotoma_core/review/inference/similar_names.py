@@ -17,9 +17,9 @@ WINDOW = 4
 
 _WORD = re.compile(r"[^\s.,;:()&/'’\"-]+")
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
-_TITLES = {"dr", "mr", "mrs", "ms", "prof", "the"}
-_LEGAL_FORMS = {"inc", "ltd", "limited", "llc", "plc", "gmbh", "ag", "co", "corp", "corporation", "sa", "sl", "bv"}
-_IGNORED = _TITLES | _LEGAL_FORMS
+TITLES = {"dr", "mr", "mrs", "ms", "prof", "the"}
+LEGAL_FORMS = {"inc", "ltd", "limited", "llc", "plc", "gmbh", "ag", "co", "corp", "corporation", "sa", "sl", "bv"}
+_IGNORED = TITLES | LEGAL_FORMS
 
 Words = tuple[str, ...]
 

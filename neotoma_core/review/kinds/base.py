@@ -12,7 +12,7 @@ from neotoma_core.model.schema.lens import Catalog, Lens
 from neotoma_core.model.values.text import Json
 from neotoma_core.results import Decision, Kind, Preview, Suggestion
 from neotoma_core.review.preview import rehearsed
-from neotoma_core.store import Outcomes, Reader, Writer, in_bulk, join_aliased, queries, schemas
+from neotoma_core.store import NewRule, Outcomes, Reader, Writer, filing_writes, in_bulk, join_aliased, queries, schemas
 
 
 class Checked(NamedTuple):
@@ -30,6 +30,7 @@ class Verdicts:
         self.writer, self._verdict = writer, {"verdict": verdict, "reason": reason}
         self.catalog: Catalog = writer.catalog
         self.titles: dict[str, list[str]] = {}
+        self.rules: list[NewRule] = []
 
     def reader(self) -> Reader:
         """Return a reader that sees what this change has written so far."""
@@ -57,6 +58,8 @@ class Verdicts:
             before = self.writer.catalog
             schemas.apply(self.writer, [(drafts[one], f"Approved: {'; '.join(titles[one])}{why}") for one in titles])
             outcomes += join_aliased(self.writer, before)
+        if self.rules:
+            filing_writes.add(self.writer, self.rules)
         return outcomes
 
 

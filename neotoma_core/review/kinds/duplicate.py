@@ -15,7 +15,9 @@ from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.date_roles import role_of
 from neotoma_core.model.values.text import quoted
 from neotoma_core.results import Confidence, Mention, Suggestion
+from neotoma_core.review import filing_matches
 from neotoma_core.review.evidence import naming, samples
+from neotoma_core.review.filing.speakers import second_addresses
 from neotoma_core.review.inference.similar_names import lookalikes
 from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts, card_key
 from neotoma_core.store import LIVE, Outcomes, Past, PreservedRow, Reader, Tracked, mention, value_queries
@@ -33,7 +35,10 @@ class Duplicate(Proposable):
     def find_in(self, reader: Reader, lens: Lens) -> Iterable[Suggestion]:
         """Yield the pairs of live entities that share a key or have similar names, and that nothing tells apart."""
         seen = {frozenset((move.origin, move.target)) for move in Past(reader.db).moves}  # The owner split these.
-        pairs = sorted((*_sharing(reader, lens), *_resembling(reader, lens)), key=lambda pair: -pair[3])
+        pairs = sorted(
+            (*_sharing(reader, lens), *_resembling(reader, lens), *_second_addresses(reader, lens)),
+            key=lambda pair: -pair[3],
+        )
         for one, other, reason, likeness in pairs:
             if one is not other and (pair := frozenset((one.id, other.id))) not in seen:
                 seen.add(pair)
@@ -114,6 +119,13 @@ def _resembling(reader: Reader, lens: Lens) -> Iterator[Pair]:
         for first, second, likeness in lookalikes(value_queries.marks(reader, lens, field), lens.type == "contact"):
             ones, others = (_holding(reader, lens, field, name)[:_ALL_PAIRS_UP_TO] for name in (first, second))
             yield from _unless_distinct(reader, product(ones, others), f"Their {field}s look alike.", likeness * 0.9)
+
+
+def _second_addresses(reader: Reader, lens: Lens) -> Iterator[Pair]:
+    """Yield the contacts that mail has made for another address of someone in the address book."""
+    for pair in second_addresses(filing_matches.people(reader)) if lens.type == "contact" else ():
+        sender, known = (reader.live(one.id) for one in pair)
+        yield sender, known, f"Mail came from {pair[0].emails[0]}, which seems to be another address of theirs.", 0.8
 
 
 def may_be_one(reader: Reader, one: Tracked, other: Tracked) -> bool:

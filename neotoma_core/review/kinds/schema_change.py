@@ -39,6 +39,8 @@ class SchemaChange(Proposable):
             raise NeotomaError(f"{min(other)} does not go with onto: what is mapped onto keeps its own definition.")
         if not card.type_definition and (misplaced := given & {"fields", "name_field", "keys"}):
             raise NeotomaError(f"{min(misplaced)} applies only to a new type. Leave it out.")
+        if "category" in given:
+            raise NeotomaError("category applies only to a filing suggestion. Leave it out.", code="not_editable")
         schema = self.changed(catalog, card, edits, edits.onto if given - {"aliases"} else card.onto)
         check_names(catalog, schema)
         check_targets(catalog, schema, edits)

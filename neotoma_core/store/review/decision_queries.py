@@ -9,10 +9,11 @@ from neotoma_core.results import Decision
 from neotoma_core.store.query.reader import Reader
 
 
-def verdicts(reader: Reader) -> dict[str, str]:
-    """Return the last standing verdict on each suggestion that has one."""
+def verdicts(reader: Reader, kind: str | None = None) -> dict[str, str]:
+    """Return the last standing verdict on each suggestion, or each of one kind, that has one."""
     sql = "select suggestion, verdict from decisions join changes on id = change where not undone"
-    return dict(reader.db.execute(f"{sql} order by decisions.seq"))
+    of_kind = "(select json_extract(cast(body as text), '$.kind') from payloads where seq = decisions.seq) = ?1"
+    return dict(reader.db.execute(f"{sql} and (?1 is null or {of_kind}) order by decisions.seq", (kind,)))
 
 
 def was_decided(reader: Reader, suggestion: str) -> bool:

@@ -11,7 +11,7 @@ from neotoma_core.ui.actions import attempt, stamp
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import Content, draw, tag, text
-from neotoma_core.ui.review import editing, evidence
+from neotoma_core.ui.review import editing, evidence, filing
 from neotoma_core.ui.schemas import form
 from neotoma_core.ui.schemas.preview import preview
 from neotoma_core.ui.widgets import table
@@ -26,8 +26,9 @@ def draw_card(memory: Memory, card: Suggestion, display: Display) -> bool:
             evidence.draw_evidence(memory, card, display)
             edits, fields = editing.draw_editor(memory, card, key, display)
         with st.container(), attempt():
-            effect = cached(memory, _preview, card.id, edits)
-            draw(preview(effect, fields, display, is_merge=card.kind == "duplicate"))
+            if not (card.filing and filing.is_open(card.filing, edits)):
+                effect = cached(memory, _preview, card.id, edits)
+                draw(preview(effect, fields, display, is_merge=card.kind == "duplicate" or bool(card.filing)))
         return _draw_verdict(memory, [card], {card.id: edits})
 
 
@@ -41,7 +42,7 @@ def draw_several(memory: Memory, cards: Sequence[Suggestion], display: Display) 
     with st.container(border=True, key="card"):
         summary, edits, rows = st.container(), dict[str, Json](), list[Sequence[Content]]()
         for one in cards:
-            if one.definition or one.type_definition or one.kind == "duplicate":
+            if one.definition or one.type_definition or one.kind in ("duplicate", "filing"):
                 with st.expander(f"Edit suggestion {len(rows) + 1}"):
                     edits[one.id] = editing.draw_editor(memory, one, _key([one]), display).edits
             title = one.title
@@ -60,6 +61,7 @@ def _key(cards: Sequence[Suggestion]) -> str:
     return stamp(
         [
             (one.id, one.title, one.definition, one.type_definition, one.origin != "rule" and one.advice[0].edits)
+            + ((one.filing,) if one.filing else ())
             for one in cards
         ]
     )

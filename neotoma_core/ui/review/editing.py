@@ -11,7 +11,7 @@ from neotoma_core.results import Suggestion
 from neotoma_core.ui.actions import stamp
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import Html, draw, tag
-from neotoma_core.ui.review import evidence
+from neotoma_core.ui.review import evidence, filing
 from neotoma_core.ui.schemas import form
 from neotoma_core.ui.schemas.form import Values
 
@@ -32,6 +32,8 @@ def draw_editor(memory: Memory, card: Suggestion, key: str, display: Display) ->
     turn, taken = _draw_advice(card, key) or (0, own)
     # A card that comes back after a decision and its undo starts afresh.
     key = stamp(key, turn, taken, st.session_state.get(f"decided-{key}", 0))
+    if card.filing:
+        return Edited(filing.draw_editor(memory, card.filing, key, display), {})
     if card.kind == "duplicate":
         keep = st.radio(
             "Merge them, and keep", ("The first", "The second"), horizontal=True, **form.kept(f"{key}-keep")

@@ -10,6 +10,7 @@ from neotoma_core.results import Advice, Confidence, Entity, Suggestion
 from neotoma_core.ui.display import NOTHING, Display, mention, quotation, source, type_badge
 from neotoma_core.ui.entity.facts import sources
 from neotoma_core.ui.markup import Content, Html, draw, joined, tag, text
+from neotoma_core.ui.review import filing
 from neotoma_core.ui.schemas.preview import samples
 from neotoma_core.ui.widgets import charts, table
 
@@ -41,6 +42,8 @@ def draw_evidence(memory: Memory, card: Suggestion, display: Display) -> None:
     """Draw the values that a suggestion rests on."""
     if card.kind == "duplicate":
         draw(_side_by_side(memory, [memory.get(one.id) for one in card.entities], display))
+    elif card.filing:
+        filing.draw_evidence(card, card.filing)
     elif card.kind == "conflict":
         draw(_rivals(card, display))
     elif card.quote and card.source:
@@ -90,7 +93,7 @@ def _parts(card: Suggestion, sure: Confidence) -> str:
         parts.append(f"{share} alike")
     elif card.quote:
         parts.append("the value is in the quote" if sure.share == 1 else "the value is not in the quote")
-    elif card.kind not in ("conflict", "fact") and sure.looked_at:
+    elif card.kind not in ("conflict", "fact", "filing") and sure.looked_at:
         parts.append(f"{share} of {counted(sure.looked_at, 'value')} read without loss")
     return ", ".join(parts)
 

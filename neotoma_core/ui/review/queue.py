@@ -105,6 +105,9 @@ def _entry(one: Suggestion, is_current: bool) -> Html:
     names = joined(" · ", map(text, dict.fromkeys(entity.name for entity in one.entities)))
     name = text(one.field) if one.field else names if one.entities else text(one.entity_type)
     about = names if one.field and one.entities else None if one.type_definition else text(one.entity_type)
+    if one.filing:
+        name = text(one.filing.labels.get(one.filing.target or "") or one.filing.new_company or one.title)
+        about = text(" and ".join(f"{kind}s" for kind in one.filing.counts))
     advised = "advised" if one.advice and one.origin == "rule" else None
     is_demo = one.demo or any(advice.demo for advice in one.advice)
     return tag(

@@ -41,7 +41,9 @@ def pending(
     ctx: typer.Context,
     kind: Annotated[
         str | None,
-        typer.Option("--kind", metavar="KIND", help="Only field, type, alias, retype, duplicate, conflict or fact."),
+        typer.Option(
+            "--kind", metavar="KIND", help="Only field, type, alias, retype, duplicate, conflict, fact or filing."
+        ),
     ] = None,
     origin: Annotated[
         str | None,
@@ -91,6 +93,7 @@ def preview(
     day_first: edit.DayFirst = None,
     onto: edit.Onto = None,
     fields: edit.Fields = None,
+    category: edit.Category = None,
     take_advice: TakeAdvice = False,
     advice_by: Adviser = None,
 ) -> None:
@@ -103,6 +106,7 @@ def preview(
         "review approve contact.shoe_size task.effort",
         "review approve met_at --advice --choice Work --choice School",
         "review approve born_on --onto birthday",
+        'review approve "Corner Shop" --category Groceries',
     )
 )
 def approve(
@@ -118,6 +122,7 @@ def approve(
     day_first: edit.DayFirst = None,
     onto: edit.Onto = None,
     fields: edit.Fields = None,
+    category: edit.Category = None,
     take_advice: TakeAdvice = False,
     advice_by: Adviser = None,
     reason: edit.Reason = "",

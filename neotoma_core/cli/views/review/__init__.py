@@ -11,7 +11,7 @@ from neotoma_core.model.values.text import Json, counted
 from neotoma_core.wording import Wording, long, short
 
 if TYPE_CHECKING:
-    from neotoma_core.results import Advice, Confidence, Decision, Page, Promoted, Suggestion
+    from neotoma_core.results import Advice, Confidence, Decision, Page, Promoted, ProposedFiling, Suggestion
 
 NEXT = "Look with `neotoma review show ID` or `preview ID`, then `approve` or `reject`."
 
@@ -73,6 +73,8 @@ def card(one: Suggestion, wording: Wording) -> None:
         terminal.table(("field", "type"), [(name, kind_of(f)) for name, f in one.type_definition.fields.items()])
     if one.kind == "duplicate":
         _side_by_side(one, wording)
+    elif one.filing:
+        _filing(one, one.filing)
     elif one.samples:
         terminal.line()
         rows = [
@@ -101,12 +103,28 @@ def _parts(confidence: Confidence, kind: str) -> str:
     parts = [counted(confidence.entities, "entity", "entities"), counted(confidence.sources, "source")]
     if kind == "duplicate":
         parts.append(f"a match of {confidence.share:.0%} by name and keys")
-    elif kind not in ("conflict", "fact"):
+    elif kind not in ("conflict", "fact", "filing"):
         whole = round(confidence.share * confidence.looked_at)
         parts.append(f"{whole:,} of {counted(confidence.looked_at, 'value')} read without loss")
-    elif confidence.share < 1:
+    elif kind != "filing" and confidence.share < 1:
         parts.append("the value itself is not in the quote")
     return f"Confidence {_score(confidence)}: {', '.join(parts)}."
+
+
+def _filing(one: Suggestion, filing: ProposedFiling) -> None:
+    terminal.line()
+    terminal.table(
+        ("written as", "records"), [(short(v.value, 80), f"{v.count:,}") for v in one.values], right=["records"]
+    )
+    terminal.line()
+    rules = [(rule.entity_type, long("\n".join(rule.where)), rule.field) for rule in filing.rules]
+    terminal.table(("rule for", "where", "sets"), rules)
+    if filing.category:
+        terminal.line(f"The category is {filing.category}, as in an earlier rule.")
+    if others := [pair for pair in filing.labels.items() if pair[0] != filing.target]:
+        terminal.line()
+        terminal.table(("id", "or" if filing.target or filing.new_company else "may be"), others)
+        terminal.line(f"To choose, run `neotoma review approve {one.id} --onto ID`.")
 
 
 def _side_by_side(one: Suggestion, wording: Wording) -> None:

@@ -1,0 +1,149 @@
+"""Reads people, bank lines and speakers from the store, and keeps what is worked out from them until they change."""
+
+import re
+from collections.abc import Callable, Hashable, Iterator
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from neotoma_core.model.snapshot import Snapshot
+from neotoma_core.model.values.text import Json, label
+from neotoma_core.model.values.types import elements
+from neotoma_core.review.filing.companies import Company
+from neotoma_core.review.filing.lines import Line
+from neotoma_core.review.filing.matches import Match, by_target
+from neotoma_core.review.filing.payees import Known, Payees
+from neotoma_core.review.filing.people import Directory, Person, is_firm
+from neotoma_core.review.filing.speakers import Voice, address_matches, second_addresses, speaker_matches
+from neotoma_core.review.filing.spending import Payment
+from neotoma_core.review.filing.words import keys, split
+from neotoma_core.store import Reader, filing_evidence, in_bulk, queries, settings
+
+Kept = TypeVar("Kept")
+
+_NICKNAME = re.compile(r"nick_?names?|alias(es)?|aka|knownas")
+
+
+@lru_cache(maxsize=8)
+def _slot(name: str) -> dict[Hashable, Any]:
+    return {}
+
+
+def _kept(name: str, key: Hashable, make: Callable[[], Kept]) -> Kept:
+    """Return what was last made under a name if it had the same key, and else make it anew."""
+    if (found := (slot := _slot(name)).get(key)) is None:
+        with in_bulk():
+            found = make()
+        slot.clear()
+        slot[key] = found
+    return found
+
+
+def state_of(reader: Reader, *types: str) -> Hashable:
+    """Return what changes whenever contacts, companies, the owner or the entities of some more types do."""
+    stamps = queries.stamps(reader)
+    return settings.load(reader.db).owner_id, reader.catalog, *map(stamps.get, ("contact", "company", *types))
+
+
+def matches(reader: Reader) -> list[Match]:
+    """Return what could be filed, one match for each person or payee."""
+    known = _kept("known", state_of(reader), lambda: _known(reader))
+    lines = _kept("lines", state_of(reader, "transaction"), lambda: list(_of_transactions(reader, known)))
+    messages = _kept("messages", state_of(reader, "message"), lambda: list(_of_messages(reader, known)))
+    return by_target([*messages, *lines])
+
+
+def people(reader: Reader) -> list[Person]:
+    """Return the contacts."""
+    rows = list(filing_evidence.observed(reader, "contact", filing_evidence.state_rows(reader, "contact")))
+    firms = reader.names(firm for *_, values in rows for firm in _texts(values.fields.get("company")))
+    return [_person(entity_id, values, firms) for _, entity_id, values in rows if _text(values.fields.get("name"))]
+
+
+def _texts(value: Json) -> tuple[str, ...]:
+    return tuple(one for one in elements(value) if type(one) is str)
+
+
+def _text(value: Json) -> str:
+    return " ".join(_texts(value))
+
+
+def _person(entity_id: str, values: Snapshot, firms: dict[str, str]) -> Person:
+    given = values.preserved | values.fields
+    details = (line.partition(":")[::2] for line in _text(given.get("other_details")).splitlines())
+    named = (_texts(value) for key, value in (*given.items(), *details) if _NICKNAME.fullmatch(label(key)))
+    nicknames = tuple(part.strip() for texts in named for text in texts for part in re.split("[,;/]", text))
+    phones, emails, firm = _texts(given.get("phone")), _texts(given.get("email")), _text(given.get("company"))
+    is_from_mail = bool(emails) and given.keys() == {"name", "email"}
+    role = _text(given.get("role"))
+    return Person(entity_id, _text(given["name"]), nicknames, phones, emails, firms.get(firm, firm), role, is_from_mail)
+
+
+def _known(reader: Reader) -> Known:
+    everyone = people(reader)
+    # Until its duplicate card is settled, a second address must not make a namesake of its owner.
+    twins = {sender for sender, _ in second_addresses(everyone)}
+    rows = filing_evidence.state_rows(reader, "company")
+    # What a card has created is no evidence, or the order of approvals would matter.
+    made = filing_evidence.made_by_filing(reader, (number for number, *_ in rows))
+    names = reader.names(entity_id for number, entity_id, _ in rows if number not in made)
+    contacts = filing_evidence.observed(reader, "contact", filing_evidence.state_rows(reader, "contact"))
+    addresses = (re.split(r"[,\n]", _text(values.fields.get("address"))) for *_, values in contacts)
+    towns = (keys(split(part)) for parts in addresses for part in parts[len(parts) > 1 :])
+    owner = (owner_id := settings.load(reader.db).owner_id) and reader.entities.get(owner_id)
+    return Known(
+        people=tuple(one for one in everyone if one not in twins),
+        companies=tuple(Company(*pair) for pair in names.items()),
+        places=frozenset(town[0] for town in towns if len(town) == 1),
+        owner=(owner.survivor or owner.id) if owner else None,
+    )
+
+
+def _has_refs(reader: Reader, entity_type: str, *names: str) -> bool:
+    """Tell whether some fields still lead to contacts. The owner may have changed the schema."""
+    fields = map(reader.catalog.lens(entity_type).fields.get, names)
+    return all(one and one.type == "ref" and "contact" in (one.definition.targets or ["contact"]) for one in fields)
+
+
+def _of_transactions(reader: Reader, known: Known) -> Iterator[Match]:
+    lens = reader.catalog.lens("transaction")
+    if not _has_refs(reader, "transaction", "counterparty") or "description" not in lens.fields:
+        return
+    rows = filing_evidence.state_rows(reader, "transaction")
+    payees = _kept("payees", (hash(rows), known), lambda: Payees(_lines(reader, rows), known))
+    takes_companies = "company" in (lens.fields["counterparty"].definition.targets or ["company"])
+    contacts = {one.id for one in known.people}
+    for match in payees.matches(filing_evidence.targets(reader, "transaction", "counterparty")):
+        if takes_companies or (not match.new_company and match.target in (None, *contacts)):
+            yield match
+
+
+def _lines(reader: Reader, rows: filing_evidence.StateRows) -> Iterator[Line]:
+    for number, _, (fields, preserved, *_) in filing_evidence.observed(reader, "transaction", rows):
+        try:
+            payment = Payment(float(fields.get("amount", 0)), _text(fields.get("date")))
+        except (TypeError, ValueError):  # The owner has made the amount something other than a number.
+            payment = Payment(0, "")
+        description = _text(fields.get("description"))
+        if party := _text(preserved.get("counterparty")):
+            yield Line(number, "counterparty", party, payment, description)
+        elif description and "counterparty" not in fields:
+            yield Line(number, "description", description, payment)
+
+
+def _of_messages(reader: Reader, known: Known) -> Iterator[Match]:
+    if not _has_refs(reader, "message", "sent_by", "recipients"):
+        return
+    voices: dict[tuple[str, str], Voice] = {}
+    for conversation, speaker, number, sender, has_recipients in filing_evidence.chat_messages(reader):
+        if not (voice := voices.get(key := (conversation, speaker))):
+            voice = voices[key] = Voice(conversation, speaker, [], [], [])
+        if sender:
+            voice.senders.append(sender)
+        else:
+            voice.without_sender.append(number)
+        if not has_recipients:
+            voice.without_recipients.append(number)
+    directory = Directory(one for one in known.people if not is_firm(one))
+    yield from speaker_matches(voices.values(), directory)
+    unknown = (one for name in ("sent_by", "recipients") for one in filing_evidence.unknown_addresses(reader, name))
+    yield from address_matches(unknown, directory)

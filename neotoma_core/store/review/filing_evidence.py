@@ -1,0 +1,74 @@
+"""What filing rules are proposed from: the text of transactions, the speakers of messages, and who is known."""
+
+from collections.abc import Iterable, Iterator
+
+import orjson
+
+from neotoma_core.model.snapshot import Snapshot, observed_in
+from neotoma_core.store.file.database import IN_LIST, listed
+from neotoma_core.store.projections import states
+from neotoma_core.store.projections.tables import LIVE, Role
+from neotoma_core.store.query.reader import Reader
+
+StateRows = tuple[tuple[int, str, str], ...]
+
+
+def state_rows(reader: Reader, entity_type: str) -> StateRows:
+    """Return the number, id and encoded state of a type's live entities. No filing rule changes these."""
+    sql = f"select n, id, state from entities where status = {LIVE} and type = ? order by n"
+    return tuple(reader.db.execute(sql, (entity_type,)))
+
+
+def observed(reader: Reader, entity_type: str, rows: StateRows) -> Iterator[tuple[int, str, Snapshot]]:
+    """Yield the number, id and observed values of each of some rows."""
+    lens = reader.catalog.lens(entity_type)
+    return ((number, entity_id, observed_in(states.decode(state), lens)) for number, entity_id, state in rows)
+
+
+def targets(reader: Reader, entity_type: str, field: str) -> dict[int, str | None]:
+    """Return where a ref field leads, for each entity that has it. A target that was deleted is None."""
+    rows = reader.db.execute(
+        f"select entity, iif(b.status = {LIVE}, b.id, null) from vals cross join entities a on a.id = value"
+        " cross join entities b on b.id = coalesce(a.survivor, a.id) where slot = ?",
+        (reader.slots.find(entity_type, Role.FIELD, field),),
+    )
+    return dict(rows)
+
+
+def chat_messages(reader: Reader) -> Iterable[tuple[str, str, int, str | None, bool]]:
+    """Return the conversation, speaker, number and sender of each message, and whether it has recipients.
+
+    Mail is left out: it comes with a sender's address.
+    """
+
+    def slots(field: str, *roles: Role) -> str:
+        return ", ".join(str(reader.slots.find("message", role, field)) for role in roles)
+
+    held = "exists (select 1 from vals where entity = m.entity and slot in ({}))".format
+    rows: Iterable[tuple[str, str, int, str | None, bool]] = reader.db.execute(
+        "select coalesce(c.survivor, c.id, ''), speaker, entity, (select coalesce(survivor, id) from vals"
+        f"  cross join entities on id = value where entity = m.entity and slot = {slots('sent_by', Role.FIELD)}),"
+        f" {held(slots('recipients', Role.FIELD, Role.PRESERVED))}"
+        " from messages m left join entities c on c.n = conversation"
+        f" where speaker != '' and not {held(slots('sent_by', Role.PRESERVED, Role.ANSWERED))}"
+    )
+    return rows
+
+
+def unknown_addresses(reader: Reader, field: str) -> Iterator[tuple[str, str, list[int]]]:
+    """Yield each mail address that a field of messages holds and no contact has, with the field and the messages."""
+    rows = reader.db.execute(
+        "select value, json_group_array(entity) from vals v where slot = ? and value like '%_@_%'"
+        " and not exists (select 1 from vals where entity = v.entity and slot = ?) group by value",
+        (reader.slots.find("message", Role.PRESERVED, field), reader.slots.find("message", Role.FIELD, field)),
+    )
+    return ((address, field, orjson.loads(numbers)) for address, numbers in rows)
+
+
+def made_by_filing(reader: Reader, numbers: Iterable[int]) -> set[int]:
+    """Return those of some entities that the approval of a filing card started."""
+    sql = (
+        f"select seq from log where seq in {IN_LIST} and change in (select change from decisions"
+        " join payloads using (seq) where json_extract(cast(body as text), '$.kind') = 'filing')"
+    )
+    return set(reader.db.column(sql, (listed(numbers),)))
