@@ -46,16 +46,28 @@ class Finder:
         self._addresses = re.compile(rf"(?<![\w.+-])(?:{addresses})(?![\w-]|\.\w)")
         self._means = cache(self._judge)
 
-    def phrases(self) -> Iterator[str]:
-        """Yield phrases for the full-text index, one of which every text that names the entity holds."""
+    def key_phrases(self) -> Iterator[str]:
+        """Yield phrases for the full-text index, one of which every text with an email or a phone number holds."""
         yield from self._emails
         for phone in self._phones:
             yield from phones.last_groups(phone)
+
+    def keywords(self) -> set[str]:
+        """Return words, one of which every name holds."""
+        longest = {max(words, key=len) for words in self._forms}
+        return {word for word in longest if not any(other in word for other in longest - {word})}
+
+    def name_phrases(self) -> Iterator[str]:
+        """Yield phrases for the full-text index, one of which every text with a name holds."""
         for words in self._forms:
             gaps = [("-", "") if _may_join(*pair) else ("-",) for pair in pairwise(words)]
             for chosen in product(*gaps) if len(words) <= _MOST_JOINED else [["-"] * len(gaps)]:
                 phrase = "".join(map(str.__add__, words, (*chosen, "")))
                 yield from (phrase, phrase + "s")
+
+    def spells(self, text: str) -> bool:
+        """Tell whether a text holds the letters of a name, whatever it means by them."""
+        return any(pattern.search(plain(text)) for pattern in self._patterns)
 
     def find(self, text: str) -> tuple[int, int] | None:
         """Return where a text first names the entity."""

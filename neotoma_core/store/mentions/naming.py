@@ -8,23 +8,23 @@ from neotoma_core.model.mentions.letters import words_of
 from neotoma_core.model.mentions.names import FIRM, PERSON, Form, Names, is_other_name, is_thing, names_of, other_names
 from neotoma_core.model.mentions.usage import Usage
 from neotoma_core.model.values.words import match_expression
-from neotoma_core.store.file.database import IN_LIST, listed
+from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import LIVE, Role
 from neotoma_core.store.query.reader import Reader
 
 
-def holding(reader: Reader, phrases: Iterable[str]) -> set[int]:
+def holding(db: Database, phrases: Iterable[str]) -> set[int]:
     """Return the entities that the full-text index finds for any of some phrases."""
     query = " OR ".join(f"({one})" for one in sorted(set(map(match_expression, phrases))) if one)
-    return set(reader.db.numbers("select rowid from words where words match ?", (query,))) if query else set()
+    return set(db.numbers("select rowid from words where words match ?", (query,))) if query else set()
 
 
 def finder_for(reader: Reader, entity: Tracked, linked: set[int], usage: Usage) -> Finder:
     """Return the finder of the names that only this entity has."""
     notes = _notes_with_aliases(reader)
     names = _names(reader, entity, notes)
-    sharing = holding(reader, [*(word for words in names.forms for word in words if len(word) > 1), *names.emails])
+    sharing = holding(reader.db, [*(word for words in names.forms for word in words if len(word) > 1), *names.emails])
     types = [name for name in reader.db.column("select distinct type from slots") if _may_rival(reader, name, entity)]
     sql = f"select n from entities where status = {LIVE} and type in {IN_LIST}"
     numbers = sharing.intersection(reader.db.numbers(sql, (listed(types),)))

@@ -3,7 +3,7 @@
 from neotoma_core.errors import NotFound
 from neotoma_core.model.entries.mentions import Dismissal
 from neotoma_core.model.values.text import quoted
-from neotoma_core.store.mentions.listing import Search, place_in
+from neotoma_core.store.mentions.listing import Search
 from neotoma_core.store.query.reader import Reader
 from neotoma_core.store.write import edits
 from neotoma_core.store.write.writer import Writer
@@ -27,7 +27,7 @@ def dismiss(writer: Writer, entity_id: object, record_id: object) -> None:
 def _mention(writer: Writer, entity_id: object, record_id: object) -> tuple[str, str]:
     reader = Reader(writer.db, writer.author.zone)
     entity, record = reader.live(entity_id), reader.live(record_id)
-    if not place_in(reader, Search(reader, entity), record.n):
+    if not Search(reader, entity).mention_in(record.n):
         cause = f"{quoted(record.name)} is not among the mentions of {quoted(entity.name)}."
         fix = "It may be linked or dismissed already. Choose one that is listed."
         raise NotFound(cause, code="no_mention", fix=fix, entity_id=entity.id, record_id=record.id)
