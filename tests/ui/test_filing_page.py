@@ -38,3 +38,9 @@ def test_the_chain_shows_the_rule_its_match_and_its_maker(visit, memory, lines):
     page = visit(f"/entity?id={lines[1]}&field=category")
     assert "Matched GREY-HERON 7" in page.text and "Approval Made by you" in page.text
     assert f"/filing?id={rule}" in page.links
+
+
+def test_a_filed_value_that_is_cleared_in_the_form_stays_cleared(visit, memory, lines):
+    memory.filing_rules.add("transaction", ["description~~grey heron"], {"category": "Pubs"})
+    visit(f"/entity?id={lines[1]}&do=edit").set("text_input", "Category", "").press("Save")
+    assert ["category" in memory.get(one).fields for one in lines] == [True, False, False]

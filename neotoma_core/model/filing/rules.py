@@ -9,7 +9,7 @@ from neotoma_core.model import filters
 from neotoma_core.model.filing.conditions import Test
 from neotoma_core.model.filing.index import RuleIndex
 from neotoma_core.model.history import EMPTY
-from neotoma_core.model.reducer import Cell
+from neotoma_core.model.reducer import Cell, element_key
 from neotoma_core.model.schema.lens import UNRESOLVED, Lens, LensField
 from neotoma_core.model.snapshot import Filing, Snapshot
 from neotoma_core.model.values.text import Json, quoted
@@ -107,6 +107,7 @@ class Rules:
         self, rules: Iterable[Rule], lens: Lens, targets: Mapping[str, Target] = EMPTY, names: Mapping[str, str] = EMPTY
     ) -> None:
         self.readings, self.names = {rule.number: Reading(rule, lens, targets, names) for rule in rules}, names
+        self._fields = lens.fields
         self._index = RuleIndex({number: one.tests for number, one in self.readings.items() if one.values})
 
     def fitting(self, observed: Snapshot) -> list[Reading]:
@@ -118,8 +119,8 @@ class Rules:
         by, values = dict[str, int](), dict[str, Json]()
         for reading in self.fitting(observed):
             for name, value in reading.values.items():
-                if name not in by and (name not in cells or _is_open(name, observed, cells[name])):
-                    by[name], values[name] = reading.rule.number, value
+                if name not in by and (left := self._left(name, value, observed, cells.get(name))) is not None:
+                    by[name], values[name] = reading.rule.number, left
         if not by:
             return observed
         preserved, claims = observed.preserved, observed.preserved_origins
@@ -129,9 +130,13 @@ class Rules:
             claims = {name: claims[name] for name in preserved}
         return Snapshot(observed.fields | values, preserved, observed.origins, claims, Filing(observed, by))
 
-
-def _is_open(name: str, observed: Snapshot, cell: Cell) -> bool:
-    """Tell whether a field has no value, nor was corrected to have none."""
-    if name in observed.origins or cell.floor or cell.pin or cell.removed:
-        return False
-    return name not in observed.preserved or observed.preserved_origins[name].reason == UNRESOLVED
+    def _left(self, name: str, value: Json, observed: Snapshot, cell: Cell | None) -> Json:
+        """Return as much of a rule's value as observations, corrections and removals leave room for."""
+        if cell is None:
+            return value
+        is_unreadable = name in observed.preserved and observed.preserved_origins[name].reason != UNRESOLVED
+        if name in observed.origins or cell.floor or cell.pin or is_unreadable:
+            return None
+        if cell.removed and (field := self._fields[name]).list:
+            return [one for one in value if element_key(field, one) not in cell.removed] or None
+        return value

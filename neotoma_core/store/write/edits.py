@@ -177,6 +177,7 @@ def _with(source: Tracked, field: LensField, target: Tracked, *, is_whole: bool 
     """Return what to write so that a ref field leads to a target. A union needs only the new element."""
     if not field.list:
         return target.id
+    is_whole = is_whole or field.name in source.snapshot.filed  # Once a list is observed, no rule fills it.
     kept = elements(source.snapshot.fields.get(field.name)) if is_whole or field.merge != "union" else []
     return list(dict.fromkeys([*kept, target.id]))
 

@@ -46,6 +46,6 @@ def apply(writer: Writer, schemas: Iterable[tuple[Schema, str]]) -> None:
 
     for name in changed:
         for field in refs_to_resolve(old.schemas.get(name), writer.catalog.lens(name)):
-            slot = writer.entities.slots.find(name, Role.PRESERVED, field.name)
-            numbers = writer.db.column("select distinct entity from vals where slot = ? order by 1", (slot,))
+            slots = [writer.entities.slots.find(name, role, field.name) for role in (Role.PRESERVED, Role.ANSWERED)]
+            numbers = writer.db.column("select distinct entity from vals where slot in (?, ?) order by 1", slots)
             edits.bind(writer, numbers, field, partial(resolve, field))

@@ -77,7 +77,7 @@ def _writes(desk: Desk, fields: Mapping[str, Field], changed: Mapping[str, Json]
         return memory.store({"entity_type": entity.type, "entity_id": entity.id, **values})
 
     for name, new in changed.items():
-        if name in entity.pinned:
+        if name in entity.pinned or name in entity.filed:  # A filing rule would fill a field that a record clears.
             writes.append(partial(correct, name))
         elif new and fields[name].merge == "union":
             # A union keeps what a record leaves out.

@@ -176,3 +176,11 @@ def test_only_the_owner_makes_or_ends_rules(rules, agent):
     ):
         with pytest.raises(NeotomaError, match="Only the owner"):
             action()
+
+
+def test_removing_one_element_of_a_filed_list_leaves_the_others(memory, rules, put):
+    ana, bo = put("contact", name="Ana"), put("contact", name="Bo")
+    said = put("message", speaker="Jo", text="Hi")
+    rules.add("message", {"speaker": "Jo"}, {"recipients": [ana, bo]})
+    memory.unlink(said, "recipients", ana)
+    assert memory.why(said, "recipients").value == [bo]
