@@ -1,15 +1,18 @@
-"""Entity: one thing's values, where each came from, how they changed, and what is linked to it."""
+"""Entity: one thing's story, its values and where each came from, how they changed, and what is linked to it."""
 
 import streamlit as st
 
 from neotoma_core import NeotomaError
+from neotoma_core.api.memory import Clock
 from neotoma_core.model.ids import is_entity_id
 from neotoma_core.results import History
 from neotoma_core.ui import address, shell
 from neotoma_core.ui.display import Display, type_badge
-from neotoma_core.ui.entity import chain, chat, joining, links, panels, travel
+from neotoma_core.ui.entity import chain, chat, joining, notes, panels, story, travel
 from neotoma_core.ui.entity.facts import Facts, whole_history
+from neotoma_core.ui.entity.graph import Graph
 from neotoma_core.ui.entity.receipts import Desk
+from neotoma_core.ui.entity.story import money_chart, summary, timeline
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.widgets import charts, feed, heading, pager, title
 
@@ -34,39 +37,60 @@ with shell.page("entity") as memory:
         draw(Facts(memory, entity, History(items=[], total=0, names={}), now, display).tables(None))
         st.stop()
 
-    history, kinds = whole_history(memory, revision, entity.id), links.first_of_each_kind(memory, revision, entity.id)
-    values, side = st.columns([7, 5], gap="large")
-    with values:
-        if messages := chat.chat(memory, entity, display):
-            draw(messages)
+    with st.container(horizontal=True, vertical_alignment="center", key="entity-bar"):
+        byline = st.container(key="byline")
         when, other = travel.draw_controls(display.zone)
-        then = when.entity(memory, entity)
-        facts = Facts(memory, then or entity, history, when, display)
-        field = (st.query_params.get("field") or facts.most_telling()) if then else None
-        said = facts.said_then(field) if field else None
-        observation = address.get("observation") or (said.id if said else None)
-        draw(
-            travel.banner(when, then) if when.day else None,
-            travel.difference(memory, entity, when, other, display) if other else None,
-            facts.tables(field) if then else None,
-            heading("History", "Choose a bar to trace its value"),
-        )
-        charts.draw_history(history, entity.type, display, facts.folded(field), (field, observation), when.observed)
-    with side:
+    then, told = when.entity(memory, entity), story.read(memory, entity, when)
+    is_owner, has_story = entity.id == memory.settings.get().owner_id, entity.type in story.LEADS
+    with byline:
+        draw(tag("p.muted", summary.subtitle(then, told, is_owner, display)) if then else None)
+    draw(
+        travel.banner(when, then, bool(told.kinds)) if when.day else None,
+        travel.difference(memory, entity, when, other, display) if other else None,
+        (summary.tiles(told, when, with_contact=not is_owner), summary.caveats(told)) if has_story else None,
+    )
+
+    prose = notes.formatted(memory, then, when) if then and notes.text_of(then) else None
+    messages = chat.chat(memory, entity, when, display)
+    has_lead = bool(has_story or prose or messages)
+    history = whole_history(memory, revision, entity.id)
+    facts = Facts(memory, then or entity, history, when, display, "text" if prose else None)
+    field = (st.query_params.get("field") or (None if has_lead else facts.most_telling())) if then else None
+    said = facts.said_then(field) if field else None
+    observation = address.get("observation") or (said.id if said else None)
+
+    # The fields stand beside whatever leads the page, and a chain or a panel opens across from them.
+    left, right = st.columns([7, 5], gap="large")
+    lead, values = (left, right) if has_lead else (right, left)
+    with values, st.container(key="beside-lead" if has_lead else "values"):
+        draw(facts.tables(field) if then else None)
+        if has_story:
+            money_chart.draw_money(told)
+        if (changes := facts.changes()).items:
+            draw(heading("History", "Choose a bar to trace its value"))
+            charts.draw_history(changes, entity.type, display, facts.folded(field), (field, observation), when.observed)
+    with lead, st.container(key="opened"):
         if address.get("do"):
             panels.draw_panel(desk, display)
         elif field:
-            draw(chain.chain(memory, entity, field, observation, display))
+            close = tag("a", "Close", href=address.here(field=None, observation=None, said=None), data_stay="")
+            draw(tag("p.close", close) if has_lead else None, chain.chain(memory, entity, field, observation, display))
+    with left:
+        if prose or messages:
+            with st.container(key="reading"):
+                draw(prose, messages)
+        if has_story:
+            draw(summary.still_open(told, when, display), summary.attached_notes(memory, told, when))
+        if has_story or (told.kinds and not messages):
+            timeline.draw_timeline(desk, told, when, display)
 
-    story, linked = st.columns([7, 5], gap="large")
-    with story:
-        timeline = memory.timeline(entity.id, limit=ITEMS, offset=address.offset(ITEMS, "items"), newest_first=True)
-        whole = tag("a", "With what is linked to it", href=address.to("timeline", entity=entity.id))
-        draw(
-            links.graph(entity, kinds),
-            heading("Timeline", whole),
-            feed.by_day(timeline, display, named=False),
-            pager(timeline, ITEMS, "items"),
-        )
-    with linked:
-        draw(links.by_kind(memory, entity, kinds, display))
+    clock: Clock = "recorded" if when.recorded and when.day else "observed"
+    offset = address.offset(ITEMS, "items")
+    own = memory.timeline(entity.id, None, when.end, clock, ITEMS, offset, newest_first=True)
+    whole = tag("a", "With what is linked to it", href=address.to("timeline", entity=entity.id))
+    draw(
+        Graph(memory, then or entity, when, display).content(),
+        heading("Its own dates and changes", whole),
+        feed.by_day(own, display, named=False),
+        pager(own, ITEMS, "items"),
+    )

@@ -1,7 +1,8 @@
 """Memory: the one door to a store, for programs, the command line and the pages."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date
 from itertools import product
 from pathlib import Path
@@ -26,7 +27,7 @@ from neotoma_core.model.records import checked_text, observed_at, plain, type_na
 from neotoma_core.model.schema.definition import MAX_NAME
 from neotoma_core.model.values.text import Json
 from neotoma_core.model.values.times import Moment, from_micros, micros_of, zone_named
-from neotoma_core.recall import agenda, answer
+from neotoma_core.recall import agenda, answer, story
 from neotoma_core.recall.asking import Asked
 from neotoma_core.results import (
     Brief,
@@ -43,6 +44,7 @@ from neotoma_core.results import (
 )
 from neotoma_core.review import promotion, receipt_hints
 from neotoma_core.store import (
+    AsOf,
     Period,
     Session,
     TimelineFilters,
@@ -55,6 +57,7 @@ from neotoma_core.store import (
     imports,
     jsonl,
     mention_queries,
+    neighbours,
     open_store,
     provenance,
     queries,
@@ -290,6 +293,48 @@ class Memory:
         until = self._session.micros(at, "at")
         with self._session.reading() as reader:
             return mention_queries.listing(reader, reader.live(entity_id), entity_type, until, window(limit, offset))
+
+    def neighbours(
+        self,
+        entity_id: str,
+        entity_type: str | None = None,
+        *,
+        at: Moment | None = None,
+        known_at: Moment | None = None,
+        limit: int | None = 50,
+        offset: int = 0,
+    ) -> results.Neighbours:
+        """List the entities that are linked to one, or were at a time, as a page for each of their types."""
+        with self._as_of(at, known_at) as then:
+            return neighbours.neighbours(then, then.reader.live(entity_id), entity_type, window(limit, offset))
+
+    def story(
+        self,
+        entity_id: str,
+        entity_type: str | None = None,
+        *,
+        only_mentions: bool = False,
+        at: Moment | None = None,
+        known_at: Moment | None = None,
+        limit: int | None = 50,
+        offset: int = 0,
+    ) -> results.Story:
+        """List all that is linked to an entity or mentions it, newest first, with contact, money and what is open.
+
+        `entity_type` and `only_mentions` narrow the list and nothing else. Contact counts from the time asked for.
+        """
+        owner_id = self.settings.get().owner_id
+        with self._as_of(at, known_at) as then:
+            now = next(moment for moment in (then.at, then.known_at, clock.now()) if moment is not None)
+            asked = story.Asked(entity_type, only_mentions, window(limit, offset), now, owner_id)
+            return story.story(then, then.reader.live(entity_id), asked)
+
+    @contextmanager
+    def _as_of(self, at: Moment | None, known_at: Moment | None) -> Iterator[AsOf]:
+        times = self._session.micros(at, "at"), self._session.micros(known_at, "known_at")
+        writer.settle(self._db)
+        with self._session.reading() as reader:
+            yield AsOf(reader, *times)
 
     # Reading many
 

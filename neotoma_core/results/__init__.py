@@ -82,6 +82,10 @@ from neotoma_core.results.schemas import Admission as Admission
 from neotoma_core.results.schemas import SchemaVersion as SchemaVersion
 from neotoma_core.results.schemas import TypeSummary as TypeSummary
 from neotoma_core.results.settings import Settings as Settings
+from neotoma_core.results.story import MoneyFlow as MoneyFlow
+from neotoma_core.results.story import Neighbours as Neighbours
+from neotoma_core.results.story import Story as Story
+from neotoma_core.results.story import StoryItem as StoryItem
 from neotoma_core.results.themes import Fact as Fact
 from neotoma_core.results.themes import FactSummary as FactSummary
 from neotoma_core.results.themes import Matches as Matches

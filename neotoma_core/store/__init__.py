@@ -12,7 +12,7 @@ from neotoma_core.store.mentions import listing as mention_queries
 from neotoma_core.store.projections import replay, states
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import LIVE, Role
-from neotoma_core.store.query import names, provenance, queries, search, timeline, timeline_scans, totals
+from neotoma_core.store.query import names, occurrences, provenance, queries, search, timeline, timeline_scans, totals
 from neotoma_core.store.query.provenance import source_of
 from neotoma_core.store.query.reader import Reader, Window, window
 from neotoma_core.store.query.selection import Selection
@@ -26,6 +26,9 @@ from neotoma_core.store.reimport import lookups
 from neotoma_core.store.review import decision_queries, filing_evidence, value_queries
 from neotoma_core.store.review.value_queries import PreservedRow
 from neotoma_core.store.session import Session
+from neotoma_core.store.story import dated, neighbours
+from neotoma_core.store.story.as_of import AsOf
+from neotoma_core.store.story.mentioned import Mentioned, Quote
 from neotoma_core.store.write import edits, erasing, imports, receipts, schemas, tombstones, undo, undo_preview, writer
 from neotoma_core.store.write.edits import Outcomes
 from neotoma_core.store.write.joining import join_aliased

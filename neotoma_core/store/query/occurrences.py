@@ -1,6 +1,6 @@
 """Expands recurring events into temporary tables, for the window of one timeline."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -9,7 +9,7 @@ from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.values.recurrence import OCCURRENCE_SEPARATOR, STEPS, Series, read_series, read_zone
 from neotoma_core.model.values.repeat_rules import Budget, TooMuch, read_stamp
 from neotoma_core.model.values.text import Json, counted, quoted
-from neotoma_core.model.values.times import Unreadable, from_micros, instant_text
+from neotoma_core.model.values.times import DAY, Unreadable, day_micros, from_micros, instant_text
 from neotoma_core.store.log.past import entries_at
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import Role
@@ -22,6 +22,8 @@ NOT_EXPANDED = Sql("not (field in ('start', 'end') and entity in temp.expanded)"
 
 _STEPS_IN_ALL = 20 * STEPS
 _WARNINGS = 20
+_REACHES = (40, 800, 15_000)
+"""How many days either side are searched for an occurrence, until there is one on both."""
 
 
 @dataclass
@@ -68,7 +70,7 @@ def expand(
     db.execute("create table if not exists temp.expanded (entity integer primary key)")
     db.execute(f"delete from {TABLE}")
     db.execute("delete from temp.expanded")
-    replaced = _replaced(reader, result.edited)
+    replaced = replaced_starts(reader, map(reader.entities.candidate, edited_occurrences(reader)), result.edited)
     # The cross join keeps the few series outermost, so that no other event is looked at.
     starts = db.execute(
         f"select moments.* from (select distinct entity as n from vals where slot = ?) cross join {table} moments"
@@ -97,10 +99,7 @@ def expand(
         finally:
             left += max(budgets[-1].steps, 0)
         result.series[number], result.is_cut = series, result.is_cut or (is_cut and is_open)
-        gone = set()
-        for text in (*replaced.get(entity.id, ()), *replaced.get(_text(entity.snapshot.fields, EXTERNAL_ID), ())):
-            with suppress(Unreadable):
-                gone.add(series.place(read_stamp(text)))
+        gone = _gone(entity, series, replaced)
         rows = [(number, name, seq, place, all_day, slot) for place in places if place not in gone]
         db.many(f"insert into {TABLE} values (?, ?, ?, ?, ?, ?, 0)", rows)
     # An edited occurrence is one item like the others, so its start moves over and its end is left out.
@@ -108,6 +107,36 @@ def expand(
     db.execute(f"insert into {TABLE} select * from {table} where entity in temp.expanded and field = 'start'")
     db.many("insert into temp.expanded values (?)", [(n,) for n in result.series])
     return result
+
+
+def starts_around(reader: Reader, event: Tracked, replaced: Mapping[str, list[str]], now: int) -> list[date]:
+    """Return a recurring event's last start up to a moment and its next one, as far as it has them."""
+    claim, start = event.snapshot.origins.get("start"), _text(event.snapshot.fields, "start")
+    found: list[date] = []
+    if claim and start:
+        with suppress(Unreadable):
+            series = _series(reader, event, claim.seq, read_stamp(start))
+            gone = _gone(event, series, replaced)
+            # A date is placed at its midnight in UTC.
+            cut = day_micros(from_micros(now).astimezone(reader.zone).date()) if series.is_all_day else now
+            for days in _REACHES:
+                since, until = cut - days * DAY, cut + days * DAY
+                places = [one for one in series.places(since, until, until, Budget(STEPS)) if one not in gone]
+                earlier, later = [one for one in places if one <= cut][-1:], [one for one in places if one > cut][:1]
+                found = [from_micros(one).date() if series.is_all_day else from_micros(one) for one in earlier + later]
+                if earlier and later:
+                    break
+            return found
+    return found or ([read_stamp(start)] if start else [])
+
+
+def _gone(event: Tracked, series: Series, replaced: Mapping[str, list[str]]) -> set[int]:
+    """Return the occurrences of a series for which edited or cancelled ones stand in."""
+    gone = set()
+    for text in (*replaced.get(event.id, ()), *replaced.get(_text(event.snapshot.fields, EXTERNAL_ID), ())):
+        with suppress(Unreadable):
+            gone.add(series.place(read_stamp(text)))
+    return gone
 
 
 def _text(fields: Mapping[str, Json], name: str) -> str:
@@ -125,16 +154,20 @@ def _series(reader: Reader, entity: Tracked, seq: int, start: date) -> Series:
     return read_series(fields["recurrence"], start, zone)
 
 
-def _replaced(reader: Reader, edited: set[int]) -> dict[str, list[str]]:
-    """Return the starts that edited occurrences replace, by series id or `external_id`, and add those to `edited`."""
+def edited_occurrences(reader: Reader) -> list[int]:
+    """Return the events that may stand in for an occurrence of a series."""
     slots = [reader.slots.find(EVENT, Role.FIELD, name) for name in ("series", "original_start")]
+    return reader.db.column("select distinct entity from vals where slot in (?, ?)", slots)
+
+
+def replaced_starts(reader: Reader, events: Iterable[Tracked], edited: set[int]) -> dict[str, list[str]]:
+    """Return the starts that edited occurrences replace, by series id or `external_id`, and add those to `edited`."""
     replaced: dict[str, list[str]] = {}
-    for number in reader.db.column("select distinct entity from vals where slot in (?, ?)", slots):
-        entity = reader.entities.candidate(number)
+    for entity in events:
         fields = entity.snapshot.fields
         series = reader.entities.surviving(_text(fields, "series")) if "series" in fields else None
         key = series.id if series else _text(fields, EXTERNAL_ID).rpartition(OCCURRENCE_SEPARATOR)[0]
         if key and key != entity.id and "start" in fields:
-            edited.add(number)
+            edited.add(entity.n)
             replaced.setdefault(key, []).append(_text(fields, "original_start") or _text(fields, "start"))
     return replaced

@@ -42,7 +42,8 @@ window.neotoma ??= (() => {
 
     // Streamlit follows the browser's history, so our links need not load the whole app again.
     const link = event.target.closest(".neotoma a[href]");
-    if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    if (!link || link.origin !== location.origin) return;
+    if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
     if (link.href !== location.href) history.pushState(null, "", link.href);
     dispatchEvent(new PopStateEvent("popstate"));

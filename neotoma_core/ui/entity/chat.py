@@ -1,6 +1,7 @@
 """Messages, read as a chat."""
 
 from contextlib import suppress
+from functools import partial
 
 from neotoma_core import Memory, NeotomaError
 from neotoma_core.model.values.text import fold
@@ -9,13 +10,14 @@ from neotoma_core.recall.words import owner_speakers
 from neotoma_core.results import Entity, Found
 from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, mention
+from neotoma_core.ui.entity.travel import When
 from neotoma_core.ui.markup import Content, Html, tag, text
 from neotoma_core.ui.widgets import empty, heading, pager
 
 _PAGE, _SCAN = 20, 200
 
 
-def chat(memory: Memory, entity: Entity, display: Display) -> Content:
+def chat(memory: Memory, entity: Entity, when: When, display: Display) -> Content:
     """Return a page of a conversation, or the page of its conversation that holds a message."""
     thread = entity.id if entity.type == "conversation" else conversation_of(entity)
     if not thread or not _can_chat(display):
@@ -23,7 +25,7 @@ def chat(memory: Memory, entity: Entity, display: Display) -> Content:
     offset = address.offset(_PAGE, "messages")
     if thread != entity.id and not address.get("messages"):
         offset = _position(memory, thread, entity) // _PAGE * _PAGE
-    found = _messages(memory, thread, _PAGE, offset)
+    found = _messages_then(memory, thread, when, offset) if when.day else _messages(memory, thread, _PAGE, offset)
     name = "Messages" if thread == entity.id else ("In ", mention(thread, entity.names[thread]))
     said = bubbles(memory, found.items, entity.id, display) if found.total else empty("No messages yet")
     return heading(name, f"{found.total:,} in all"), said, pager(found, _PAGE, "messages")
@@ -51,6 +53,15 @@ def _can_chat(display: Display) -> bool:
 
 def _messages(memory: Memory, thread: str, limit: int, offset: int) -> Found:
     return memory.find("message", [f"conversation={thread}"], sort="sent_at", limit=limit, offset=offset)
+
+
+def _messages_then(memory: Memory, thread: str, when: When, offset: int) -> Found:
+    """Return a page of the messages that a conversation had, counting from the far end of its story."""
+    read = partial(memory.story, thread, "message", at=when.observed, known_at=when.known)
+    total = read(limit=0).total
+    left = max(0, total - offset)
+    newest_first = read(limit=min(left, _PAGE), offset=max(0, left - _PAGE)).items
+    return Found(items=[one.entity for one in reversed(newest_first)], total=total, offset=offset)
 
 
 def _position(memory: Memory, thread: str, message: Entity) -> int:

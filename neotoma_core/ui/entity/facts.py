@@ -1,15 +1,17 @@
 """One entity's values, each with its source."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import filterfalse
 
 import streamlit as st
 
 from neotoma_core import Memory, wording
 from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.schema.lens import UNRESOLVED
-from neotoma_core.model.values.text import Json, same
+from neotoma_core.model.values.text import Json, same, slug
 from neotoma_core.results import Attribution, Entity, History, Provenance, Step
 from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, origin
@@ -19,6 +21,16 @@ from neotoma_core.ui.widgets import heading
 
 _PRESERVED_SHOWN = 5
 _LONG_STORY = 100
+_BOOKKEEPING = re.compile(
+    r"external_id|other_details|original_start|time_zone|id|[gu]?uid|sequence|seq|etag|rev|revision|prodid|dtstamp"
+    r"|transp|message_id|thread_id|in_reply_to|checksum|hash|css_?class(?:es)?|x_.+_.+"
+    r"|(?:created|updated|modified|last_modified|last_edited)(?:_at|_on|_time)?"
+)
+
+
+def is_bookkeeping(name: str) -> bool:
+    """Tell whether a field or a preserved value serves the program that exported it, rather than a reader."""
+    return bool(_BOOKKEEPING.fullmatch(slug(name)))
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
@@ -36,10 +48,19 @@ class Facts:
     history: History
     when: When
     display: Display
+    led_by: str | None = None
+    """A field that the page shows in full elsewhere."""
+
+    def changes(self) -> History:
+        """Return the history of the values that have ever changed."""
+        steps = [step for step in self.history.items if not is_bookkeeping(step.field)]
+        changed = {(step.field, step.preserved) for step in steps if step.until}
+        items = [step for step in steps if (step.field, step.preserved) in changed]
+        return History(items=items, total=len(items), names=self.history.names)
 
     def most_telling(self) -> str | None:
         """Return the field to explain when none is chosen: the one that has changed most."""
-        steps = Counter(step.field for step in self.history.items)
+        steps = Counter(step.field for step in self.history.items if not is_bookkeeping(step.field))
         held = (name for name in (*self.entity.fields, *self.entity.preserved) if name in steps)
         return max(held, key=steps.__getitem__, default=None)
 
@@ -60,7 +81,8 @@ class Facts:
 
     def folded(self, chosen: str | None) -> set[str]:
         """Return the preserved values that are left out until the reader asks for all."""
-        names = sorted(self.entity.preserved, key=lambda name: name not in self.display.fields(self.entity.type))
+        telling = filterfalse(is_bookkeeping, self.entity.preserved)
+        names = sorted(telling, key=lambda name: name not in self.display.fields(self.entity.type))
         is_short = address.get("all") or len(names) <= _PRESERVED_SHOWN + 1
         return set() if is_short else set(names[_PRESERVED_SHOWN:]) - {chosen}
 
@@ -72,14 +94,21 @@ class Facts:
         # Each `why` reads every observation, so the history answers for an entity that has many.
         exact = not (self.when.day or entity.deleted) and max(said.values(), default=0) < _LONG_STORY
         parts: list[Content] = []
-        if fields := [self._row(name, chosen, False, exact) for name in entity.fields]:
+        if fields := [self._row(name, chosen, False, exact) for name in filterfalse(is_bookkeeping, entity.fields)]:
             parts += [heading("Fields", "Choose a source to trace its value" * (not entity.deleted))]
             parts += [tag("table.facts", fields)]
-        if kept := [self._row(name, chosen, True, False) for name in entity.preserved if name not in folded]:
+        telling = (name for name in entity.preserved if name not in folded and not is_bookkeeping(name))
+        if kept := [self._row(name, chosen, True, False) for name in telling]:
             parts += [heading("Preserved values", "Kept as given, outside the schema"), tag("table.facts.kept", kept)]
         if folded or address.get("all"):
             words = f"Show all {len(entity.preserved):,} preserved values" if folded else "Show fewer"
             parts.append(tag("p.more", tag("a", words, href=address.here(all=int(bool(folded))), data_stay="")))
+        aside = [self._row(name, chosen, False, exact) for name in filter(is_bookkeeping, entity.fields)]
+        aside += [self._row(name, chosen, True, False) for name in filter(is_bookkeeping, entity.preserved)]
+        if aside:
+            summary = tag("summary", f"Other details and ids ({len(aside)})")
+            is_open = "" if chosen and is_bookkeeping(chosen) else None
+            parts.append(tag("details.aside", summary, tag("table.facts", aside), open=is_open))
         return parts
 
     def _row(self, name: str, chosen: str | None, preserved: bool, exact: bool) -> Html:
@@ -100,6 +129,7 @@ class Facts:
             value, remark = shown(entity.preserved[name], None, {}, self.display), self._reason(name)
         else:
             value = shown(entity.fields[name], self.display.fields(entity.type).get(name), entity.names, self.display)
+            value = tag("span.muted", "Shown on this page") if name == self.led_by else value
             remark = "Pinned by your correction" if name in entity.pinned else None
         return tag(
             "tr.chosen" if name == chosen else "tr",

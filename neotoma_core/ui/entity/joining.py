@@ -14,7 +14,6 @@ from neotoma_core.ui import address
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display, mention
 from neotoma_core.ui.entity.editing import chosen_field
-from neotoma_core.ui.entity.links import first_of_each_kind
 from neotoma_core.ui.entity.receipts import Desk
 from neotoma_core.ui.markup import Content, draw, joined, tag, text
 from neotoma_core.ui.widgets import empty, finding, notice, pager, table
@@ -150,7 +149,7 @@ def draw_delete(desk: Desk, display: Display) -> None:
     """Ask before an entity is deleted."""
     name = text(desk.entity.name)
     draw(notice("Delete ", name, "? It leaves lists, searches and the timeline until you restore it.", tone="warning"))
-    kinds = first_of_each_kind(desk.memory, desk.memory.revision(), desk.entity.id)
+    kinds = desk.memory.neighbours(desk.entity.id, limit=0).types
     if linked := [
         tag(
             "a",

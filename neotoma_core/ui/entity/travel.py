@@ -6,8 +6,9 @@ from zoneinfo import ZoneInfo
 
 import streamlit as st
 
-from neotoma_core import Memory, NeotomaError, wording
+from neotoma_core import Memory, NeotomaError, clock, wording
 from neotoma_core.model.values.text import quoted, same
+from neotoma_core.model.values.times import from_micros
 from neotoma_core.results import Attribution, Entity
 from neotoma_core.ui import address
 from neotoma_core.ui.display import NOTHING, Display
@@ -39,6 +40,21 @@ class When:
         """The moment's place in a history, which runs along the clock of what was true."""
         return None if self.recorded else self.end
 
+    @property
+    def known(self) -> datetime | None:
+        """The moment, if it is one on the clock of what memory knew."""
+        return self.end if self.recorded else None
+
+    @property
+    def parameters(self) -> dict[str, str | None]:
+        """The moment as part of an address."""
+        return {"at": str(self.day), "clock": "recorded" if self.recorded else None} if self.day else {}
+
+    @property
+    def today(self) -> date:
+        """The day from which the page counts."""
+        return self.day or from_micros(clock.now()).astimezone(self.zone).date()
+
     def includes(self, said: Attribution) -> bool:
         """Tell whether something had been said by then."""
         return self.end is None or (said.recorded_at if self.recorded else said.observed_at) <= self.end
@@ -47,32 +63,32 @@ class When:
         """Return an entity as it was then, unless nothing was known of it."""
         if not self.day:
             return now
-        at, known_at = (None, self.end) if self.recorded else (self.end, None)
         try:
-            return memory.get(now.id, at, known_at, include_deleted=True)
+            return memory.get(now.id, self.observed, self.known, include_deleted=True)
         except NeotomaError:
             return None
 
 
 def draw_controls(zone: ZoneInfo) -> tuple[When, When | None]:
     """Draw the boxes for time travel, and return the moment to show and the one to compare it with."""
-    first, second, third = st.columns(3)
-    with first:
+    other, chosen = None, None
+    with st.container(horizontal=True, horizontal_alignment="right", width="content", key="as-of"):
         day = address.day("As of", "at")
-    with second:
-        other = address.day("Compare with", "versus")
-    with third:
-        clock = address.choice("Clock", "clock", _CLOCKS)
-    if clock not in (None, "observed", "recorded"):
-        raise NeotomaError(f"{quoted(clock)} is not a clock. Use observed or recorded.")
-    when = When(day, clock == "recorded", zone)
+        if any(map(address.get, PRESENT)):
+            other = address.day("Compare with", "versus")
+            chosen = address.choice("Clock", "clock", _CLOCKS)
+    if chosen not in (None, "observed", "recorded"):
+        raise NeotomaError(f"{quoted(chosen)} is not a clock. Use observed or recorded.")
+    when = When(day, chosen == "recorded", zone)
     return when, replace(when, day=other) if other else None
 
 
-def banner(when: When, then: Entity | None) -> Html:
+def banner(when: When, then: Entity | None, has_story: bool) -> Html:
     """Return a reminder that the page shows the past, with the way back."""
     words = f"As memory knew it at the end of {when}." if when.recorded else f"As it was at the end of {when}."
-    if then is None:
+    if then is None and has_story:
+        words += " Its own fields were first observed later."
+    elif then is None:
         words = (
             f"Memory had not heard of it by the end of {when}."
             if when.recorded

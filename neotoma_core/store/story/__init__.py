@@ -1,0 +1,1 @@
+"""What is linked to an entity, now or at an earlier time."""

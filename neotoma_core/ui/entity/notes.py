@@ -1,0 +1,151 @@
+"""A note's Markdown as HTML. It is built from the parser's tokens by `tag`, so no text of the note is ever markup."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from pathlib import PurePosixPath
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+
+from neotoma_core import Memory
+from neotoma_core.model.values.text import as_text, fold
+from neotoma_core.model.values.types import elements
+from neotoma_core.results import Entity
+from neotoma_core.ui import address
+from neotoma_core.ui.cache import cached
+from neotoma_core.ui.entity.travel import When
+from neotoma_core.ui.markup import Content, Html, joined, tag
+
+_LONGEST, _LINKS, _DEEPEST = 50_000, 200, 40
+_WIKILINK = re.compile(r"!?\[\[([^\[\]|\n]{1,300}?)(?:\\?\|([^\[\]\n]{1,300}))?\]\]")
+_CHECKBOX = re.compile(r"\[([ xX/-])\] ")
+_BOXES = {"x": "☑", "X": "☑", "-": "☒"}
+_OUTSIDE = re.compile(r"https?://|mailto:|tel:", re.IGNORECASE)
+# The page's own headings go down to the third level.
+_ELEMENTS = {"h1": "h4", "h2": "h5", "h3": "h6", "h4": "h6", "h5": "h6"}
+
+Resolve = Callable[[str], str | None]
+
+
+def text_of(entity: Entity) -> str:
+    """Return an entity's Markdown, which only a note has."""
+    words = entity.fields.get("text") if entity.type == "note" else None
+    return words if isinstance(words, str) else ""
+
+
+def formatted(memory: Memory, note: Entity, when: When) -> Html:
+    """Return a note's text, in which each wikilink leads to the linked entity that it names."""
+
+    @cache
+    def addresses() -> dict[str, str]:
+        linked = cached(memory, Memory.neighbours, note.id, at=when.observed, known_at=when.known, limit=_LINKS)
+        entities = [one for page in linked.types.values() for one in page.items]
+        # Of a person and the note about them, the name leads to the person.
+        entities.sort(key=lambda one: one.type != "note")
+        return {name: address.to("entity", id=one.id, **when.parameters) for one in entities for name in _names(one)}
+
+    def resolve(target: str) -> str | None:
+        name = re.split(r"[#^]", target)[0].strip().removesuffix(".md")
+        return addresses().get(fold(name)) or addresses().get(fold(name.rpartition("/")[2]))
+
+    first, _, rest = text_of(note).lstrip().partition("\n")
+    return markdown(rest if first.strip() == f"# {note.name}" else text_of(note), resolve)
+
+
+def _names(entity: Entity) -> Iterator[str]:
+    values = entity.preserved | entity.fields
+    others = (name for key in ("aliases", "alias", "nickname") for name in elements(values.get(key)))
+    file = [PurePosixPath(as_text(values.get("external_id", "")).partition(":")[2]).stem] * (entity.type == "note")
+    return filter(None, (fold(as_text(name)) for name in (entity.name, *others, *file)))
+
+
+def markdown(source: str, resolve: Resolve) -> Html:
+    """Return Markdown as HTML. An image is only named, and a link goes to the web, to mail or to an entity."""
+    left_out = len(source) - _LONGEST
+    rest = tag("p.muted", f"… and {left_out:,} more characters") if left_out > 0 else None
+    return tag("div.prose", _built(_parser().parse(source[:_LONGEST]), resolve), rest, dir="auto")
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser.inline.ruler.before("link", "wikilink", _wikilink)
+    return parser
+
+
+def _wikilink(state: StateInline, silent: bool) -> bool:
+    if not (found := _WIKILINK.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        token = state.push("wikilink", "a", 0)
+        token.info, token.content = found[1], found[2] or found[1]
+    state.pos = found.end()
+    return True
+
+
+def _built(tokens: Sequence[Token], resolve: Resolve) -> list[Content]:
+    """Turn a flat run of tokens into elements, with a stack, since emphasis can be nested without limit."""
+    opened: list[Token] = []
+    contents: list[list[Content]] = [[]]
+    for token in tokens:
+        if token.nesting > 0:
+            opened.append(token)
+            contents.append([])
+        elif token.nesting < 0:
+            inside, opening = joined(None, contents.pop()), opened.pop()
+            contents[-1].append(inside if opening.hidden or len(opened) > _DEEPEST else _element(opening, inside))
+        else:
+            starts_item = [one.type for one in opened[-2:]] == ["list_item_open", "paragraph_open"] and not contents[-2]
+            contents[-1].append(_leaf(token, resolve, starts_item))
+    return contents[0]
+
+
+def _element(opening: Token, inside: Html) -> Html:
+    if opening.tag == "a":
+        href = str(opening.attrs.get("href", ""))
+        if not _OUTSIDE.match(href):
+            return inside
+        return tag("a.outside", inside, href=href, title=href, target="_blank", rel="noopener noreferrer")
+    start = opening.attrs.get("start")
+    element = tag(_ELEMENTS.get(opening.tag, opening.tag), inside, start=None if start is None else str(start))
+    return tag("div.scroll", element) if opening.tag == "table" else element
+
+
+def _leaf(token: Token, resolve: Resolve, starts_item: bool) -> Content:
+    match token.type:
+        case "inline":
+            children, box = token.children or [], None
+            if (
+                starts_item
+                and children
+                and children[0].type == "text"
+                and (found := _CHECKBOX.match(children[0].content))
+            ):
+                children[0].content, box = (
+                    children[0].content[found.end() :],
+                    tag("span.box", _BOXES.get(found[1], "☐")),
+                )
+            return box, _built(children, resolve)
+        case "wikilink":
+            href = resolve(token.info)
+            return tag("a", token.content, href=href) if href else tag("span.unlinked", token.content)
+        case "image":
+            return tag("span.muted", f"[Image: {token.content or token.attrs.get('src', '')}]")
+        case "code_inline":
+            return tag("code", token.content)
+        case "fence" | "code_block":
+            return tag("pre", tag("code", token.content))
+        case "hr":
+            return tag("div.rule", role="separator")
+        case "softbreak" | "hardbreak":
+            return "\n"
+    return token.content
+
+
+def plain(source: str) -> str:
+    """Return the words of some Markdown, without its marks."""
+    parts = (token.children or [token] for token in _parser().parse(source))
+    lines = ("".join(" " if one.type.endswith("break") else one.content for one in part) for part in parts)
+    return " ".join(filter(None, lines))
