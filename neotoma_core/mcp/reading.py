@@ -15,6 +15,9 @@ from neotoma_core.mcp.wording import explained
 from neotoma_core.model.values.text import as_text, label, quoted
 from neotoma_core.results import Matches
 
+_MENTIONS = 10
+"""How many mentions come with the first page of linked entities."""
+
 
 class Paged(Arguments):
     limit: Limit = 20
@@ -152,16 +155,30 @@ class Related(Paged):
     hops: int = 1
     relation: str | None = None
     entity_type: str | None = None
+    mentions: bool = Field(False, description="Page through the mentions instead.")
+
+
+def _mentioning(one: results.Mentioning) -> Reply:
+    return one.model_dump(mode="json", include={"id", "type", "at", "quote"})
 
 
 @tool(Related, PAGED)
 def related(memory: Memory, call: Related) -> Reply:
-    """The entities that links and refs join to one, in either direction, nearest first."""
+    """The entities that links and refs join to one, in either direction, nearest first.
+    `mentions` quotes the newest texts that only name it."""
+    if call.mentions:
+        named = memory.mentions(call.entity_id, call.fetched, call.offset, entity_type=call.entity_type)
+        return replies.page(map(_mentioning, named.items), named.total, call.offset)
+    about: Reply = {}
+    if not call.offset and call.relation is None:
+        named = memory.mentions(call.entity_id, min(call.limit, _MENTIONS), entity_type=call.entity_type)
+        if named.total:
+            about["mentions"] = {"items": list(map(_mentioning, named.items)), "total": named.total}
     found = memory.related(
         call.entity_id, call.hops,
         relation=call.relation, entity_type=call.entity_type, limit=call.fetched, offset=call.offset,
     )  # fmt: skip
-    return replies.page(map(_entity, found.items), found.total, call.offset)
+    return replies.page(map(_entity, found.items), found.total, call.offset, **about)
 
 
 class Describe(Arguments):

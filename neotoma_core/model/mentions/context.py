@@ -17,6 +17,9 @@ _DETERMINERS = word_set(
     "the an der die das dem den des ein eine einen einem dein mein kein im am zum beim vom el la los las del al un una"
     " le les du une il lo della het een"
 )
+_RELATIVES = word_set(
+    "aunt auntie aunty uncle cousin grandma grandpa tante onkel oma opa oom oncle tia tio abuela abuelo zia zio ji"
+)
 _SAINTS = word_set("st saint sainte san santa santo sao sankt sint")
 _NUMBER_SIGNS = word_set("no nr num number ref inv")
 _SHORTEST_BARE_NUMBER = 5
@@ -40,6 +43,10 @@ class Beside(NamedTuple):
     @property
     def is_capitalised(self) -> bool:
         return self.word[:1].isupper()
+
+    @property
+    def is_relative(self) -> bool:
+        return self.gap == " " and plain(self.word) in _RELATIVES
 
     @property
     def ends_sentence(self) -> bool:
@@ -77,7 +84,7 @@ class Context(NamedTuple):
             return "," not in name or not any(side.gap == " " and side.word.istitle() for side in (left, right))
         if "," in name or "\n" in name or (has_ending and not self._has_ending(name)):
             return False
-        if plain(left.word) in TITLES and left.gap in (" ", ". ", "."):
+        if (plain(left.word) in TITLES and left.gap in (" ", ". ", ".")) or left.is_relative:
             return not self._goes_on(right) and (not name.islower() or not self.usage.is_ordinary(name))
         if form != Form.BRAND and (self._goes_on(right) or self._is_end_of_another(form, before, left)):
             return False
@@ -97,6 +104,8 @@ class Context(NamedTuple):
     def _goes_on(self, right: Beside) -> bool:
         """Tell whether the next word makes a longer name, which is somebody else's."""
         if right.gap != " " or not right.is_capitalised or right.word == "I" or plain(right.word) in self.own:
+            return False
+        if right.is_relative:
             return False
         return right.word.isupper() or plain(right.word) in self.others or not self.usage.stands_alone(right.word)
 

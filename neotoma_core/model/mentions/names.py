@@ -130,7 +130,7 @@ def _of_person(names: list[str]) -> Iterator[tuple[Words, Form]]:
         yield (*sum(later, ()), *first), Form.WHOLE
         # Which of the later words is the surname that people use depends on the country, so each may be.
         surnames = [*later, sum(later, ()), sum(later[-2:], ())] + [part[-1:] for part in later if _has_particle(part)]
-        for surname in (one for one in surnames if len("".join(one)) > 1):
+        for surname in (one for one in surnames if len("".join(one)) > 1 and not one[0].isdigit()):
             yield surname, Form.SURNAME
             yield from (((*given, *surname), Form.SHORTENED) for given in (first, (first[0][0],), *nicknames))
             yield (*first, surname[-1][0]), Form.SHORTENED

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
-from itertools import pairwise
 from typing import TypeAlias
 
 from neotoma_core.model.mentions.letters import plain
@@ -27,17 +26,17 @@ class Counts:
         """In lower case, in a sentence whose writer does use capitals."""
         self.capitalised: Counter[str] = Counter()
         self.alone: Counter[str] = Counter()
-        """Capitalised after a word in lower case."""
+        """Capitalised, with no capitalised word beside it."""
         for sentence in _SENTENCE.findall("\n".join(text[:_LENGTH_READ] for text in texts)):
             words = _WORD.findall(sentence)
             self.lower.update(lower := [word for word in words if word.islower()])
             if words and words[0].istitle():
                 self.opening[words[0]] += 1
                 self.careful.update(lower)
-            for before, word in pairwise(words):
+            for before, word, after in zip(words, words[1:], [*words[2:], ""], strict=False):
                 if word.istitle():
                     self.capitalised[word] += 1
-                    self.alone[word] += before.islower()
+                    self.alone[word] += before.islower() and not after.istitle()
         for counter in (self.opening, self.lower, self.careful, self.capitalised, self.alone):
             for word in [word for word in counter if plain(word) != word]:
                 counter[plain(word)] += counter.pop(word)

@@ -24,7 +24,7 @@ def finder_for(reader: Reader, entity: Tracked, linked: set[int], usage: Usage) 
     """Return the finder of the names that only this entity has."""
     notes = _notes_with_aliases(reader)
     names = _names(reader, entity, notes)
-    sharing = holding(reader.db, [*(word for words in names.forms for word in words if len(word) > 1), *names.emails])
+    sharing = holding(reader.db, [*map(" ".join, names.forms), *names.emails])
     types = [name for name in reader.db.column("select distinct type from slots") if _may_rival(reader, name, entity)]
     sql = f"select n from entities where status = {LIVE} and type in {IN_LIST}"
     numbers = sharing.intersection(reader.db.numbers(sql, (listed(types),)))
