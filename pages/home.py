@@ -1,4 +1,4 @@
-"""Home: search, what the store holds, what is coming up, what was written lately, and what waits for review."""
+"""Home: search, what the store holds and covers, what is coming up, new or waiting for review, and one day."""
 
 from datetime import datetime
 
@@ -9,7 +9,7 @@ from neotoma_core.model.values.text import counted
 from neotoma_core.ui import address, importing, shell
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display
-from neotoma_core.ui.home import activity, upcoming, welcome
+from neotoma_core.ui.home import activity, coverage, day, upcoming, welcome
 from neotoma_core.ui.markup import Content, draw, tag, text
 from neotoma_core.ui.widgets import empty, feed, finding, heading, lines, listing, pager, title, type_links
 
@@ -43,7 +43,7 @@ def waiting(memory: Memory) -> Content:
 
 
 def glance(memory: Memory, display: Display) -> None:
-    """Show what is ahead, what is new and what waits, over the year's activity and the importer."""
+    """Show what is ahead, what is new and what waits, then a day and the sources, the activity and the importer."""
     today = datetime.now(memory.timezone).date()
     ahead, changes, review = st.columns(3, gap="large")
     placeholder = review.empty()
@@ -53,10 +53,13 @@ def glance(memory: Memory, display: Display) -> None:
         latest = cached(memory, Memory.changes, limit=GLANCE)
         everything = tag("a", f"See all {latest.total:,}", href=address.to("sources"))
         draw(heading("Written lately", everything), feed.latest(latest, display))
-    chart, files = st.columns([2.13, 1], gap="large")
-    with chart:
+    days, sources = st.columns([2.13, 1], gap="large")
+    with days:
+        day.draw_day(memory, today, display)
         activity.draw_activity(memory, today)
-    with files:
+    with sources:
+        offset = address.offset(coverage.SHOWN, coverage.PAGE)
+        draw(coverage.covered(cached(memory, Memory.coverage, limit=coverage.SHOWN, offset=offset)))
         draw(heading("Import a file"))
         importing.draw_importer(memory)
     # Last, since the first look at the queue after a write is slow in a large store.

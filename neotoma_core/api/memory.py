@@ -52,6 +52,8 @@ from neotoma_core.store import (
     blobs,
     chain,
     changes,
+    coverage,
+    days,
     edits,
     erasing,
     imports,
@@ -466,6 +468,13 @@ class Memory:
         with self._session.reading() as reader:
             return agenda.agenda(reader, first, after, window(limit, offset))
 
+    def day(self, day: Moment | None = None, *, limit: int | None = 50, offset: int = 0) -> results.Day:
+        """List what falls on a day, by default today, across all types. Messages are folded by conversation."""
+        chosen = self._today(day, "day")
+        writer.settle(self._db)
+        with self._session.reading() as reader:
+            return days.day(reader, chosen, window(limit, offset))
+
     def themes(self, *, limit: int | None = 50, offset: int = 0) -> Page[ThemeSummary]:
         """List the themes that `consolidate` found in what was said, largest first."""
         from neotoma_core.recall.themes import browsing
@@ -522,6 +531,12 @@ class Memory:
         """List the imported files, newest first."""
         with self._db.transaction():
             return imports.sources(self._db, window(limit, offset))
+
+    def coverage(self, *, limit: int | None = 50, offset: int = 0) -> Page[results.Coverage]:
+        """List what the imported sources cover, and up to when. Several imports of the same data are one item."""
+        writer.settle(self._db)
+        with self._session.reading() as reader:
+            return coverage.coverage(reader, window(limit, offset))
 
     def source(self, source_id: str) -> results.SourceFile:
         """Return one imported file."""

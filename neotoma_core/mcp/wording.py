@@ -36,6 +36,7 @@ FIXES = {
     "damaged": _ASK,
     "not_a_store": _ASK,
     "left_out": "Raise the budget, or use the {tool} tool.",
+    "counted_twice": "Say so when you give the sum. Only the owner can settle it, in the review queue.",
     "folded": "The search tool lists them all.",
     "not_consolidated": "Ask the owner to consolidate.",
     "model_not_downloaded": "Ask the owner to consolidate, which downloads it.",

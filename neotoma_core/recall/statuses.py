@@ -1,22 +1,9 @@
-"""Which statuses count as closed: done, cancelled, paid and the like."""
+"""A type's status field, and the conditions that leave out what is closed."""
 
 from neotoma_core.model.filters import Condition
 from neotoma_core.model.schema.lens import Lens, LensField
-from neotoma_core.model.values.text import word_set
-from neotoma_core.recall.words import tokens
+from neotoma_core.model.values.statuses import is_closed
 from neotoma_core.store import Reader, entity_queries
-
-_CLOSED = word_set(
-    """done cancelled canceled closed completed complete finished resolved paid settled void voided archived
-    abandoned dropped refunded rejected delivered ended fixed written"""
-)
-
-
-def is_closed(status: object) -> bool:
-    """Tell whether a status, such as `paid in full`, says that nothing is left to do."""
-    words = tokens(str(status or ""))
-    words = words[1:] if words[:1] == ["fully"] else words
-    return bool(words) and words[0] in _CLOSED and not {"part", "partly", "partially"} & set(words)
 
 
 def closed_values(reader: Reader, lens: Lens) -> tuple[LensField, list[str]] | None:

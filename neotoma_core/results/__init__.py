@@ -34,6 +34,9 @@ from neotoma_core.results.imports import ImportReport as ImportReport
 from neotoma_core.results.imports import NameMatch as NameMatch
 from neotoma_core.results.imports import Overwrite as Overwrite
 from neotoma_core.results.imports import Problem as Problem
+from neotoma_core.results.overview import Coverage as Coverage
+from neotoma_core.results.overview import Day as Day
+from neotoma_core.results.overview import DayItem as DayItem
 from neotoma_core.results.ownership import ErasePreview as ErasePreview
 from neotoma_core.results.ownership import Format as Format
 from neotoma_core.results.ownership import Remnant as Remnant

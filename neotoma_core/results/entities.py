@@ -4,8 +4,8 @@ from datetime import datetime
 
 from pydantic import Field
 
-from neotoma_core.model.values.text import Json
-from neotoma_core.results.base import Page, Result
+from neotoma_core.model.values.text import Json, counted
+from neotoma_core.results.base import Notice, Page, Result
 
 
 class Mention(Result):
@@ -74,6 +74,22 @@ class Group(Result):
 
 
 class Totals(Page[Group]):
-    """Groups of entities. `unreadable` counts those whose filtered or summed value is preserved."""
+    """Groups of entities. `unreadable` counts those whose filtered or summed value is preserved.
+
+    `counted_twice` counts the payments that may be in the groups both as someone recorded them and as the bank lists
+    them. `duplicate_ids` has the suggestions that settle the first twenty.
+    """
 
     unreadable: int = 0
+    counted_twice: int = 0
+    duplicate_ids: list[str] = Field(default_factory=list)
+
+    @property
+    def notices(self) -> list[Notice]:
+        """Say what may be counted twice."""
+        if not self.counted_twice:
+            return []
+        cause = f"{counted(self.counted_twice, 'payment')} may be counted twice: as recorded, and as the bank lists it."
+        command = f"show {self.duplicate_ids[0]}" if self.counted_twice == 1 else "pending --kind duplicate"
+        details = {"count": self.counted_twice, "suggestion_ids": self.duplicate_ids}
+        return [Notice(code="counted_twice", cause=cause, fix=f"See `neotoma review {command}`.", details=details)]

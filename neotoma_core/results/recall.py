@@ -54,6 +54,7 @@ class Query(Result):
     """A `find` that was run, and its total. `unreadable` counts the entities that it could not judge.
 
     `sums` has the sum of `amount` in each currency, unless only the first few members were asked for.
+    `counted_twice` and `duplicate_ids` are as on `Totals`.
     """
 
     entity_type: str
@@ -64,6 +65,8 @@ class Query(Result):
     conditions: list[Comparison] = Field(default_factory=list)
     sums: list[Group] = Field(default_factory=list)
     unreadable: int = 0
+    counted_twice: int = 0
+    duplicate_ids: list[str] = Field(default_factory=list)
 
 
 class Recollection(Result):

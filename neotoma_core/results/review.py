@@ -108,6 +108,10 @@ class Suggestion(Result):
     samples: list[Sample] = Default(default_factory=list)
     values: list[ValueCount] = Default(default_factory=list)
     filing: ProposedFiling | None = None
+    settles_invoice: bool = False
+    """Whether this is the fact that a payment settles an invoice. `entities` has the payments, then the invoices."""
+    choices: list[str] = Default(default_factory=list)
+    """The payments or invoices that fit equally well, of which `onto` must name one."""
     by: str | None = None
     advice: list[Advice] = Default(default_factory=list)
     demo: bool = False

@@ -7,8 +7,12 @@ from neotoma_core.store.filing import listing as filing_queries
 from neotoma_core.store.filing import writes as filing_writes
 from neotoma_core.store.filing.writes import NewRule
 from neotoma_core.store.log import blobs, catalog, chain, changes, jsonl
+from neotoma_core.store.log.imported import Imported
 from neotoma_core.store.log.past import Past
 from neotoma_core.store.mentions import listing as mention_queries
+from neotoma_core.store.overview import coverage, days
+from neotoma_core.store.payments import invoices, twice
+from neotoma_core.store.payments import reading as payments
 from neotoma_core.store.projections import replay, states
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import LIVE, Role

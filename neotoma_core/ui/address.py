@@ -80,8 +80,8 @@ def words(label: str, name: str, placeholder: str) -> str | None:
     return get(name)
 
 
-def day(label: str, name: str) -> date | None:
-    """Draw a date box for a parameter."""
+def day(label: str, name: str, leaving: Sequence[str] = ()) -> date | None:
+    """Draw a date box for a parameter. Choosing a date drops those in `leaving`."""
     key, given = f"address-{name}", get(name)
     try:
         chosen = date.fromisoformat(given) if given else None
@@ -90,7 +90,8 @@ def day(label: str, name: str) -> date | None:
     if chosen and not _FIRST_DAY <= chosen <= _LAST_DAY:
         raise NeotomaError(f"{chosen} is outside the years {_FIRST_DAY.year} to {_LAST_DAY.year}. Use a nearer date.")
     st.session_state[key] = chosen
-    st.date_input(label, None, _FIRST_DAY, _LAST_DAY, format="YYYY-MM-DD", key=key, on_change=_follow, args=(name, key))
+    args = (name, key, *leaving)
+    st.date_input(label, None, _FIRST_DAY, _LAST_DAY, format="YYYY-MM-DD", key=key, on_change=_follow, args=args)
     return chosen
 
 
@@ -98,8 +99,8 @@ def _given() -> dict[str, Value]:
     return {name: st.query_params.get_all(name) for name in st.query_params}
 
 
-def _follow(name: str, key: str) -> None:
-    change(**{name: str(st.session_state[key] or "")})
+def _follow(name: str, key: str, *leaving: str) -> None:
+    change(**dict.fromkeys(leaving), **{name: str(st.session_state[key] or "")})
 
 
 def _query(parameters: Mapping[str, Value]) -> str:

@@ -56,6 +56,7 @@ CAUSES: dict[str, Callable[[Details], Content]] = {
     "entity_undone": lambda d: "Nothing is left of that entity: what made it was undone.",
     "ambiguous_name": _namesakes,
     "several_suggestions": _suggestions,
+    "several_fit": lambda d: "Several fit equally well.",
     "which_target": lambda d: ("This may be ", joined(" or ", map(text, d["titles"])), "."),
     "no_change": partial(_missing, "change"),
     "no_rule": partial(_missing, "rule"),
@@ -102,6 +103,15 @@ FIXES: dict[str, Callable[[Details], Content]] = {
     "several_rejected": lambda d: (_to("The history", "review", view="history"), " lists them."),
     "already_rejected": lambda d: ("To decide again, reopen it in ", _to("the history", "review", view="history"), "."),
     "already_approved": lambda d: ("To take that back, undo it in ", _to("Sources", "sources"), "."),
+    "several_fit": lambda d: "Choose it above.",
+    "counted_twice": lambda d: (
+        _to(
+            f"Settle {'it' if d['count'] == 1 else 'the first'} in Review",
+            "review",
+            id=d["suggestion_ids"][0],
+        ),
+        ".",
+    ),
     "no_model": lambda d: (
         ("Connect any OpenAI-compatible server in ", _to("Settings", "settings")),
         ". If it needs a key, put that in NEOTOMA_LLM_KEY.",

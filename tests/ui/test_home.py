@@ -48,3 +48,13 @@ def test_a_search_that_names_a_type_leads_to_it(visit, put):
     put("invoice", number="HP-1")
     put("company", name="Looms")
     assert [link for link in visit("/?q=Invoices").links if "browse?" in link] == ["/browse?type=invoice"]
+
+
+def test_a_day_is_shown_with_earlier_years_beside_what_the_sources_cover(visit, memory):
+    lines = b"Date,Description,Amount\n2023-05-09,Kino,-30\n2025-05-09,Teatr,-80\n"
+    memory.import_file("konto.csv", content=lines)
+    page = visit("/?day=2025-05-09")
+    assert "Teatr Transaction -80" in page.text
+    assert "2 years before All dayKino" in page.text
+    assert "konto.csv Payments, 9 May 2023 to 9 May 2025" in page.text
+    assert "Nothing on this day" in page.set("date_input", "Go to a date", date(2025, 5, 10)).text

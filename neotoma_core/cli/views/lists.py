@@ -139,6 +139,8 @@ def totals(page: Totals, wording: Wording, entity_type: str, by: str | None) -> 
     terminal.table((by or "group", "count", "sum", "currency"), rows, right=["count", "sum"])
     paging.total(len(page.items), page.total, page.offset, "group")
     paging.unreadable(page.unreadable)
+    for notice in page.notices:
+        terminal.line(str(notice))
 
 
 def timeline(page: Timeline, wording: Wording) -> None:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from neotoma_core.model.values.statuses import is_closed
 from neotoma_core.model.values.text import as_text
 from neotoma_core.model.values.times import DAY
-from neotoma_core.recall.statuses import is_closed
 from neotoma_core.recall.structure import vocabulary
 from neotoma_core.recall.words import ASKING, PARTIES, singular, stem, stems, telling, tokens
 from neotoma_core.store import Reader, entity_queries, names

@@ -2,10 +2,10 @@
 
 import re
 
+from neotoma_core.model.values.statuses import is_closed
 from neotoma_core.model.values.text import counted, word_set
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.periods import period_at
-from neotoma_core.recall.statuses import is_closed
 from neotoma_core.recall.structure import lines, matching, relevance
 from neotoma_core.recall.structure.grammar import span_in
 from neotoma_core.recall.words import CHAT, owner_speakers, stem, stems, telling, tokens

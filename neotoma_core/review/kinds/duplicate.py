@@ -20,6 +20,7 @@ from neotoma_core.review.evidence import naming, samples
 from neotoma_core.review.filing.speakers import second_addresses
 from neotoma_core.review.inference.similar_names import lookalikes
 from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts, card_key
+from neotoma_core.review.payments import twice
 from neotoma_core.store import LIVE, Outcomes, Past, PreservedRow, Reader, Tracked, mention, value_queries
 from neotoma_core.store import edits as writes
 
@@ -31,6 +32,10 @@ Pair = tuple[Tracked, Tracked, str, float]
 
 class Duplicate(Proposable):
     is_editable = is_slow = True
+
+    def find(self, reader: Reader) -> Iterable[Suggestion]:
+        """Yield each type's pairs, and the payments that someone recorded and the bank also lists."""
+        return (*super().find(reader), *twice.cards(reader))
 
     def find_in(self, reader: Reader, lens: Lens) -> Iterable[Suggestion]:
         """Yield the pairs of live entities that share a key or have similar names, and that nothing tells apart."""
@@ -61,7 +66,11 @@ class Duplicate(Proposable):
         keep, drop = map(reader.live, sides := _sides(reader, card, edits))
         approval.log(card, _title(keep, drop))
         # Of three duplicates approved together, the third pair is one entity already.
-        return writes.merge(approval.writer, *sides) if keep.id != drop.id else []
+        return (
+            writes.merge(approval.writer, sides[0], sides[1], twice.kept(reader, keep, drop))
+            if keep.id != drop.id
+            else []
+        )
 
 
 def _sides(reader: Reader, card: Suggestion, edits: Edits) -> list[str]:

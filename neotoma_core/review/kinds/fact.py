@@ -1,4 +1,4 @@
-"""A value for an entity: one quoted from a message or a note, or a link for text that names an entity by now."""
+"""A value for an entity: one quoted from a text, a link for text that names an entity by now, or a paid invoice."""
 
 import re
 from collections.abc import Iterable
@@ -16,6 +16,7 @@ from neotoma_core.results import Mention, Suggestion
 from neotoma_core.review.evidence import SAMPLES, Seen, confidence_in, is_reserved, samples
 from neotoma_core.review.inference.confidence import confidence, is_lossless
 from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts, card_key
+from neotoma_core.review.payments import settling
 from neotoma_core.store import Outcomes, PreservedRow, Reader, Recorder, Tracked, mention, names, value_queries
 from neotoma_core.store import edits as writes
 
@@ -26,8 +27,11 @@ _NEEDED = {"field": "what it sets", "source": "the message or note that states i
 
 
 class NewFact(Proposable):
+    is_editable = True
+
     def find(self, reader: Reader) -> Iterable[Suggestion]:
-        """Yield the unresolved texts of ref fields that name exactly one entity by now."""
+        """Yield the payments that fit open invoices, and the unresolved texts that name exactly one entity by now."""
+        yield from settling.cards(reader)
         for lens in map(reader.catalog.lens, sorted(reader.catalog.schemas)):
             for field in lens.refs:
                 types = field.definition.targets or names.all_types(reader.db)
@@ -39,7 +43,14 @@ class NewFact(Proposable):
     def check(self, reader: Reader, proposal: Proposal) -> Checked:
         return Checked(_quoted_card(reader, proposal))
 
+    def title(self, reader: Reader, card: Suggestion, edits: Edits) -> str:
+        return settling.title(reader, card, edits) if card.settles_invoice else card.title
+
     def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
+        if card.settles_invoice:
+            return settling.apply(approval, card, edits)
+        if edits != Edits():
+            raise NeotomaError("A fact cannot be edited. Approve or reject it as it is.", code="not_editable")
         reader = approval.reader()
         approval.log(card)
         if card.source:

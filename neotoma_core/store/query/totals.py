@@ -9,16 +9,20 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from neotoma_core.errors import NeotomaError
+from neotoma_core.model.payments import PAYMENT
+from neotoma_core.model.payments.twice import Pair
 from neotoma_core.model.records import checked_text
 from neotoma_core.model.schema.lens import LensField
 from neotoma_core.model.values.text import Json, as_text, clip, label, quoted
 from neotoma_core.model.values.types import Key, decimal_from_key, elements, text_key
 from neotoma_core.results import Group, Totals
+from neotoma_core.store.payments import twice
 from neotoma_core.store.projections.tables import Role
 from neotoma_core.store.query.reader import Reader, Window
 from neotoma_core.store.query.selection import Selection
 
 _PERIODS = {"year": 4, "month": 7, "day": 10}
+_CARDS_NAMED = 20
 _EXACT = Context(prec=400)
 
 
@@ -68,7 +72,16 @@ def totals(reader: Reader, selection: Selection, by: str | None, summed: str | N
             Group(value=value, label=shown, count=tally.count, sum=total, currency=currency and currency.upper())
         )
     unreadable = len(selection.unreadable(filter(None, [amount])))
-    return Totals(items=items, total=len(ranked), offset=window.offset, unreadable=unreadable)
+    repeats = _counted_twice(reader, selection)
+    named = [twice.card_id(pair) for pair in repeats[:_CARDS_NAMED]]
+    doubts = {"unreadable": unreadable, "counted_twice": len(repeats), "duplicate_ids": named}
+    return Totals.model_validate({"items": items, "total": len(ranked), "offset": window.offset} | doubts)
+
+
+def _counted_twice(reader: Reader, selection: Selection) -> list[Pair]:
+    """Return the undecided duplicates of payments of which a selection holds both sides."""
+    pairs = twice.pairs(reader) if selection.lens.type == PAYMENT else []
+    return [one for one in pairs if selection.is_whole_type or {one.recorded.n, one.listed.n} <= selection.numbers]
 
 
 def _grouped(

@@ -12,7 +12,7 @@ from neotoma_core.model.reducer import element_key, preserved_key
 from neotoma_core.model.schema.definition import MAX_NAME
 from neotoma_core.model.schema.lens import LensField, ref_text
 from neotoma_core.model.snapshot import lost_in_merge
-from neotoma_core.model.values.text import Json, counted, label, quoted, slug
+from neotoma_core.model.values.text import Json, counted, label, quoted, same, slug
 from neotoma_core.model.values.times import Unreadable
 from neotoma_core.model.values.types import elements, is_blank, text_key
 from neotoma_core.store.file.database import IN_LIST, listed
@@ -286,8 +286,8 @@ def restore(writer: Writer, given: object) -> Outcomes:
     return _say(writer, entity, "restore", {}, {})
 
 
-def merge(writer: Writer, keep_id: object, drop_id: object) -> Outcomes:
-    """Make two entities one."""
+def merge(writer: Writer, keep_id: object, drop_id: object, keeping: Mapping[str, Json] | None = None) -> Outcomes:
+    """Make two entities one. `keeping` has values that must win, unless the owner has pinned another."""
     writer.author.must_own("merge entities")
     keep, drop = _entity(writer, keep_id), _entity(writer, drop_id)
     if keep is drop:
@@ -300,7 +300,13 @@ def merge(writer: Writer, keep_id: object, drop_id: object) -> Outcomes:
     sides, keep_id = (keep.snapshot, drop.snapshot), keep.id
     [result] = _move(writer, Merge(origin=drop.id, target=keep_id), [keep_id])
     merged = writer.entities.known(keep_id)
-    for name, value in lost_in_merge(*sides, merged.snapshot, merged.lens).items():
+    restated = lost_in_merge(*sides, merged.snapshot, merged.lens)
+    for name, value in (keeping or {}).items():
+        if not _is_pinned(merged, name):
+            restated[name] = value
+            if same(value, merged.snapshot.observed.fields.get(name)):
+                del restated[name]
+    for name, value in restated.items():
         refs = Recorder(writer).resolve_refs({name: value}, merged.lens, writer.recorded_at, {})
         pinned = bool(merged.state.cells[name].pin)
         _say(writer, merged, "correction", {name: value}, refs, pin=pinned, match=KEPT_IN_MERGE)

@@ -12,14 +12,18 @@ from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.values.text import counted
 from neotoma_core.results import Group
 from neotoma_core.ui import address
+from neotoma_core.ui.browse import spending
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.markup import draw, tag, text
+from neotoma_core.ui.refusals import explained
 from neotoma_core.ui.timeline.chart import GREY, TEAL
 from neotoma_core.ui.widgets import notice
 
 _AMBER = "#c98f22"
 _PERIODS, _BARS, _READ, _CURRENCIES = 36, 10, 500, 6
 _NO_CURRENCY = "no currency"
+_SPENDING = ":spending"
+"""A grouping that no field can be called."""
 
 
 def draw_totals(
@@ -40,6 +44,8 @@ def draw_totals(
     if unread := whole.unreadable - not_compared:
         words = f"Never summed: {counted(unread, 'value')} of this field that cannot be read as a number."
         draw(notice(words, tone="warning"))
+    if whole.notices:
+        draw(notice(map(explained, whole.notices), tone="warning"))
     if not sums:
         return
     figures, chart = st.container(border=True).columns([1, 3], gap="medium")
@@ -54,7 +60,8 @@ def draw_totals(
             shown,
             tag("div.small.muted", f"and {more} more, below") if more > 0 else None,
         )
-        groupings = _groupings(fields)
+        is_spent = spending.applies(memory, entity_type, fields, where, linked_to, summed)
+        groupings = ({_SPENDING: "Spending"} if is_spent else {}) | _groupings(fields)
         by = _pick("Group by", "by", groupings) if groupings else None
         labels = {name: f"{name} ({_amount(one)})" if more > 0 else name for name, one in sums.items()}
         # A currency that the filters have since left out gives way to the commonest.
@@ -62,7 +69,9 @@ def draw_totals(
             address.change(currency=None)
         currency = _pick("Currency", "currency", labels) if len(sums) > 1 else next(iter(sums))
     with chart:
-        if by:
+        if by == _SPENDING and is_spent:
+            spending.draw_spending(memory, fields, where, linked_to, sums[currency].currency)
+        elif by and by != _SPENDING:
             groups = cached(
                 memory,
                 Memory.totals,

@@ -42,7 +42,7 @@ def draw_several(memory: Memory, cards: Sequence[Suggestion], display: Display) 
     with st.container(border=True, key="card"):
         summary, edits, rows = st.container(), dict[str, Json](), list[Sequence[Content]]()
         for one in cards:
-            if one.definition or one.type_definition or one.kind in ("duplicate", "filing"):
+            if one.definition or one.type_definition or one.choices or one.kind in ("duplicate", "filing"):
                 with st.expander(f"Edit suggestion {len(rows) + 1}"):
                     edits[one.id] = editing.draw_editor(memory, one, _key([one]), display).edits
             title = one.title

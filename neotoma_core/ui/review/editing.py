@@ -38,10 +38,15 @@ def draw_editor(memory: Memory, card: Suggestion, key: str, display: Display) ->
         keep = st.radio(
             "Merge them, and keep", ("The first", "The second"), horizontal=True, **form.kept(f"{key}-keep")
         )
-        draw(
-            tag("p.small.muted", "The kept one gets all that was said about both. Each field's policy picks its value.")
-        )
+        rule = "Each field's policy picks its value."
+        if card.entity_type == "transaction":
+            rule = "A statement's date, amount and id stand, with the words and links of a payment that was recorded."
+        draw(tag("p.small.muted", f"The kept one gets all that was said about both. {rule}"))
         return Edited({"onto": card.entities[1].id} if keep == "The second" else {}, {})
+    if card.settles_invoice and card.choices:
+        labels = {one.id: f"{one.name}, {display.date_of(one)}" for one in map(memory.get, card.choices)}
+        chosen = st.selectbox("Which one?", card.choices, None, labels.__getitem__, key=f"{key}-settles")
+        return Edited({"onto": chosen} if chosen else {}, {})
     if not (card.definition or card.type_definition):
         return Edited({}, {})
     types = [one.name for one in memory.schemas.list().items if one.version]

@@ -44,6 +44,8 @@ def draw_evidence(memory: Memory, card: Suggestion, display: Display) -> None:
         draw(_side_by_side(memory, [memory.get(one.id) for one in card.entities], display))
     elif card.filing:
         filing.draw_evidence(card, card.filing)
+    elif card.settles_invoice:
+        draw(_payments_and_invoices([memory.get(one.id) for one in card.entities], display))
     elif card.kind == "conflict":
         draw(_rivals(card, display))
     elif card.quote and card.source:
@@ -131,3 +133,21 @@ def _side_by_side(memory: Memory, entities: Sequence[Entity], display: Display) 
     )
     head = ((side, mention(one.id, one.name)) for side, one in zip(("First: ", "Second: "), entities, strict=True))
     return tag("div.pairs", table(["", *head], rows))
+
+
+def _payments_and_invoices(entities: Sequence[Entity], display: Display) -> Html:
+    def party(one: Entity) -> Content:
+        name = "issuer" if one.type == "invoice" else "counterparty"
+        field = display.fields(one.type).get(name) if name in one.fields else None
+        return display.value((one.preserved | one.fields).get(name), field, one.names)
+
+    rows = (
+        [
+            (mention(one.id, one.name), " ", type_badge(one.type)),
+            party(one),
+            display.date_of(one),
+            display.amount_of(one),
+        ]
+        for one in entities
+    )
+    return table(["", "Party", "Date", "Amount"], rows, [3])

@@ -10,7 +10,7 @@ from neotoma_core.recall.statuses import closed_values, not_closed
 from neotoma_core.recall.structure import lines
 from neotoma_core.recall.structure.sets.query import SetQuery
 from neotoma_core.recall.words import CHAT
-from neotoma_core.results import Group, Notice, Query
+from neotoma_core.results import Notice, Query, Totals
 from neotoma_core.store import Reader, Selection, Tracked, Window, entity_queries, queries, totals
 
 
@@ -28,11 +28,13 @@ def listing(reader: Reader, query: SetQuery, budget: int) -> Section:
     head = f"Total: {found.total:,}."
     if query.linked_to:
         head += f" Linked to {flat(reader.live(query.linked_to).name)}."
-    if wanted == found.total:
-        ran.sums = _sums(reader, selection)
+    summed = _sums(reader, selection) if wanted == found.total else None
+    if summed:
+        ran.sums, ran.counted_twice, ran.duplicate_ids = summed.items, summed.counted_twice, summed.duplicate_ids
         sums = ", ".join(flat(f"{group.sum} {group.currency or ''}") for group in ran.sums)
         head += f" Sum: {sums}." if sums else ""
-    else:
+        head += "".join(f" {one.cause}" for one in summed.notices)
+    elif wanted != found.total:
         head += " The first is shown." if wanted == 1 else f" The first {wanted:,} are shown."
     if found.unreadable:
         head += f" {counted(found.unreadable, 'entity', 'entities')} could not be judged, as a value is unreadable."
@@ -76,6 +78,7 @@ def listing(reader: Reader, query: SetQuery, budget: int) -> Section:
         if field.type == "ref" and entity_queries.values(reader, lens.type, field.name, unresolved=True, limit=1)
     ]
     section.notes += [Notice(code="not_counted", cause=doubt) for doubt in doubts]
+    section.notes += summed.notices if summed else []
     # Which events someone attended may have been said more often than recorded; what is due or paid has not.
     is_exact = any(field.type not in ("ref", "text") for field in filtered)
     section.is_answer = bool(section.pieces) and (is_exact or lens.type in ("task", "transaction", "invoice", *CHAT))
@@ -130,8 +133,8 @@ def _unlinked(reader: Reader, query: SetQuery) -> list[int]:
     return list(entity_queries.in_time_order(reader, found))
 
 
-def _sums(reader: Reader, selection: Selection) -> list[Group]:
+def _sums(reader: Reader, selection: Selection) -> Totals | None:
     amount = selection.lens.field("amount")
     if not amount or amount.list or amount.type not in ("integer", "decimal"):
-        return []
-    return totals.totals(reader, selection, None, amount.name, Window(2**60, 0)).items
+        return None
+    return totals.totals(reader, selection, None, amount.name, Window(2**60, 0))

@@ -4,9 +4,9 @@ import re
 
 from neotoma_core.model.filters import Condition
 from neotoma_core.model.schema.lens import Lens, LensField
+from neotoma_core.model.values.statuses import is_closed
 from neotoma_core.model.values.text import fold
 from neotoma_core.model.values.types import LONG_KEY, text_key
-from neotoma_core.recall.statuses import is_closed
 from neotoma_core.recall.structure import vocabulary
 from neotoma_core.recall.words import singular, stems, tokens
 from neotoma_core.store import Reader, Tracked, entity_queries, names

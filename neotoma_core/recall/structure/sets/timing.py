@@ -5,9 +5,10 @@ from datetime import timedelta
 
 from neotoma_core.model.filters import Condition
 from neotoma_core.model.schema.lens import Lens, LensField
+from neotoma_core.model.values.statuses import is_closed
 from neotoma_core.recall.asking import Asked
 from neotoma_core.recall.periods import COUNTS, Lean, Period, period_at
-from neotoma_core.recall.statuses import is_closed, not_closed
+from neotoma_core.recall.statuses import not_closed
 from neotoma_core.recall.structure import grammar, vocabulary
 from neotoma_core.recall.structure.grammar import phrase
 from neotoma_core.recall.structure.sets.query import SetQuery, direction, is_signed

@@ -1,0 +1,1 @@
+"""The queries behind Home: one day across all types, and what each source covers."""

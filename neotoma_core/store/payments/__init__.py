@@ -1,0 +1,1 @@
+"""The SQL behind payments that were entered twice, and those that settle an invoice."""
