@@ -10,10 +10,10 @@ from pathlib import Path
 
 from neotoma_core import Memory
 
-LINES = 3_000
+LINES = 10_000
 RULES = 200
 PAYEES = 250
-RUNS = 15
+RUNS = 5
 
 
 def _payees() -> list[str]:
@@ -62,6 +62,6 @@ def run(folder: Path) -> None:
         filed = sum(rule.count for rule in memory.filing_rules.list().items)
         adding = _cpu_seconds(partial(memory.filing_rules.add, "transaction", [f"description~~{payees[-1]}"], values))
     print(f"{LINES:,} lines without rules: {statistics.median(plain for plain, _ in pairs):.2f} s")
-    spread = f"the middle half from {ratios[RUNS // 4]:.2f} to {ratios[-1 - RUNS // 4]:.2f}"
+    spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}"
     print(f"With {RULES} rules that file {filed:,}: {ratios[RUNS // 2]:.2f} times that ({spread})")
     print(f"Adding one more rule afterwards: {adding:.2f} s")
