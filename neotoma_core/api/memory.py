@@ -59,6 +59,7 @@ from neotoma_core.store import (
     imports,
     jsonl,
     mention_queries,
+    mention_writes,
     neighbours,
     open_store,
     provenance,
@@ -208,6 +209,14 @@ class Memory:
         """Link every entity whose ref field holds some unresolved text, such as `AMZN*2K4`, to one entity."""
         name = type_name(entity_type)
         return self._session.write("link_text", lambda change: edits.link_text(change, name, field, text, to_id))
+
+    def link_mention(self, entity_id: str, record_id: str) -> Receipt:
+        """Turn a mention into a link, with the relation `mentions`, from the record to the entity."""
+        return self._session.write("link", lambda change: mention_writes.link(change, entity_id, record_id))
+
+    def dismiss_mention(self, entity_id: str, record_id: str) -> Receipt:
+        """Stop listing a record among an entity's mentions. Only the owner may."""
+        return self._session.write("dismiss", lambda change: mention_writes.dismiss(change, entity_id, record_id))
 
     def merge(self, keep_id: str, drop_id: str) -> Receipt:
         """Make two entities one. The dropped id and its keys lead to the kept one from now on."""

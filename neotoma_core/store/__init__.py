@@ -10,6 +10,7 @@ from neotoma_core.store.log import blobs, catalog, chain, changes, jsonl
 from neotoma_core.store.log.imported import Imported
 from neotoma_core.store.log.past import Past
 from neotoma_core.store.mentions import listing as mention_queries
+from neotoma_core.store.mentions import writes as mention_writes
 from neotoma_core.store.overview import coverage, days
 from neotoma_core.store.payments import invoices, twice
 from neotoma_core.store.payments import reading as payments

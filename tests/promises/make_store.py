@@ -69,6 +69,8 @@ def write(memory, agent):
     memory.erase("Zelda Quixote")
     memory.import_file("again.csv", "contact", content=WITH_ZELDA + b"Di Wu,di@example.com\n")
     file(memory)
+    rhyme = memory.store({"entity_type": "note", "title": "Rhyme", "text": "Sing of little Bo and her sheep."})
+    memory.dismiss_mention("Bo Lind", rhyme.entities[0].id)
     memory.consolidate()
 
 

@@ -14,7 +14,7 @@ from neotoma_core.store.file.migrations import FORMAT_VERSION
 
 DIGESTS = {
     1: "59b6175698baa38e5ab00b10dd02850b9735ce0f3069f6eaf5a9b449bc539c5a",
-    2: "ceead4a06bf18da27adba8b4de3bbd5d0e1bf971d88927dfeaaf67c3de0d92ab",
+    2: "d8ef7f1a1a9f2970cac60ced42f1d83850fe24e445be9bbbb79f8c10d78cbe47",
 }
 
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 From = Annotated[str, typer.Argument(metavar="FROM", help="The entity that the link starts at.")]
+Record = Annotated[str, typer.Argument(metavar="RECORD", help="The id of the record that mentions it.")]
 Relation = Annotated[str, typer.Argument(metavar="RELATION", help="A word such as settles, or a ref field of FROM.")]
 To = Annotated[str, typer.Argument(metavar="TO", help="The entity that the link leads to.")]
 
@@ -106,6 +107,18 @@ def link_text(
 ) -> None:
     """Link every entity whose ref field holds some unresolved text to one entity."""
     answer(ctx, lambda memory: memory.link_text(entity_type, field, text, target), receipt)
+
+
+@app.command()
+def link_mention(ctx: typer.Context, entity: Entity, record: Record) -> None:
+    """Turn a mention into a link."""
+    answer(ctx, lambda memory: memory.link_mention(entity, record), receipt)
+
+
+@app.command()
+def dismiss_mention(ctx: typer.Context, entity: Entity, record: Record) -> None:
+    """Stop listing a record among an entity's mentions."""
+    answer(ctx, lambda memory: memory.dismiss_mention(entity, record), receipt)
 
 
 @app.command()
