@@ -1,8 +1,10 @@
 """Previews. A change is rehearsed; a schema that only reads values anew is put through the reducer, which is faster."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 
-from neotoma_core.model.history import OWNER
+from neotoma_core.model.history import OWNER, Entry
 from neotoma_core.model.reducer import reduce
 from neotoma_core.model.schema import evolution
 from neotoma_core.model.schema.definition import Schema
@@ -10,10 +12,14 @@ from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.snapshot import snapshot_of
 from neotoma_core.results import Preview
 from neotoma_core.review.preview.comparison import Comparison
-from neotoma_core.review.preview.grouping import representatives
+from neotoma_core.review.preview.grouping import Groups
+from neotoma_core.review.preview.new_refs import NewRefs
 from neotoma_core.store import Outcomes, Past, Reader, Tracked, Writer, in_bulk, rehearse, schemas
 
 Action = Callable[[Writer], Outcomes | None]
+
+_MANY_TEXTS = 2_000
+"""More distinct texts than this take so long to resolve that writers should not wait for it."""
 
 
 @in_bulk()
@@ -37,18 +43,42 @@ def rehearsed(reader: Reader, title: str, action: Action) -> Preview:
 def of_schema(reader: Reader, title: str, schema: Schema, action: Action) -> Preview:
     """Preview an action that makes a schema its type's next version."""
     old, lens = reader.catalog.lens(schema.name), Lens(schema.name, schema)
-    # These do more than read: they move entities between types, log bindings and start entities, or file anew.
+    refs = NewRefs(lens, schemas.refs_to_resolve(old.schema, lens))
+    # These do more than read: they move entities between types, file anew, or may change what a ref's text names.
     if (
         old.rules
         or schema.aliases != (old.schema.aliases if old.schema else [])
-        or schemas.refs_to_resolve(old.schema, lens)
+        or (refs.fields and not _only_adds_fields(old.schema, schema))
     ):
         return rehearsed(reader, title, action)
-    comparison, past = Comparison(reader, reader, title), Past(reader.db)
-    for number, weight in representatives(reader, old, lens):
-        entity = reader.entities.candidate(number)
-        new, entries = Tracked(number, entity.id, entity.written_type, lens), past.entries(entity.id, lens)
-        new.state = reduce(entries, lens)
-        new.snapshot = snapshot_of(new.state, lens)
-        comparison.add(entity, new, entries, weight)
-    return comparison.result().model_copy(update={"diff": evolution.diff(old.schema, schema)})
+    groups, past = Groups(reader, old, lens, refs), Past(reader.db)
+
+    def entries_of(number: int) -> list[Entry]:
+        return past.entries(reader.entities.candidate(number).id, lens)
+
+    def resolve(writer: Writer) -> None:
+        refs.resolve(partial(schemas.resolver(writer), at=writer.recorded_at))
+
+    with ExitStack() as stack:
+        after, started = reader, list[int]()
+        if refs.fields:
+            groups.note_texts(entries_of)
+            rehearsal = rehearse(reader, OWNER, "approve", resolve, is_long=refs.distinct > _MANY_TEXTS)
+            after, started, _ = stack.enter_context(rehearsal)
+        comparison = Comparison(reader, after, title)
+        for number, weight in groups.representatives():
+            entity, entries = reader.entities.candidate(number), entries_of(number)
+            if unresolved := refs.unresolved_in(entries):
+                entries = [one._replace(refs=refs.bound(one.fields, one.refs, unresolved)) for one in entries]
+            new = Tracked(number, entity.id, entity.written_type, lens)
+            new.state = reduce(entries, lens)
+            new.snapshot = snapshot_of(new.state, lens)
+            comparison.add(entity, new, entries, weight)
+        for target in map(after.entities.candidate, started):
+            comparison.add(reader.entities.get(target.id), target, [])
+        return comparison.result().model_copy(update={"diff": evolution.diff(old.schema, schema)})
+
+
+def _only_adds_fields(old: Schema | None, new: Schema) -> bool:
+    kept = {name: field for name, field in new.fields.items() if old and name in old.fields}
+    return old is not None and old.model_dump() == new.model_copy(update={"fields": kept}).model_dump()

@@ -4,58 +4,75 @@ An entity whose history is too involved to outline stands for itself.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable
 from functools import cache
 
-from neotoma_core.model.history import EMPTY, Refs
+from neotoma_core.model.history import EMPTY, Entry, Refs
 from neotoma_core.model.schema.evolution import reads_alike
 from neotoma_core.model.schema.lens import Lens, Reading
 from neotoma_core.model.values.text import Json, same
 from neotoma_core.review.evidence import SAMPLES
+from neotoma_core.review.preview.new_refs import NewRefs
 from neotoma_core.store import Reader, value_queries
 
 Statement = tuple[dict[str, Json], Refs, int | None]
 """The fields of an observation that the two schemas may read differently, its refs, and its time if it gave one."""
 
 
-def representatives(reader: Reader, old: Lens, new: Lens) -> Iterator[tuple[int, int]]:
-    """Yield entities by number, each with how many it stands for. Together they stand for the type's live ones."""
-    histories, zone = _histories(reader, old, new), reader.zone
-    renames, known = _naming(old) != _naming(new), dict[Hashable, Hashable]()
+class Groups:
+    """The live entities of a type, as two of its schemas read them."""
 
-    def outline(fields: dict[str, Json], refs: Refs) -> Hashable:
+    def __init__(self, reader: Reader, old: Lens, new: Lens, refs: NewRefs) -> None:
+        self._old, self._new, self._refs, self._zone = old, new, refs, reader.zone
+        self._renames, self._known = _naming(old) != _naming(new), dict[Hashable, Hashable]()
+        self._histories = _histories(reader, old, new)
+        self._alone = set(value_queries.with_edited_history(reader, old.type))
+        for number, history in self._histories.items():
+            if len(history) > 1 and _only_order_matters(history, old, new):
+                history.sort(key=lambda statement: statement[2] or 0)
+            elif len(history) > 1 or (refs.fields and history and len(history[0][0]) > 1):
+                self._alone.add(number)
+
+    def note_texts(self, entries_of: Callable[[int], list[Entry]]) -> None:
+        """Note the texts of the new ref fields, in the order in which applying the schema meets them."""
+        refs = self._refs
+        for number in sorted(self._alone.union(self._histories)):
+            if number in self._alone:
+                unresolved = refs.unresolved_in(entries := entries_of(number))
+                for entry in sorted(entries):
+                    refs.note(entry.fields, entry.refs, unresolved)
+            else:
+                for fields, given, _ in self._histories[number]:
+                    refs.note(fields, given, refs.fields)
+
+    def representatives(self) -> list[tuple[int, int]]:
+        """Return entities by number, each with how many it stands for. Together they stand for all."""
+        weights = dict.fromkeys(self._alone, 1)
+        groups: dict[Hashable, list[int]] = {}
+        for number, history in self._histories.items():
+            if number not in weights:
+                outlines = tuple([self._outline(*one[:2]) for one in history] or [self._outline({}, EMPTY)])
+                if None in outlines:
+                    weights[number] = 1
+                else:
+                    groups.setdefault(outlines, []).append(number)
+        for numbers in groups.values():
+            examples = _examples(numbers, self._histories)
+            weights |= dict.fromkeys(examples, 1) | {examples[0]: len(numbers) - len(examples) + 1}
+        return sorted(weights.items())
+
+    def _outline(self, fields: dict[str, Json], refs: Refs) -> Hashable:
         # Only text is remembered, since 1, 1.0 and true are one key to Python.
         text = next(iter(fields.items())) if len(fields) == 1 and not refs else None
         if text and type(text[1]) is not str:
             text = None
-        if text in known:
-            return known[text]
-        before, after = old.read(fields, refs, zone), new.read(fields, refs, zone)
+        if text in self._known:
+            return self._known[text]
+        before = self._old.read(fields, refs, self._zone)
+        after = self._new.read(fields, self._refs.bound(fields, refs, self._refs.fields), self._zone)
         # With the same values, only an entity's name may change, and no outline shows that.
-        found = None if renames and before == after else _outline(fields, before, after)
-        return known.setdefault(text, found) if text else found
-
-    weights = dict.fromkeys(value_queries.with_edited_history(reader, old.type), 1)
-    groups: dict[Hashable, list[int]] = {}
-    for number, history in histories.items():
-        if number in weights:
-            continue
-        if len(history) < 2:
-            group = outline(*history[0][:2]) if history else outline({}, EMPTY)
-        elif _only_order_matters(history, old, new):
-            history.sort(key=lambda statement: statement[2] or 0)
-            outlines = tuple(outline(fields, refs) for fields, refs, _ in history)
-            group = None if None in outlines else outlines
-        else:
-            group = None
-        if group is None:
-            weights[number] = 1
-        else:
-            groups.setdefault(group, []).append(number)
-    for numbers in groups.values():
-        examples = _examples(numbers, histories)
-        weights |= dict.fromkeys(examples, 1) | {examples[0]: len(numbers) - len(examples) + 1}
-    yield from sorted(weights.items())
+        found = None if self._renames and before == after else _outline(fields, before, after)
+        return self._known.setdefault(text, found) if text else found
 
 
 def _histories(reader: Reader, old: Lens, new: Lens) -> dict[int, list[Statement]]:

@@ -24,9 +24,14 @@ class Rehearsal(NamedTuple):
 
 
 @contextmanager
-def rehearse(before: Reader, actor: str, kind: str, action: Callable[[Writer], Outcomes | None]) -> Iterator[Rehearsal]:
-    """Make a change on top of the state that a reader sees. No other connection ever sees it, nor does that reader."""
-    with _scratch(before.db) as db:
+def rehearse(
+    before: Reader, actor: str, kind: str, action: Callable[[Writer], Outcomes | None], *, is_long: bool = False
+) -> Iterator[Rehearsal]:
+    """Make a change on top of the state that a reader sees. No other connection ever sees it, nor does that reader.
+
+    One that `is_long` is made on a copy, so that no writer waits for it.
+    """
+    with (_copy if is_long else _scratch)(before.db) as db:
         db.execute("create temp table written (n integer primary key)")
         for event in ("insert", "update"):
             note = "insert or ignore into written values (new.n)"
@@ -51,6 +56,12 @@ def _scratch(seen: Database) -> Iterator[Database]:
         if is_free:
             yield db
             return
+    with _copy(seen) as copy:
+        yield copy
+
+
+@contextmanager
+def _copy(seen: Database) -> Iterator[Database]:
     with TemporaryDirectory(prefix="neotoma-") as folder, closing(Database(Path(folder, "preview.db"))) as copy:
         copy.execute("pragma synchronous = off")
         seen.connection.backup(copy.connection)

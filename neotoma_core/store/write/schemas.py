@@ -1,6 +1,6 @@
 """Writes schema versions."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from neotoma_core.errors import NeotomaError
@@ -29,6 +29,18 @@ def refs_to_resolve(before: Schema | None, lens: Lens) -> list[LensField]:
     return [field for field in lens.refs if before.fields.get(field.name) != field.definition]
 
 
+def resolver(writer: Writer) -> Callable[..., str | None]:
+    """Return what gives the target of a `field`'s `text`, first said `at` some time. It resolves each text once."""
+    recorder, targets = Recorder(writer), dict[tuple[LensField, str], str | None]()
+
+    def resolve(field: LensField, text: str, at: int) -> str | None:
+        if (field, text) not in targets:
+            targets[field, text] = recorder.resolve_ref(text, field, at, {})
+        return targets[field, text]
+
+    return resolve
+
+
 def apply(writer: Writer, schemas: Iterable[tuple[Schema, str]]) -> None:
     """Log new versions with their reasons, and read the store through them. A field that became a ref is resolved."""
     writer.author.must_own("change a schema")
@@ -39,11 +51,7 @@ def apply(writer: Writer, schemas: Iterable[tuple[Schema, str]]) -> None:
         writer.add(SchemaChange(schema=schema.as_data(), base=base, reason=reason))
         changed[schema.name] = schema
     writer.adopt_schemas()
-    recorder = Recorder(writer)
-
-    def resolve(field: LensField, text: str, at: int) -> str | None:
-        return recorder.resolve_ref(text, field, at, {})
-
+    resolve = resolver(writer)
     for name in changed:
         for field in refs_to_resolve(old.schemas.get(name), writer.catalog.lens(name)):
             slots = [writer.entities.slots.find(name, role, field.name) for role in (Role.PRESERVED, Role.ANSWERED)]
