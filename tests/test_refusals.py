@@ -20,10 +20,12 @@ IN_NO_TOOL = {
     *("no_change", "no_source", "no_observation", "undo_setup", "bad_split", "not_a_ref", "export_suffix"),
     *("none_named", "no_suggestion", "no_rejected_suggestion", "several_rejected", "already_rejected"),
     *("already_approved", "no_model", "needs_consent", "date_order", "store_not_empty", "which_target"),
+    *("no_decision", "several_decided"),
 }
 COMPUTED = {
     "ids.py": {"no_change", "no_source", "no_observation"},
     "database.py": {"not_a_store", "damaged"},
+    "decisions.py": {"no_rejected_suggestion", "several_rejected", "no_decision", "several_decided"},
     "queue.py": {"already_rejected", "already_approved"},
 }
 """The files that compute a code, and those of their codes whose fix names a command."""

@@ -13,7 +13,7 @@ from neotoma_core.model.requests import EditArguments, Edits, Proposal, Proposal
 from neotoma_core.model.values.text import quoted
 from neotoma_core.results import Advised, Outgoing, Page, Receipt
 from neotoma_core.results.review import Decision, Filed, Kind, Origin, Preview, Promoted, Suggestion
-from neotoma_core.review import decisions, promotion, proposals
+from neotoma_core.review import decisions, promotion, proposals, undoing
 from neotoma_core.review.adviser.run import Run
 from neotoma_core.review.queue import find, find_all, waiting
 from neotoma_core.store import Reader, Session, Writer, decision_queries, window, writer
@@ -81,6 +81,10 @@ class Review:
         """Put a rejected suggestion back in the queue, if it still applies."""
         text = checked_text(suggestion_id, "A suggestion's id").strip()
         return self._session.write("reopen", lambda w: decisions.reopen(w, text))
+
+    def undo(self, suggestion_id: str) -> Receipt:
+        """Take back the decision on one suggestion, and leave any that were made together with it."""
+        return undoing.undo_one(self._session, checked_text(suggestion_id, "A suggestion's id").strip())
 
     def decisions(self, *, limit: int | None = 50, offset: int = 0) -> Page[Decision]:
         """List the verdicts so far, newest first."""

@@ -21,7 +21,7 @@ def retracted(undos: Iterable[tuple[int, int]]) -> set[int]:
 
 def standing(written: list[Entry], gone: set[int], is_repeated: Callable[[int], bool]) -> list[Entry]:
     """Return the entries that count: those that are not undone, and of the rest what a newer export still says."""
-    undone = {entry.seq: entry for entry in written if entry.change in gone and "source" in entry.payload}
+    undone = {e.seq: e for e in written if e.change in gone and ("source" in e.payload or e.kind == "link")}
     found = [entry for entry in written if entry.change not in gone]
     said = {seq: set(entry.fields) for seq, entry in undone.items() if is_repeated(seq)}
     by_seq = {entry.seq: entry for entry in written} if undone else {}

@@ -138,6 +138,10 @@ def plain(value: object, key: str, depth: int = 0) -> Json:
     """Return a value as plain JSON. Dates, decimals and integers beyond 64 bits become text, and so stay exact."""
     if depth > MAX_DEPTH:
         raise NeotomaError(f"{quoted(key)} is nested more than {MAX_DEPTH} levels deep. Flatten it.")
+    if type(value) is str and value.isascii() and len(value) <= MAX_TEXT:
+        return value
+    if type(value) is list:
+        return [plain(element, key, depth + 1) for element in value]
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, str):

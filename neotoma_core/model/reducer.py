@@ -147,12 +147,14 @@ def step(state: State, entry: Entry, reading: Reading, lens: Lens) -> State:
 
 def _adding(entry: Entry, lens: Lens) -> set[str]:
     """Return the names to which an entry adds. A field with a policy other than `latest` follows that instead."""
-    fields = ((key, lens.field(key)) for key in entry.payload["adds"])
+    fields = lens.plan(tuple(entry.payload["adds"]))
     return {field.name if field else key for key, field in fields if not field or field.merge == "latest"}
 
 
 def _add(cell: Cell, addition: Member) -> Cell:
     key = ("=" if addition.reason is None else "?") + text_key(addition.value)
+    if cell is EMPTY:
+        return Cell(additions={key: addition})
     return cell._replace(additions=_united(cell.additions, {key: addition}))
 
 

@@ -1,5 +1,7 @@
 """Previews, approves, rejects and reopens suggestions, each through its kind."""
 
+from typing import Literal
+
 from neotoma_core.errors import NeedsChoice, NeotomaError, NotFound
 from neotoma_core.model.ids import subject_of
 from neotoma_core.model.requests import Edits
@@ -35,17 +37,24 @@ def reject(writer: Writer, cards: list[Suggestion], reason: str) -> None:
 def reopen(writer: Writer, text: str) -> None:
     """Take back the rejection of the suggestion that an id, a field or a type names."""
     writer.author.must_own("reopen a suggestion")
-    reopening, fix = Verdicts(writer, "reopened", ""), "`neotoma review decisions` lists their ids."
+    reopening = Verdicts(writer, "reopened", "")
     rejected = [
         one for one in decision_queries.decisions(reopening.reader()) if one.standing and one.verdict == "rejected"
     ]
-    named = [one for one in rejected if subject_of(text) == one.suggestion_id or label(text) in _names(one)]
-    if not named:
-        raise NotFound(f"{quoted(text)} names no rejected suggestion.", code="no_rejected_suggestion", fix=fix)
-    if len(named) > 1:
-        cause, choices = f"{quoted(text)} names several rejected suggestions.", [one.suggestion_id for one in named]
-        raise NeedsChoice(cause, code="several_rejected", fix=fix, argument="suggestion_id", choices=choices)
-    reopening.log(named[0])
+    reopening.log(named(rejected, text, "rejected"))
+
+
+def named(among: list[Decision], text: str, what: Literal["rejected", "decided"]) -> Decision:
+    """Return the one decision that a suggestion's id, a field or a type names."""
+    fix = "`neotoma review decisions` lists their ids."
+    found = [one for one in among if subject_of(text) == one.suggestion_id or label(text) in _names(one)]
+    if not found:
+        cause = f"{quoted(text)} names no {what} suggestion."
+        raise NotFound(cause, code="no_rejected_suggestion" if what == "rejected" else "no_decision", fix=fix)
+    if len(found) > 1:
+        cause, choices = f"{quoted(text)} names several {what} suggestions.", [one.suggestion_id for one in found]
+        raise NeedsChoice(cause, code=f"several_{what}", fix=fix, argument="suggestion_id", choices=choices)
+    return found[0]
 
 
 def _names(decision: Decision) -> tuple[str, ...]:

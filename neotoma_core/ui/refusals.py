@@ -100,6 +100,8 @@ FIXES: dict[str, Callable[[Details], Content]] = {
     "several_suggestions": lambda d: "Open the one you mean.",
     "stale_suggestion": lambda d: ("Look at ", _to("the new one", "review", id=d["suggestion_id"]), "."),
     "no_rejected_suggestion": lambda d: (_to("The history", "review", view="history"), " lists them."),
+    "no_decision": lambda d: (_to("The history", "review", view="history"), " lists them."),
+    "several_decided": lambda d: (_to("The history", "review", view="history"), " lists them."),
     "several_rejected": lambda d: (_to("The history", "review", view="history"), " lists them."),
     "already_rejected": lambda d: ("To decide again, reopen it in ", _to("the history", "review", view="history"), "."),
     "already_approved": lambda d: ("To take that back, undo it in ", _to("Sources", "sources"), "."),

@@ -144,3 +144,10 @@ def test_why_and_the_timeline_tell_of_a_merge(cli, memory, put):
     memory.review.approve(memory.review.pending().items[0].id, "Same phone", onto=ana)
     for line in (f"why {ana} name", f"timeline {ana}"):
         assert 'Merged "Ana Silvia" into "Ana Silva" (by owner: Same phone)' in cli(*line.split()).out
+
+
+def test_a_deletion_warns_of_what_is_still_linked_and_recall_marks_the_ref(cli, memory, put):
+    put("task", title="Paint the gate", project="Garden")
+    assert "not deleted with it: Paint the gate (task)." in cli("delete", "Garden").err
+    assert "Garden (deleted)" in memory.recall("Paint the gate").text
+    assert "Warning" not in cli("delete", "Paint the gate").err

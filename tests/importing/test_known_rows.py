@@ -1,5 +1,7 @@
 """Rows are known again when the account, the zone or the columns differ from last time, and when they were erased."""
 
+import json
+
 import pytest
 
 from neotoma_core import Memory
@@ -96,3 +98,31 @@ def test_an_erased_payment_stays_out_when_its_statement_gains_an_account(memory,
     memory.erase(memory.find("transaction").items[erased].id)
     load(memory, STATEMENT + ICE, account="Giro")
     assert column(memory, "transaction", "description") == left
+
+
+def graph(*people):
+    lines = [{"type": "entity", "name": name, "entityType": "person", "observations": []} for name in ("Ana", *people)]
+    lines += [{"type": "relation", "from": "Ana", "to": name, "relationType": "plays with"} for name in people]
+    return "\n".join(map(json.dumps, lines))
+
+
+def partners(memory):
+    return sorted(one.name for one in memory.related("Ana").items)
+
+
+def test_a_relation_that_is_said_again_does_not_bring_back_an_ended_link(memory):
+    load(memory, graph("Bo", "Cy"), name="memory.jsonl")
+    memory.unlink("Ana", "plays_with", "Bo")
+    report = load(memory, graph("Bo", "Cy", "Di"), name="memory.jsonl")
+    assert (partners(memory), report.created, report.unchanged) == (["Cy", "Di"], 2, 5)
+
+
+def test_a_relation_stands_for_as_long_as_an_export_says_it(memory):
+    first = load(memory, graph("Bo", "Cy"), name="memory.jsonl")
+    second = load(memory, graph("Bo", "Di"), name="memory.jsonl")
+    memory.undo(first.change_id)
+    assert partners(memory) == ["Bo", "Di"]
+    load(memory, graph("Cy"), name="memory.jsonl")
+    memory.undo(second.change_id)
+    assert partners(memory) == ["Cy"]
+    assert memory.verify().ok

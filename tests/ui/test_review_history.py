@@ -22,3 +22,12 @@ def test_a_decision_that_a_later_one_needs_says_so(visit, memory, put):
     buttons(page, "Undo")[0].click()
     assert "Undo the later one" in page.run().text
     assert memory.get("Ana").fields["z"] == 1
+
+
+def test_one_of_two_fields_that_were_promoted_together_is_undone_alone(visit, memory, put):
+    ana = put("contact", name="Ana", a=1, b=2)
+    memory.review.approve(["a", "b"])
+    page = visit("/review?view=history")
+    [one for one in page.app.get("button") if one.key.startswith("alone-")][1].click()
+    page.run()
+    assert memory.get(ana).preserved == {"a": 1}

@@ -9,14 +9,14 @@ from neotoma_core.cli import inputs
 from neotoma_core.cli.options import Entity, Field, Limit, Offset, Type, examples
 from neotoma_core.cli.session import answer
 from neotoma_core.cli.views import lists
-from neotoma_core.cli.views.writes import receipt
+from neotoma_core.cli.views.writes import receipt, still_linked
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.values.text import Json
 from neotoma_core.wording import Wording
 
 if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory
-    from neotoma_core.results import Receipt
+    from neotoma_core.results import Page, Receipt, Relative
 
 app = typer.Typer()
 
@@ -146,7 +146,16 @@ def split(
 @app.command()
 def delete(ctx: typer.Context, entity: Entity) -> None:
     """Hide an entity until it is restored."""
-    answer(ctx, lambda memory: memory.delete(entity), receipt)
+    linked: list[Page[Relative]] = []
+
+    def hide(memory: "Memory") -> "Receipt":
+        with suppress(NeotomaError):  # The deletion gives its own refusal.
+            linked.append(memory.related(entity, limit=5))
+        return memory.delete(entity)
+
+    answer(ctx, hide, receipt)
+    for page in linked:
+        still_linked(page)
 
 
 @app.command()

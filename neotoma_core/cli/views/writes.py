@@ -10,7 +10,7 @@ from neotoma_core.model.values.text import counted
 from neotoma_core.wording import Wording, short
 
 if TYPE_CHECKING:
-    from neotoma_core.results import ImportReport, Outcome, Overwrite, Receipt
+    from neotoma_core.results import ImportReport, Outcome, Overwrite, Page, Receipt, Relative
 
 _SHOWN = 20
 
@@ -27,6 +27,14 @@ def receipt(result: Receipt, wording: Wording) -> None:
     if overruled := sum(bool(one.overruled) for one in result.entities):
         subject = counted(overruled, "record")
         terminal.note(f"Warning: {subject} disagreed with a correction, which stands. See `neotoma review pending`.")
+
+
+def still_linked(linked: Page[Relative]) -> None:
+    """Warn of the entities that stay when one that they are linked with is deleted."""
+    if linked.total:
+        names = ", ".join(f"{short(one.name, 40)} ({one.type})" for one in linked.items)
+        more = f" and {rest:,} more" if (rest := linked.total - len(linked.items)) else ""
+        terminal.note(f"Warning: still linked to it, and not deleted with it: {names}{more}.")
 
 
 def _outcome(one: Outcome) -> str:

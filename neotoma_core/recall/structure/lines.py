@@ -47,7 +47,7 @@ def shown(reader: Reader, entity: Tracked, name: str, value: Json) -> str:
     field, parts = entity.lens.fields[name], elements(value)
     if field.type == "ref":
         targets = filter(None, map(reader.entities.surviving, parts))
-        parts = [target.name for target in targets if not target.deleted]
+        parts = [target.name + " (deleted)" * target.deleted for target in targets]
     elif field.type == "datetime":
         parts = [
             part if len(part) == 10 else datetime.fromisoformat(part).astimezone(reader.zone).isoformat(" ")[:16]

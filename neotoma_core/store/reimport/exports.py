@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import orjson
@@ -11,10 +12,10 @@ from neotoma_core.model import identity
 from neotoma_core.model.records import Draft
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Lens
-from neotoma_core.model.values.text import Json, label
+from neotoma_core.model.values.text import Json, label, slug
 from neotoma_core.model.values.types import exact_key
 from neotoma_core.store.log import changes
-from neotoma_core.store.log.past import Past
+from neotoma_core.store.log.past import Past, entries_at
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import Role
 from neotoma_core.store.reimport.rows import FOREVER, GONE, SaidRow, changed_cells, holds_at, said_rows, wall_clock
@@ -111,6 +112,23 @@ class _SameData:
         """Return the entity of a row with this name and these times, which were read in another zone."""
         found = self._index(lens).get(when, []) if (when := _name_and_times(draft.fields, lens)) else []
         return found[0] if len(set(found)) == 1 else None
+
+    @cached_property
+    def links(self) -> dict[tuple[str, str, str], int]:
+        """The position of each link that these exports still say, by its relation and the `external_id` of each end."""
+        db, past, found = self._writer.db, self._past, {}
+
+        def keys(entity_id: str) -> set[str]:
+            return {key for one in past.written_to([entity_id]) if type(key := one.fields.get(EXTERNAL_ID)) is str}
+
+        keys_of = lru_cache(maxsize=None)(lambda entity_id: set().union(*map(keys, past.family(entity_id))))
+        seqs = "(select seq from log where seq between ? and ? and kind = 'link')"
+        for change in dict.fromkeys(self.sources.values()):
+            for link in past.standing(entries_at(db, seqs, changes.span(db, change))):
+                for relation, targets in link.refs.items():
+                    ends = product(keys_of(link.entity), (key for one in targets.values() for key in keys_of(one)))
+                    found |= {(start, relation, end): link.seq for start, end in ends}
+        return found
 
     def _index(self, lens: Lens) -> dict[Hashable, list[str]]:
         """Index the rows without an id. Only hashes are kept, so that a long table fits in memory."""
@@ -222,6 +240,14 @@ class EarlierExports:
         counts = self._equal_rows.setdefault((self._shapes[file], content), Counter())
         counts[file] += 1
         return any(count >= counts[file] for other, count in counts.items() if other != file)
+
+    def repeats_link(self, from_key: str, relation: str, to_key: str, file: int) -> bool:
+        """Tell whether an earlier export made a link, whatever has become of it since."""
+        if file not in self._shapes or not (data := self._data.get(self._shapes[file])):
+            return False
+        seq = data.links.get((from_key, slug(relation), to_key))
+        self._repeated.setdefault(file, set()).update(filter(None, [seq]))
+        return seq is not None
 
     def repeats(self, file: int) -> dict[str, Json]:
         """Return the part of a newer export's source that lists the observations which it says again."""

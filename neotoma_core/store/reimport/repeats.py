@@ -36,6 +36,10 @@ class Repeats:
         for name in names if any(self._entities) else ():
             self._namesakes.update(writer.entities.candidate(n).id for n in writer.entities.holders(*name))
 
+    def of_links(self, joins: Iterable[tuple[str, str, str, dict[str, Json]]]) -> set[int]:
+        """Return the places among some links of those that an earlier export made. Call this before `of`."""
+        return {at for at, join in enumerate(joins) if self._earlier.repeats_link(*join[:3], join[3]["source"])}
+
     def of(self, file: int) -> dict[str, Json]:
         """Return what a file's source says of the observations that it repeats."""
         return self._earlier.repeats(file)

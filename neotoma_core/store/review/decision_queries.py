@@ -46,7 +46,10 @@ def filed(reader: Reader, suggestion: str | None = None) -> list[tuple[int, dict
         " where not undone and (?1 is null or suggestion = ?1) and not exists ("
         "   select 1 from decisions d join changes c on c.id = d.change"
         "   where d.suggestion = suggestions.suggestion and d.seq > suggestions.seq"
-        "   and verdict = 'approved' and not c.undone) order by suggestions.seq",
+        "   and verdict = 'approved' and not c.undone and not exists ("
+        "     select 1 from decisions r join schemas using (change) join changes on id = change"
+        "     where r.suggestion = d.suggestion and r.seq > d.seq and r.verdict = 'reopened' and not undone))"
+        " order by suggestions.seq",
         (suggestion,),
     )
     return [(change, orjson.loads(body)) for change, body in rows]

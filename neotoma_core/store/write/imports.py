@@ -85,6 +85,7 @@ def write(
     """Store the bytes, records and links of some files, and fill in the report. One without a format was refused."""
     tombstones, withheld = Tombstones(writer), set[str]()
     repeats = Repeats(writer, sources, drafts)
+    old_links = repeats.of_links(joins)
     seqs = [writer.append("source", one | repeats.of(at)) if "format" in one else 0 for at, one in enumerate(sources)]
     counts, types, preserved, recorder = Counter[str](), Counter[str](), Counter[str](), Recorder(writer)
     for given, is_extra in progress(repeats.rows(recorder.rows.arranged)):
@@ -119,10 +120,11 @@ def write(
         if len(report.samples) < _SAMPLES and not is_extra:
             report.samples.append(draft.fields | {"entity_type": outcome["type"]})
         writer.pause()
-    for from_key, relation, to_key, notes in joins:
+    for at, (from_key, relation, to_key, notes) in enumerate(joins):
         try:
             if seqs[notes["source"]]:
-                counts["created" if edits.link_once(writer, from_key, relation, to_key) else "unchanged"] += 1
+                is_new = at not in old_links and edits.link_once(writer, from_key, relation, to_key)
+                counts["created" if is_new else "unchanged"] += 1
         except NeotomaError as error:
             place, line, *_ = notes["place"]
             note_left_out(report, place, line, str(error))

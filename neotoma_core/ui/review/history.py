@@ -46,15 +46,22 @@ def draw_history(memory: Memory, display: Display) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 draw(_decision(one, display))
                 reopen = one.standing and one.verdict == "rejected" and st.button("Reopen", key=f"reopen-{key}")
+                alone = count > 1 and _may_go_alone(one) and st.button("Undo", key=f"alone-{key}")
                 undo = not _is_retirement(memory, one) and st.button(words, key=f"history-{words}-{key}")
-            if reopen or undo:
+            if reopen or alone or undo:
                 with actions.attempt():
                     if reopen:
                         memory.review.reopen(one.suggestion_id)
+                    elif alone:
+                        memory.review.undo(one.suggestion_id)
                     else:
                         memory.undo(undos[one.change_id] if one.undone else one.change_id)
                     st.rerun()
     draw(pager(part, SIZE))
+
+
+def _may_go_alone(one: Decision) -> bool:
+    return one.standing and one.verdict == "approved" and one.kind in ("field", "alias", "retype") and bool(one.field)
 
 
 def _undos(memory: Memory) -> dict[str, str]:

@@ -150,6 +150,12 @@ def reopen(ctx: typer.Context, suggestion: Suggestion) -> None:
 
 
 @app.command()
+def undo(ctx: typer.Context, suggestion: Suggestion) -> None:
+    """Take back the decision on one suggestion, and leave any that were made together with it."""
+    answer(ctx, lambda memory: memory.review.undo(suggestion), writes.receipt)
+
+
+@app.command()
 def decisions(ctx: typer.Context, limit: Limit = 50, offset: Offset = 0) -> None:
     """List the verdicts so far, newest first."""
     answer(ctx, lambda memory: memory.review.decisions(limit=limit, offset=offset), review.decisions)
