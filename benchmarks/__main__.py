@@ -11,6 +11,7 @@ NAMES = (
     "faults",
     "inference",
     "review",
+    "filing_cards",
     "pages",
     "agents",
     "mailbox_import",

@@ -141,3 +141,15 @@ def test_a_proposed_fact_previews_its_new_entity_and_explains_itself_by_its_quot
     assert cli("review", "preview", "role").row("(none)  CTO").startswith("(new)")
     cli("review", "approve", "role")
     assert cli("why", "Bo Lind", "role").row("Quoted").endswith(f"{message}: is now CTO")
+
+
+def test_a_filing_card_shows_its_rules_and_offers_namesakes(cli, refused, memory, put):
+    ida, _ = put("contact", name="Ida Roe"), put("contact", name="Ian Roe")
+    line = put("transaction", description="FP I ROE")
+    [card] = memory.review.pending().items
+    shown = cli("review", "show", card.id)
+    assert "description~~I ROE" in shown.out
+    assert "Ida Roe" in shown.row(ida)
+    assert "--onto" in refused("review", "approve", card.id)
+    cli("review", "approve", card.id, "--onto", ida, "--category", "Gifts")
+    assert memory.get(line).fields == {"description": "FP I ROE", "counterparty": ida, "category": "Gifts"}

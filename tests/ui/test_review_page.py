@@ -239,3 +239,20 @@ def test_another_host_gets_nothing_before_the_owner_has_seen_it_and_agreed(conne
     assert asked == []
     answered(page.press("Agree and send"))
     assert " ".join(asked[0]["messages"][0]["content"].split()) in shown
+
+
+def test_a_filing_card_takes_a_name_and_a_category(visit, memory, put):
+    line, _ = (put("transaction", description=f"NORVIK {number}") for number in (412, 7731))
+    page = visit("/review")
+    assert "description~~NORVIK" in page.text
+    page.set("text_input", "Its name", "Norvik Foods").set("text_input", "Category", "Groceries").press("Promote")
+    assert (list(memory.get(line).names.values()), memory.get(line).fields["category"]) == (["Norvik Foods"], "Groceries")
+
+
+def test_a_filing_card_asks_which_namesake(visit, memory, put):
+    ida, _ = put("contact", name="Ida Roe"), put("contact", name="Ian Roe")
+    line = put("transaction", description="FP I ROE")
+    page = visit("/review").press("Promote")
+    assert "Choose under “File under”" in page.text
+    page.set("selectbox", "File under", ida).press("Promote")
+    assert memory.get(line).fields["counterparty"] == ida

@@ -102,7 +102,7 @@ class Directory:
         for first in dict.fromkeys(filter(None, (words[0], *nicknames))) if words[1:] else ():
             name = _Name(person, first, words[1:])
             self._by_word.setdefault(first, []).append(name)
-            for start in {word[:4] for word in name.rest if len(word) > 1}:
+            for start in {word[:3] for word in name.rest if len(word) > 1}:
                 self._by_pair.setdefault((start, first[0]), []).append(name)
             for whole in {first + "".join(name.rest), first + words[-1], words[-1] + first}:
                 self._run_together.setdefault(whole, []).append(person)
@@ -154,7 +154,7 @@ class Directory:
             for person in self._run_together.get(whole, ()) if len(whole) > 6 else ():
                 yield Naming(place, end, Fit.WHOLE, (person,))
         for other in range(max(0, place - _LONGEST_NAME + 1), min(len(words), place + _LONGEST_NAME)):
-            for name in self._by_pair.get((word.key[:4], words[other].key[:1]), ()) if other != place else ():
+            for name in self._by_pair.get((word.key[:3], words[other].key[:1]), ()) if other != place else ():
                 start, end = min(place, other), max(place, other) + 1
                 if (fit := _fit(name, words[other], word, words[start:end])) is not None:
                     while end < len(words) and words[end - 1].gap == Gap.SPACE and _goes_on(words[end], name):

@@ -1,0 +1,119 @@
+import pytest
+
+PHONE_BILL = [(f"DD NORVIK MOBILE {n}4417702", -19.99) for n in range(1, 4)]
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("Norvik", ["NORVIK 0412 ELMSTEAD", "NORVIK-7731", "Norvik 0412 REF 99812345"]),
+        ("Grey Heron", ["GREY HERON 12", "GREY-HERON 14", "THE GREY HERON", "GREYHERON 7788"]),
+        ("Kestrel Bicycle Works", ["KESTREL BICYCLE WORKS", "SQ *KESTREL BICYCLE WO", "KESTREL BICYCLE WORKS 88"]),
+        ("Bäckerei Lößner", ["Bäckerei Lößner 12", "BAECKEREI LOESSNER 12", "BACKEREI LOSSNER"]),
+        ("Boltbox", ["WWW.BOLTBOX.COM 4410", "BOLTBOX DIRECT 991234", "BOLTBOX DIR LTD"]),
+        ("Norvik", [f"NORVIK {kind} {n}41" for kind in ("MARKET", "EXPRESS") for n in (1, 2, 3)]),
+    ],
+)
+def test_spellings_of_one_firm_make_one_card_with_a_clean_name(pay, cards, filed, name, lines):
+    ids = pay(*lines)
+    assert [one.filing.new_company for one in cards()] == [name]
+    assert filed(ids) == [name] * len(lines)
+
+
+@pytest.mark.parametrize(
+    ("ones", "others"),
+    [
+        (["NORVIK 0412", "NORVIK 7731"], PHONE_BILL),
+        (["ALBA VERDE 0412", "ALBA VERDE 7731"], [("ALBA VERDE MOVIL 55512345", -12.99)] * 3),
+        (["ELMSTEAD SAW SERVICES", "ELMSTEADSAWS"], ["ELMSTEAD VETS", "ELMSTEAD VETERINARY"]),
+        (["WREN VALLEY MEATS"] * 2, ["WREN VALLEY GARDENS"] * 2),
+        (["POSTO AURORA 12", "POSTOAURORA"], ["POSTO MIRANTE 310", "POSTO MIRANTE"]),
+        (["ORBIT 12", "ORBIT 14"], ["ORBITAL 12", "ORBITAL 14"]),
+    ],
+)
+def test_firms_that_start_alike_stay_two(pay, filed, ones, others):
+    names = filed(pay(*ones, *others))
+    first, second = set(names[: len(ones)]), set(names[len(ones) :])
+    assert len(first) == len(second) == 1
+    assert len((first | second) - {None}) == 2
+
+
+def test_a_prefix_is_known_by_the_many_payees_that_follow_it(pay, filed):
+    shops = {"Norvik": 61, "Lumo": 4, "Boltbox": 140, "Fjellsport": 380, "Tindra": 18}
+    lines = [(f"Varekjøp kort {name.upper()} {n}41", -price - n / 7) for name, price in shops.items() for n in (1, 2)]
+    assert filed(pay(*lines)) == [name for name in shops for _ in (1, 2)]
+
+
+def test_the_towns_of_a_chain_are_no_payees(pay, filed):
+    towns = ("ELMSTEAD", "WRENBURY", "OSTLEY", "KIRKHOLM", "DUNMERE", "ASHCOMBE")
+    assert set(filed(pay(*(f"NORVIK {n}410 {town}" for n, town in enumerate(towns * 2))))) == {"Norvik"}
+
+
+def test_an_existing_company_takes_even_one_line_and_a_new_one_needs_two(put, pay, filed):
+    put("company", name="Kestrel Bicycle Works Ltd")
+    assert filed(pay("KESTREL BICYCLE WOR 12", "KESTREL CINEMA")) == ["Kestrel Bicycle Works Ltd", None]
+
+
+def test_a_company_of_one_word_does_not_take_its_sister_firm(put, pay, filed):
+    put("company", name="NorVik")
+    assert filed(pay("NORVIK MARKET 12", "NORVIK MARKET 14", *PHONE_BILL))[1:3] == ["NorVik", "DD Norvik Mobile"]
+
+
+def test_a_payee_column_is_read_before_the_description(memory, put, pay, filed):
+    ids = pay("NORVIK 0412", "NORVIK 7731")
+    ids += [put("transaction", description=f"Norvik run {n}", counterparty=f"LUMO GMBH {n}0") for n in (1, 2)]
+    assert filed(ids) == ["Norvik", "Norvik", "Lumo", "Lumo"]
+
+
+def test_rules_catch_later_lines_and_not_those_of_a_sister_firm(pay, cards, filed):
+    filed(pay("NORVIK 0412", "NORVIK 7731", "NORVIK MOBILE TOPUP", *PHONE_BILL))
+    later = pay("CARD 12 NORVIK 9001 OSTLEY", ("DD NORVIK MOBILE 70000001", -19.99))
+    assert not cards()
+    assert filed(later) == ["Norvik", "Norvik Mobile"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "FP JUERGEN LINDQVIST RENT",
+        "LINDQVIST, JURGEN",
+        "TRF LINDQVIST J 0327",
+        "MR J. LINDQVIST",
+        "SO DR JÜRGEN LINDQ",
+        "TO JOGI LINDQVIST",
+        "PP *JUERGENLINDQVIST",
+        "JURGEN A LINDQVIST",
+    ],
+)
+def test_a_line_names_a_contact_in_any_order_and_spelling(put, pay, filed, line):
+    put("contact", name="Jürgen Lindqvist", nickname="Jogi")
+    put("contact", name="Petra Lindqvist")
+    assert filed(pay(line)) == ["Jürgen Lindqvist"]
+
+
+@pytest.mark.parametrize("line", ["DANIEL MORENO RUIZ", "DANIELA MORENO VIDAL", "DANIELA SOFIA RUIZ", "DANIELA RUIS"])
+def test_a_lookalike_is_asked_about(put, pay, cards, line):
+    daniela = put("contact", name="Daniela Moreno Ruiz")
+    pay(line)
+    assert [(one.filing.target, list(one.filing.labels)) for one in cards()] == [(None, [daniela])]
+
+
+def test_a_firms_name_tells_namesakes_apart(memory, put, pay, filed):
+    firms = ("Ostley Timber", "Quill Accounts")
+    both = [put("contact", name="Ian Roe", email=f"{n}@example.org", company=firm) for n, firm in enumerate(firms)]
+    ids = pay("OSTLEY TIMBER I ROE", "I ROE QUILL FEES", "I ROE THANKS")
+    filed(ids)
+    assert [memory.get(one).fields.get("counterparty") for one in ids] == [*both, None]
+
+
+def test_the_owner_and_a_person_named_after_a_firm_are_not_the_payee(memory, put, pay, filed):
+    memory.settings.update(owner_id=put("contact", name="Ada Quist"))
+    put("contact", name="Finn Quist")
+    put("company", name="Ostley School")
+    assert filed(pay("OSTLEY SCHOOL FINN QUIST", "REFUND ADA QUIST")) == ["Ostley School", None]
+
+
+def test_a_firm_that_sends_mail_is_not_a_person(memory, put, pay, cards):
+    put("contact", name="Wren Energy", email="noreply@wrenenergy.example.com")
+    pay("WREN ENERGY 1234567", "WREN ENERGY 7654321")
+    assert [(one.filing.target, one.filing.new_company) for one in cards()] == [(None, "Wren Energy")]
