@@ -13,7 +13,7 @@ from neotoma_core.review.filing.lines import Line
 from neotoma_core.review.filing.matches import Match, by_target
 from neotoma_core.review.filing.payees import Known, Payees
 from neotoma_core.review.filing.people import Directory, Person, is_firm
-from neotoma_core.review.filing.speakers import Voice, address_matches, second_addresses, speaker_matches
+from neotoma_core.review.filing.speakers import Voice, second_addresses, speaker_matches
 from neotoma_core.review.filing.spending import Payment
 from neotoma_core.review.filing.words import keys, split
 from neotoma_core.store import Reader, filing_evidence, in_bulk, queries, settings
@@ -56,7 +56,7 @@ def people(reader: Reader) -> list[Person]:
     """Return the contacts."""
     rows = list(filing_evidence.observed(reader, "contact", filing_evidence.state_rows(reader, "contact")))
     firms = reader.names(firm for *_, values in rows for firm in _texts(values.fields.get("company")))
-    return [_person(entity_id, values, firms) for _, entity_id, values in rows if _text(values.fields.get("name"))]
+    return [_person(entity_id, values, firms) for _, entity_id, values in rows]
 
 
 def _texts(value: Json) -> tuple[str, ...]:
@@ -73,9 +73,11 @@ def _person(entity_id: str, values: Snapshot, firms: dict[str, str]) -> Person:
     named = (_texts(value) for key, value in (*given.items(), *details) if _NICKNAME.fullmatch(label(key)))
     nicknames = tuple(part.strip() for texts in named for text in texts for part in re.split("[,;/]", text))
     phones, emails, firm = _texts(given.get("phone")), _texts(given.get("email")), _text(given.get("company"))
-    is_from_mail = bool(emails) and given.keys() == {"name", "email"}
+    is_from_mail = bool(emails) and given.keys() <= {"name", "email"}
     role = _text(given.get("role"))
-    return Person(entity_id, _text(given["name"]), nicknames, phones, emails, firms.get(firm, firm), role, is_from_mail)
+    return Person(
+        entity_id, _text(given.get("name")), nicknames, phones, emails, firms.get(firm, firm), role, is_from_mail
+    )
 
 
 def _known(reader: Reader) -> Known:
@@ -145,5 +147,3 @@ def _of_messages(reader: Reader, known: Known) -> Iterator[Match]:
             voice.without_recipients.append(number)
     directory = Directory(one for one in known.people if not is_firm(one))
     yield from speaker_matches(voices.values(), directory)
-    unknown = (one for name in ("sent_by", "recipients") for one in filing_evidence.unknown_addresses(reader, name))
-    yield from address_matches(unknown, directory)

@@ -246,7 +246,10 @@ def test_a_filing_card_takes_a_name_and_a_category(visit, memory, put):
     page = visit("/review")
     assert "description~~NORVIK" in page.text
     page.set("text_input", "Its name", "Norvik Foods").set("text_input", "Category", "Groceries").press("Promote")
-    assert (list(memory.get(line).names.values()), memory.get(line).fields["category"]) == (["Norvik Foods"], "Groceries")
+    assert (list(memory.get(line).names.values()), memory.get(line).fields["category"]) == (
+        ["Norvik Foods"],
+        "Groceries",
+    )
 
 
 def test_a_filing_card_asks_which_namesake(visit, memory, put):

@@ -1,4 +1,4 @@
-"""Matches the speakers of chats, and the senders of mail whose address no contact has, to contacts."""
+"""Matches the speakers of chats, and the senders of mail from a second address, to contacts."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -67,7 +67,7 @@ def _is_of_two(chat: list[Voice], people: list[str | None]) -> bool:
 def _add_sent(match: Match, voices: list[Voice], *, is_everywhere: bool) -> None:
     if numbers := [number for voice in voices for number in voice.without_sender]:
         speaker, chat = voices[0].speaker, "" if is_everywhere else voices[0].conversation
-        # A mail from an unknown address may be signed with the same name.
+        # A message that gives its sender, if only as unresolved text, may be from a namesake.
         where = (f"speaker={speaker}", *([f"conversation={chat}"] if chat else ["sent_by="]))
         match.rules.append(Rule("message", where, "sent_by"))
         match.unfiled.append(Unfiled("message", f"from {speaker.casefold()} {chat}", speaker, numbers))
@@ -83,21 +83,6 @@ def _add_received(match: Match, voice: Voice, others: list[Voice]) -> None:
                 match.unfiled.append(Unfiled("message", subject, voice.speaker, other.without_recipients))
 
 
-def address_matches(unknown: Iterable[tuple[str, str, list[int]]], directory: Directory) -> Iterator[Match]:
-    """Yield the matches of addresses that spell a contact's name. Each comes with its field and its messages."""
-    by_address: dict[str, list[tuple[str, list[int]]]] = defaultdict(list)
-    for address, field, numbers in sorted(unknown):
-        by_address[address].append((field, numbers))
-    for address, uses in by_address.items():
-        if naming := _spelt_by(address, directory):
-            rules = [Rule("message", (f"{field}={address}",), field) for field, _ in uses]
-            unfiled = [Unfiled("message", f"address {address}", address, numbers) for _, numbers in uses]
-            if naming.is_sure and naming.fit == Fit.WHOLE:
-                yield Match(rules, unfiled, naming.people[0].id, strength=STRENGTHS[Fit.INITIAL])
-            else:
-                yield Match(rules, unfiled, choices=tuple(one.id for one in naming.people), strength=0.5)
-
-
 def _spelt_by(address: str, directory: Directory) -> Naming | None:
     return directory.named_in(split(address.partition("@")[0].replace(".", " ").replace("_", " ")))
 
@@ -110,5 +95,6 @@ def second_addresses(people: Iterable[Person]) -> Iterator[tuple[Person, Person]
         called, spelt = directory.called(sender.name), _spelt_by(sender.emails[0], directory)
         # A first name is not enough unless the address bears it out.
         naming = called if len(name_words(sender.name)) > 1 else spelt
-        if naming and naming.is_sure and naming.fit >= Fit.SHORTENED and called and naming.people[0] in called.people:
+        is_sure = naming and naming.is_sure and naming.fit >= Fit.SHORTENED
+        if naming and is_sure and (not sender.name or (called and naming.people[0] in called.people)):
             yield sender, naming.people[0]

@@ -134,7 +134,7 @@ def _second_addresses(reader: Reader, lens: Lens) -> Iterator[Pair]:
     """Yield the contacts that mail has made for another address of someone in the address book."""
     for pair in second_addresses(filing_matches.people(reader)) if lens.type == "contact" else ():
         sender, known = (reader.live(one.id) for one in pair)
-        yield sender, known, f"Mail came from {pair[0].emails[0]}, which seems to be another address of theirs.", 0.8
+        yield sender, known, f"{pair[0].emails[0]} may be a second address of theirs, or a namesake's.", 0.7
 
 
 def may_be_one(reader: Reader, one: Tracked, other: Tracked) -> bool:

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-import orjson
-
 from neotoma_core.model.snapshot import Snapshot, observed_in
 from neotoma_core.store.file.database import IN_LIST, listed
 from neotoma_core.store.projections import states
@@ -38,7 +36,7 @@ def targets(reader: Reader, entity_type: str, field: str) -> dict[int, str | Non
 def chat_messages(reader: Reader) -> Iterable[tuple[str, str, int, str | None, bool]]:
     """Return the conversation, speaker, number and sender of each message, and whether it has recipients.
 
-    Mail is left out: it comes with a sender's address.
+    One whose sender is given, though as unresolved text, is left out.
     """
 
     def slots(field: str, *roles: Role) -> str:
@@ -53,16 +51,6 @@ def chat_messages(reader: Reader) -> Iterable[tuple[str, str, int, str | None, b
         f" where speaker != '' and not {held(slots('sent_by', Role.PRESERVED, Role.ANSWERED))}"
     )
     return rows
-
-
-def unknown_addresses(reader: Reader, field: str) -> Iterator[tuple[str, str, list[int]]]:
-    """Yield each mail address that a field of messages holds and no contact has, with the field and the messages."""
-    rows = reader.db.execute(
-        "select value, json_group_array(entity) from vals v where slot = ? and value like '%_@_%'"
-        " and not exists (select 1 from vals where entity = v.entity and slot = ?) group by value",
-        (reader.slots.find("message", Role.PRESERVED, field), reader.slots.find("message", Role.FIELD, field)),
-    )
-    return ((address, field, orjson.loads(numbers)) for address, numbers in rows)
 
 
 def made_by_filing(reader: Reader, numbers: Iterable[int]) -> set[int]:

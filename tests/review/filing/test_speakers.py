@@ -47,22 +47,21 @@ def test_namesakes_are_asked_about_chat_by_chat(memory, put, chat, cards):
     assert [memory.get(one).fields["sent_by"] for one in ids] == both
 
 
-def test_a_speakers_rule_leaves_mail_from_an_unknown_address_alone(put, chat, filed):
+def test_a_speakers_rule_leaves_a_message_with_another_sender_alone(put, chat, filed):
     put("contact", name="Ada Quist")
-    mail = put("message", speaker="Ada", sent_by="alerts@example.com", text="Ada liked your post")
+    for number in (1, 2):
+        put("contact", name="Bo Lund", email=f"{number}@example.org")
+    mail = put("message", speaker="Ada", sent_by="Bo Lund", text="Ada liked your post")
     assert filed([*chat("Choir", "Ada"), mail], "sent_by") == ["Ada Quist", None]
-
-
-def test_an_address_that_spells_a_contacts_name_is_theirs(put, filed):
-    put("contact", name="Ada Quist", email="ada@work.example.com")
-    ids = [put("message", sent_by=f"{name}@example.org", text="Hi") for name in ("ada.quist", "a.quist", "news")]
-    assert filed(ids, "sent_by") == ["Ada Quist", None, None]
 
 
 def test_a_contact_that_mail_made_for_a_second_address_is_a_duplicate(memory, put, chat, cards):
     ada = put("contact", name="Adelheid Quist", nickname="Ada", email="aq@work.example.com")
     home = put("contact", name="Ada", email="ada.quist@example.org")
+    bare = put("contact", email="quist.adelheid@example.net")
+    put("contact", email="a.quist@example.net")
     put("contact", name="Adelheid", email="hello@example.net")
     chat("Choir", "Ada")
     pairs = [[one.id for one in card.entities] for card in memory.review.pending(kind="duplicate").items]
-    assert (pairs, [one.filing.target for one in cards()]) == ([[ada, home]], [ada])
+    assert sorted(pairs) == sorted([[ada, home], [ada, bare]])
+    assert [one.filing.target for one in cards()] == [ada]
