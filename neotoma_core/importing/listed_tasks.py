@@ -1,5 +1,6 @@
 """Finds the stored task that a checkbox line is, after it was ticked, moved or given another date."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 from typing import NamedTuple
@@ -44,6 +45,7 @@ def identified(
         _pair(lines, stored, likeness, found)
     _pair(lines, {one: was for one, was in stored.items() if not is_closed(one.snapshot, one.lens)}, _title, found)
     counts: dict[str, Iterator[int]] = {}
+    titles = Counter(map(_title, lines))
     for at, (task, line) in enumerate(zip(tasks, lines, strict=True)):
         entity = found.get(at)
         cells: dict[str, Json] = dict.fromkeys(_taken_off(reader, entity, task)) if entity else {}
@@ -54,7 +56,8 @@ def identified(
         stem = f"{line.note}{TASK_ID}{line.title}"
         keys = (f"{stem}-{number}" for number in counts.setdefault(stem, count(1)))
         key = next(key for key in keys if not _is_taken(reader, key))
-        yield task, entity.id if entity else None, cells | {EXTERNAL_ID: key}
+        # A title that many lines have, as from a daily template, cannot say which of them another source's task is.
+        yield task, entity.id if entity else "new" if titles[line.title] > 1 else None, cells | {EXTERNAL_ID: key}
 
 
 def _title(line: _Line) -> str:
