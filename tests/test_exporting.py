@@ -19,7 +19,7 @@ from neotoma_core.store.file import backups
 def lived(tmp_path):
     demo.build(tmp_path / "lived.db", date(2026, 6, 1))
     with Memory(tmp_path / "lived.db") as opened:
-        opened.review.reject("category", "No"), opened.undo(opened.review.approve("nickname").change_id)
+        opened.review.reject("estimate_hours", "No"), opened.undo(opened.review.approve("nickname").change_id)
         opened.erase("Sam Hale")
         yield opened
 

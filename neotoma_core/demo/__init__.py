@@ -8,7 +8,18 @@ from tempfile import TemporaryDirectory
 
 from neotoma_core import clock, config
 from neotoma_core.api.memory import Memory
-from neotoma_core.demo import conversations, dentist, dispute, household, money, people, suggestions, trips
+from neotoma_core.demo import (
+    book_club,
+    conversations,
+    dentist,
+    dispute,
+    household,
+    money,
+    notebook,
+    people,
+    suggestions,
+    trips,
+)
 from neotoma_core.demo.script import ACTORS, Script
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.history import OWNER
@@ -61,7 +72,7 @@ def build(path: str | os.PathLike[str], today: date, timezone: str = "UTC") -> N
     if config.store_path(path).exists():
         raise NeotomaError(f"{path} exists, and the demo needs a store of its own. Name a new file.")
     script = Script(today)
-    for part in (people, trips, household, dispute, dentist, money, conversations, suggestions):
+    for part in (people, trips, household, dispute, dentist, money, conversations, book_club, notebook, suggestions):
         part.write(script)
     with ExitStack() as stack:
         with clock.turned_back(script.opening()):

@@ -67,12 +67,32 @@ class Script:
         moment = self._moment(day, 18)
         self._steps.append((moment, actor, lambda memory: memory.store({**r, "observed_at": moment} for r in records)))
 
-    def file(self, day: int, name: str, entity_type: str, text: str) -> None:
+    def file(self, day: int, name: str, entity_type: str | None, content: str | bytes) -> None:
         """Have the owner import a file."""
-        moment, content = self._moment(day, 8), text.encode()
-        self._steps.append(
-            (moment, OWNER, lambda memory: memory.import_file(name, entity_type, content=content, as_of=moment))
-        )
+        moment, data = self._moment(day, 8), content.encode() if isinstance(content, str) else content
+
+        def bring(memory: Memory) -> None:
+            memory.import_file(name, entity_type, content=data, as_of=moment, day_first=True)
+
+        self._steps.append((moment, OWNER, bring))
+
+    def decide(self, day: int, action: Action) -> None:
+        """Have the owner change the schema or the filing rules, after that day's imports."""
+        self._steps.append((self._moment(day, 9), OWNER, action))
+
+    def rule(self, day: int, entity_type: str, where: str, **values: Json) -> None:
+        """Have the owner add a filing rule."""
+        self.decide(day, lambda memory: memory.filing_rules.add(entity_type, where, values))
+
+    def approve_filing(self, day: int, categories: Mapping[str, str | None]) -> None:
+        """Have the owner approve the filing cards of some people and firms, each with its category if it has one."""
+
+        def approve(memory: Memory) -> None:
+            for card in memory.review.pending(kind="filing", limit=None).items:
+                if card.entities and (name := card.entities[0].name) in categories:
+                    memory.review.approve(card.id, category=categories[name])
+
+        self.decide(day, approve)
 
     def table(self, day: int, name: str, entity_type: str, header: str, rows: Iterable[Sequence[object]]) -> None:
         """Have the owner import a CSV file."""

@@ -102,7 +102,8 @@ def test_money_is_in_two_currencies_and_some_payees_are_unresolved(demo):
 
 def test_review_queue_holds_just_what_the_story_put_there(demo):
     assert {(one.kind, one.entity_type, one.field) for one in demo.review.pending().items} == {
-        ("field", "transaction", "category"),
+        ("duplicate", "transaction", None),
+        ("fact", "transaction", "invoice"),
         ("field", "task", "estimate_hours"),
         ("field", "contact", "met_at"),
         ("field", "contact", "nickname"),
@@ -122,7 +123,41 @@ def test_review_queue_holds_just_what_the_story_put_there(demo):
 
 def test_only_true_duplicates_are_suggested(demo):
     pairs = [[entity.name for entity in card.entities] for card in demo.review.pending(kind="duplicate").items]
-    assert sorted(pairs) == [["Alex Kim", "Alex Kim"], ["Owen Gallagher", "Owen Galagher"]]
+    assert sorted(pairs) == [
+        ["Alex Kim", "Alex Kim"],
+        ["Owen Gallagher", "Owen Galagher"],
+        ["POS RIVERSIDE POOL SHOP 0031", "Swimming goggles"],
+    ]
+
+
+def test_rule_files_a_raw_bank_line_under_its_payee_and_a_category(demo):
+    lines = demo.find("transaction", "counterparty=Lantern Books").items
+    assert {(line.name, line.fields["category"]) for line in lines} == {
+        ("POS LANTERN BOOKS 21", "Books"),
+        ("SQ *LANTERN BOOKS", "Books"),
+    }
+    assert demo.why(lines[0].id, "counterparty").matched == {"description": lines[0].name}
+
+
+def test_one_speaker_is_filed_by_her_nickname_and_one_card_asks_between_namesakes(demo):
+    assert {one.fields["speaker"] for one in demo.find("message", "sent_by=Aoife Byrne").items} == {"Eef"}
+    asking = [card for card in demo.review.pending(kind="filing").items if len(card.entities) > 1]
+    assert [[one.name for one in card.entities] for card in asking] == [["Alex Kim", "Alex Kim"]]
+
+
+def test_a_nickname_in_the_chat_is_a_mention(demo):
+    assert [one.matched for one in demo.mentions("Daniel Weiss").items] == ["Dani"]
+
+
+def test_vault_reaches_people_by_their_aliases_and_has_tasks(demo):
+    assert {"Cal Reid", "2025-06-13"} <= set(names(demo.related("Callum Reid", entity_type="note")))
+    tasks = demo.find("task", linked_to="note:Garden").items
+    assert [task.fields["status"] for task in tasks] == ["done", "open", "cancelled"]
+
+
+def test_a_payment_waits_to_settle_its_invoice(demo):
+    [card] = demo.review.pending(kind="fact", entity_type="transaction").items
+    assert [one.name for one in card.entities] == ["TRANSFER TO MERIDIAN HEALTH MH1182", "MH-1182"]
 
 
 def test_assistants_suggestions_are_marked_as_demo_data_and_change_nothing(demo):
@@ -143,7 +178,7 @@ def test_story_holds_on_any_day(tmp_path, today):
     with Memory(tmp_path / "demo.db") as memory:
         assert memory.verify().ok
         assert memory.get("HP-2291").fields["status"] == "paid"
-        assert (memory.review.pending().total, memory.review.pending(kind="filing").total) == (21, 7)
+        assert (memory.review.pending().total, memory.review.pending(kind="filing").total) == (23, 8)
         assert memory.find("event", [f"start<{today}", "status=confirmed"], linked_to="Priya Nair").total == 3
         assert memory.find("event", f"start<{today.year}-01-01", linked_to="Edinburgh trip").total == 1
 
