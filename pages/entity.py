@@ -9,7 +9,7 @@ from neotoma_core.results import History
 from neotoma_core.ui import address, shell
 from neotoma_core.ui.display import Display, type_badge
 from neotoma_core.ui.entity import chain, chat, joining, notes, panels, story, travel
-from neotoma_core.ui.entity.facts import Facts, whole_history
+from neotoma_core.ui.entity.facts import Facts, whole_history, without_bookkeeping
 from neotoma_core.ui.entity.graph import Graph
 from neotoma_core.ui.entity.receipts import Desk
 from neotoma_core.ui.entity.story import money_chart, summary, timeline
@@ -50,7 +50,7 @@ with shell.page("entity") as memory:
         (summary.tiles(told, when, with_contact=not is_owner), summary.caveats(told)) if has_story else None,
     )
 
-    prose = notes.formatted(memory, then, when) if then and notes.text_of(then) else None
+    prose = notes.formatted(then, when, display) if then and notes.text_of(then) else None
     messages = chat.chat(memory, entity, when, display)
     has_lead = bool(has_story or prose or messages)
     history = whole_history(memory, revision, entity.id)
@@ -80,7 +80,7 @@ with shell.page("entity") as memory:
             with st.container(key="reading"):
                 draw(prose, messages)
         if has_story:
-            draw(summary.still_open(told, when, display), summary.attached_notes(memory, told, when))
+            draw(summary.still_open(told, when, display), summary.attached_notes(told, when, display))
         if has_story or (told.kinds and not messages):
             timeline.draw_timeline(desk, told, when, display)
 
@@ -91,6 +91,6 @@ with shell.page("entity") as memory:
     draw(
         Graph(memory, then or entity, when, display).content(),
         heading("Its own dates and changes", whole),
-        feed.by_day(own, display, named=False),
+        feed.by_day(without_bookkeeping(own), display, named=False),
         pager(own, ITEMS, "items"),
     )

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from neotoma_core.results.base import Page, Result
+from neotoma_core.results.base import Notice, Page, Result
 from neotoma_core.results.entities import Entity, Mention, Relative
 
 
@@ -40,7 +40,7 @@ class Story(Page[StoryItem]):
 
     `kinds` counts the items of each type, and `mentions` those of them that are no links. Only links count towards
     the rest, except that an event which mentions it stands in for a last or next contact that links do not give.
-    `money_unreadable` counts the payments that are in no sum, for want of a readable amount.
+    `money_unreadable` counts the payments that are in no sum, and `notices` tells of those that may be in one twice.
     """
 
     kinds: dict[str, int]
@@ -51,6 +51,7 @@ class Story(Page[StoryItem]):
     money: list[MoneyFlow]
     money_by_month: list[MoneyFlow]
     money_unreadable: int
+    notices: list[Notice]
     open_tasks: Page[StoryItem]
     open_invoices: Page[StoryItem]
     notes: Page[StoryItem]

@@ -43,6 +43,26 @@ def test_a_person_leads_with_contact_money_and_what_is_open(visit, put, ada):
     assert "See you soon" not in then
 
 
+def test_sums_say_what_they_may_hold_twice_and_what_they_leave_out(visit, memory, agent, put, ada):
+    rows = b"Date,Description,Amount,Currency,Payee\n2024-03-04,ADA BYRON LESSON,-40.00,EUR,Ada Byron\n"
+    memory.import_file("bank.csv", "transaction", content=rows)
+    fee = {"description": "Lesson", "date": "2024-03-03", "amount": "-40", "currency": "EUR", "counterparty": ada}
+    agent.store({"entity_type": "transaction", **fee})
+    put("transaction", counterparty=ada, amount="lots")
+    shown = visit(f"/entity?id={ada}").text
+    assert "1 payment may be counted twice" in shown
+    assert "Left out of the sums: 1 payment" in shown
+
+
+def test_a_wikilink_of_a_vault_leads_past_a_persons_note_to_the_person(visit, memory, ada, tmp_path):
+    (vault := tmp_path / "vault").mkdir()
+    (vault / "Ada Byron.md").write_text("---\naliases: [Countess]\n---\nLikes *engines*.\n")
+    (vault / "Monday.md").write_text("Met the [[Countess]].\n")
+    memory.import_file(vault)
+    assert f'Met the <a href="/entity?id={ada}">Countess</a>' in visit("/entity?id=Monday").markup
+    assert "Likes <em>engines</em>." in visit(f"/entity?id={ada}").markup
+
+
 def test_the_owner_has_no_last_contact_with_themselves(visit, memory, put, ada):
     memory.settings.update(owner_id=ada)
     put("message", text="Hello", sent_by=ada, sent_at="2024-03-02")
@@ -52,11 +72,22 @@ def test_the_owner_has_no_last_contact_with_themselves(visit, memory, put, ada):
     assert "Last contact" not in shown
 
 
+@pytest.mark.parametrize(("button", "links"), [("Make a link", 1), ("Dismiss", 0)])
+def test_a_mention_is_settled_and_that_is_undone(visit, memory, put, ada, button, links):
+    said = put("message", text="Ask Ada Byron about it", speaker="Bo", sent_at="2024-03-02")
+    page = visit(f"/entity?id={ada}")
+    assert "Bo Mention Ask Ada Byron about it" in page.text
+    assert "Bo Mention" not in page.press(button).text
+    assert (memory.mentions(ada).total, memory.related(said).total) == (0, links)
+    assert "Bo Mention" in page.press("Undo").text
+
+
 def test_bookkeeping_is_folded_and_only_a_change_is_charted(visit, put):
     bo = put("contact", name="Bo", role="Cook", external_id="x:1", ETag="7", observed_at="2024-01-01")
     page = visit(f"/entity?id={bo}")
     folded = re.search(r'<details class="aside">.*?</details>', page.markup)[0]
     assert re.findall(r'title="Trace (.*?)"', folded) == ["External id", "ETag"]
+    assert page.text.count("x:1") == 1
     assert not charts(page)
     put("contact", name="Bo", role="Poet", ETag="8")
     page = visit(f"/entity?id={bo}&field=ETag")

@@ -3,8 +3,9 @@
 from operator import attrgetter
 from typing import NamedTuple
 
+from neotoma_core.model.values.statuses import is_closed
 from neotoma_core.model.values.times import from_micros, instant_text
-from neotoma_core.recall.statuses import closed_values, is_closed, not_closed
+from neotoma_core.recall.statuses import closed_values, not_closed
 from neotoma_core.recall.story.money import money
 from neotoma_core.results import Mention, Page, Story, StoryItem
 from neotoma_core.store import AsOf, Mentioned, Quote, Selection, Tracked, Window, dated, neighbours, occurrences
@@ -72,6 +73,7 @@ def story(as_of: AsOf, subject: Tracked, asked: Asked) -> Story:
         money=flows.whole,
         money_by_month=flows.by_month,
         money_unreadable=flows.unreadable,
+        notices=flows.notices,
         open_tasks=page(_not_closed(as_of, "task", linked), soonest_first=True),
         open_invoices=page(_not_closed(as_of, "invoice", linked), soonest_first=True),
         notes=page(_attached(as_of, subject, linked.get("note", set()))),

@@ -1,12 +1,11 @@
 """Money in and out of some payments, by currency and by month."""
 
-from collections.abc import Iterator
 from decimal import Context, Decimal
 from typing import NamedTuple
 
 from neotoma_core.model.values.text import as_text
-from neotoma_core.results import MoneyFlow
-from neotoma_core.store import AsOf, Selection, totals, window
+from neotoma_core.results import MoneyFlow, Notice
+from neotoma_core.store import AsOf, Selection, Tracked, totals, window
 
 _EXACT = Context(prec=400)
 
@@ -19,37 +18,42 @@ class _Sum(NamedTuple):
 
 
 class Money(NamedTuple):
-    """The flows of a story, and how many payments are in none."""
+    """The flows of a story, how many payments are in none, and which may be in one twice."""
 
     whole: list[MoneyFlow]
     by_month: list[MoneyFlow]
     unreadable: int
+    notices: list[Notice]
 
 
 def money(as_of: AsOf, payments: set[int]) -> Money:
     """Add payments up. The currency with the most of them comes first."""
-    sums = list(_sums(as_of, payments))
-    whole = sorted(_flows([one._replace(month=None) for one in sums]), key=lambda flow: -flow.count)
-    by_month = _flows([one for one in sums if one.month])
-    return Money(whole, by_month, len(payments) - sum(one.payments for one in sums))
-
-
-def _sums(as_of: AsOf, payments: set[int]) -> Iterator[_Sum]:
-    reader, lens = as_of.reader, as_of.reader.catalog.lens("transaction")
+    lens = as_of.reader.catalog.lens("transaction")
     amount = lens.field("amount")
     if not payments or not amount or amount.list or amount.type not in ("decimal", "integer"):
-        return
-    by = lens.happens_on and f"{lens.happens_on}:month"
-    for sign in (">=", "<"):
-        unchanged = Selection(reader, lens, [f"{amount.name}{sign}0"], payments - as_of.replayed.keys())
-        for group in totals.totals(reader, unchanged, by, amount.name, window(None, 0)).items:
-            yield _Sum(group.currency, group.value, Decimal(group.sum or 0), group.count)
-    for number in payments & as_of.replayed.keys():
-        snapshot = as_of.entity(number).snapshot
-        values = snapshot.preserved | snapshot.fields
-        if amount.name in snapshot.fields:
-            currency, day = as_text(values.get("currency", "")).upper(), snapshot.fields.get(lens.happens_on or "")
-            yield _Sum(currency or None, day and day[:7], Decimal(values[amount.name]), 1)
+        return Money([], [], len(payments), [])
+    unchanged, by = payments - as_of.replayed.keys(), lens.happens_on and f"{lens.happens_on}:month"
+    ways = [Selection(as_of.reader, lens, [f"{amount.name}{sign}0"], unchanged) for sign in (">=", "<")]
+    received, paid = (totals.totals(as_of.reader, way, by, amount.name, window(None, 0)) for way in ways)
+    sums = [_Sum(one.currency, one.value, Decimal(one.sum or 0), one.count) for one in received.items + paid.items]
+    sums += filter(None, (_of_one(as_of.entity(number), amount.name) for number in payments - unchanged))
+    twice = {
+        "counted_twice": received.counted_twice + paid.counted_twice,
+        "duplicate_ids": received.duplicate_ids + paid.duplicate_ids,
+    }
+    whole = sorted(_flows([one._replace(month=None) for one in sums]), key=lambda flow: -flow.count)
+    by_month = _flows([one for one in sums if one.month])
+    return Money(
+        whole, by_month, len(payments) - sum(one.payments for one in sums), received.model_copy(update=twice).notices
+    )
+
+
+def _of_one(payment: Tracked, amount: str) -> _Sum | None:
+    """Return a payment that the indexes do not show as it was."""
+    fields = payment.snapshot.fields
+    currency = as_text((payment.snapshot.preserved | fields).get("currency", "")).upper()
+    day = fields.get(payment.lens.happens_on or "")
+    return _Sum(currency or None, day and day[:7], Decimal(fields[amount]), 1) if amount in fields else None
 
 
 def _flows(sums: list[_Sum]) -> list[MoneyFlow]:

@@ -13,7 +13,7 @@ from neotoma_core.store.file.database import IN_LIST, listed
 from neotoma_core.store.log import changes
 from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections.entities import Tracked
-from neotoma_core.store.projections.tables import DERIVED, LIVE
+from neotoma_core.store.projections.tables import DERIVED, LIVE, Role
 from neotoma_core.store.query.reader import Reader
 
 _END = 2**62
@@ -138,8 +138,10 @@ class AsOf:
             changed = {*db.numbers(sql, (*among, self._first_unknown)), *self._moved, *self._undone_since} & known
         if self.at is not None:
             sql = f"select entity from moments where entity in {IN_LIST} and field = '' and at {{}} ?"
-            before, after = (set(db.numbers(sql.format(sign), (*among, self.at))) for sign in ("<=", ">"))
-            linking = db.numbers(f"select source from links where source in {IN_LIST} and not is_field", among)
+            before = set(db.numbers(sql.format("<="), (*among, self.at)))
+            after = db.numbers(sql.format(">"), (listed(before), self.at))
+            sql = f"select source from links where source in {IN_LIST} and not is_field"
+            linking = db.numbers(sql, (listed(before),))
             changed |= before & {*after, *linking, *self._edited}
             unobserved = live - before - self._happened(live - before)
         self._absent |= (numbers - live) | unobserved
@@ -148,21 +150,16 @@ class AsOf:
 
     def _happened(self, numbers: set[int]) -> set[int]:
         """Return the entities whose own date had come."""
-        reader, found = self.reader, set[int]()
-        if numbers:
-            day = from_micros(self.at or 0).astimezone(reader.zone).date()
-            sql = (
-                f"select entity from moments where entity in {IN_LIST} and field = ? and"
-                " +type in (select id from slots where type in (select value from json_each(?)))"
-                " and at <= iif(all_day, ?, ?)"
-            )
-            types: dict[str, list[str]] = {}
-            for name in reader.catalog.schemas:
-                types.setdefault(reader.catalog.lens(name).happens_on or "", []).append(name)
-            for field, names in types.items():
-                key = (listed(numbers), field, listed(names), day_micros(day), self.at)
-                found.update(reader.db.numbers(sql, key) if field else ())
-        return found
+        reader = self.reader
+        day = from_micros(self.at or 0).astimezone(reader.zone).date()
+        types = reader.db.execute("select id, type from slots where role = ?", (Role.TYPE,)).fetchall()
+        dated_by = [part for slot, name in types for part in (slot, reader.catalog.lens(name).happens_on)]
+        sql = (
+            f"select entity from moments where entity in {IN_LIST} and +at <= iif(all_day, ?, ?)"
+            f" and +field = case type {'when ? then ? ' * len(types)} end"
+        )
+        key = (listed(numbers), day_micros(day), self.at, *dated_by)
+        return set(reader.db.numbers(sql, key) if numbers else ())
 
     def _replay(self, number: int) -> None:
         now = self.reader.entities.candidate(number)

@@ -91,7 +91,9 @@ def bubbles(memory: Memory, messages: list[Entity], marked: str, display: Displa
     def bubble(one: Entity) -> Html:
         speaker, words = spoken(one, display)
         sent = display.words(one.fields["sent_at"], fields.get("sent_at"), {}) if "sent_at" in one.fields else ""
-        byline = tag("div.small", tag("strong", text(speaker)), " ", mention(one.id, sent or "Details"))
+        sender = next((who for who in elements(one.fields.get("sent_by")) if who in one.names), None)
+        name = mention(sender, speaker) if sender else text(speaker)
+        byline = tag("div.small", tag("strong", name), " ", mention(one.id, sent or "Details"))
         style = "li.mine" if fold(speaker) in own else "li"
         return tag(style, byline, tag("div.words", text(words)), aria_current="true" if one.id == marked else None)
 

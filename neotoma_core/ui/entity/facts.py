@@ -12,7 +12,7 @@ from neotoma_core import Memory, wording
 from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.schema.lens import UNRESOLVED
 from neotoma_core.model.values.text import Json, same, slug
-from neotoma_core.results import Attribution, Entity, History, Provenance, Step
+from neotoma_core.results import Attribution, Entity, History, Provenance, Step, Timeline, TimelineItem
 from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, origin
 from neotoma_core.ui.entity.travel import When
@@ -31,6 +31,16 @@ _BOOKKEEPING = re.compile(
 def is_bookkeeping(name: str) -> bool:
     """Tell whether a field or a preserved value serves the program that exported it, rather than a reader."""
     return bool(_BOOKKEEPING.fullmatch(slug(name)))
+
+
+def without_bookkeeping(timeline: Timeline) -> Timeline:
+    """Return a timeline whose items list bookkeeping only where nothing else changed."""
+
+    def trimmed(item: TimelineItem) -> TimelineItem:
+        telling = [one for one in item.changes if not is_bookkeeping(one.field)]
+        return item.model_copy(update={"changes": telling or item.changes})
+
+    return timeline.model_copy(update={"items": list(map(trimmed, timeline.items))})
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)

@@ -1,25 +1,26 @@
 """A note's Markdown as HTML. It is built from the parser's tokens by `tag`, so no text of the note is ever markup."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
-from pathlib import PurePosixPath
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from neotoma_core import Memory
-from neotoma_core.model.values.text import as_text, fold
-from neotoma_core.model.values.types import elements
-from neotoma_core.results import Entity
-from neotoma_core.ui import address
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.snapshot import Snapshot
+from neotoma_core.model.values.types import text_key
+from neotoma_core.model.vault.markdown import WIKILINK, as_shown, target_of
+from neotoma_core.model.vault.names import Use, cited_as, names_in
+from neotoma_core.results import Entity, Relative
 from neotoma_core.ui.cache import cached
+from neotoma_core.ui.display import Display
 from neotoma_core.ui.entity.travel import When
 from neotoma_core.ui.markup import Content, Html, joined, tag
 
-_LONGEST, _LINKS, _DEEPEST = 50_000, 200, 40
-_WIKILINK = re.compile(r"!?\[\[([^\[\]|\n]{1,300}?)(?:\\?\|([^\[\]\n]{1,300}))?\]\]")
+_LONGEST, _LINKS, _DEEPEST = 50_000, 1_000, 40
 _CHECKBOX = re.compile(r"\[([ xX/-])\] ")
 _BOXES = {"x": "☑", "X": "☑", "-": "☒"}
 _OUTSIDE = re.compile(r"https?://|mailto:|tel:", re.IGNORECASE)
@@ -35,30 +36,36 @@ def text_of(entity: Entity) -> str:
     return words if isinstance(words, str) else ""
 
 
-def formatted(memory: Memory, note: Entity, when: When) -> Html:
+def formatted(note: Entity, when: When, display: Display) -> Html:
     """Return a note's text, in which each wikilink leads to the linked entity that it names."""
 
     @cache
     def addresses() -> dict[str, str]:
-        linked = cached(memory, Memory.neighbours, note.id, at=when.observed, known_at=when.known, limit=_LINKS)
-        entities = [one for page in linked.types.values() for one in page.items]
-        # Of a person and the note about them, the name leads to the person.
-        entities.sort(key=lambda one: one.type != "note")
-        return {name: address.to("entity", id=one.id, **when.parameters) for one in entities for name in _names(one)}
+        linked = cached(display.memory, Memory.neighbours, note.id, at=when.observed, known_at=when.known, limit=_LINKS)
+        cited = {one.id: one for page in linked.types.values() for one in page.items if _is_target(one)}
+        found = {}
+        for one in cited.values():
+            # A wikilink to the note about a person links to both, and leads to the person.
+            about = display.memory.related(one.id, relation="about").items if one.type == "note" else []
+            subjects = [other for other in about if other.id in cited and other.type != "note"]
+            found |= dict.fromkeys(_names(one, display), when.address_of(subjects[0] if len(subjects) == 1 else one))
+        return found
 
     def resolve(target: str) -> str | None:
-        name = re.split(r"[#^]", target)[0].strip().removesuffix(".md")
-        return addresses().get(fold(name)) or addresses().get(fold(name.rpartition("/")[2]))
+        return addresses().get(cited_as(target).name)
 
     first, _, rest = text_of(note).lstrip().partition("\n")
     return markdown(rest if first.strip() == f"# {note.name}" else text_of(note), resolve)
 
 
-def _names(entity: Entity) -> Iterator[str]:
-    values = entity.preserved | entity.fields
-    others = (name for key in ("aliases", "alias", "nickname") for name in elements(values.get(key)))
-    file = [PurePosixPath(as_text(values.get("external_id", "")).partition(":")[2]).stem] * (entity.type == "note")
-    return filter(None, (fold(as_text(name)) for name in (entity.name, *others, *file)))
+def _is_target(neighbour: Relative) -> bool:
+    return any(link.to_id == neighbour.id for link in neighbour.links)
+
+
+def _names(entity: Entity, display: Display) -> list[str]:
+    """Return the names by which a wikilink reaches an entity."""
+    values, lens = Snapshot(entity.fields, entity.preserved, {}, {}), Lens(entity.type, display.schema(entity.type))
+    return [text_key(entity.name), *(one.name for one in names_in(values, lens) if one.use < Use.CITED)]
 
 
 def markdown(source: str, resolve: Resolve) -> Html:
@@ -76,11 +83,11 @@ def _parser() -> MarkdownIt:
 
 
 def _wikilink(state: StateInline, silent: bool) -> bool:
-    if not (found := _WIKILINK.match(state.src, state.pos, state.posMax)):
+    if not (found := WIKILINK.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
         token = state.push("wikilink", "a", 0)
-        token.info, token.content = found[1], found[2] or found[1]
+        token.info, token.content = target_of(found), as_shown(found[0])
     state.pos = found.end()
     return True
 

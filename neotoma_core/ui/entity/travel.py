@@ -46,14 +46,15 @@ class When:
         return self.end if self.recorded else None
 
     @property
-    def parameters(self) -> dict[str, str | None]:
-        """The moment as part of an address."""
-        return {"at": str(self.day), "clock": "recorded" if self.recorded else None} if self.day else {}
-
-    @property
     def today(self) -> date:
         """The day from which the page counts."""
         return self.day or from_micros(clock.now()).astimezone(self.zone).date()
+
+    def address_of(self, entity: Entity) -> str:
+        """Return an entity's page, at this moment if it has a story. A record may have been observed only later."""
+        if not self.day or entity.type not in ("contact", "company", "project", "conversation"):
+            return address.to("entity", id=entity.id)
+        return address.to("entity", id=entity.id, at=str(self.day), clock="recorded" if self.recorded else None)
 
     def includes(self, said: Attribution) -> bool:
         """Tell whether something had been said by then."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import date
+from decimal import Decimal
 
 import altair as alt
 import streamlit as st
@@ -22,9 +23,11 @@ def draw_money(story: Story) -> None:
         months = [one for one in story.money_by_month if one.currency == whole.currency]
         if months and whole.count > 1:
             href = address.here(kind="transaction", mentions=None, story=None)
-            name = ("Money in ", text(whole.currency)) if whole.currency and len(story.money) > 1 else "Money"
+            ways = [way for way, amount in (("in", whole.received), ("out", whole.paid)) if Decimal(amount)]
+            currency = (" ", tag("span.small.muted", text(whole.currency))) if whole.currency else None
+            name = ("Money ", " and ".join(ways), currency)
             draw(heading(name, tag("a", counted(whole.count, "transaction"), href=href, data_stay="")))
-            st.altair_chart(_chart(months), width="stretch", height=210)
+            st.altair_chart(_chart(months), width="stretch", height=190)
 
 
 def _chart(months: list[MoneyFlow]) -> alt.Chart:
@@ -42,7 +45,7 @@ def _chart(months: list[MoneyFlow]) -> alt.Chart:
     rows = [{"period": name, "way": way, "amount": n, "size": abs(n)} for (name, way), n in sums.items() if n]
     ways = [way for way in _SHADES if any(row["way"] == way for row in rows)]
     periods = alt.Scale(domain=list(dict.fromkeys(map(period, span))), paddingInner=0.35)
-    legend = alt.Legend(orient="top", symbolType="square")
+    legend = alt.Legend(orient="bottom", symbolType="square", offset=4) if len(ways) > 1 else None
     chart: alt.Chart = (
         alt.Chart(alt.InlineData(values=rows))
         .mark_bar(cornerRadiusEnd=3)

@@ -3,7 +3,7 @@
 from datetime import date
 from decimal import Decimal
 
-from neotoma_core import Memory, wording
+from neotoma_core import wording
 from neotoma_core.model.values.text import clip, counted
 from neotoma_core.results import Entity, MoneyFlow, Page, Story, StoryItem
 from neotoma_core.ui import address
@@ -12,21 +12,30 @@ from neotoma_core.ui.entity import notes
 from neotoma_core.ui.entity.story.timeline import channel, link_to
 from neotoma_core.ui.entity.travel import When
 from neotoma_core.ui.markup import Content, Html, joined, tag, text
+from neotoma_core.ui.refusals import explained
 from neotoma_core.ui.widgets import heading, notice
 
 _PEOPLE, _NOTES = 8, 2
+_BYLINES = {
+    "contact": ("role", "company"),
+    "project": ("status",),
+    "transaction": ("date", "counterparty"),
+    "invoice": ("issuer", "status"),
+    "event": ("start", "location"),
+    "note": ("date",),
+}
 
 
 def subtitle(entity: Entity, story: Story, is_owner: bool, display: Display) -> Content:
-    """Return who someone is in a line: their role and their firm, or a firm's people."""
+    """Return an entity in a line, such as someone's role and firm, or a firm's people."""
     fields = display.fields(entity.type)
-    names = {"contact": ("role", "company"), "project": ("status",)}.get(entity.type, ())
+    names, amount = _BYLINES.get(entity.type, ()), display.amount_of(entity) if entity.type in _BYLINES else ""
     own = (
         display.value(entity.fields[name], fields.get(name), entity.names) for name in names if name in entity.fields
     )
     people, more = (mention(one.id, one.name) for one in story.people[:_PEOPLE]), len(story.people) - _PEOPLE
     staff = ("With ", joined(", ", people), f" and {more:,} more" * (more > 0)) if story.people else None
-    return joined(" · ", ["This is you" * is_owner, *own, staff])
+    return joined(" · ", ["This is you" * is_owner, amount and tag("strong", text(amount)), *own, staff])
 
 
 def tiles(story: Story, when: When, *, with_contact: bool) -> Html | None:
@@ -73,12 +82,10 @@ def _money(name: str, flows: list[MoneyFlow], side: str) -> Html:
 
 
 def caveats(story: Story) -> Content:
-    """Return what the sums leave out."""
-    if not story.money_unreadable:
-        return None
-    return notice(
-        f"Left out of the sums: {counted(story.money_unreadable, 'payment')} without a readable amount.", tone="warning"
-    )
+    """Return what the sums leave out, and what they may hold twice."""
+    left_out = f"Left out of the sums: {counted(story.money_unreadable, 'payment')} without a readable amount."
+    remarks = [*[left_out] * bool(story.money_unreadable), *map(explained, story.notices)]
+    return [notice(one, tone="warning") for one in remarks]
 
 
 def still_open(story: Story, when: When, display: Display) -> Content:
@@ -104,11 +111,11 @@ def still_open(story: Story, when: When, display: Display) -> Content:
     return section("task", story.open_tasks), section("invoice", story.open_invoices)
 
 
-def attached_notes(memory: Memory, story: Story, when: When) -> Content:
+def attached_notes(story: Story, when: When, display: Display) -> Content:
     """Return the text of the notes that are attached."""
     shown = [one.entity for one in story.notes.items if notes.text_of(one.entity)][:_NOTES]
     cards = [
-        tag("article.note", tag("h3", link_to(note, note.name, when)), notes.formatted(memory, note, when))
+        tag("article.note", tag("h3", link_to(note, note.name, when)), notes.formatted(note, when, display))
         for note in shown
     ]
     every = address.here(kind="note", mentions=None, story=None)

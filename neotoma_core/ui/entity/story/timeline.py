@@ -1,6 +1,8 @@
 """A story's items as one list across channels, with a filter by kind."""
 
 from datetime import datetime
+from functools import partial
+from itertools import groupby
 
 import streamlit as st
 
@@ -27,7 +29,7 @@ _CHANNELS = {
     "claude": "Claude",
     "claude-code": "Claude Code",
 }
-_SPEAKERS = {"user": "You", "assistant": "Assistant"}
+_SPEAKERS = {"you": "You", "user": "You", "assistant": "Assistant"}
 _USUAL_DATES = ("date", "start", "sent_at")
 _USUAL_RELATIONS = (
     "sent_by",
@@ -49,8 +51,8 @@ def channel(item: StoryItem) -> str:
 
 
 def link_to(entity: Entity, words: str, when: When) -> Html:
-    """Return a link to an entity's page at the same time as this one."""
-    return tag("a", text(words or "Unnamed"), href=address.to("entity", id=entity.id, **when.parameters))
+    """Return a link to an entity's page."""
+    return tag("a", text(words or "Unnamed"), href=when.address_of(entity))
 
 
 def draw_timeline(desk: Desk, story: Story, when: When, display: Display) -> None:
@@ -61,8 +63,26 @@ def draw_timeline(desk: Desk, story: Story, when: When, display: Display) -> Non
         return
     with st.container(gap=None, key="story"):
         draw(heading("Timeline"), _filters(story), None if story.total else empty("Nothing of this kind"))
-        draw(tag("ol.story", (_item(item, when, display) for item in story.items)))
+        # A mention is settled in the present, where it has buttons and so an element of its own.
+        for has_buttons, run in groupby(story.items, lambda item: item.quote is not None and not when.day):
+            if not has_buttons:
+                draw(tag("ol.story", (_item(item, when, display) for item in run)))
+                continue
+            for item in run:
+                with st.container(horizontal=True, key=f"mention-{item.entity.id}"):
+                    draw(tag("ol.story", _item(item, when, display)))
+                    _draw_buttons(desk, item)
         draw(pager(story, PAGE_SIZE, PAGE))
+
+
+def _draw_buttons(desk: Desk, item: StoryItem) -> None:
+    named, record, memory = item.through or desk.entity, item.entity, desk.memory
+    what, whom = ("“", text(clip(record.name, 60)), "”"), text(named.name)
+    if st.button("Make a link", type="tertiary", key=desk.key("link-mention", named.id, record.id)):
+        desk.write(("Linked ", what, " to ", whom, "."), partial(memory.link_mention, named.id, record.id))
+    if st.button("Dismiss", type="tertiary", key=desk.key("dismiss-mention", named.id, record.id)):
+        receipt = ("Dismissed ", what, " as a mention of ", whom, ".")
+        desk.write(receipt, partial(memory.dismiss_mention, named.id, record.id))
 
 
 def _filters(story: Story) -> Html | None:
@@ -111,13 +131,18 @@ def _item(item: StoryItem, when: When, display: Display) -> Html:
 
 def _message(message: Entity, display: Display) -> tuple[str, str]:
     """Return who wrote to whom, and what."""
-    speaker, words = chat.spoken(message, display)
+    (speaker, words), owner_id = chat.spoken(message, display), display.memory.settings.get().owner_id
     sender, to = (
-        [message.names[one] for one in elements(message.fields.get(name)) if one in message.names]
+        [
+            "you" if one == owner_id else message.names[one]
+            for one in elements(message.fields.get(name))
+            if one in message.names
+        ]
         for name in ("sent_by", "recipients")
     )
     whom = " to " + ", ".join(to[:2]) + f" and {len(to) - 2} more" * (len(to) > 2) if to else ""
-    return (next(iter(sender), _SPEAKERS.get(speaker, speaker)) or "Message") + whom, words
+    who = next(iter(sender), speaker)
+    return (_SPEAKERS.get(who, who) or "Message") + whom, words
 
 
 def _words(entity: Entity) -> str:
@@ -136,7 +161,7 @@ def _remarks(item: StoryItem, when: When, display: Display) -> list[Content]:
     )
     unusual = [relation.replace("_", " ") for relation in item.relations if relation not in _USUAL_RELATIONS]
     return [
-        mention(thread, entity.names[thread]) if thread else None,
+        mention(thread, entity.names[thread].removeprefix(f"{channel(item)}: ")) if thread else None,
         "repeats" if entity.type == "event" and "recurrence" in entity.fields else None,
         *values,
         text(", ".join(unusual)) if unusual else None,
