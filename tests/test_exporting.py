@@ -47,7 +47,7 @@ def test_exported_log_gives_an_empty_store_the_same_digest_history_and_decisions
         (lambda data: data[: data.rindex(b"\n", 0, len(data) // 2)], "cut off"),
         (lambda data: data[:-20], "line"),
         (lambda data: data.replace(b"Paint", b"Saint"), "was altered"),
-        (lambda data: data.replace(b'export":1', b'export":99'), "newer release"),
+        (lambda data: data.replace(b'export":', b'export":99', 1), "newer release"),
     ],
 )
 def test_damaged_export_is_refused_and_changes_nothing(memory, tmp_path, harm, clue):

@@ -22,7 +22,7 @@ def test_evidence_is_the_answer_and_notes_go_to_standard_error(cli, memory, put)
 def test_strategy_is_passed_on_and_control_characters_are_shown(cli, say):
     say("The boiler \x1b[2J leaks\n\tbadly")
     run = cli("recall", "boiler", "--strategy", "similar")
-    assert "Ana: The boiler \\x1b[2J leaks\n\tbadly\n" in run.out
+    assert "Ana: The boiler \\x1b[2J leaks\n> \tbadly\n" in run.out
     assert "BM25" in run.err
 
 

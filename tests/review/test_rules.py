@@ -34,13 +34,13 @@ def test_key_that_stands_beside_a_field_is_no_alias_of_it(put, only):
     assert only().kind == "field"
 
 
-def test_type_alias_keeps_ids_and_queues_collisions_instead_of_merging(memory, put, only):
+def test_type_alias_joins_what_proves_the_same_and_every_id_still_leads_somewhere(memory, put, only):
     task, todo = put("task", title="Call Ana"), put("todo", title="call ana", due="2027-01-05")
     assert (only().kind, only().onto) == ("alias", "task")
     change = memory.review.approve("todo").change_id
-    assert {one.id for one in memory.find("task").items} == {task, todo}
+    assert {one.id for one in memory.find("task").items} == {task} == {memory.get(todo).id}
     assert memory.get(todo).fields["due_date"] == "2027-01-05"
-    assert only().kind == "duplicate"
+    assert memory.review.pending().total == 0
     memory.undo(change)
     assert memory.get(todo).type == "todo"
 

@@ -3,10 +3,6 @@ import html
 import os
 import re
 import shutil
-import socket
-import subprocess
-import sys
-from typing import NamedTuple
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -15,12 +11,8 @@ from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
 from neotoma_core.paths import ROOT
+from tests.ui.serving import served
 
-SERVE = """
-import pathlib, sys
-from neotoma_core.ui.launch import serve
-sys.exit(serve(pathlib.Path(sys.argv[1]), int(sys.argv[2]), False))
-"""
 PATIENCE = 60
 
 # Each AppTest would read the metadata of every installed package again, which takes longer than a page does.
@@ -66,31 +58,16 @@ class Visit:
         return [html.unescape(link) for link in re.findall(r'href="([^"]*)"', self.markup)]
 
 
-class Server(NamedTuple):
-    process: subprocess.Popen
-    port: int
-    url: str
-    greeting: str
-
-
 @pytest.fixture
 def visit():
     return Visit
 
 
 @pytest.fixture
-def server(tmp_path):
-    """Serve the test's store from a fresh process, in a folder that is not the checkout."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-c", SERVE, str(tmp_path / "memory.db"), str(port)]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            greeting = "".join(process.stdout.readline() for _ in range(3))
-            assert "Ctrl-C" in greeting, "The server did not start."
-            yield Server(process, port, f"http://127.0.0.1:{port}", greeting)
-        finally:
-            process.kill()
+def site(tmp_path):
+    """Serve the test's store, and give the address."""
+    with served(tmp_path / "memory.db") as url:
+        yield url
 
 
 @pytest.fixture(scope="module")
@@ -107,7 +84,7 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, server):
+def page(browser, site):
     """Give a tab on the server, and fail if it asks any other address for anything."""
     outside = []
 
@@ -115,8 +92,8 @@ def page(browser, server):
         outside.append(route.request.url)
         route.abort()
 
-    with browser.new_context(base_url=server.url, viewport={"width": 1280, "height": 900}) as context:
+    with browser.new_context(base_url=site, viewport={"width": 1280, "height": 900}) as context:
         context.set_default_timeout(PATIENCE * 1000)
-        context.route(re.compile(f"^(?!{re.escape(server.url)}/)"), stop)
+        context.route(re.compile(f"^(?!{re.escape(site)}/)"), stop)
         yield context.new_page()
     assert not outside

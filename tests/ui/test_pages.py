@@ -103,7 +103,9 @@ def test_an_import_happens_once_and_is_reported(visit, memory):
     assert "Imported people.csv. 2 rows: 2 added." in page.text
     assert "outside the schema: Shoe Size" in page.text
     assert memory.changes().total == 1
-    assert "nothing changed" in upload(page, "people.csv", PEOPLE, "contact").text
+    page.set("file_uploader", FILE, [("people.csv", PEOPLE, "text/plain")])
+    assert "nothing changed" in page.set("selectbox", "What does it hold?", "contact").text
+    assert page.widget("button", "Import again with other choices").disabled
 
 
 def test_the_importer_asks_about_dates_and_numbers(visit, memory):

@@ -3,11 +3,13 @@ import socket
 import subprocess
 import sys
 from http.client import HTTPConnection
+from typing import NamedTuple
 
 import pytest
 
 from neotoma_core import NeotomaError
 from neotoma_core.ui import launch
+from tests.ui.serving import free_port
 
 UPGRADE = {
     "Connection": "Upgrade",
@@ -15,6 +17,32 @@ UPGRADE = {
     "Sec-WebSocket-Version": "13",
     "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==",
 }
+SERVE = """
+import pathlib, sys
+from neotoma_core.ui.launch import serve
+sys.exit(serve(pathlib.Path(sys.argv[1]), int(sys.argv[2]), False))
+"""
+
+
+class Server(NamedTuple):
+    process: subprocess.Popen
+    port: int
+    url: str
+    greeting: str
+
+
+@pytest.fixture
+def server(tmp_path):
+    """Serve the test's store from a fresh process, in a folder that is not the checkout."""
+    port = free_port()
+    command = [sys.executable, "-c", SERVE, str(tmp_path / "memory.db"), str(port)]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            greeting = "".join(process.stdout.readline() for _ in range(3))
+            assert "Ctrl-C" in greeting, "The server did not start."
+            yield Server(process, port, f"http://127.0.0.1:{port}", greeting)
+        finally:
+            process.kill()
 
 
 def ask(server, path, **headers):

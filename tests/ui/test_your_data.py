@@ -50,8 +50,8 @@ def test_export_from_a_damaged_log_gives_the_reason(visit, memory, put):
 
 def test_export_downloads_and_the_pages_keep_a_daily_backup(memory, put, request, tmp_path):
     put("task", title="Paint")
-    page, server = request.getfixturevalue("page"), request.getfixturevalue("server")
-    page.goto(f"{server.url}/settings?view=data")
+    page = request.getfixturevalue("page")
+    page.goto("/settings?view=data")
     expect(page.get_by_text("Keep daily backups")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV tables").click()
