@@ -78,7 +78,7 @@ class Find(Paged):
     sum: str | None = Field(None, description="Give this field's sum, for each currency.")
 
 
-@tool(Find, PAGED | {"unreadable": "integer"})
+@tool(Find, PAGED | {"unreadable": "integer", "counted_twice": "integer"})
 def find(memory: Memory, call: Find) -> Reply:
     """The complete set of one type's entities that fit conditions, with its exact total, or their counts and sums.
     Use it for any "all", "how many" or "last" question. `unreadable` counts those that a condition could not judge."""
@@ -88,7 +88,9 @@ def find(memory: Memory, call: Find) -> Reply:
             raise NeotomaError("Counts and sums cannot be sorted. Leave out sort, or else by and sum.")
         groups = memory.totals(*query, by=call.by, sum=call.sum, limit=call.fetched, offset=call.offset)
         items = (lean(group, "value") for group in groups.items)
-        return replies.page(items, groups.total, call.offset, unreadable=groups.unreadable)
+        notes = list(map(explained, groups.notices))
+        repeats = groups.model_dump(include={"counted_twice", "duplicate_ids"} if notes else set())
+        return replies.page(items, groups.total, call.offset, unreadable=groups.unreadable, notes=notes, **repeats)
     found = memory.find(*query, call.sort, call.fetched, call.offset)
     return replies.page(map(_entity, found.items), found.total, call.offset, unreadable=found.unreadable)
 

@@ -146,3 +146,11 @@ def test_a_type_without_a_schema_lists_its_preserved_values(cli, put):
 def test_the_digest_is_one_line_or_one_object(cli, memory, trip):
     assert cli("digest").out == memory.digest() + "\n"
     assert json.loads(cli("digest", "--json").out) == {"digest": memory.digest()}
+
+
+def test_a_sum_that_holds_a_payment_twice_names_its_card(cli, memory):
+    memory.import_file("bank.csv", content=b"Date,Description,Amount\n2025-03-06,PUSZEK VET,-385\n")
+    memory.store({"entity_type": "transaction", "date": "2025-03-04", "amount": 385, "counterparty": "Puszek"})
+    [card] = cli("totals", "transaction", "--sum", "amount", "--json").json["duplicate_ids"]
+    assert f"neotoma review show {card}" in cli("totals", "transaction", "--sum", "amount").row("counted twice")
+    assert "2 days later, to the same payee" in cli("review", "show", card).out

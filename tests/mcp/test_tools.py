@@ -250,3 +250,12 @@ def test_a_refusal_carries_its_code_and_details(call):
     result = call.raw("get", entity_id="Nobody")
     message = 'No entity is called "Nobody". Look for it with the search tool, and use its id.'
     assert result.structured_content == {"code": "no_entity", "message": message, "details": {"name": "Nobody"}}
+
+
+def test_a_sum_that_holds_a_payment_twice_tells_the_agent(memory, connect):
+    memory.import_file("bank.csv", content=b"Date,Description,Amount\n2025-03-06,PUSZEK VET,-385\n")
+    memory.store({"entity_type": "transaction", "date": "2025-03-04", "amount": 385, "counterparty": "Puszek"})
+    reply = connect()("find", entity_type="transaction", sum="amount")
+    assert reply["duplicate_ids"] == [memory.review.pending(kind="duplicate").items[0].id]
+    assert "may be counted twice" in reply["notes"][0]
+    assert "neotoma" not in reply["notes"][0]

@@ -58,7 +58,7 @@ def draw_spending(
         if name in fields and not fields[name].list:
             charts.append(_chart(title, _largest(groups(name), name, none, whole[0]), base))
         elif name == "category":
-            rules = "None has a category yet. Open a payment, and choose to always file lines like it."
+            rules = "None has a category yet. ", tag("a", "Add a filing rule", href=address.to("filing")), "."
             charts.append(_chart(title, [_Bar(none, spent, whole[0].count, [], "unfiled")], base, rules))
     if "date" in fields and fields["date"].type == "date":
         charts.append(_chart("By month", _months(groups("date:month")), base))
@@ -102,7 +102,7 @@ def _months(groups: Sequence[Group]) -> list[_Bar]:
     return bars + [_Bar("No date", _spent(one), one.count, ["date="], "unfiled") for one in groups if not one.value]
 
 
-def _chart(title: str, bars: Sequence[_Bar], where: list[str], remark: str | None = None) -> Html:
+def _chart(title: str, bars: Sequence[_Bar], where: list[str], remark: Content = None) -> Html:
     # A bar that stands for many must not dwarf the others, so it is drawn full at most.
     longest = max((one.spent for one in bars if one.kind != "rest"), default=0) or 1
 

@@ -48,6 +48,7 @@ def draw_totals(
         draw(notice(map(explained, whole.notices), tone="warning"))
     if not sums:
         return
+    is_spent = spending.applies(memory, entity_type, fields, where, linked_to, summed)
     figures, chart = st.container(border=True).columns([1, 3], gap="medium")
     with figures:
         shown = (
@@ -58,9 +59,9 @@ def draw_totals(
         draw(
             tag("div.small.muted", "Total ", text(wording.label(summed).lower())),
             shown,
+            tag("div.small.muted", "Money in, less money out") if is_spent else None,
             tag("div.small.muted", f"and {more} more, below") if more > 0 else None,
         )
-        is_spent = spending.applies(memory, entity_type, fields, where, linked_to, summed)
         groupings = ({_SPENDING: "Spending"} if is_spent else {}) | _groupings(fields)
         by = _pick("Group by", "by", groupings) if groupings else None
         labels = {name: f"{name} ({_amount(one)})" if more > 0 else name for name, one in sums.items()}
