@@ -20,7 +20,7 @@ IN_NO_TOOL = {
     *("no_change", "no_source", "no_observation", "undo_setup", "bad_split", "not_a_ref", "export_suffix"),
     *("none_named", "no_suggestion", "no_rejected_suggestion", "several_rejected", "already_rejected"),
     *("already_approved", "no_model", "needs_consent", "date_order", "store_not_empty", "which_target"),
-    *("no_decision", "several_decided"),
+    *("no_decision", "several_decided", "several_fit"),
 }
 COMPUTED = {
     "ids.py": {"no_change", "no_source", "no_observation"},

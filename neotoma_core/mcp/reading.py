@@ -78,7 +78,7 @@ class Find(Paged):
     sum: str | None = Field(None, description="Give this field's sum, for each currency.")
 
 
-@tool(Find, PAGED | {"unreadable": "integer", "counted_twice": "integer"})
+@tool(Find, PAGED | {"unreadable": "integer", "counted_twice": "integer", "duplicate_ids": "array", "notes": "array"})
 def find(memory: Memory, call: Find) -> Reply:
     """The complete set of one type's entities that fit conditions, with its exact total, or their counts and sums.
     Use it for any "all", "how many" or "last" question. `unreadable` counts those that a condition could not judge."""
