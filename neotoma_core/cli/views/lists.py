@@ -118,7 +118,12 @@ def relatives(page: Page[Relative], wording: Wording) -> None:
 
 def mentions(page: Page[Mentioning], wording: Wording) -> None:
     """Print the records that mention an entity, each with its quote."""
-    rows = [(one.id, one.type, one.at.astimezone(wording.zone).date().isoformat(), one.quote) for one in page.items]
+
+    def quote(one: Mentioning) -> str:
+        # A quote that is the name and no more needs its record beside it.
+        return f"{short(one.name, 40)}, {one.field}: {one.quote}" if one.name != one.quote == one.matched else one.quote
+
+    rows = [(one.id, one.type, one.at.astimezone(wording.zone).date().isoformat(), quote(one)) for one in page.items]
     terminal.table(("id", "type", "date", "quote"), rows)
     paging.total(len(page.items), page.total, page.offset, "mention")
 

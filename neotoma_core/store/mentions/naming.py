@@ -30,16 +30,27 @@ def finder_for(reader: Reader, entity: Tracked, linked: set[int], usage: Usage) 
     numbers = sharing.intersection(reader.db.numbers(sql, (listed(types),)))
     numbers |= {target for target, attached in notes.items() if sharing.intersection(attached)}
     numbers |= _sharing_a_phone(reader, names)
-    others = []
-    for other in map(reader.entities.candidate, sorted(numbers - {entity.n})):
-        theirs = _names(reader, other, notes)
-        if other.lens.type not in (PERSON, FIRM) or (other.n in linked and other.lens is not entity.lens):
-            # A project called "Ana Ruiz's roof" mentions her, and her firm may have her name and her phone.
-            is_apart = other.n not in linked or other.lens is entity.lens
-            forms = {words: form for words, form in theirs.forms.items() if (words in names.forms) == is_apart}
-            theirs = Names(forms if is_apart or other.lens.type == FIRM else {}, frozenset(), frozenset())
-        others.append(theirs)
+    others = [
+        _competing(_names(reader, other, notes), other, names, is_own=_is_own(other, entity, linked))
+        for other in map(reader.entities.candidate, sorted(numbers - {entity.n}))
+    ]
     return Finder(entity.lens.type, names, others, usage)
+
+
+def _is_own(other: Tracked, entity: Tracked, linked: set[int]) -> bool:
+    """Tell whether another entity is, say, a person's own firm, which may have her name and her phone."""
+    return is_thing(entity.lens) and other.n in linked and other.lens is not entity.lens
+
+
+def _competing(theirs: Names, other: Tracked, ours: Names, *, is_own: bool) -> Names:
+    """Return those of another entity's names that a text may mean instead."""
+    if other.lens.type in (PERSON, FIRM) and not is_own:
+        return theirs
+    if is_own:
+        kept = theirs.forms.keys() - ours.forms.keys() if other.lens.type == FIRM else set()
+    else:  # Only the very same name competes: a project called "Ana Ruiz's roof" does mention her.
+        kept = theirs.forms.keys() & ours.forms.keys()
+    return Names({words: theirs.forms[words] for words in kept}, frozenset(), frozenset())
 
 
 def _may_rival(reader: Reader, entity_type: str, entity: Tracked) -> bool:

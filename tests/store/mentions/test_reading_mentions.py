@@ -123,9 +123,11 @@ def test_a_weekday_after_a_first_name_is_no_surname(memory, put):
 
 def test_the_aliases_of_her_note_are_her_names_and_its_title_is_no_rival(memory, put):
     person = put("contact", name="Priya Nair")
-    put("note", title="Priya Nair", aliases=["Pree"], about=[person]), put("task", title="Thank Pree")
+    note = put("note", title="Priya Nair", aliases=["Pree"], about=[person])
+    put("task", title="Thank Pree")
     put("event", title="Dinner with Priya Nair", start="2026-01-05")
     assert quotes(memory, person) == ["Dinner with Priya Nair", "Thank Pree"]
+    assert quotes(memory, note) == []
 
 
 def test_a_note_about_two_people_gives_its_aliases_to_neither(memory, put):
