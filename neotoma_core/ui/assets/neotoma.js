@@ -44,6 +44,8 @@ window.neotoma ??= (() => {
     const link = event.target.closest(".neotoma a[href]");
     if (!link || link.origin !== location.origin) return;
     if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    // A part that polls names its own page each time, which would overrule the link.
+    if (document.querySelector(".st-key-polling")) return;
     event.preventDefault();
     if (link.href !== location.href) history.pushState(null, "", link.href);
     dispatchEvent(new PopStateEvent("popstate"));

@@ -35,7 +35,8 @@ def draw_adviser(memory: Memory) -> None:
     about = "It advises on the fields and types that wait, or reads facts in the texts that you pick. It never decides."
     draw(heading("Ask a model", where), tag("p.muted", about))
     if (asking := runs().get(memory.path)) and asking.is_alive():
-        _draw_progress(asking)
+        with st.container(key="polling"):
+            _draw_progress(asking)
         return
     with st.container():
         if ended := runs().pop(memory.path, None):
