@@ -59,7 +59,7 @@ def observed_in(state: State, lens: Lens) -> Snapshot:
         if cell.additions:
             cell = with_additions(cell, lens.fields.get(name))
         claim, preserved_claim = cell.winner, cell.preserved
-        if cell.members or cell.pin or cell.removed or preserved_claim:
+        if cell.members or cell.pin or cell.removed or (preserved_claim and (claim or cell.floor)):
             claim, preserved_claim = _current(cell, lens.fields.get(name))
         if claim and claim.value is not None:
             fields[name], origins[name] = claim.value, claim
@@ -127,6 +127,8 @@ def _not_removed(cell: Cell, said: Claim | PreservedClaim | Member, key: Callabl
 def _union(cell: Cell) -> tuple[Claim | None, PreservedClaim | None]:
     """Return the elements that stand, sorted by when each was first observed and then by value."""
     members = list((cell.members or {}).items())
+    if len(members) == 1 and not (cell.floor or cell.removed) and (only := members[0][1]).reason is None:
+        return Claim(only.at, only.seq, [only.value], 0), None
     if cell.floor or cell.removed:
         floor, removed = cell.floor or NEVER, cell.removed or {}
         members = [(key, one) for key, one in members if stamp_of(one) >= max(floor, removed.get(key, NEVER))]

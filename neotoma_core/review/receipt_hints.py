@@ -27,7 +27,8 @@ def add_hints(session: Session, receipt: Receipt) -> None:
         for one in outcomes:
             lens = reader.catalog.lens(one.type)
             if lens.schema:
-                one.nearest = {name: field for name in one.preserved if (field := _nearest_field(name, lens))}
+                if nearest := {name: field for name in one.preserved if (field := _nearest_field(name, lens))}:
+                    one.nearest = nearest
             elif meant := meant_type(one.type):
                 one.nearest = {"entity_type": meant.type}
             if is_small and one.created and lens.by_name:

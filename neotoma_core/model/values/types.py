@@ -134,6 +134,8 @@ def exact_key(text: str) -> str:
 
 def text_key(value: Json) -> str:
     """Return the key of any value read as text, in which case and spacing do not count."""
+    if type(value) is str and len(value) <= LONG_KEY and value.isascii() and "\0" not in value:
+        return " ".join(value.lower().split())  # The usual case, which each record of a bulk write has many times.
     return exact_key(fold(value if type(value) is str else as_text(value)))
 
 

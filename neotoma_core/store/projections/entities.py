@@ -17,7 +17,9 @@ _ROW = "select n, id, written_type, state, survivor, unsettled from entities whe
 class Tracked:
     """An entity as it stands in this transaction. `indexed` is the snapshot that the indexes still show."""
 
-    __slots__ = ("id", "indexed", "is_new", "lens", "n", "snapshot", "state", "survivor", "unsettled", "written_type")
+    __slots__ = (
+        "_named", "id", "indexed", "is_new", "lens", "n", "snapshot", "state", "survivor", "unsettled", "written_type",
+    )  # fmt: skip
 
     def __init__(self, n: int, entity_id: str, written_type: str, lens: Lens) -> None:
         self.n, self.id, self.written_type, self.lens = n, entity_id, written_type, lens
@@ -27,6 +29,7 @@ class Tracked:
         self.survivor: str | None = None
         self.unsettled = False
         self.is_new = True
+        self._named: tuple[Snapshot, Lens, str] | None = None
 
     @property
     def deleted(self) -> bool:
@@ -38,7 +41,9 @@ class Tracked:
 
     @property
     def name(self) -> str:
-        return name_of(self.snapshot, self.lens)
+        if not (named := self._named) or named[0] is not self.snapshot or named[1] is not self.lens:
+            named = self._named = self.snapshot, self.lens, name_of(self.snapshot, self.lens)
+        return named[2]
 
 
 class Entities:

@@ -116,7 +116,7 @@ class _SameData:
     @cached_property
     def links(self) -> dict[tuple[str, str, str], int]:
         """The position of each link that these exports still say, by its relation and the `external_id` of each end."""
-        db, past, found = self._writer.db, self._past, {}
+        db, past, found = self._writer.db, self._past, dict[tuple[str, str, str], int]()
 
         def keys(entity_id: str) -> set[str]:
             return {key for one in past.written_to([entity_id]) if type(key := one.fields.get(EXTERNAL_ID)) is str}
