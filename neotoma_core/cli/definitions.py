@@ -33,7 +33,7 @@ Onto = Annotated[
     typer.Option(
         "--onto",
         metavar="NAME",
-        help="Map it onto this field or type; file under this entity; of two duplicates, keep this one.",
+        help="Map it onto this field or type; file under this entity; keep this duplicate; choose this fit.",
     ),
 ]
 Category = Annotated[

@@ -24,7 +24,7 @@ from neotoma_core.store import (
     Writer,
     invoices,
     mention,
-    payments,
+    payment_queries,
     queries,
     settings,
     twice,
@@ -88,7 +88,7 @@ def _title(payment: Payment, entity: Tracked, invoice: Tracked) -> str:
 def title(reader: Reader, card: Suggestion, edits: Edits) -> str:
     """Return what approving a card with some choice is called."""
     payment, invoice = _chosen(reader, card, edits)
-    return _title(payments.payment(reader, payment.n), payment, invoice)
+    return _title(payment_queries.payment(reader, payment.n), payment, invoice)
 
 
 def apply(approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
@@ -100,7 +100,7 @@ def apply(approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
         raise NeotomaError(f"{cause} Approve them one at a time.", code="already_settled")
     approval.log(card, title(reader, card, edits))
     linked = [] if INVOICE in payment.snapshot.fields else writes.link(writer, payment.id, INVOICE, invoice.id)
-    paid_at = to_micros(datetime.combine(payments.day_of(reader, payment), time(), reader.zone))
+    paid_at = to_micros(datetime.combine(payment_queries.day_of(reader, payment), time(), reader.zone))
     return [*linked, *_mark_paid(writer, invoice.id, min(paid_at, writer.recorded_at))]
 
 

@@ -10,7 +10,7 @@ from neotoma_core.model.payments.settling import Evidence, Fit, Invoice, fits
 from neotoma_core.model.values.statuses import is_closed
 from neotoma_core.model.values.text import as_text, label, word_set
 from neotoma_core.store.file import settings
-from neotoma_core.store.payments import reading, twice
+from neotoma_core.store.payments import payment_queries, twice
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import Role
 from neotoma_core.store.query import queries
@@ -23,7 +23,9 @@ def fitting(reader: Reader) -> Iterator[Fit]:
     """Yield each payment that fits an open invoice. Of one that was entered twice, only the bank's line counts."""
     payments, invoices = map(reader.catalog.lens, (PAYMENT, INVOICE))
     link = payments.fields.get(INVOICE)
-    if not (reading.has_amounts(payments) and reading.has_amounts(invoices) and "status" in invoices.fields):
+    if not (
+        payment_queries.has_amounts(payments) and payment_queries.has_amounts(invoices) and "status" in invoices.fields
+    ):
         return
     if link is None or link.type != "ref" or link.list:
         return
@@ -48,20 +50,20 @@ def fitting(reader: Reader) -> Iterator[Fit]:
 def _linked(reader: Reader, invoice: Invoice) -> list[Payment]:
     key = (reader.slots.find(PAYMENT, Role.FIELD, INVOICE), invoice.id)
     numbers = reader.db.column("select entity from vals where slot = ? and value = ?", key)
-    return [reading.payment(reader, n) for n in reading.values_of(reader, PAYMENT, "amount", numbers)]
+    return [payment_queries.payment(reader, n) for n in payment_queries.values_of(reader, PAYMENT, "amount", numbers)]
 
 
 def _unlinked(reader: Reader, size: Decimal) -> Iterator[Payment]:
-    for _, number in reading.of_size(reader, size):
+    for _, number in payment_queries.of_size(reader, size):
         snapshot = reader.entities.candidate(number).snapshot
         if INVOICE not in snapshot.fields and INVOICE not in snapshot.preserved:
-            yield reading.payment(reader, number)
+            yield payment_queries.payment(reader, number)
 
 
 def _owner(reader: Reader) -> set[tuple[str, ...]]:
     """Return the names of the owner and of their firm, as words."""
     owner = reader.entities.surviving(settings.load(reader.db).owner_id or "")
-    firm = reading.party_in(reader, owner, "company") if owner else None
+    firm = payment_queries.party_in(reader, owner, "company") if owner else None
     return {words(name) for name in (owner.name, *(firm.names if firm else ()))} if owner else set()
 
 
@@ -73,9 +75,9 @@ def _invoice(reader: Reader, entity: Tracked, owner: set[tuple[str, ...]]) -> In
         id=entity.id,
         number=as_text(fields.get("number", "")),
         owed=Decimal(fields["amount"]),
-        currency=reading.currency_of(entity),
+        currency=payment_queries.currency_of(entity),
         issued=date.fromisoformat(issued) if issued else None,
-        due=date.fromisoformat(as_text(due)) if is_dated else reading.day_of(reader, entity),
+        due=date.fromisoformat(as_text(due)) if is_dated else payment_queries.day_of(reader, entity),
         parties=_parties(reader, entity, owner),
         is_open=not is_closed(fields.get("status") or entity.snapshot.preserved.get("status")),
     )
@@ -84,7 +86,7 @@ def _invoice(reader: Reader, entity: Tracked, owner: set[tuple[str, ...]]) -> In
 def _parties(reader: Reader, entity: Tracked, owner: set[tuple[str, ...]]) -> dict[int, Party | None]:
     """Return the directions in which an invoice's money may go, each with the party at the other end."""
     held = (name for name in (*entity.snapshot.fields, *entity.snapshot.preserved) if label(name) in _CUSTOMER)
-    issuer, customer = (reading.party_in(reader, entity, name) for name in ("issuer", next(held, "")))
+    issuer, customer = (payment_queries.party_in(reader, entity, name) for name in ("issuer", next(held, "")))
     if issuer and words(issuer.names[0]) in owner:
         return {1: customer}
     if customer and words(customer.names[0]) in owner:

@@ -14,7 +14,7 @@ from neotoma_core.model.values.types import decimal_from_key
 from neotoma_core.model.values.words import match_expression
 from neotoma_core.store.log.imported import Imported
 from neotoma_core.store.log.past import Past
-from neotoma_core.store.payments import reading
+from neotoma_core.store.payments import payment_queries
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import LIVE, MERGED
 from neotoma_core.store.query import queries
@@ -34,7 +34,7 @@ def card_id(pair: Pair) -> str:
 def pairs(reader: Reader) -> list[Pair]:
     """Return the pairs that the owner has not decided on. They are kept until a payment or a party changes."""
     stamps = queries.stamps(reader)
-    if PAYMENT not in stamps or not reading.has_amounts(reader.catalog.lens(PAYMENT)):
+    if PAYMENT not in stamps or not payment_queries.has_amounts(reader.catalog.lens(PAYMENT)):
         return []
     rejected = frozenset(one for one, verdict in decision_queries.verdicts(reader).items() if verdict == "rejected")
     if not (slot := _kept((*map(stamps.get, (PAYMENT, "contact", "company")), rejected, reader.zone.key))):
@@ -61,7 +61,7 @@ def _candidates(reader: Reader) -> Iterator[Pair]:
     # A line that has taken in one record takes no second, and what the owner has split stays apart.
     merged = map(reader.entities.candidate, _started_by_hand(reader, imported, MERGED))
     taken, moved = {one.survivor for one in merged}, {frozenset((m.origin, m.target)) for m in Past(reader.db).moves}
-    payment, spread = cache(partial(reading.payment, reader)), cache(partial(_spread, reader, imported))
+    payment, spread = cache(partial(payment_queries.payment, reader)), cache(partial(_spread, reader, imported))
     for number, lines in _near_lines(reader, written):
         if not is_listed(reader.entities.candidate(number), imported):
             for line in map(payment, lines):
@@ -79,15 +79,15 @@ def _started_by_hand(reader: Reader, imported: Imported, status: int) -> list[in
 def _near_lines(reader: Reader, written: list[int]) -> Iterator[tuple[int, list[int]]]:
     """Yield each record with the lines of the same size in the days around it, if there are any."""
     by_size: dict[Decimal, list[int]] = {}
-    for number, key in reading.values_of(reader, PAYMENT, "amount", written).items():
+    for number, key in payment_queries.values_of(reader, PAYMENT, "amount", written).items():
         by_size.setdefault(decimal_from_key(key).copy_abs(), []).append(number)
     by_size.pop(Decimal(0), None)
-    dates, own = reading.values_of(reader, PAYMENT, "date", written), set(written)
+    dates, own = payment_queries.values_of(reader, PAYMENT, "date", written), set(written)
     for size, numbers in by_size.items():
-        lines = [(_ordinal(day), n) for day, n in reading.of_size(reader, size) if day and n not in own]
+        lines = [(_ordinal(day), n) for day, n in payment_queries.of_size(reader, size) if day and n not in own]
         days = [day for day, _ in lines]
         for number in numbers if lines else ():
-            day = _ordinal(dates.get(number) or str(reading.day_of(reader, reader.entities.candidate(number))))
+            day = _ordinal(dates.get(number) or str(payment_queries.day_of(reader, reader.entities.candidate(number))))
             first = max(bisect_left(days, day - DAYS_BEFORE), bisect_left(days, day) - _NEAREST // 4)
             if near := lines[first : min(first + _NEAREST, bisect_right(days, day + DAYS_AFTER))]:
                 yield number, [n for _, n in near]
