@@ -12,11 +12,8 @@ _BOOKKEEPING = word_set(
     "other_details speaker attachments account currency status priority recurrence time_zone original_start"
     " id uid uuid guid url path file"
 )
-_QUOTED = re.compile(r"(?m)^ *>.*")
-# "On Monday, Ana <ana@example.com> wrote:", in any language: a line or two that end in a colon, before the quotation.
-_ATTRIBUTION = re.compile(r"(?m)^(?:.*\d.*\n)?.*: *\n+(?= *>)|^.*\d.*<\s?\S+@\S+>.*: *$(?s:.*)")
-# A quotation without marks starts with the headers of the mail: three lines or more, the first with an address.
-_HEADERS = re.compile(r"(?m)^(?:(?:[-_]{4}.*\n+)[\w*]{2,12} ?:.*|[\w*]{2,12} ?:.*@.*)\n(?:[\w* ]{1,14}:.*\n){2}(?s:.*)")
+_HEADER = re.compile(r"[\w* ]{1,14}:")
+_RULE = ("----", "____")
 _QUOTE_LENGTH, _LEAD = 200, 70
 
 
@@ -33,8 +30,26 @@ def free_text(value: Json, lens: Lens) -> str:
     """Return the text in a value."""
     text = composed(value if type(value) is str else "\n".join(_texts([value])))
     if lens.type == "message" and ("\n" in text or text.startswith(">")):
-        text = _QUOTED.sub("", _ATTRIBUTION.sub("", _HEADERS.sub("", text)))
+        text = "\n".join(_unquoted(text.splitlines()))
     return text
+
+
+def _unquoted(lines: list[str]) -> Iterator[str]:
+    """Yield the lines of a message that its own writer wrote. The signs of a quotation are alike in all languages."""
+    for place, line in enumerate(lines):
+        # A quotation without marks starts with a mail's headers, or with "On 3 May, Ana <ana@example.com> wrote:".
+        is_marked = "@" in line or (place > 0 and lines[place - 1].startswith(_RULE))
+        if is_marked and sum(bool(_HEADER.match(one)) for one in lines[place : place + 3]) == 3:
+            return
+        if line.rstrip().endswith(":"):
+            if next(filter(str.strip, lines[place + 1 : place + 4]), "").lstrip().startswith(">"):
+                continue
+            if "@" in line and "<" in line:
+                return
+        # That line is often wrapped inside the address.
+        is_wrapped = "<" in line and "".join(lines[place + 1 : place + 2]).rstrip().endswith(":")
+        if not line.lstrip().startswith(">") and not (is_wrapped and any(map(str.isdigit, line))):
+            yield line
 
 
 def _texts(values: Iterable[Json]) -> Iterator[str]:

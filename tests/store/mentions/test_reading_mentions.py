@@ -74,6 +74,7 @@ CASES = {
         "It cost 117 pounds",
         "About INV-0042-2",
         "Fine.\n\nOn 3 May 2026, Zoe Okafor <zo@example.org> wrote:\n> Is Tobias Kerr in?",
+        "Yes.\n\nOn 3 May 2026 at 10:00, Zoe Okafor <\nzo@example.org> wrote:\n\n> Is it done?",
         "Gut.\n\nVon: Zoe Okafor <zo@example.org>\nGesendet: Montag\nAn: mich\nBetreff: Dach\n\nFrag Jockel",
     ],
 }
@@ -158,3 +159,9 @@ def test_a_corrected_text_is_read_as_it_now_stands(memory, put):
     assert quotes(memory, person) == ["ask Priya"]
     memory.delete(task)
     assert quotes(memory, person) == []
+
+
+def test_a_pasted_log_with_very_long_lines_is_read(memory, put):
+    person = put("contact", name="Priya Nair")
+    put("message", text="From Priya Nair\n" + "12 <a@b " * 8000)
+    assert memory.mentions(person).total == 1
