@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.timing import in_child
 from neotoma_core import Memory
 
-SIZES = (10_000, 30_000, 100_000)
+SIZES = (10_000, 100_000)
 FORMS = ("{name} {store} {town}", "CARD 4417 {name} {town}", "SQ *{cut}", "{name} REF {reference}", "DD {name} {code}")
 
 

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
-from neotoma_core.model.values.phrases import Phrase, holds, joined, phrases_of, words_of
+from neotoma_core.model.values.phrases import Joined, Phrase, holds, joined, phrases_of, words_of
 from neotoma_core.review.filing.lines import Spelling
 from neotoma_core.review.filing.matches import Rule
 from neotoma_core.review.filing.words import Gap, first_part, written
 
 _PER_CONDITION = 60
+_CHECKED = 500
 
 
 class Catch(NamedTuple):
@@ -59,35 +61,37 @@ def rules_for(catches: Sequence[Catch], search: Search, phrase_of: dict[Spelling
     rules = []
     for (field, also), some in sorted(grouped.items()):
         phrases = _fewest(catch.phrase for catch in some)
-        texts = [text for catch in some for text in catch.spelling.texts]
+        texts = sorted(text for catch in some for text in catch.spelling.texts)
+        sample = [joined(text) for text in texts[:: 1 + len(texts) // _CHECKED]]
         others: dict[str, set[str]] = defaultdict(set)
         for other, text in (one for phrase in phrases for one in search.holding(field, phrase)):
             is_caught = other not in own and (not also or holds(text, phrases_of(also)))
             if is_caught and phrase_of[other] not in others[other.field]:
-                others[other.field] |= _keeping_out(other, phrase_of[other], texts if other.field == field else [])
+                others[other.field] |= _keeping_out(other, phrase_of[other], sample if other.field == field else [])
         where = [f"{field}~~{also}"] if also else []
         where += [f"{name}!~~{part}" for name in sorted(others) for part in _alternatives(_fewest(others[name]))]
         rules += [Rule("transaction", (f"{field}~~{part}", *where), "counterparty") for part in _alternatives(phrases)]
     return rules
 
 
-def _keeping_out(other: Spelling, phrase: str, own: list[str]) -> set[str]:
+def _keeping_out(other: Spelling, phrase: str, own: list[Joined]) -> set[str]:
     """Return the shortest phrase that stands in another payee's line and in none of one's own, if there is one."""
     name = first_part(other.rest, Gap.STORE_NUMBER)
     runs = [name[:end] for end in range(2, len(name) + 1)] + [first_part(other.words, Gap.STORE_NUMBER)]
     tried = [phrase, *map(written, runs), *(word.text for word in other.words if len(word.key) > 2)]
-    return next(({one} for one in tried if one and not any(holds(text, phrases_of(one)) for text in own)), set())
+    return next(({one} for one in tried if one and not any(map(phrases_of(one)[0].stands_in, own))), set())
 
 
 def _fewest(phrases: Iterable[str]) -> list[str]:
     """Drop the phrases that a shorter one among them covers."""
-    kept: dict[str, Phrase] = {}
+    kept: dict[Phrase, str] = {}
     for text in sorted(set(phrases), key=lambda one: (len("".join(words_of(one))), not one.endswith("*"), one)):
-        phrase, searched = phrases_of(text)[0], joined(text)
-        is_covered = any(one.stands_in(searched) and (one.is_open or not phrase.is_open) for one in kept.values())
-        if not is_covered:
-            kept[text] = phrase
-    return sorted(kept)
+        phrase, (letters, edges) = phrases_of(text)[0], joined(text)
+        within = [Phrase(letters[start:end], True) for start in edges for end in range(start + 1, len(letters) + 1)]
+        within += [] if phrase.is_open else [Phrase(letters[start:end], False) for start, end in combinations(edges, 2)]
+        if not any(one in kept for one in within):
+            kept[phrase] = text
+    return sorted(kept.values())
 
 
 def _alternatives(phrases: list[str]) -> list[str]:

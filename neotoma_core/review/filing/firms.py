@@ -7,6 +7,8 @@ stay apart, since two cards for one firm are easily mended and one card for two 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
 from neotoma_core.review.filing.companies import Companies, Company
 from neotoma_core.review.filing.lines import Spelling, spending_of
@@ -28,6 +30,24 @@ class Firm:
         self.lead = next(iter(self.names.values()))
         self.count = sum(len(one.lines) for one in self.names)
         self.spending = spending_of(self.names)
+
+    @cached_property
+    def some_names(self) -> list[Words]:
+        return list(dict.fromkeys(self.names.values()))[:6]
+
+    @cached_property
+    def spaced_names(self) -> list[Words]:
+        """Its shortest names, but for those in which the first two words are run together."""
+        first = min((name[0] for name in self.names.values()), key=lambda word: len(word.key))
+        names = (name for name in dict.fromkeys(self.names.values()) if agreeing(name[:1], (first,))[0])
+        return sorted(names, key=len)[:_COMPARED]
+
+    @cached_property
+    def numbered_share(self) -> float:
+        """The part of its lines that have a store number right after a short name, as a chain's do."""
+        names = {spelling: first_part(spelling.rest) for spelling in self.names}
+        numbered = (one for one, name in names.items() if len(name) < 4 and name[-1].gap == Gap.STORE_NUMBER)
+        return sum(len(one.lines) for one in numbered) / self.count
 
 
 def firms_among(spellings: Iterable[Spelling], companies: Companies, trailing: set[str]) -> list[Firm]:
@@ -69,7 +89,7 @@ def _joined(
     leaders: dict[object, list[Firm]] = defaultdict(list)
     members: dict[Firm, list[Firm]] = {}
     for firm in firms:
-        near = (one for block in blocks(firm) for one in leaders[block][:_COMPARED] + leaders[block][_COMPARED:][-9:])
+        near = (one for block in blocks(firm) for one in leaders[block][:_COMPARED] + leaders[block][-9:])
         leader = next((one for one in near if _may_be_one(one, firm) and are_one(one, firm)), firm)
         leader.company = leader.company or firm.company
         members.setdefault(leader, []).append(firm)
@@ -105,7 +125,7 @@ class _Rules:
 
     def are_branches(self, one: Firm, other: Firm) -> bool:
         """Tell whether names that start alike and then differ are one firm's."""
-        names = [(a, b, *agreeing(a, b)) for a in _some_names(one) for b in _some_names(other)]
+        names = [(a, b, *agreeing(a, b)) for a in one.some_names for b in other.some_names]
         a, b, here, there = max(names, key=lambda pair: pair[2] + pair[3])
         if not here or len(a[0].key) < 2 or not one.spending.is_like(other.spending):
             return False
@@ -123,13 +143,13 @@ class _Rules:
             return True
         if any(firm.company and not is_bare for is_bare, firm in zip(bare, (one, other), strict=True)):
             return False
-        if any(name[0].gap == Gap.DOMAIN for firm in (one, other) for name in _spaced_names(firm)):
+        if any(name[0].gap == Gap.DOMAIN for firm in (one, other) for name in firm.spaced_names):
             return True
         if not any(bare):
-            return all(firm.count > 2 and _numbered_share(firm) > 0.75 for firm in (one, other))
+            return all(firm.count > 2 and firm.numbered_share > 0.75 for firm in (one, other))
         # A town is written one way, where a sister firm's name comes in several spellings.
         branch = other if bare[0] else one
-        return all(bare) or len(branch.names) == 1 or _numbered_share(branch) >= 0.5
+        return all(bare) or len(branch.names) == 1 or branch.numbered_share >= 0.5
 
     def _ends_after(self, one: Words, other: Words, here: int, there: int) -> bool:
         """Tell whether two names agree in so much that what follows can only be a town or a remark."""
@@ -138,31 +158,14 @@ class _Rules:
 
     def is_bare(self, firm: Firm) -> bool:
         """Tell whether a firm's first word is a name by itself."""
-        return any(len(name) == 1 or name[1].key in self._trailing for name in _spaced_names(firm))
+        return any(len(name) == 1 or name[1].key in self._trailing for name in firm.spaced_names)
 
     @staticmethod
     def _later_word(one: Firm, other: Firm) -> bool:
         """Tell whether one's second word comes later in the other's lines, as the town of a branch does."""
-        seconds = [name[1] for name in _some_names(one) if len(name) > 1 and len(name[1].key) > 3]
-        later = [word for spelling in list(other.names)[:_COMPARED] for word in spelling.rest[1:] if len(word.key) > 3]
+        seconds = [name[1] for name in one.some_names if len(name) > 1 and len(name[1].key) > 3]
+        later = [word for spelling in islice(other.names, _COMPARED) for word in spelling.rest[1:] if len(word.key) > 3]
         return any(are_alike(second, word) for second in seconds for word in later)
-
-
-def _numbered_share(firm: Firm) -> float:
-    """Return the part of a firm's lines that have a store number right after a short name, as a chain's do."""
-    names = {spelling: first_part(spelling.rest) for spelling in firm.names}
-    numbered = (one for one, name in names.items() if len(name) < 4 and name[-1].gap == Gap.STORE_NUMBER)
-    return sum(len(one.lines) for one in numbered) / firm.count
-
-
-def _spaced_names(firm: Firm) -> list[Words]:
-    """Return a firm's names but for those in which the first two words are run together."""
-    first = min((name[0] for name in firm.names.values()), key=lambda word: len(word.key))
-    return [name for name in firm.names.values() if agreeing(name[:1], (first,))[0]]
-
-
-def _some_names(firm: Firm) -> list[Words]:
-    return list(dict.fromkeys(firm.names.values()))[:6]
 
 
 def _is_long(one: Words, other: Words) -> bool:
