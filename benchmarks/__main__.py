@@ -13,6 +13,7 @@ NAMES = (
     "review",
     "filing_cards",
     "pages",
+    "story",
     "agents",
     "mailbox_import",
     "chat_import",
