@@ -12,6 +12,7 @@ NAMES = (
     "inference",
     "review",
     "filing_cards",
+    "payments",
     "pages",
     "story",
     "agents",
