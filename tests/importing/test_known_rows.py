@@ -126,3 +126,11 @@ def test_a_relation_stands_for_as_long_as_an_export_says_it(memory):
     memory.undo(second.change_id)
     assert partners(memory) == ["Cy"]
     assert memory.verify().ok
+
+
+def test_a_column_can_name_the_rows_of_a_new_type(memory):
+    table, columns = "Who,Name,Desk\nAna Lo,al,4\n", {"Who": "name"}
+    load(memory, table, "member", columns=columns)
+    load(memory, table.replace("4", "5") + "Bo Lind,bl,6\n", "member", columns=columns)
+    assert memory.get("Ana Lo").preserved == {"name": "Ana Lo", "Name (preserved)": "al", "Desk": "5"}
+    assert memory.find("member").total == 2

@@ -10,7 +10,7 @@ from neotoma_core.importers.tables.cells.numbers import NumberColumn
 from neotoma_core.importers.tables.headers import listed_field, name_parts, preserved_key
 from neotoma_core.model.schema.definition import RESERVED_KEYS
 from neotoma_core.model.schema.lens import Lens, LensField
-from neotoma_core.model.values.text import Json, quoted
+from neotoma_core.model.values.text import Json, label, quoted
 
 _BETWEEN_CELLS = " | "
 
@@ -41,6 +41,9 @@ class ColumnMapping:
         for key in (*displaced, *(key for key in fields if fields[key] is None)):
             self._moved[key] = preserved_key(key, lens)
         self._moved |= {key: field for key, field in fields.items() if field == "observed_at"}
+        if not lens.schema and "name" in fields.values():
+            self._moved |= {key: f"{key} (preserved)" for key in keys if label(key) == "name"}
+            self._moved |= {key: field for key, field in fields.items() if field == "name"}
         self.fields = direct | listed | mapped
         self._gathered = {
             lens_field: feeding

@@ -99,6 +99,8 @@ def check_headers(keys: Sequence[str], name: str, options: Options) -> None:
 def chosen_fields(keys: Sequence[str], lens: Lens, options: Options) -> dict[str, str | None]:
     """Return the field that the owner chose for a column, or None if it is to be preserved."""
     special = ("observed_at", *(SIDES if lens.type == "transaction" else ()))
+    if not lens.schema and list(options.columns.values()).count("name") == 1:
+        special += ("name",)  # Such a type has no fields yet, but its records go by this key.
     return {
         key: field if field is None or field in special or field == key in RESERVED_KEYS else lens.require(field).name
         for header, field in options.columns.items()
