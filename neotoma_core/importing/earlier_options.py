@@ -1,4 +1,4 @@
-"""Reads a file with the account or the zone of an earlier import, where its rows were stored under such ids."""
+"""Reads a file with the account, zone or naming column of an earlier import, so that its rows are known again."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -21,6 +21,11 @@ def reading(reader: Reader, read: Read, options: Options, parsed: Parsed) -> tup
     """Return the reading of a file in which the rows that are stored have their stored ids, and its options."""
     if parsed.format == "ics" and (zones := lookups.zones_of(reader, "ics") - {reader.zone.key}):
         return _with_stored_ids(reader, read, options, sorted(zones)), options
+    if options.entity_type and parsed.columns and not options.columns and "name" not in parsed.columns.values():
+        lens = reader.catalog.lens(options.entity_type)
+        if lens.by_name == "name" and (column := lookups.naming_column(reader, lens.type, parsed.columns)):
+            parsed = read(options := replace(options, columns={column: "name"}))
+            parsed.warnings.append(f"{quoted(column)} was read as the name, as in the last table with these columns.")
     if options.account or not (accounts := lookups.accounts_of(reader, parsed.columns)):
         return parsed, options
     overlaps = {one: _overlap(reader, read(replace(options, account=one)), one) for one in accounts}

@@ -87,7 +87,7 @@ def test_an_erased_row_stays_out_and_no_other_does(memory, entity_type, table, a
 
     report = load(memory, table + added, entity_type)
 
-    assert "".join(sorted(column(memory, entity_type, "n"))) == left
+    assert "".join(column(memory, entity_type, "n")) == left
     assert any("erased" in warning for warning in report.warnings)
     assert memory.verify().ok
 
@@ -132,5 +132,6 @@ def test_a_column_can_name_the_rows_of_a_new_type(memory):
     table, columns = "Who,Name,Desk\nAna Lo,al,4\n", {"Who": "name"}
     load(memory, table, "member", columns=columns)
     load(memory, table.replace("4", "5") + "Bo Lind,bl,6\n", "member", columns=columns)
+    load(memory, table.replace("4", "5"), "member")
     assert memory.get("Ana Lo").preserved == {"name": "Ana Lo", "Name (preserved)": "al", "Desk": "5"}
     assert memory.find("member").total == 2

@@ -39,6 +39,18 @@ def accounts_of(reader: Reader, columns: Collection[str]) -> list[str]:
     return sorted({account for account, said in rows if columns and set(orjson.loads(said)) == set(columns)})
 
 
+def naming_column(reader: Reader, entity_type: str | None, columns: Collection[str]) -> str | None:
+    """Return the column that alone named the rows of the last table with these columns that was given a type."""
+    sql = (
+        "select json_extract(body, '$.columns') from sources join payloads using (seq) join changes on id = change"
+        " where type = ? and not undone order by sources.seq desc"
+    )
+    tables = (orjson.loads(said) for said in reader.db.column(sql, (entity_type,)))
+    last: dict[str, str | None] = next((one for one in tables if one and set(one) == set(columns)), {})
+    naming = [key for key, field in last.items() if field == "name"]
+    return naming[0] if len(naming) == 1 else None
+
+
 def ids_starting(reader: Reader, entity_type: str, prefix: str) -> list[str]:
     """Return every `external_id` of a type that has a prefix."""
     slot = reader.entities.slots.find(entity_type, Role.MARK, EXTERNAL_ID)

@@ -7,6 +7,7 @@ from neotoma_core.model import ids
 from neotoma_core.model.entries.entities import Binding, Merge, Nickname, Split, Transfer
 from neotoma_core.model.history import CLAIMS, KEPT_IN_MERGE, OWNER, Refs
 from neotoma_core.model.identity import marks_said
+from neotoma_core.model.lists import with_lists_read
 from neotoma_core.model.records import Draft, checked_text, plain
 from neotoma_core.model.reducer import element_key, preserved_key
 from neotoma_core.model.schema.definition import MAX_NAME
@@ -51,7 +52,8 @@ def correct(writer: Writer, given: object, field: str, value: object) -> Outcome
         cleared = dict.fromkeys(keys) | {keys[0]: None if value == [] or is_blank(value) else value}
         return _say(writer, entity, "correction", cleared, {})
     lens_field = entity.lens.require(field)
-    value = plain(value, lens_field.name)
+    said = Draft(None, entity.id, None, None, {lens_field.name: plain(value, lens_field.name)}, {})
+    value = with_lists_read(said, entity.lens).fields[lens_field.name]
     fields = {lens_field.name: None if value == [] or is_blank(value) else value}
     refs = Recorder(writer).resolve_refs(fields, entity.lens, writer.recorded_at, {})
     reading = entity.lens.read(fields, refs, writer.author.zone)

@@ -205,7 +205,8 @@ class Recorder:
         if len(self._past.family(entity.id)) > 1:
             return False
         first = sorted(self._past.written_to([entity.id]), key=lambda entry: entry.seq)[:1]
-        if first and not lens.schema and occurrence_dates(first[0].fields) != occurrence_dates(fields):
+        # An erased entity has no entry left, so no dated record takes its id.
+        if not lens.schema and occurrence_dates(first[0].fields if first else {}) != occurrence_dates(fields):
             return False
         held = identity.marks_held(snapshot_of(reduce(first, lens), lens), lens)
         return not any(name in held and held[name] != marks.get(name) for name in lens.telling)

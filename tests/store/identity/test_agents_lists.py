@@ -81,3 +81,9 @@ def test_json_text_for_a_list_field_is_the_list(memory, agent):
     agent.store([{"entity_type": "task", "title": '["Tile"]', "tags": "[draft]"}])
     [task] = memory.find("task").items
     assert (task.name, task.fields["tags"]) == ('["Tile"]', ["bath", "soon", "[draft]"])
+
+
+def test_a_correction_reads_a_list_that_is_sent_as_text(memory, agent):
+    agent.store({"entity_type": "task", "title": "Paint", "tags": ["old"]})
+    agent.correct("Paint", "tags", '["gate", "garden"]')
+    assert sorted(memory.get("Paint").fields["tags"]) == ["garden", "gate"]
