@@ -54,13 +54,13 @@ def run(folder: Path) -> None:
             memory.store({"entity_type": "company", "name": name} for name in payees)
             for n, name in enumerate(payees[: RULES if path is ruled else 0]):
                 values = {"counterparty": name, "category": f"Budget {n % 12}"}
-                memory.filing_rules.add("transaction", [f"description~~{name}"], values)
+                memory.filing_rules.add("transaction", [f"description:{name}"], values)
     statement = _statement(payees)
     pairs = [(_import(bare, statement), _import(ruled, statement)) for _ in range(RUNS)]
     ratios = sorted(slow / plain for plain, slow in pairs)
     with Memory(folder / "copy.db") as memory:
         filed = sum(rule.count for rule in memory.filing_rules.list().items)
-        adding = _cpu_seconds(partial(memory.filing_rules.add, "transaction", [f"description~~{payees[-1]}"], values))
+        adding = _cpu_seconds(partial(memory.filing_rules.add, "transaction", [f"description:{payees[-1]}"], values))
     print(f"{LINES:,} lines without rules: {statistics.median(plain for plain, _ in pairs):.2f} s")
     spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}"
     print(f"With {RULES} rules that file {filed:,}: {ratios[RUNS // 2]:.2f} times that ({spread})")

@@ -69,8 +69,8 @@ _OPERATORS = {
     ">=": "is at least",
     "~": "contains",
     "!~": "does not contain",
-    "~~": "has the words",
-    "!~~": "lacks the words",
+    ":": "has the words",
+    "!:": "lacks the words",
 }
 
 
@@ -131,7 +131,7 @@ def condition(text: str, names: Mapping[str, str]) -> tuple[str, str, str]:
     [(field, operator, value)] = filters.parse([text])
     if not value:
         return label(field), "is empty" if operator == "=" else "has a value", ""
-    parts = value.split("|") if operator.endswith("~~") else [names.get(value, value)]
+    parts = value.split("|") if operator.endswith(":") else [names.get(value, value)]
     return label(field), _OPERATORS[operator], " or ".join(f"“{part.strip()}”" for part in parts)
 
 

@@ -85,8 +85,8 @@ def write(script: Script) -> None:
     _statements(script, sorted(_in_euros(script)), "Current account", "EUR", months=1)
     _statements(script, sorted(IN_POUNDS), "Sterling card", "GBP", months=3)
     for day, words, payee, category in RULES:
-        script.rule(day, "transaction", f"description~~{words}", counterparty=payee, category=category)
-    script.rule(-30, "transaction", "description~~barcelona|sagrada|montserrat", category="Travel")
+        script.rule(day, "transaction", f"description:{words}", counterparty=payee, category=category)
+    script.rule(-30, "transaction", "description:barcelona|sagrada|montserrat", category="Travel")
     script.approve_filing(-1, {"Lantern Books": "Books"})
     goggles = {"description": "Swimming goggles", "counterparty": "Riverside Pool", "amount": "-27.50"}
     script.store(-8, ASSISTANT, record("transaction", **goggles, currency="EUR", date=script.on(-8)))

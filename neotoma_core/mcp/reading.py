@@ -70,7 +70,7 @@ class Find(Paged):
     where: list[str] = Field(
         [],
         description='All must hold, as ["status=open|blocked", "due_date<2027-03-19", "notes~boiler"]. '
-        'Operators: = != < <= > >= ~ (contains) ~~ (has words) !~ !~~. "field=" means no value.',
+        'Operators: = != < <= > >= ~ (contains) : (has words) !~ !:. "field=" means no value.',
     )
     linked_to: str | None = Field(None, description="Only entities linked to this one.")
     sort: str | None = Field(None, description='A field; "-date" sorts downwards.')

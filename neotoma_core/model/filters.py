@@ -15,15 +15,17 @@ from neotoma_core.model.values.types import Key
 
 MAX_CONDITIONS = 100
 
-_CONDITION = re.compile(r"([^=!<>~]+)(!=|<=|>=|==|=|<|>|!~~|!~|~~(?=.*\w)|~)(.*)", re.DOTALL)
+_CONDITION = re.compile(r"([^=!<>~]+)(!=|<=|>=|==|=|<|>|!~|~)(.*)", re.DOTALL)
+# Tried second, since a colon may also stand in a field's alias, as in `dc:title=Emma`.
+_WORDS = re.compile(r"([^:!]+)(!?:)(.*)", re.DOTALL)
 # The types to which "contains" or an order does not apply, with what does.
 _OPERATORS = {
     "integer": "<>",
     "decimal": "<>",
     "boolean": "",
-    "choice": "~",
-    "ref": "~",
-    "json": "~",
+    "choice": "~:",
+    "ref": "~:",
+    "json": "~:",
     "datetime": "<>",
 }
 
@@ -50,11 +52,12 @@ def parse(where: Where) -> list[Condition]:
         return [_equality(checked_text(field, "A field's name"), value) for field, value in where.items()]
     conditions = []
     for text in given:
-        found = _CONDITION.fullmatch(checked_text(text, "A condition").strip())
+        text = checked_text(text, "A condition").strip()
+        found = _CONDITION.fullmatch(text) or _WORDS.fullmatch(text)
         if not found:
             raise NeotomaError(
-                f"{quoted(text)} is not a condition. Write a field, one of = != < <= > >= ~ ~~ !~ !~~, and a value:"
-                " status=open.",
+                f"{quoted(text)} is not a condition. Write a field, one of = != < <= > >= ~ : !~ !:, and a value,"
+                " as in status=open.",
                 code="bad_condition",
             )
         conditions.append(Condition(found[1].strip(), found[2].replace("==", "="), found[3].strip()))
@@ -82,7 +85,7 @@ def checked_operator(condition: Condition, field: LensField) -> str:
         return operator
     if not text:
         raise NeotomaError(f"{field.name}{given} lacks its value. Write one after the {given}.")
-    if operator[0] not in _OPERATORS.get(field.type, "~<>"):
+    if operator[0] not in _OPERATORS.get(field.type, "~:<>"):
         raise NeotomaError(f"{given} does not apply to {field.name}, which is of type {field.type}. Use = or !=.")
     return operator
 
@@ -95,11 +98,11 @@ def needle(text: str, field: LensField) -> str:
 
 
 def phrases(text: str, field: LensField) -> list[Phrase]:
-    """Return the alternatives that `~~` looks for."""
+    """Return the alternatives that `:` looks for."""
     found = phrases_of(text)
     if not all(phrase.letters for phrase in found):
-        cause = f"{field.name}~~ needs words, and {quoted(text)} has {'an alternative with ' * (len(found) > 1)}none."
-        raise NeotomaError(cause, code="bad_condition", fix="Write it like ~~grey heron|the heron.")
+        cause = f"{field.name}: needs words, and {quoted(text)} has {'an alternative with ' * (len(found) > 1)}none."
+        raise NeotomaError(cause, code="bad_condition", fix="Write it like description:grey heron|the heron.")
     return found
 
 

@@ -19,7 +19,7 @@ def conditions_like(reader: Reader, entity: Tracked) -> list[str]:
     payee = lens.field("counterparty")
     for name, held in ((payee and payee.name, observed.preserved), (lens.name_field, observed.fields)):
         if name and type(text := held.get(name)) is str and _RUN.search(text):
-            return [f"{name}~~{_name_in(fold(text), filing_queries.texts_held(reader, lens, name))}"]
+            return [f"{name}:{_name_in(fold(text), filing_queries.texts_held(reader, lens, name))}"]
     return []
 
 

@@ -1,7 +1,7 @@
 RULE = (
     "transaction",
     "--where",
-    "description~~grey heron",
+    "description:grey heron",
     "--set",
     "counterparty=Grey Heron",
     "--set",
@@ -16,7 +16,7 @@ def test_a_rule_is_previewed_added_traced_edited_and_removed(cli, refused, memor
     assert "files 1 entity" in cli("filing", "add", *RULE, "--create", "company").out
     rule = cli("filing", "list", "--json").json["items"][0]["id"]
     row = " ".join(cli("filing", "list").row(rule).split())
-    assert row == f"{rule} transaction description~~grey heron counterparty=Grey Heron 1"
+    assert row == f"{rule} transaction description:grey heron counterparty=Grey Heron 1"
     why = cli("why", line, "counterparty")
     assert why.row("Matched") == "Matched the description: SQ *GREY-HERON 12"
     assert (why.row("Rule ").split()[1], why.row("Made by").split()[2]) == (f"{rule}:", "owner,")

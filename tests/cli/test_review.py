@@ -148,7 +148,7 @@ def test_a_filing_card_shows_its_rules_and_offers_namesakes(cli, refused, memory
     line = put("transaction", description="FP I ROE")
     [card] = memory.review.pending().items
     shown = cli("review", "show", card.id)
-    assert "description~~I ROE" in shown.out
+    assert "description:I ROE" in shown.out
     assert "Ida Roe" in shown.row(ida)
     assert "--onto" in refused("review", "approve", card.id)
     cli("review", "approve", card.id, "--onto", ida, "--category", "Gifts")

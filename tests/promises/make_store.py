@@ -40,7 +40,7 @@ def review(memory):
 def file(memory):
     rules = memory.filing_rules
     rules.add("message", where=["speaker=Ana"], set={"sent_by": "Ana Ruiz"})
-    tiles = rules.add("transaction", where=["description~~tile*"], set={"category": "Home"}).rule_id
+    tiles = rules.add("transaction", where=["description:tile*"], set={"category": "Home"}).rule_id
     rules.edit(tiles, set={"category": "Building"})
     rules.remove(rules.add("transaction", where=["amount<0"], set={"category": "Other"}).rule_id)
 

@@ -19,3 +19,9 @@ def test_every_result_type_is_exported_and_listed_in_the_reference():
     listed = set(re.findall(r"`(\w+)`", (ROOT / "docs/reference.md").read_text("utf-8")))
     assert {name for name in results if not hasattr(neotoma_core, name)} == set()
     assert set(neotoma_core.__all__) - listed == set()
+
+
+def test_a_condition_keeps_its_released_meaning(memory, put):
+    put("note", title="Path", text="Look in ~docs"), put("note", title="Word", text="Look in docs")
+    assert [one.name for one in memory.find("note", "text~~docs").items] == ["Path"]
+    assert memory.find("note", "ti:tle=Word").total == 1

@@ -28,14 +28,14 @@ VALUES = {
 }
 RULES = {
     "transaction": (
-        ["amount>1", "counterparty~~ana|amzn", "counterparty=Bo", "counterparty="],
+        ["amount>1", "counterparty:ana|amzn", "counterparty=Bo", "counterparty="],
         ["counterparty", "kind"],
     ),
     "contact": (
-        ["name~~ana", "role!=CTO", "company~acm", "size=2", "friend=Bo"],
+        ["name:ana", "role!=CTO", "company~acm", "size=2", "friend=Bo"],
         ["company", "friend", "role", "size"],
     ),
-    "event": (["title~call", "start=2027-01-01", "attendees!~~cy"], ["attendees", "kind"]),
+    "event": (["title~call", "start=2027-01-01", "attendees!:cy"], ["attendees", "kind"]),
     "task": (["status=open", "title=Rent"], ["status", "due"]),
 }
 TIMES = [None, None, "2020-01-01", "2021-01-01", "2022-01-01"]

@@ -244,7 +244,7 @@ def test_another_host_gets_nothing_before_the_owner_has_seen_it_and_agreed(conne
 def test_a_filing_card_takes_a_name_and_a_category(visit, memory, put):
     line, _ = (put("transaction", description=f"NORVIK {number}") for number in (412, 7731))
     page = visit("/review")
-    assert "description~~NORVIK" in page.text
+    assert "description:NORVIK" in page.text
     page.set("text_input", "Its name", "Norvik Foods").set("text_input", "Category", "Groceries").press("Promote")
     assert (list(memory.get(line).names.values()), memory.get(line).fields["category"]) == (
         ["Norvik Foods"],

@@ -19,14 +19,14 @@ app = typer.Typer(cls=Commands, no_args_is_help=True, help="List and change the 
 Rule = Annotated[str, typer.Argument(metavar="RULE", help="An id from `filing list`.")]
 Where = Annotated[
     list[str] | None,
-    typer.Option(metavar="CONDITION", help="As in `find`, such as description~~grey heron. Repeatable."),
+    typer.Option(metavar="CONDITION", help="As in `find`, such as description:grey heron. Repeatable."),
 ]
 Set = Annotated[list[str] | None, typer.Option("--set", metavar="FIELD=VALUE", help="A value to give. Repeatable.")]
 Create = Annotated[
     str | None, typer.Option(metavar="TYPE", help="Store the name that a ref is set to as an entity of this type.")
 ]
 
-_EXAMPLE = 'transaction --where "description~~grey heron" --set counterparty="Grey Heron" --create company'
+_EXAMPLE = 'transaction --where "description:grey heron" --set counterparty="Grey Heron" --create company'
 
 
 def _values(memory: "Memory", entity_type: str, words: list[str] | None, create: str | None) -> dict[str, Json]:
@@ -60,7 +60,7 @@ def add(ctx: typer.Context, entity_type: Type, where: Where = None, values: Set 
     )
 
 
-@app.command(epilog=examples('filing preview transaction --where "description~~shell|esso" --set category=Fuel'))
+@app.command(epilog=examples('filing preview transaction --where "description:shell|esso" --set category=Fuel'))
 def preview(
     ctx: typer.Context, entity_type: Type, where: Where = None, values: Set = None, create: Create = None
 ) -> None:

@@ -16,7 +16,7 @@ Where = Annotated[
     list[str] | None,
     typer.Option(
         metavar="CONDITION",
-        help="A field, one of = != < <= > >= ~ (contains) ~~ (has these words) !~ !~~, and a value. "
+        help="A field, one of = != < <= > >= ~ (contains) : (has these words) !~ !: and a value. "
         "Repeat it for conditions that must all hold.",
     ),
 ]

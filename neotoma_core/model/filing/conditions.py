@@ -43,7 +43,7 @@ class Test:
         if not self.text:
             return
         texts = filters.spellings(self.text, field)
-        if self.operator == "~~":
+        if self.operator == ":":
             self.phrases = filters.phrases(self.text, field)
         elif self.operator == "~":
             self.needle = filters.needle(texts[0], field)

@@ -16,7 +16,7 @@ def anchor(tests: Iterable[Test]) -> Test | None:
     narrowing = (
         test
         for test in tests
-        if not test.is_negative and test.text and test.operator in ("~~", "~", "=") and test.field.type != "datetime"
+        if not test.is_negative and test.text and test.operator in (":", "~", "=") and test.field.type != "datetime"
     )
     return min(narrowing, key=lambda test: (test.operator == "=", test.field.type == "ref"), default=None)
 

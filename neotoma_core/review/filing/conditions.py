@@ -68,9 +68,9 @@ def rules_for(catches: Sequence[Catch], search: Search, phrase_of: dict[Spelling
             is_caught = other not in own and (not also or holds(text, phrases_of(also)))
             if is_caught and phrase_of[other] not in others[other.field]:
                 others[other.field] |= _keeping_out(other, phrase_of[other], sample if other.field == field else [])
-        where = [f"{field}~~{also}"] if also else []
-        where += [f"{name}!~~{part}" for name in sorted(others) for part in _alternatives(_fewest(others[name]))]
-        rules += [Rule("transaction", (f"{field}~~{part}", *where), "counterparty") for part in _alternatives(phrases)]
+        where = [f"{field}:{also}"] if also else []
+        where += [f"{name}!:{part}" for name in sorted(others) for part in _alternatives(_fewest(others[name]))]
+        rules += [Rule("transaction", (f"{field}:{part}", *where), "counterparty") for part in _alternatives(phrases)]
     return rules
 
 

@@ -137,8 +137,6 @@ def _conditions(writer: Writer, lens: Lens, where: Where) -> tuple[list[str], di
         text, field = _as_text(condition), lens.field(condition.field)
         if field is None and not _is_preserved(writer, lens, condition.field):
             lens.require(condition.field)
-        if condition.operator == "~" and condition.text.startswith("~"):
-            filters.phrases(condition.text[1:] or "~", field or LensField(condition.field, Field()))
         test = Test(condition, lens, writer.author.zone)
         if field and field.type == "ref" and test.operator == "=" and condition.text:
             said = filters.spellings(condition.text, field)[0]
@@ -147,7 +145,7 @@ def _conditions(writer: Writer, lens: Lens, where: Where) -> tuple[list[str], di
                 refs[text] = (found[0] if found else names.resolve(writer.db, writer.entities, said)).id
         texts.append(text)
     if not texts:
-        raise NeotomaError("A rule needs a condition, such as description~~corner shop.", code="bad_rule")
+        raise NeotomaError("A rule needs a condition, such as description:corner shop.", code="bad_rule")
     if sum(map(len, texts)) > MAX_LENGTH:
         raise NeotomaError(f"A rule's conditions have at most {MAX_LENGTH:,} characters. Split it.", code="bad_rule")
     return list(dict.fromkeys(texts)), refs

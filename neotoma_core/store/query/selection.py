@@ -152,7 +152,7 @@ class Selection:
         slot, preserved_slot = self.slot(field), self.slot(field, Role.PRESERVED)
         if not text:
             return Sql("select entity from vals where slot in (?, ?)", (slot, preserved_slot))
-        if operator == "~~":
+        if operator == ":":
             return self._holding(field, filters.phrases(text, field), slot, preserved_slot)
         if field.type == "ref":
             return self._referring(field, operator, text, slot, preserved_slot)

@@ -14,7 +14,7 @@ from neotoma_core.ui.shell import refusal
 from neotoma_core.ui.widgets.inputs import example
 
 _EQUAL = {"=": "is", "!=": "is not"}
-_CONTAINS = {"~": "contains", "!~": "does not contain", "~~": "has the words", "!~~": "lacks the words"}
+_CONTAINS = {"~": "contains", "!~": "does not contain", ":": "has the words", "!:": "lacks the words"}
 _NUMBER = {**_EQUAL, ">": "is more than", ">=": "is at least", "<": "is less than", "<=": "is at most"}
 _TIME = {"=": "is on", "<": "is before", ">": "is after", "<=": "is on or before", ">=": "is on or after"}
 _TESTS = {"integer": _NUMBER, "decimal": _NUMBER, "date": _TIME, "datetime": _TIME, "boolean": _EQUAL, "choice": _EQUAL}

@@ -49,7 +49,7 @@ def usual_fields(display: Display, entity_type: str) -> list[str]:
 def draw_form(display: Display, start: Filled, key: str) -> Filled | None:
     """Draw the form and its preview, and return the rule once its button is pressed."""
     where = lines_box("Where", start.where, f"{key}-where", "One condition on each line")
-    hint = "field~~words fits those words in any spelling. Use | between alternatives, and * to let a word go on."
+    hint = "field:words fits those words in any spelling. Use | between alternatives, and * to let a word go on."
     draw(tag("p.small.muted", hint))
     fields = settable(display, start.type)
     shown = [name for name in start.values if name in fields] or usual_fields(display, start.type)

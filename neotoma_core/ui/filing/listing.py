@@ -73,7 +73,7 @@ def draw_new(memory: Memory, display: Display) -> None:
         entity_type = address.choice("Type", "type", options) or first
         naming = memory.schemas.show(entity_type).definition.name_field
         key = f"filing-{stamp(entity_type, st.session_state.get(_LAST))}"
-        if new := form.draw_form(display, form.Filled(entity_type, [f"{naming}~~"] if naming else [], {}), key):
+        if new := form.draw_form(display, form.Filled(entity_type, [f"{naming}:"] if naming else [], {}), key):
             _done(memory, memory.filing_rules.add(new.type, new.where, new.values))
 
 

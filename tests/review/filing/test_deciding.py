@@ -67,7 +67,7 @@ def test_an_approved_card_does_not_come_back(memory, pay, cards, filed):
 
 def test_a_card_leaves_alone_what_the_owners_own_rule_files(memory, put, pay, filed):
     ids = pay(*SHOP, "NORVIK 88", "NORVIK GARAGE 12")
-    memory.filing_rules.add("transaction", "description~~norvik garage", {"counterparty": put("company", name="Pumps")})
+    memory.filing_rules.add("transaction", "description:norvik garage", {"counterparty": put("company", name="Pumps")})
     assert filed(ids) == ["Norvik", "Norvik", "Norvik", "Pumps"]
 
 

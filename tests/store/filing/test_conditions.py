@@ -19,12 +19,12 @@ def test_words_are_found_on_their_boundaries_however_they_are_spelt(pattern, fit
 
 
 CONDITIONS = {
-    "description~~grey heron": "ac",
-    "description~~shell|heron": "abc",
-    "description!~~grey heron": "bd",
+    "description:grey heron": "ac",
+    "description:shell|heron": "abc",
+    "description!:grey heron": "bd",
     "description~hell": "bd",
     "description!~hell": "ac",
-    "description~~shell*": "bd",
+    "description:shell*": "bd",
     "description=shell ~": "b",
     "description~~": "b",
     "amount<-4": "ab",
@@ -33,7 +33,7 @@ CONDITIONS = {
     "amount!=": "abc",
     "counterparty=Ana Ruiz": "a",
     "counterparty!=Ana Ruiz": "bcd",
-    "counterparty~~ana ruiz": "ab",
+    "counterparty:ana ruiz": "ab",
     "counterparty~ruiz": "ab",
     "counterparty=ANA-RUIZ 7": "b",
     "counterparty=": "cd",
@@ -42,7 +42,7 @@ CONDITIONS = {
     "booked<=2027-01-02": "ab",
     "booked>=2027-01-02T09:00": "bc",
     "booked<2027-01-02T09:00": "a",
-    "helpline~~555 01*": "a",
+    "helpline:555 01*": "a",
 }
 
 
@@ -62,25 +62,25 @@ def test_find_and_a_rule_read_a_condition_alike(memory, rules, pay, put):
 
     assert {condition: found(condition) for condition in CONDITIONS} == CONDITIONS
     rule = rules.add("transaction", ["amount>0"], {"account": "filed"}).rule_id
-    for condition in CONDITIONS.keys() - {"description~~"}:
+    for condition in CONDITIONS:
         rules.edit(rule, [condition])
         assert (condition, found("account=filed")) == (condition, CONDITIONS[condition])
 
 
 def test_a_condition_reads_a_preserved_value(memory, rules, pay):
     line = pay("Cash", **{"Booking Text": "Standing order"})
-    rules.add("transaction", ["booking_text~~standing order"], {"category": "Bills"})
+    rules.add("transaction", ["booking_text:standing order"], {"category": "Bills"})
     assert memory.get(line).fields["category"] == "Bills"
 
 
 def test_the_conditions_like_a_record_leave_out_its_numbers_and_prefixes(rules, pay, put):
     proposed = {
-        pay("CORNER GROCER 12 LYON"): "description~~corner grocer",
-        pay("KARTE 9921 CORNER GROCER 14"): "description~~corner grocer",
-        pay("POS 77 CORNER MARKET"): "description~~corner market",
-        pay("SQ *Grey Heron"): "description~~grey heron",
-        pay("ORLO 12 LYON"): "description~~orlo",
-        pay("Transfer", counterparty="O'Hara Roofing 7"): "counterparty~~o'hara roofing",
+        pay("CORNER GROCER 12 LYON"): "description:corner grocer",
+        pay("KARTE 9921 CORNER GROCER 14"): "description:corner grocer",
+        pay("POS 77 CORNER MARKET"): "description:corner market",
+        pay("SQ *Grey Heron"): "description:grey heron",
+        pay("ORLO 12 LYON"): "description:orlo",
+        pay("Transfer", counterparty="O'Hara Roofing 7"): "counterparty:o'hara roofing",
         put("message", speaker="Jo", text="Hi"): "speaker=Jo",
     }
     assert {one: rules.conditions_like(one)[0] for one in proposed} == proposed

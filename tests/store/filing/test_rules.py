@@ -2,7 +2,7 @@ import pytest
 
 from neotoma_core import NeotomaError, NotFound
 
-HERON = ["description~~grey heron"]
+HERON = ["description:grey heron"]
 
 
 def test_a_rule_links_old_and_new_records_and_adds_the_field_it_sets(memory, rules, pay, heron):
@@ -44,7 +44,7 @@ def test_an_observation_or_an_edit_beats_a_rule(memory, rules, pay, put, heron):
 
 def test_a_rule_answers_unresolved_text_and_link_text_still_reaches_it(memory, rules, pay, put, heron):
     line = pay("Card payment", counterparty="GREY-HERON LTD")
-    rule = rules.add("transaction", ["counterparty~~grey heron"], {"counterparty": heron}).rule_id
+    rule = rules.add("transaction", ["counterparty:grey heron"], {"counterparty": heron}).rule_id
     assert (memory.get(line).fields["counterparty"], memory.get(line).preserved) == (heron, {})
     removed = rules.remove(rule)
     assert memory.get(line).preserved == {"counterparty": "GREY-HERON LTD"}
@@ -74,7 +74,7 @@ def test_rules_never_chain(memory, rules, pay, heron):
 
 
 def test_a_condition_on_a_ref_reads_its_targets_name_as_it_is_now(memory, rules, pay, put):
-    rules.add("transaction", ["counterparty~~grey heron"], {"category": "Pubs"})
+    rules.add("transaction", ["counterparty:grey heron"], {"category": "Pubs"})
     line = pay("Cash", counterparty=(pub := put("company", name="Red Lion")))
     assert "category" not in memory.get(line).fields
     memory.correct(pub, "name", "Grey Heron Inn")
@@ -105,7 +105,7 @@ def test_a_deleted_target_is_not_filed_under_until_it_is_restored(memory, rules,
 
 def test_rules_play_no_part_in_identity(memory, rules, put):
     first = put("task", title="Water plants", due_date="2027-01-01")
-    rules.add("task", ["title~~water"], {"status": "done"})
+    rules.add("task", ["title:water"], {"status": "done"})
     assert memory.get(first).fields["status"] == "done"
     assert put("task", title="Water plants", due_date="2027-01-08") == first
 
@@ -147,10 +147,10 @@ def test_a_preview_is_the_change_and_stores_nothing(memory, rules, pay, put, her
     [
         (["grey heron"], {"category": "x"}, "is not a condition"),
         (["descripton~x"], {"category": "x"}, "Did you mean description"),
-        (["amount~~4"], {"category": "x"}, "does not apply to amount"),
+        (["amount:4"], {"category": "x"}, "does not apply to amount"),
         (["date<soon"], {"category": "x"}, "cannot be compared"),
-        (["description~~a||b"], {"category": "x"}, "needs words"),
-        (["description~~*"], {"category": "x"}, "needs words"),
+        (["description:a||b"], {"category": "x"}, "needs words"),
+        (["description:*"], {"category": "x"}, "needs words"),
         ([], {"category": "x"}, "needs a condition"),
         (HERON, {}, "sets at least one field"),
         (HERON, {"category": " "}, "no value"),

@@ -4,7 +4,7 @@ import pytest
 
 from neotoma_core import Memory
 
-HERON = ["description~~grey heron"]
+HERON = ["description:grey heron"]
 
 
 def test_why_shows_the_rule_the_text_it_matched_and_who_made_it(memory, rules, pay, heron):
@@ -34,7 +34,7 @@ def test_a_rule_with_a_new_target_is_summarised_as_a_rule(rules):
 def test_undoing_the_rule_that_added_a_field_leaves_it_to_the_other_rules(memory, rules, pay):
     line = pay("SHELL")
     first = rules.add("transaction", HERON, {"category": "Pubs"})
-    second = rules.add("transaction", ["description~~shell"], {"category": "Fuel"})
+    second = rules.add("transaction", ["description:shell"], {"category": "Fuel"})
     memory.undo(first.change_id)
     assert memory.get(line).fields["category"] == "Fuel"
     undone = memory.undo(second.change_id)
@@ -51,7 +51,7 @@ def test_the_order_of_imports_and_rules_does_not_matter(tmp_path, new_store):
         lambda memory: memory.import_file("bank.csv", "transaction", content=bank),
         lambda memory: memory.import_file("firms.csv", "company", content=firms),
         lambda memory: memory.filing_rules.add("transaction", HERON, filed),
-        lambda memory: memory.filing_rules.add("transaction", ["counterparty~~grey heron"], filed),
+        lambda memory: memory.filing_rules.add("transaction", ["counterparty:grey heron"], filed),
     ]
     digests = set()
     for number, order in enumerate(permutations(steps)):
@@ -79,7 +79,7 @@ def test_rules_travel_with_the_log_and_their_values_with_other_exports(memory, r
 
 @pytest.mark.parametrize(
     ("where", "target"),
-    [("description~~rent", True), ("description~~shell|quixote zelda*", False), ("counterparty=Zelda Quixote", False)],
+    [("description:rent", True), ("description:shell|quixote zelda*", False), ("counterparty=Zelda Quixote", False)],
 )
 def test_erasing_a_person_takes_the_rules_that_set_or_name_them(memory, rules, pay, put, where, target):
     zelda, line = put("contact", name="Zelda Quixote"), pay("RENT SHELL")
