@@ -8,7 +8,7 @@ import typer
 from neotoma_core.cli import reference
 from neotoma_core.cli.app import app
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 COMMANDS = dict(reference.commands())
 
 
