@@ -49,7 +49,7 @@ class Search:
     """Reads records for the names of one entity."""
 
     def __init__(self, reader: Reader, entity: Tracked) -> None:
-        self._db, self._lens = reader.db, cache(partial(_free_fields, reader))
+        self._db, self._number, self._lens = reader.db, entity.n, cache(partial(_free_fields, reader))
         sql = "select source from links where target = ?1 union all select target from links where source = ?1"
         linked = set(reader.db.numbers(sql, (entity.n,)))
         usage = Usage(self._texts_with_names, lambda: list(self._texts(None, _SAMPLE)))
@@ -74,6 +74,14 @@ class Search:
         holds += " or length(value) < length(cast(value as blob)) and has_keyword(value)"
         sql = f"select entity from vals where entity in {IN_LIST} and +slot in {IN_LIST} and ({holds})"
         return with_keys.union(self._db.numbers(sql, (listed(numbers), listed(slots), *words)))
+
+    def found(self) -> list[Row]:
+        """Return the records that mention the entity, the newest first."""
+        if not (rows := _remembered(chain.last_link(self._db), self._number)):
+            sql = f"select {_WHEN}, id, n, type, state from entities where n in {IN_LIST}"
+            read = self._db.execute(sql, (listed(self.candidates),))
+            rows[:] = sorted((row[:4] for row in read if self.place(*row[3:])), reverse=True)
+        return rows
 
     def place(self, entity_type: str, state: str) -> Place | None:
         """Return where a record names the entity: in its body, if it does so there and in its title."""
@@ -114,8 +122,7 @@ def listing(
     """Return a page of the records that name an entity and are not linked to it."""
     only = None if entity_type is None else reader.lens(entity_type).type
     search = Search(reader, entity)
-    if not (rows := _remembered(chain.last_link(reader.db), entity.n)):
-        rows[:] = _read(reader, search)
+    rows = search.found()
     if only is not None or at is not None:
         rows = [row for row in rows if only in (None, row[3]) and (at is None or row[0] <= at)]
     items = []
@@ -127,13 +134,7 @@ def listing(
     return Page[Mentioning](items=items, total=len(rows), offset=window.offset)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=16)
 def _remembered(revision: bytes, entity: int) -> list[Row]:
     """Return the list that keeps an entity's mentions until the log grows, so that a next page reads only itself."""
     return []
-
-
-def _read(reader: Reader, search: Search) -> list[Row]:
-    sql = f"select {_WHEN}, id, n, type, state from entities where n in {IN_LIST}"
-    rows = reader.db.execute(sql, (listed(search.candidates),))
-    return sorted((row[:4] for row in rows if search.place(*row[3:])), reverse=True)

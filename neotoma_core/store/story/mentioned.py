@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from neotoma_core.model.mentions.texts import quote_of
-from neotoma_core.store.file.database import IN_LIST, listed
 from neotoma_core.store.mentions.listing import Place, Search
 from neotoma_core.store.projections import states
 from neotoma_core.store.story.as_of import AsOf
@@ -22,20 +21,25 @@ class Mentioned:
     """Mentions of some entities, apart from those in `linked` records. A record counts for the first that it names."""
 
     def __init__(self, as_of: AsOf, subjects: Iterable[int], linked: set[int]) -> None:
-        reader, sql = as_of.reader, f"select n, type, state from entities where n in {IN_LIST}"
-        self._places: dict[int, tuple[int, Place]] = {}
+        self._as_of, self._searches = as_of, dict[int, tuple[int, Search]]()
         for subject in subjects:
-            search = Search(reader, reader.entities.candidate(subject))
-            candidates = as_of.existing(search.candidates - linked - self._places.keys())
-            for number, entity_type, state in reader.db.execute(sql, (listed(candidates),)).fetchall():
-                then = as_of.replayed.get(number)
-                if place := search.place(entity_type, states.encode(then.state) if then else state):
-                    self._places[number] = subject, place
-        self.numbers = set(self._places)
+            search = Search(as_of.reader, as_of.reader.entities.candidate(subject))
+            found = {number for _, _, number, _ in search.found()}
+            there = as_of.existing((found if as_of.is_present else search.candidates) - linked - self._searches.keys())
+            for number in there:
+                if self._place(search, number) if number in as_of.replayed else number in found:
+                    self._searches[number] = subject, search
+        self.numbers = set(self._searches)
+
+    def _place(self, search: Search, number: int) -> Place | None:
+        if then := self._as_of.replayed.get(number):
+            return search.place(then.lens.type, states.encode(then.state))
+        return search.mention_in(number)
 
     def quote(self, number: int) -> Quote | None:
         """Return a record's mention, if it is one of those."""
-        if number not in self._places:
+        named, search = self._searches.get(number, (0, None))
+        if not search or not (place := self._place(search, number)):
             return None
-        named, (field, text, span) = self._places[number]
+        field, text, span = place
         return Quote(named, field, quote_of(text, *span))
