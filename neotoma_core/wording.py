@@ -56,6 +56,7 @@ REMNANTS = {
     "suggestion": "the suggestion, prompt or decision in",
     "undone": "the undone change",
     "change": "the label or the receipt of",
+    "rule": "the filing rule for",
 }
 """The places in which a name can stay after an erase."""
 

@@ -32,7 +32,8 @@ class Share(Enum):
 class Known(NamedTuple):
     """What an entity is known by. `shared` are those of its `names` and keys that another of its type has too.
 
-    `kin` gives the names and keys of each other entity that it was ever merged with or split from.
+    `kin` gives the names and keys of each other entity that it was ever merged with or split from. `sent` are
+    the messages that only a filing rule gives to it, and `speakers` those of their speakers that stand for nobody else.
     """
 
     type: str
@@ -41,6 +42,8 @@ class Known(NamedTuple):
     shared: Collection[str] = ()
     phones: Collection[str] = ()
     kin: Mapping[str, Iterable[str]] = {}
+    sent: Collection[str] = ()
+    speakers: Collection[str] = ()
 
 
 def erased_key(key: str) -> str:
@@ -74,6 +77,8 @@ class Redactor:
         self._type, self._ids, self._lenses, self._bound = known.type, set(known.ids), lenses, bound
         self._names = sorted(set(map(fold, known.names)) - {""})
         self._own = sorted(set(self._names) - set(map(fold, known.shared)))
+        self._sent, self._speakers = set(known.sent), set(map(fold, known.speakers))
+        self._names = sorted({*self._names, *self._speakers})
         self._keys, self._own_keys = set(map(text_key, self._names)), set(map(text_key, self._own))
         self._kin = {member: set(map(text_key, theirs)) for member, theirs in known.kin.items()}
         self._certain = Spellings([name for name in self._own if " " in name or "@" in name], known.phones)
@@ -89,6 +94,15 @@ class Redactor:
     def may_mention(self, value: Json) -> bool:
         """Tell whether some JSON holds any of the entity's names, keys or phone numbers, whoever is meant."""
         return self._possible.stand_in(value)
+
+    def has_part_of_name(self, text: str) -> bool:
+        """Tell whether a text holds one word of the entity's name, such as a surname."""
+        parts = {word for name in self._names if "@" not in name for word in words(name) if len(word) > 2}
+        return not parts.isdisjoint(words(text))
+
+    def is_speaker(self, text: str) -> bool:
+        """Tell whether a text is what chats call the entity, and nobody else."""
+        return fold(text) in self._speakers
 
     def holds_id(self, value: Json) -> bool:
         """Tell whether some JSON holds one of the entity's ids."""
@@ -182,7 +196,8 @@ class Redactor:
                     del fields[key]
         if self._type == "contact" and (speaker := speaker_key(fields, lens)):
             had_sender = has_sender(payload["fields"], lens)
-            if not has_sender(fields, lens) and (had_sender or self.spells(fields[speaker])):
+            is_theirs = had_sender or self.spells(fields[speaker])
+            if payload["entity"] in self._sent or (is_theirs and not has_sender(fields, lens)):
                 is_changed = True
                 del fields[speaker]
                 typed.pop(speaker, None)

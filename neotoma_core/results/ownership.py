@@ -11,9 +11,9 @@ Format: TypeAlias = Literal["jsonl", "markdown", "csv"]
 
 
 class Remnant(Result):
-    """A place, other than an entity, in which a name stays after an erase. `id` is a source's, a change's or a type."""
+    """A place, other than an entity, in which a name stays after an erase. `id` is its own, or a type."""
 
-    kind: Literal["file", "file_details", "schema", "suggestion", "undone", "change"]
+    kind: Literal["file", "file_details", "schema", "suggestion", "undone", "change", "rule"]
     id: str
     name: str
 

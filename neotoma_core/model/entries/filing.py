@@ -39,9 +39,11 @@ class FilingRule(Kind, name="filing_rule"):
         return f"Added a rule that files a {self.type.replace('_', ' ')} under {' and '.join(under)}"
 
     def redact(self, redactor: Redactor) -> Payload:
-        texts = [re.split(r"[|*\"']", condition.text) for condition in filters.parse(self.where)]
+        conditions = filters.parse(self.where)
+        texts = [re.split(r"[|*\"']", condition.text) for condition in conditions]
         said = [[one.strip() for text in texts for one in text], dict(self.values), list(self.refs.values())]
-        if not (redactor.mentions(said) or redactor.spells(said[0])):
+        has_speaker = any(one.field == "speaker" and redactor.is_speaker(one.text) for one in conditions)
+        if not (has_speaker or redactor.mentions(said) or redactor.spells(said[0])):
             return self.payload
         # As a removal, so that no earlier version comes back into force.
         return {"type": self.type, "redacted": True} | ({"rule": self.rule} if self.rule else {})

@@ -137,5 +137,7 @@ def _kept(preview: ErasePreview) -> list[Content]:
 def _place(one: Remnant) -> Content:
     if one.kind == "schema":
         return tag("a", text(one.name), href=address.to("schemas", type=one.id))
+    if one.kind == "rule":
+        return tag("a", text(one.name), href=address.to("filing", id=one.id))
     parameter = "source" if one.kind in ("file", "file_details") else "change"
     return tag("a", text(one.name), href=address.to("sources", **{parameter: one.id}))

@@ -99,3 +99,29 @@ def test_erasing_with_messages_takes_those_that_a_rule_gave_to_the_person(memory
     rules.add("message", {"speaker": "Jo"}, {"sent_by": joanna})
     memory.erase(joanna, delete_messages=True)
     assert memory.find("message").total == 0
+
+
+def test_erasing_a_person_takes_the_speaker_off_the_messages_that_a_rule_gave_to_them(memory, rules, put):
+    joanna, owner = put("contact", name="Joanna Reid"), put("contact", name="Ana Ruiz")
+    hers, other = put("message", speaker="Jojo", text="See you at six"), put("message", speaker="Al", text="Fine")
+    rules.add("message", {"speaker": "Jojo"}, {"sent_by": joanna})
+    rules.add("message", {"speaker": "Jojo"}, {"recipients": owner})
+    assert memory.preview_erase(joanna).rules == 2
+    memory.erase(joanna)
+    assert [memory.get(one).fields.get("speaker") for one in (hers, other)] == [None, "Al"]
+    assert not any(b"jojo" in file.read_bytes().lower() for file in memory.path.parent.glob("memory.db*"))
+
+
+def test_a_speaker_stays_on_the_messages_of_another_who_is_called_the_same(memory, rules, put):
+    joanna = put("contact", name="Joanna Reid")
+    said = [put("message", speaker="Jo", text=text) for text in ("See you at six", "The van is here")]
+    rules.add("message", ["speaker=Jo", "text~six"], {"sent_by": joanna})
+    memory.erase(joanna)
+    assert [memory.get(one).fields.get("speaker") for one in said] == [None, "Jo"]
+
+
+def test_the_preview_of_an_erase_lists_a_rule_that_keeps_only_the_surname(memory, rules, put):
+    zelda = put("contact", name="Zelda Quixote")
+    kept = rules.add("transaction", ["description~quixote"], {"category": "Gifts"}).rule_id
+    rules.add("transaction", ["description~rent"], {"category": "Home"})
+    assert [(one.kind, one.id) for one in memory.preview_erase(zelda).remnants] == [("rule", kept)]

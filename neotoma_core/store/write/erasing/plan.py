@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from itertools import product
 from operator import attrgetter
 
+from neotoma_core.model import filters
 from neotoma_core.model.entries import Kind, read
 from neotoma_core.model.entries.changes import Source
 from neotoma_core.model.entries.entities import Observation, Statement
 from neotoma_core.model.entries.filing import FilingRule
 from neotoma_core.model.entries.review import Consultation, Decision, SchemaChange, Suggestion
-from neotoma_core.model.ids import change_id
+from neotoma_core.model.ids import change_id, rule_id
 from neotoma_core.model.redaction import Redactor, Share, emptied
 from neotoma_core.model.values.text import Json
 from neotoma_core.results import Remnant
@@ -132,9 +133,7 @@ class Plan:
         """Return the messages that the first subject wrote."""
         subject, redactor = self.subjects[0], self._redactors[0]
         candidates = self.referrers.union(*(one.known.ids for one in self.subjects[1:]))
-        # A filing rule may have made it the sender, though no entry of the message says so.
-        senders = "select id from links join entities on n = source where target = ? and relation = 'sent_by'"
-        candidates.update(self._db.column(senders, (subject.entity.n,)))
+        candidates.update(subject.known.sent)
         sql = f"select id from entities where id in {IN_LIST} and +type = 'message' and +{EXISTS} order by n"
         found = []
         for message in self._db.column(sql, (listed(candidates),)) if subject.known.type == "contact" else ():
@@ -160,6 +159,10 @@ class Plan:
             has_id = isinstance(entry, Statement) and redactor.holds_id(entry.payload.get("fields"))
             if naming.are_revised_by(entry):
                 naming.add(entry)
+            if isinstance(entry, FilingRule):
+                if redactor.may_mention(said) or any(map(redactor.has_part_of_name, _sought(entry))):
+                    places["rule", rule_id(entry.rule or entry.seq)] = " and ".join(entry.where)
+                continue
             if entry.in_change in built_in or not (has_id or redactor.may_mention(said)):
                 continue
             if isinstance(entry, Statement):
@@ -186,6 +189,10 @@ class Plan:
         for part in codecs.iterdecode(parts, source.encoding or "utf-8", errors="replace"):
             text = text[-_OVERLAP:] + part
             yield from {text, _FOLD.sub("", text)}
+
+
+def _sought(rule: FilingRule) -> list[str]:
+    return [condition.text for condition in filters.parse(rule.where)]
 
 
 def _kind_of(entry: Kind) -> str:

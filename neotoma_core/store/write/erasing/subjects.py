@@ -17,6 +17,7 @@ from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import VACANT
 from neotoma_core.store.query.names import marks_of_text
 from neotoma_core.store.query.reader import Reader
+from neotoma_core.store.query.selection import Selection
 from neotoma_core.store.reimport.rows import said_rows
 
 
@@ -80,6 +81,16 @@ def _is_anothers(reader: Reader, name: str, ids: set[str], lens: Lens) -> bool:
     )
 
 
+def _filed_messages(reader: Reader, past: Past, sender: Tracked) -> tuple[set[str], set[str]]:
+    """Return the messages that only a rule gives to a sender, and those of their speakers that nobody else uses."""
+    numbers = set(reader.db.numbers("select source from links where target = ? and relation = 'sent_by'", (sender.n,)))
+    lens, sent = reader.catalog.lens("message"), map(reader.entities.candidate, numbers)
+    filed = [one for one in sent if one.lens.type == lens.type and "sent_by" not in one.snapshot.observed.fields]
+    speakers = {as_text(one.snapshot.fields["speaker"]) for one in filed if "speaker" in one.snapshot.fields}
+    only_theirs = {name for name in speakers if Selection(reader, lens, {"speaker": name}, None).numbers <= numbers}
+    return {member for one in filed for member in past.family(one.id)}, only_theirs
+
+
 def of_entity(reader: Reader, past: Past, entity: Tracked) -> Subject:
     """Find an entity's own entries, and the ids and names by which others know it."""
     db, lens, family = reader.db, entity.lens, past.family(entity.id)
@@ -104,7 +115,8 @@ def of_entity(reader: Reader, past: Past, entity: Tracked) -> Subject:
     }
     shared = [name for name in names if _is_anothers(reader, name, ids, lens)]
     marks |= {ROW: rows} if (rows := _rows(own, past)) else {}
-    return Subject(entity, Known(lens.type, ids, names, shared, set(_phones(own, lens)), kin), marks, seqs | copies)
+    known = Known(lens.type, ids, names, shared, set(_phones(own, lens)), kin, *_filed_messages(reader, past, entity))
+    return Subject(entity, known, marks, seqs | copies)
 
 
 def of_messages(reader: Reader, past: Past, messages: list[Tracked]) -> Subject:
