@@ -5,8 +5,9 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from neotoma_core.model.mentions.letters import WORD, is_unspaced, plain, words_of
-from neotoma_core.model.mentions.names import TITLES, Form
+from neotoma_core.model.mentions.names import Form
 from neotoma_core.model.mentions.usage import Usage
+from neotoma_core.model.values.name_parts import LEADING_TITLES
 from neotoma_core.model.values.text import word_set
 from neotoma_core.model.values.times import MONTH_NUMBERS, MONTHS
 
@@ -84,7 +85,7 @@ class Context(NamedTuple):
             return "," not in name or not any(side.gap == " " and side.word.istitle() for side in (left, right))
         if "," in name or "\n" in name or (has_ending and not self._has_ending(name)):
             return False
-        if (plain(left.word) in TITLES and left.gap in (" ", ". ", ".")) or left.is_relative:
+        if (plain(left.word) in LEADING_TITLES and left.gap in (" ", ". ", ".")) or left.is_relative:
             return not self._goes_on(right) and (not name.islower() or not self.usage.is_ordinary(name))
         if form != Form.BRAND and (self._goes_on(right) or self._is_end_of_another(form, before, left)):
             return False

@@ -8,25 +8,16 @@ from typing import NamedTuple
 from neotoma_core.model.mentions.letters import composed, words_of
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.snapshot import Snapshot
+from neotoma_core.model.values.name_parts import ASIDE, FINAL_LEGAL_FORM, LEADING_TITLES
 from neotoma_core.model.values.text import Json, label, word_set
 from neotoma_core.model.values.types import elements
 
 PERSON, FIRM = "contact", "company"
-TITLES = word_set(
-    "mr mrs ms miss mx dr prof rev sir dame doctor professor herr herrn frau mme mlle madame monsieur sr sra srta"
-    " senor senora senhor senhora don dona dra sig signor signora dott dhr mevr meneer mevrouw pan pani shri smt"
-)
-"""Forms of address, which stand before a name and are no part of it."""
 _SUFFIXES = word_set("jr sr ii iii phd md")
-_LEGAL_FORM = re.compile(
-    r"(?i)[ ,]+(?:ltd|limited|plc|inc|llc|llp|corp|pty|pvt|gmbh|ag|kg"
-    r"|s\.?a|s\.?l|s\.?r\.?l|sarl|sas|b\.?v|n\.?v|ab|oy)\.?$"
-)
 _OTHER_NAME = re.compile(
     r"nick|alias|aka$|alsoknown|knownas|goesby|(?:preferred|short|maiden|former|other|pet)name|spitzname|rufname|surnom"
     r"|apodo|soprannome|bijnaam|roepnaam|smeknamn"
 )
-_ASIDE = re.compile(r'\(([^()]*)\)|["“„«]([^"“”«»]*)["”“»]')
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _MOST_WORDS = 12
 
@@ -101,7 +92,7 @@ def names_of(snapshot: Snapshot, lens: Lens, aliases: Iterable[str] = ()) -> Nam
 
 def _of_thing(names: list[str], lens: Lens) -> Iterator[tuple[Words, Form]]:
     for name in names:
-        for words in map(words_of, (name, _LEGAL_FORM.sub("", name)) if lens.type == FIRM else (name,)):
+        for words in map(words_of, (name, FINAL_LEGAL_FORM.sub("", name)) if lens.type == FIRM else (name,)):
             if all(map(str.isdigit, words)):
                 yield words, Form.NUMBER
             elif len(words) > 1:
@@ -111,7 +102,7 @@ def _of_thing(names: list[str], lens: Lens) -> Iterator[tuple[Words, Form]]:
 
 
 def _of_person(names: list[str]) -> Iterator[tuple[Words, Form]]:
-    nicknames = [words_of(found[2]) for name in names for found in _ASIDE.finditer(name) if found[2]]
+    nicknames = [words_of(found["quoted"]) for name in names for found in ASIDE.finditer(name) if found["quoted"]]
     full = []
     for name in names:
         if len(parts := _parts(name)) > 1:
@@ -119,7 +110,7 @@ def _of_person(names: list[str]) -> Iterator[tuple[Words, Form]]:
             yield from ((words, Form.WHOLE) for words in (words_of(name), sum(parts, ())))
         elif parts and not "".join(parts[0]).isdigit():
             # "Dr Weber" has no first name, and "Ana (plumber)" no surname.
-            is_titled = words_of(name)[0] in TITLES and parts[0][0] not in TITLES
+            is_titled = words_of(name)[0] in LEADING_TITLES and parts[0][0] not in LEADING_TITLES
             yield parts[0], Form.SURNAME if is_titled else Form.GIVEN
             nicknames += [] if is_titled else parts
             yield from [(words_of(name), Form.WHOLE)] if words_of(name) != parts[0] else ()
@@ -142,10 +133,10 @@ def _has_particle(part: Words) -> bool:
 
 def _parts(name: str) -> list[Words]:
     """Return the parts of a person's name, the first name first. A particle such as "van der" starts a part."""
-    last, _, first = _ASIDE.sub(" ", name).partition(",")
+    last, _, first = ASIDE.sub(" ", name).partition(",")
     is_turned = bool(set(words_of(first)) - _SUFFIXES)
     written = [word for word in (f"{first} {last}" if is_turned else last).split() if words_of(word)]
-    while len(written) > 1 and words_of(written[0])[0] in TITLES and len(words_of(written[0])) == 1:
+    while len(written) > 1 and words_of(written[0])[0] in LEADING_TITLES and len(words_of(written[0])) == 1:
         del written[0]
     if len(written) > 2 and words_of(written[-1])[0] in _SUFFIXES:
         del written[-1]

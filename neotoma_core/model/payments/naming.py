@@ -4,11 +4,12 @@ import re
 from functools import lru_cache
 
 from neotoma_core.model.payments import Party
-from neotoma_core.model.values.text import fold, unaccented, word_set
+from neotoma_core.model.values.name_parts import LEGAL_FORMS_IN_PAYMENTS
+from neotoma_core.model.values.text import fold, unaccented
 
 SHORTEST = 3
 _RUN_TOGETHER = 5
-_LEGAL_FORMS = word_set("ltd limited llc llp inc plc corp pty gmbh sarl sas srl spa ltda lda aps the and")
+_IGNORED = LEGAL_FORMS_IN_PAYMENTS | {"the", "and"}
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe", "æ": "ae"})
 _LETTERS = re.compile(r"[^\W\d_]+")
 
@@ -17,7 +18,7 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 def words(text: str) -> tuple[str, ...]:
     """Return the runs of letters in a text, without case, accents or a firm's legal form."""
     found = _LETTERS.findall(re.sub("['’]", "", unaccented(text)))
-    return tuple(word for word in found if word not in _LEGAL_FORMS)
+    return tuple(word for word in found if word not in _IGNORED)
 
 
 def spellings(text: str) -> set[tuple[str, ...]]:

@@ -1,16 +1,16 @@
 """The names that a wikilink can reach an entity by, and those that an entity's own wikilinks cite."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from neotoma_core.model.mentions.names import PERSON, TITLES, is_other_name, is_thing, other_names, own_name
+from neotoma_core.model.mentions.names import PERSON, is_other_name, is_thing, other_names, own_name
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.snapshot import Snapshot
+from neotoma_core.model.values.name_parts import ASIDE, LEADING_TITLES, QUOTED
 from neotoma_core.model.values.text import Json, fold
 from neotoma_core.model.values.types import text_key
 from neotoma_core.model.vault.markdown import target_of, wikilinks
@@ -21,9 +21,6 @@ PATH_ID = "file:"
 """Starts the id of a record that is known by its file's path."""
 TASK_ID = "#task:"
 """Stands in the id of a checkbox's task, after the id of its note."""
-
-_QUOTED = re.compile(r'["“„«]([^"“”«»]*)["”“»]')
-_ASIDE = re.compile(rf"\([^()]*\)|{_QUOTED.pattern}")
 
 
 class Use(IntEnum):
@@ -95,10 +92,10 @@ def _forms_of_person(name: str, others: list[str]) -> list[str]:
     """Return a name without its title, asides and middle names, and with each nickname in place of the first name."""
     if not others and name.count(" ") < 2 and "," not in name:
         return []
-    nicknames = _QUOTED.findall(name)
-    last, _, first = _ASIDE.sub(" ", name).partition(",")
+    nicknames = QUOTED.findall(name)
+    last, _, first = ASIDE.sub(" ", name).partition(",")
     words = f"{first} {last}".split()
-    while words and fold(words[0]).rstrip(".") in TITLES:
+    while words and fold(words[0]).rstrip(".") in LEADING_TITLES:
         del words[0]
     if len(words) < 2:
         return nicknames

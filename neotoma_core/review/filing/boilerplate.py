@@ -7,10 +7,10 @@ trailing, as a town is, if it follows the names of different payees.
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
+from neotoma_core.model.values.name_parts import LEGAL_FORMS, TITLES
 from neotoma_core.review.filing.lines import Spelling, spending_of
 from neotoma_core.review.filing.spending import are_mixed
 from neotoma_core.review.filing.words import Gap, Words, agreeing, first_part, heading, keys
-from neotoma_core.review.inference.similar_names import LEGAL_FORMS, TITLES
 
 _ROUNDS = 6
 _LONGEST_PREFIX = 10

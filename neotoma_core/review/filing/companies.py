@@ -3,8 +3,8 @@
 from collections.abc import Container, Iterable
 from typing import NamedTuple
 
+from neotoma_core.model.values.name_parts import LEGAL_FORMS, TITLES
 from neotoma_core.review.filing.words import Words, agreeing, first_part, heading, split
-from neotoma_core.review.inference.similar_names import LEGAL_FORMS, TITLES
 
 
 class Company(NamedTuple):

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Container, Iterator
 
+from neotoma_core.model.values.name_parts import LEGAL_FORMS
 from neotoma_core.review.filing.firms import Firm
 from neotoma_core.review.filing.lines import Spelling
 from neotoma_core.review.filing.words import Word, Words, agreeing, first_part, keys, split, written
-from neotoma_core.review.inference.similar_names import LEGAL_FORMS
 
 _LONGEST_NAME = 4
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import phonenumbers
 from rapidfuzz.distance import OSA
 
+from neotoma_core.model.values.name_parts import LEGAL_FORMS, TITLES
 from neotoma_core.review.filing.words import Gap, Word, Words, are_alike, first_part, key_of, keys, split
-from neotoma_core.review.inference.similar_names import LEGAL_FORMS, TITLES
 
 _PHONE = re.compile(r"[\W_]*(?:\d[\W_]*){7,17}")
 _LONGEST_NAME = 5

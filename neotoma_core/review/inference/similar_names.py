@@ -11,14 +11,13 @@ from itertools import pairwise
 
 from rapidfuzz import fuzz
 
+from neotoma_core.model.values.name_parts import LEGAL_FORMS, TITLES
 from neotoma_core.model.values.text import unaccented
 
 WINDOW = 4
 
 _WORD = re.compile(r"[^\s.,;:()&/'’\"-]+")
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
-TITLES = {"dr", "mr", "mrs", "ms", "prof", "the"}
-LEGAL_FORMS = {"inc", "ltd", "limited", "llc", "plc", "gmbh", "ag", "co", "corp", "corporation", "sa", "sl", "bv"}
 _IGNORED = TITLES | LEGAL_FORMS
 
 Words = tuple[str, ...]

@@ -16,10 +16,9 @@ from neotoma_core.ui.browse import spending
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.refusals import explained
-from neotoma_core.ui.timeline.chart import GREY, TEAL
 from neotoma_core.ui.widgets import notice
+from neotoma_core.ui.widgets.colours import AMBER, GREY, TEAL
 
-_AMBER = "#c98f22"
 _PERIODS, _BARS, _READ, _CURRENCIES = 36, 10, 500, 6
 _NO_CURRENCY = "no currency"
 _SPENDING = ":spending"
@@ -126,7 +125,7 @@ def _bars(groups: Sequence[Group], labels: Sequence[str]) -> alt.Chart:
         for one, label in zip(groups, labels, strict=True)
     ]
     tips = [alt.Tooltip(f"{name}:N", title=name.capitalize()) for name in ("group", "total", "count")]
-    shade = alt.when(alt.datum.sum < 0).then(alt.value(_AMBER)).otherwise(alt.value(TEAL))
+    shade = alt.when(alt.datum.sum < 0).then(alt.value(AMBER)).otherwise(alt.value(TEAL))
     chart: alt.Chart = (
         alt.Chart(alt.InlineData(values=rows)).mark_bar(cornerRadiusEnd=2).encode(color=shade, tooltip=tips)
     )

@@ -11,8 +11,8 @@ from neotoma_core.ui import address
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.markup import draw, tag
 from neotoma_core.ui.timeline.bins import start_of
-from neotoma_core.ui.timeline.chart import TEAL
 from neotoma_core.ui.widgets import empty, heading
+from neotoma_core.ui.widgets.colours import TEAL
 
 _WEEKS = 52
 

@@ -7,8 +7,8 @@ from neotoma_core import wording
 from neotoma_core.ui import address
 from neotoma_core.ui.actions import stamp
 from neotoma_core.ui.timeline.bins import Overview
+from neotoma_core.ui.widgets.colours import TEAL, ink
 
-TEAL, GREY = "#2aa395", "#7d8789"
 _LANE = 24
 
 
@@ -45,9 +45,8 @@ def draw_overview(overview: Overview) -> None:
     )
     depth = alt.Opacity("count:Q", scale=alt.Scale(type="sqrt", domainMin=0, range=[0.08, 0.6]), legend=None)
     blocks = base.mark_rect(color=TEAL, cornerRadius=3).encode(depth).add_params(seen, released)
-    ink = {"dark": "#e6e8e6", "light": "#24292b"}.get(st.context.theme.type or "", GREY)
     fits = alt.ExprRef("bandwidth('x') >= 5.5 * length(datum.short) ? 1 : 0")
-    numbers = base.mark_text(color=ink, fontSize=11, opacity=fits).encode(alt.Text("short:N"))
+    numbers = base.mark_text(color=ink(), fontSize=11, opacity=fits).encode(alt.Text("short:N"))
     key = f"overview-{stamp(address.here(), labels)}"
 
     def zoom() -> None:

@@ -15,10 +15,10 @@ from neotoma_core.ui import address
 from neotoma_core.ui.actions import stamp
 from neotoma_core.ui.display import BRIEF, Display
 from neotoma_core.ui.markup import draw, tag
+from neotoma_core.ui.widgets.colours import GREY, TEAL, ink
 
 # Each carries white text, and stands out from both themes' backgrounds.
 _SHADES = {"current": "#17756b", "earlier": "#6b777b", "preserved": "#96680f"}
-_TEAL, _INK = "#2aa395", "#7d8789"
 _LANE = 28
 _BARS = 7
 _STEPS = 60
@@ -88,7 +88,7 @@ def draw_history(
     )
     states = [state for state in _SHADES if any(row["state"] == state for row in rows)]
     shades = alt.Scale(domain=states, range=[_SHADES[state] for state in states])
-    bars = base.mark_bar(cornerRadius=4, height=_LANE - 6, x2Offset=-2, cursor="pointer", stroke=_ink()).encode(
+    bars = base.mark_bar(cornerRadius=4, height=_LANE - 6, x2Offset=-2, cursor="pointer", stroke=ink()).encode(
         alt.StrokeWidth("chosen:N", scale=alt.Scale(domain=[False, True], range=[0, 2]), legend=None),
         alt.X2("end:T"),
         alt.Color("state:N", title=None, scale=shades, legend=alt.Legend(orient="bottom", symbolStrokeWidth=0)),
@@ -100,7 +100,7 @@ def draw_history(
     )
     layers = [bars.add_params(alt.selection_point("bar", fields=["field", "observation"], toggle=False)), labels]
     if moment and first <= moment <= end:
-        rule = alt.Chart(_data([{"start": position(moment)}])).mark_rule(color=_ink(), strokeDash=[4, 3], size=2)
+        rule = alt.Chart(_data([{"start": position(moment)}])).mark_rule(color=ink(), strokeDash=[4, 3], size=2)
         layers.append(rule.encode(alt.X("start:T")))
     # A new key forgets the last click, so that the same bar answers again after a link has led elsewhere.
     key = f"history-{stamp(address.get('id'), chosen, address.get('do'))}"
@@ -134,12 +134,8 @@ def draw_counts(counts: Sequence[tuple[str, int]], caption: str) -> None:
         ),
         tooltip=[alt.Tooltip("value:N", title="Value"), alt.Tooltip("count:Q", title="Count", format=",")],
     )
-    numbers = base.mark_text(align="left", dx=4, color=_INK).encode(alt.Text("count:Q", format=","))
-    _draw(base.mark_bar(color=_TEAL, cornerRadiusEnd=3, height=12) + numbers, len(rows) * 19 + 40)
-
-
-def _ink() -> str:
-    return {"dark": "#e6e8e6", "light": "#24292b"}.get(st.context.theme.type or "", _INK)
+    numbers = base.mark_text(align="left", dx=4, color=GREY).encode(alt.Text("count:Q", format=","))
+    _draw(base.mark_bar(color=TEAL, cornerRadiusEnd=3, height=12) + numbers, len(rows) * 19 + 40)
 
 
 def _data(rows: Sequence[dict[str, Any]]) -> alt.InlineData:

@@ -12,8 +12,9 @@ from neotoma_core.results import MoneyFlow, Story
 from neotoma_core.ui import address
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.widgets import heading
+from neotoma_core.ui.widgets.colours import AMBER, TEAL
 
-_SHADES = {"In": "#2aa395", "Out": "#c98a2b"}
+_SHADES = {"In": TEAL, "Out": AMBER}
 _MOST_MONTHS, _FEWEST_MONTHS, _CURRENCIES = 36, 6, 3
 
 
