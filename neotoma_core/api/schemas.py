@@ -8,6 +8,7 @@ from typing import TypeAlias, Unpack
 
 from neotoma_core.api.arguments import with_checked_arguments
 from neotoma_core.errors import NeotomaError, NotFound
+from neotoma_core.model.entries.review import Decision
 from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.records import checked_text, type_name
 from neotoma_core.model.requests import FieldArguments, FieldEdits, checked
@@ -138,9 +139,16 @@ def _keep_retired(writer: Writer, plan: Plan) -> None:
     held = set(map(label, value_queries.preserved_names(Reader(writer.db, writer.author.zone), name)))
     for key in plan.retired:
         if key == plan.retired[0] or label(key) in held:
-            about = {"kind": "field", "entity_type": name, "field": key, "title": f"Add the field {key} to {name}"}
-            verdict = {"verdict": "rejected", "reason": "The field was retired."}
-            writer.append("decision", {"suggestion": suggestion_id("field", name, label(key)), **verdict, **about})
+            rejection = Decision(
+                suggestion=suggestion_id("field", name, label(key)),
+                verdict="rejected",
+                reason="The field was retired.",
+                kind="field",
+                entity_type=name,
+                field=key,
+                title=f"Add the field {key} to {name}",
+            )
+            writer.add(rejection)
 
 
 def _plan(current: SchemaVersion, schema: Schema) -> Plan:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from neotoma_core.errors import NeotomaError
+from neotoma_core.model.entries import review as entries
 from neotoma_core.model.requests import Proposal
 from neotoma_core.model.values.text import Json, quoted
 from neotoma_core.results import Advice, Origin, Suggestion
@@ -25,10 +26,14 @@ def card_for(reader: Reader, proposal: Proposal, origin: Origin, by: str) -> Sug
     return card.model_copy(update=author | {"advice": [advice], "reason": proposal.reason or f"Suggested by {by}."})
 
 
-def file(writer: Writer, card: Suggestion, proposal: Proposal, **more: Json) -> None:
+def file(writer: Writer, card: Suggestion, proposal: Proposal, consultation: int | None = None) -> None:
     """Log a proposal, with the entities that it names by their ids."""
-    payload = {"suggestion": card.subject, "origin": card.origin, "by": card.by, "proposal": settled(card, proposal)}
-    writer.append("suggestion", payload | more)
+    entry = entries.Suggestion(
+        suggestion=card.subject, origin=card.origin, by=card.by, proposal=settled(card, proposal)
+    )
+    if consultation is not None:
+        entry.consultation = consultation
+    writer.add(entry)
 
 
 def settled(card: Suggestion, proposal: Proposal) -> dict[str, Json]:

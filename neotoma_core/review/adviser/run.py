@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 from threading import Event
 
 from neotoma_core.errors import NeedsChoice, NeotomaError
+from neotoma_core.model.entries.review import Consultation
 from neotoma_core.results import Advised, Outgoing, Prompt, Settings
 from neotoma_core.review import proposals
 from neotoma_core.review.adviser.calls import Call, plan_calls
@@ -88,9 +89,16 @@ def _keep(session: Session, endpoint: Endpoint, answered: list[tuple[Call, Reply
             raise NeotomaError(" ".join([cause, *warnings]), code="model_unusable", fix=fix, dropped=dropped)
         with writer.change(db, author, "suggest") as change:
             for (call, reply), found in zip(answered, usable, strict=True):
-                about = {"model": endpoint.model, "host": endpoint.host, "subject": call.subject}
-                said = {"prompt": call.text, "reply": reply.text, "cut_off": reply.is_cut_off}
-                seq = change.append("consultation", about | said | {"entities": call.entities})
+                entry = Consultation(
+                    model=endpoint.model,
+                    host=endpoint.host,
+                    subject=call.subject,
+                    prompt=call.text,
+                    reply=reply.text,
+                    cut_off=reply.is_cut_off,
+                    entities=call.entities,
+                )
+                seq = change.add(entry)
                 for card, proposal in found:
                     proposals.file(change, card, proposal, consultation=seq)
     filed = {card.subject for found in usable for card, _ in found}

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from neotoma_core.model.entries import review as entries
 from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.requests import Edits, Proposal
 from neotoma_core.model.schema.definition import Schema
@@ -27,7 +28,7 @@ class Verdicts:
     """The verdicts of one change. Approvals that change one type are collected, and make one version of its schema."""
 
     def __init__(self, writer: Writer, verdict: str, reason: str) -> None:
-        self.writer, self._verdict = writer, {"verdict": verdict, "reason": reason}
+        self.writer, self._verdict, self._reason = writer, verdict, reason
         self.catalog: Catalog = writer.catalog
         self.titles: dict[str, list[str]] = {}
         self.rules: list[NewRule] = []
@@ -39,11 +40,18 @@ class Verdicts:
 
     def log(self, card: Suggestion | Decision, title: str | None = None) -> None:
         """Log the verdict on a card, with enough about the card to list it after it has left the queue."""
-        about = card.model_dump(include={"kind", "entity_type", "field"}) | {"title": title or card.title}
-        subject = card.suggestion_id if isinstance(card, Decision) else card.subject
+        entry = entries.Decision(
+            suggestion=card.suggestion_id if isinstance(card, Decision) else card.subject,
+            verdict=self._verdict,
+            reason=self._reason,
+            kind=card.kind,
+            entity_type=card.entity_type,
+            field=card.field,
+            title=title or card.title,
+        )
         if isinstance(card, Suggestion) and card.kind == "conflict" and card.entities:
-            about["entity"] = card.entities[0].id
-        self.writer.append("decision", {"suggestion": subject, **self._verdict, **about})
+            entry.entity = card.entities[0].id
+        self.writer.add(entry)
 
     def change_schema(self, schema: Schema, title: str) -> None:
         """Make a schema the draft of its type's next version."""
@@ -54,7 +62,7 @@ class Verdicts:
         """Carry cards out, each through its kind, then apply the drafts of schemas and join what an alias unites."""
         outcomes = [outcome for kind, card, edits in cards for outcome in kind.apply(self, card, edits)]
         if titles := self.titles:
-            drafts, why = self.catalog.schemas, f" ({reason})" if (reason := self._verdict["reason"]) else ""
+            drafts, why = self.catalog.schemas, f" ({self._reason})" if self._reason else ""
             before = self.writer.catalog
             schemas.apply(self.writer, [(drafts[one], f"Approved: {'; '.join(titles[one])}{why}") for one in titles])
             outcomes += join_aliased(self.writer, before)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model import ids
+from neotoma_core.model.entries.changes import Source, Withheld
 from neotoma_core.model.records import Draft
 from neotoma_core.model.values.text import Json, counted
 from neotoma_core.model.values.types import elements
@@ -86,7 +87,7 @@ def write(
     tombstones, withheld = Tombstones(writer), set[str]()
     repeats = Repeats(writer, sources, drafts)
     old_links = repeats.of_links(joins)
-    seqs = [writer.append("source", one | repeats.of(at)) if "format" in one else 0 for at, one in enumerate(sources)]
+    seqs = [writer.add(Source(**one | repeats.of(at))) if "format" in one else 0 for at, one in enumerate(sources)]
     counts, types, preserved, recorder = Counter[str](), Counter[str](), Counter[str](), Recorder(writer)
     for given, is_extra in progress(repeats.rows(recorder.rows.arranged)):
         file = given.notes["source"]
@@ -131,7 +132,7 @@ def write(
         writer.pause()
     blobs.put(writer.db, (part for part in parts if part[0] not in withheld))
     for content_hash in sorted(withheld):
-        writer.append("withheld", {"hash": content_hash})
+        writer.add(Withheld(hash=content_hash))
     if withheld:
         skipped = f"{counted(counts['erased'], 'record')} about it and " if counts["erased"] else ""
         warn(

@@ -7,6 +7,7 @@ import orjson
 
 from neotoma_core import clock
 from neotoma_core.errors import NeotomaError
+from neotoma_core.model.entries.changes import KeptReceipt
 from neotoma_core.model.records import Draft, checked_text, draft_of
 from neotoma_core.model.redaction import erased_key
 from neotoma_core.model.values.text import Json, quoted
@@ -28,10 +29,10 @@ def written(
     with writer.change(db, author, kind, **header) as change:
         outcomes = action(change) or []
         change.finish()
-        data = {"change_id": change.id, "summary": changes.summary(db, change.number), "entities": outcomes}
+        receipt = KeptReceipt(change_id=change.id, summary=changes.summary(db, change.number), entities=outcomes)
         if "key" in header:
-            change.append("receipt", data)
-    return Receipt.model_validate(data)
+            change.add(receipt)
+    return Receipt.model_validate(receipt.payload)
 
 
 @writer.in_bulk()

@@ -3,6 +3,7 @@
 import secrets
 
 from neotoma_core.errors import NeotomaError
+from neotoma_core.model.entries.changes import Erase, Erased
 from neotoma_core.model.requests import several
 from neotoma_core.model.values.text import Json, counted
 from neotoma_core.results import ErasePreview, Mention, Receipt
@@ -63,9 +64,9 @@ def preview(session: Session, given: object, with_messages: bool, backups: int) 
         )
 
 
-def _tombstone(subject: subjects.Subject) -> dict[str, Json]:
-    about = {"id": subject.entity.id, "type": subject.known.type, "redacted": {}, "files": []}
-    return about | subjects.tombstone(subject.marks)
+def _tombstone(subject: subjects.Subject, redacted: dict[str, str], files: list[str]) -> Erase:
+    hashes = subjects.tombstone(subject.marks)
+    return Erase(id=subject.entity.id, type=subject.known.type, redacted=redacted, files=files, **hashes)
 
 
 def erase(session: Session, given: object, with_messages: bool) -> Receipt:
@@ -82,15 +83,15 @@ def erase(session: Session, given: object, with_messages: bool) -> Receipt:
         digests = {str(seq): digest.hex() for seq, (_, _, digest) in bodies.items()}
         for others in messages:  # A change holds one tombstone.
             with writer.change(db, session.author, "erase") as change:
-                change.append("erase", _tombstone(others))
-                change.append("erased", {})
+                change.add(_tombstone(others, {}, []))
+                change.add(Erased())
         with writer.change(db, session.author, "erase") as change:
-            change.append("erase", _tombstone(subject) | {"redacted": digests, "files": sorted(plan.files)})
+            change.add(_tombstone(subject, digests, sorted(plan.files)))
             change.flush()
             rows = [(new_salt, body.decode(), seq) for seq, (new_salt, body, _) in bodies.items()]
             db.many("update payloads set salt = ?, body = ? where seq = ?", rows)
             db.execute(f"delete from blobs where hash in {IN_LIST}", (listed(plan.files),))
-            change.append("erased", {})
+            change.add(Erased())
         if (saved := settings.load(db)).owner_id in Past(db).family(subject.entity.id):
             settings.save(db, saved.model_copy(update={"owner_id": None}))
         replay.replay(db)
