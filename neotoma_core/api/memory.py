@@ -17,13 +17,13 @@ from neotoma_core.api.schemas import Schemas
 from neotoma_core.api.settings import StoreSettings
 from neotoma_core.errors import NeotomaError
 from neotoma_core.exporting import files
-from neotoma_core.importers import Options
 from neotoma_core.importers.bundles import bundle_of
 from neotoma_core.importing import excerpts, pipeline
+from neotoma_core.importing.options import checked_options
 from neotoma_core.model import ids
 from neotoma_core.model.filters import Where
 from neotoma_core.model.history import OWNER, PROMOTION_RULE
-from neotoma_core.model.records import checked_text, observed_at, plain, type_name
+from neotoma_core.model.records import checked_text, observed_at, type_name
 from neotoma_core.model.schema.definition import MAX_NAME
 from neotoma_core.model.values.text import Json
 from neotoma_core.model.values.times import Moment, from_micros, micros_of, zone_named
@@ -167,15 +167,8 @@ class Memory:
             raise NeotomaError(f"{path!r} is not the path of a file. Name one, such as contacts.csv.")
         if decimal_mark not in (None, ".", ",") or not isinstance(content, bytes | None):
             raise NeotomaError('decimal_mark must be "." or ",", and content must be bytes.')
-        author = self._session.author
-        mapping = {} if columns is None else plain(columns, "columns")
-        if type(mapping) is not dict or not all(isinstance(field, str | None) for field in mapping.values()):
-            raise NeotomaError('columns maps each header to a field, or to None: {"Handy": "phone"}.')
-        wanted = None if entity_type is None else type_name(entity_type)
-        account = None if account is None else checked_text(account, "account").strip() or None
-        encoding = None if encoding is None else checked_text(encoding, "encoding")
-        options = Options(wanted, day_first, decimal_mark, encoding, account, mapping, author.zone)
-        at = None if as_of is None else observed_at(as_of, author.zone, clock.now(), "as_of")
+        options = checked_options(entity_type, day_first, decimal_mark, encoding, account, columns, self.timezone)
+        at = None if as_of is None else observed_at(as_of, self.timezone, clock.now(), "as_of")
         try:
             with bundle_of(Path(path), content) as bundle:
                 report = pipeline.run(self._session, bundle, options, at, dry_run, progress)
@@ -343,8 +336,7 @@ class Memory:
     @contextmanager
     def _as_of(self, at: Moment | None, known_at: Moment | None) -> Iterator[AsOf]:
         times = self._session.micros(at, "at"), self._session.micros(known_at, "known_at")
-        writer.settle(self._db)
-        with self._session.reading() as reader:
+        with self._session.reading_in_order() as reader:
             yield AsOf(reader, *times)
 
     # Reading many
@@ -419,8 +411,7 @@ class Memory:
         **filters: Unpack[TimelineFilters],
     ) -> results.Timeline:
         """List dated fields and changes from `since` to just before `until`."""
-        writer.settle(self._db)
-        with self._session.reading() as reader:
+        with self._session.reading_in_order() as reader:
             scope = timeline_scans.scope_of(reader, entity, since, until, clock, filters)
             return timeline.timeline(reader, scope, newest_first, window(limit, offset))
 
@@ -435,8 +426,7 @@ class Memory:
         **filters: Unpack[TimelineFilters],
     ) -> Page[results.Activity]:
         """Count the timeline's items by period and type."""
-        writer.settle(self._db)
-        with self._session.reading() as reader:
+        with self._session.reading_in_order() as reader:
             return timeline.activity(
                 reader, timeline_scans.scope_of(reader, entity, since, until, clock, filters), period
             )
@@ -448,8 +438,7 @@ class Memory:
     ) -> Recollection:
         """Return the evidence for a question in at most `budget` characters. Words such as Friday count from `now`."""
         asked = Asked(question, self._today(now), self.settings.get())
-        writer.settle(self._db)
-        with self._session.reading() as reader:
+        with self._session.reading_in_order() as reader:
             return answer.recall(reader, asked, budget, strategy)
 
     def consolidate(self, *, progress: pipeline.Progress | None = None) -> Consolidated:
@@ -464,8 +453,7 @@ class Memory:
         from neotoma_core.recall import brief
 
         today, owner_id = self._today(now), self.settings.get().owner_id
-        writer.settle(self._db)
-        with self._session.reading() as reader:
+        with self._session.reading_in_order() as reader:
             return brief.brief(reader, today, answer.checked_budget(budget), owner_id)
 
     def agenda(
@@ -473,15 +461,13 @@ class Memory:
     ) -> results.Agenda:
         """List open tasks, events and birthdays from the day `since` to just before `until`: by default, 30 days."""
         first, after = self._today(since, "since"), None if until is None else self._today(until, "until")
-        writer.settle(self._db)
-        with self._session.reading() as reader:
+        with self._session.reading_in_order() as reader:
             return agenda.agenda(reader, first, after, window(limit, offset))
 
     def day(self, day: Moment | None = None, *, limit: int | None = 50, offset: int = 0) -> results.Day:
         """List what falls on a day, by default today, across all types. Messages are folded by conversation."""
         chosen = self._today(day, "day")
-        writer.settle(self._db)
-        with self._session.reading() as reader:
+        with self._session.reading_in_order() as reader:
             return days.day(reader, chosen, window(limit, offset))
 
     def themes(self, *, limit: int | None = 50, offset: int = 0) -> Page[ThemeSummary]:
@@ -543,8 +529,7 @@ class Memory:
 
     def coverage(self, *, limit: int | None = 50, offset: int = 0) -> Page[results.Coverage]:
         """List what the imported sources cover, and up to when. Several imports of the same data are one item."""
-        writer.settle(self._db)
-        with self._session.reading() as reader:
+        with self._session.reading_in_order() as reader:
             return coverage.coverage(reader, window(limit, offset))
 
     def source(self, source_id: str) -> results.SourceFile:

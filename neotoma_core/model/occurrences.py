@@ -21,7 +21,7 @@ _LONGEST_NAME = 200
 
 
 class Occurrence:
-    """A record of a type without a schema, observed `at` some time, to be held against entities of its name."""
+    """A record of a type without a schema, observed `at` some time, to be compared with entities of its name."""
 
     def __init__(self, values: Mapping[str, Json], at: int, named: Named) -> None:
         self._at, self._named = at, named

@@ -13,12 +13,12 @@ RowValues: TypeAlias = dict[tuple[str, Key], Key]
 
 
 def of_reading(reading: Reading, lens: Lens) -> RowValues:
-    """Return what a row says, apart from its name."""
+    """Return a row's values, without its name."""
     return _of(reading.values, {name: value for name, (value, _) in reading.preserved.items()}, lens)
 
 
 def of_snapshot(snapshot: Snapshot, lens: Lens) -> RowValues:
-    """Return what an entity was told, apart from its name. A default was told by no one."""
+    """Return an entity's observed values, without its name and without defaults."""
     return _of({name: snapshot.fields[name] for name in snapshot.origins}, snapshot.observed.preserved, lens)
 
 

@@ -1,5 +1,6 @@
 """SQLite: the log, its projections, and the queries over them. The layers above import these names and no others."""
 
+from neotoma_core.store.cache import Cache
 from neotoma_core.store.file import backups, settings
 from neotoma_core.store.file.database import Database, create_private
 from neotoma_core.store.file.opening import open_store

@@ -10,7 +10,7 @@ from neotoma_core.results import Receipt
 from neotoma_core.store.file.database import Database
 from neotoma_core.store.query.reader import Reader
 from neotoma_core.store.write import receipts
-from neotoma_core.store.write.writer import Author, Writer
+from neotoma_core.store.write.writer import Author, Writer, settle
 
 
 class Session(NamedTuple):
@@ -24,6 +24,13 @@ class Session(NamedTuple):
         """Read one state of the store."""
         with self.db.transaction():
             yield Reader(self.db, self.author.zone)
+
+    @contextmanager
+    def reading_in_order(self) -> Iterator[Reader]:
+        """Read as `reading` does, after putting the timeline in order where a backdated write has left that undone."""
+        settle(self.db)
+        with self.reading() as reader:
+            yield reader
 
     def write(self, kind: str, action: Callable[[Writer], list[dict[str, Json]] | None]) -> Receipt:
         """Make one change."""

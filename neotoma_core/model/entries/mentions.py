@@ -5,7 +5,7 @@ from neotoma_core.model.redaction import Redactor
 
 
 class Dismissal(Kind, name="dismissal"):
-    """The owner's word that the text of a `record` does not speak of the `target` that it seems to name."""
+    """The owner's decision that the text of a `record` does not speak of the `target` that it seems to name."""
 
     record: str
     target: str

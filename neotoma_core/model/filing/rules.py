@@ -81,7 +81,7 @@ class Reading:
 
     @property
     def effect(self) -> object:
-        """Something that is equal for two readings of a rule if they file alike."""
+        """A key that is equal for two readings of a rule if they fill the same values on the same records."""
         return self.rule.seq, self.values, [(test.field.name, test.is_preserved, test.target) for test in self.tests]
 
     def fits(self, observed: Snapshot) -> bool:

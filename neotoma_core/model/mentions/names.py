@@ -23,7 +23,7 @@ _MOST_WORDS = 12
 
 
 class Form(IntEnum):
-    """How much a name says. The less it says, the more its place in a text must show."""
+    """How specific a name is. The vaguer it is, the more evidence the words around it must give."""
 
     WHOLE = 0
     """A full name, which counts wherever it stands."""

@@ -89,7 +89,7 @@ def _names(payment: Payment, party: Party | None) -> bool:
 
 
 def questions(found: Sequence[Fit]) -> list[list[Fit]]:
-    """Return the best fits as groups. One of several shares a payment or an invoice, and the owner must choose."""
+    """Return the best fits in groups. Fits that share a payment or an invoice are one group, and the owner chooses."""
     best: dict[str, Evidence] = {}
     options: dict[str, list[Fit]] = {}
     for fit in sorted(found, key=lambda fit: (-fit.evidence, fit.payment.day, fit.payment.id, fit.invoice.id)):

@@ -1,4 +1,4 @@
-"""Finds the dates among values that no schema reads, and tells a day on which something happened from a term."""
+"""Finds the dates among values that no schema reads, and tells the date of an event from a start or an expiry."""
 
 import re
 from collections.abc import Mapping

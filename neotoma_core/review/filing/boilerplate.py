@@ -44,7 +44,7 @@ def _grouped(spellings: Iterable[Spelling], depth: int) -> dict[str, list[Spelli
 
 
 class _Round:
-    """One look at how the lines start now."""
+    """One pass of the search for prefixes, over the lines without those found so far."""
 
     def __init__(self, spellings: Sequence[Spelling], is_known: IsKnown, known: set[Prefix]) -> None:
         self._is_known, self._by_first = is_known, _grouped(spellings, 0)

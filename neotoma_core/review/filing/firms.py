@@ -85,7 +85,7 @@ def _starts(firm: Firm) -> list[str]:
 def _joined(
     firms: list[Firm], blocks: Callable[[Firm], Sequence[object]], are_one: Callable[[Firm, Firm], bool]
 ) -> list[Firm]:
-    """Join each firm to the first of those before it, among those that share a block, with which it is one."""
+    """Merge each firm into the first earlier one that is the same. Only firms that share a block are compared."""
     leaders: dict[object, list[Firm]] = defaultdict(list)
     members: dict[Firm, list[Firm]] = {}
     for firm in firms:
@@ -106,7 +106,7 @@ def _may_be_one(one: Firm, other: Firm) -> bool:
 
 
 class _Rules:
-    """When two groups of spellings are one firm."""
+    """The tests of whether two groups of spellings are one firm."""
 
     def __init__(self, firms: list[Firm], trailing: set[str]) -> None:
         self._trailing = trailing

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
 from neotoma_core.model.entries import review as entries
@@ -13,7 +13,20 @@ from neotoma_core.model.schema.lens import Catalog, Lens
 from neotoma_core.model.values.text import Json
 from neotoma_core.results import Decision, Kind, Preview, Suggestion
 from neotoma_core.review.preview import rehearsed
-from neotoma_core.store import NewRule, Outcomes, Reader, Writer, filing_writes, in_bulk, join_aliased, queries, schemas
+from neotoma_core.store import (
+    Cache,
+    NewRule,
+    Outcomes,
+    Reader,
+    Writer,
+    filing_writes,
+    in_bulk,
+    join_aliased,
+    queries,
+    schemas,
+)
+
+_CARDS = Cache[list[Suggestion]](320)
 
 
 class Checked(NamedTuple):
@@ -117,14 +130,6 @@ def card_key(kind: Kind, lens: Lens, *subject: str) -> dict[str, Json]:
     return {"id": suggestion_id(kind, *subject), "kind": kind, "origin": "rule", "entity_type": lens.type}
 
 
-@lru_cache(maxsize=320)
-def _cache_slot(key: Hashable) -> list[list[Suggestion]]:
-    return []
-
-
 def cached(key: Hashable, find: Callable[[], Iterable[Suggestion]]) -> list[Suggestion]:
     """Return the cards kept under a key, finding them first if there are none. They are shared: do not alter them."""
-    if not (slot := _cache_slot(key)):
-        with in_bulk():
-            slot.append(list(find()))
-    return slot[0]
+    return _CARDS.get(key, in_bulk()(lambda: list(find())))

@@ -36,7 +36,7 @@ class NewRefs:
         return [field for field in self.fields if field.name in preserved]
 
     def note(self, cells: Mapping[str, Json], refs: Refs, fields: list[LensField]) -> None:
-        """Take note of a record's texts."""
+        """Collect a record's texts, to be resolved."""
         for _, field, text in self._texts(cells, refs, fields):
             self._targets[field].setdefault(text)
 

@@ -24,7 +24,7 @@ def behind(reader: Reader, entity: Tracked, name: str) -> tuple[FilingRule | Non
 
 
 def turns(observed: Iterable[Turn], lens: Lens) -> Iterator[Turn]:
-    """Yield an entity's turns with what today's rules make of each."""
+    """Yield the steps of an entity's history, with today's rules applied to each."""
     before = NOTHING
     for turn in observed:
         after = snapshot_of(turn.state, lens) if lens.rules else turn.after

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, partial
 from itertools import islice
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from neotoma_core.model.mentions.finder import Finder
 from neotoma_core.model.mentions.texts import free_text, is_free_text, quote_of
@@ -15,6 +15,7 @@ from neotoma_core.model.values.text import unaccented
 from neotoma_core.model.values.times import DAY, from_micros
 from neotoma_core.model.values.types import LONG_KEY
 from neotoma_core.results import Mentioning, Page
+from neotoma_core.store.cache import Cache
 from neotoma_core.store.file.database import IN_LIST, listed
 from neotoma_core.store.log import chain
 from neotoma_core.store.mentions.naming import finder_for, holding
@@ -26,8 +27,18 @@ from neotoma_core.store.query.reader import Reader, Window
 Place: TypeAlias = tuple[str, str, tuple[int, int]]
 """A field, its free text, and where in that text a name stands."""
 
-Row: TypeAlias = tuple[int, str, int, str]
-"""A record's time, id, number and type."""
+
+class Row(NamedTuple):
+    """A record that mentions an entity."""
+
+    at: int
+    id: str
+    number: int
+    type: str
+
+
+_FOUND = Cache[list[Row]](16)
+"""An entity's mentions until the log grows, so that a next page reads only itself."""
 
 # A record's own date, or else when it was first observed. Noon in UTC falls on the same day in nearly every zone.
 _WHEN = f"""coalesce(
@@ -63,7 +74,7 @@ class Search:
         with_keys = holding(self._db, self._finder.key_phrases()) - self._settled
         if not (numbers := self._with_names - self._settled):
             return with_keys
-        # The full-text index also finds her as the speaker of every message of a chat. The values' index tells fields.
+        # The full-text index also finds a chat's speaker in each of their messages. The values' index tells fields.
         rows = self._db.execute("select id, type, name from slots where role <= ?", (Role.PRESERVED,))
         slots = [slot for slot, entity_type, name in rows if self._lens(entity_type)[1](name)]
         words = sorted(map(unaccented, self._finder.keywords()))
@@ -77,11 +88,13 @@ class Search:
 
     def found(self) -> list[Row]:
         """Return the records that mention the entity, the newest first."""
-        if not (rows := _remembered(chain.last_link(self._db), self._number)):
-            sql = f"select {_WHEN}, id, n, type, state from entities where n in {IN_LIST}"
-            read = self._db.execute(sql, (listed(self.candidates),))
-            rows[:] = sorted((row[:4] for row in read if self.place(*row[3:])), reverse=True)
-        return rows
+        return _FOUND.get((chain.last_link(self._db), self._number), lambda: sorted(self._mentioning(), reverse=True))
+
+    def _mentioning(self) -> Iterator[Row]:
+        sql = f"select {_WHEN}, id, n, type, state from entities where n in {IN_LIST}"
+        for at, entity_id, number, entity_type, state in self._db.execute(sql, (listed(self.candidates),)):
+            if self.place(entity_type, state):
+                yield Row(at, entity_id, number, entity_type)
 
     def place(self, entity_type: str, state: str) -> Place | None:
         """Return where a record names the entity: in its body, if it does so there and in its title."""
@@ -124,7 +137,7 @@ def listing(
     search = Search(reader, entity)
     rows = search.found()
     if only is not None or at is not None:
-        rows = [row for row in rows if only in (None, row[3]) and (at is None or row[0] <= at)]
+        rows = [row for row in rows if only in (None, row.type) and (at is None or row.at <= at)]
     items = []
     for when, _, number, _ in rows[window.slice]:
         if place := search.mention_in(number):
@@ -132,9 +145,3 @@ def listing(
             said = {"quote": quote_of(text, start, end), "matched": " ".join(text[start:end].split()), "field": field}
             items.append(Mentioning(**reader.numbered([number])[0], **said, at=from_micros(when)))
     return Page[Mentioning](items=items, total=len(rows), offset=window.offset)
-
-
-@lru_cache(maxsize=16)
-def _remembered(revision: bytes, entity: int) -> list[Row]:
-    """Return the list that keeps an entity's mentions until the log grows, so that a next page reads only itself."""
-    return []

@@ -38,7 +38,7 @@ def finder_for(reader: Reader, entity: Tracked, linked: set[int], usage: Usage) 
 
 
 def _is_own(other: Tracked, entity: Tracked, linked: set[int]) -> bool:
-    """Tell whether another entity is, say, a person's own firm, which may have her name and her phone."""
+    """Tell whether another entity is, say, a person's own firm, which may share their name and phone."""
     return is_thing(entity.lens) and other.n in linked and other.lens is not entity.lens
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
+from itertools import starmap
 from typing import NamedTuple
 
 from neotoma_core.errors import NeotomaError
@@ -41,14 +42,14 @@ def _bounds(reader: Reader, chosen: date) -> tuple[int, int]:
 
 
 def _found(reader: Reader, chosen: date) -> Iterator[_Found]:
-    """Yield the day's dates, and the undated records that were written on it. An import is no event of one's life."""
+    """Yield the day's dates, and the undated records that were written on it. Imported ones are left out."""
     imported = Imported(reader.db)
     for scan in scans_of(reader, Scope(None, None, None, "observed", *_bounds(reader, chosen), None, None, None))[0]:
         sql, parameters = scan.whole
         rows = reader.db.execute(
             f"select not all_day, at, entity, field {sql} and (field != '' or seq = entity)", parameters
         )
-        yield from (_Found(*row) for row in rows.fetchall() if row[3] or row[2] not in imported)
+        yield from (one for one in starmap(_Found, rows.fetchall()) if one.field or one.entity not in imported)
 
 
 def _folded(reader: Reader, found: dict[int, _Found]) -> list[_Found]:

@@ -38,7 +38,7 @@ def values_of(reader: Reader, entity_type: str, field: str, numbers: Iterable[in
 
 
 def payment(reader: Reader, number: int) -> Payment:
-    """Return a payment that has an amount. Without a date, it counts as made when it was told."""
+    """Return a payment that has an amount. Without a date, it counts as made when it was observed."""
     entity = reader.entities.candidate(number)
     fields = entity.snapshot.fields
     words = as_text(fields.get("description", ""))

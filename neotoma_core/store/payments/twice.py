@@ -1,10 +1,10 @@
 """Finds the payments that someone recorded and that a statement also lists."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 
 from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.payments import PAYMENT
@@ -12,6 +12,7 @@ from neotoma_core.model.payments.naming import words
 from neotoma_core.model.payments.twice import DAYS_AFTER, DAYS_BEFORE, Pair, one_to_one, paired
 from neotoma_core.model.values.types import decimal_from_key
 from neotoma_core.model.values.words import match_expression
+from neotoma_core.store.cache import Cache
 from neotoma_core.store.log.imported import Imported
 from neotoma_core.store.log.past import Past
 from neotoma_core.store.payments import payment_queries
@@ -24,6 +25,7 @@ from neotoma_core.store.review import decision_queries
 _NEAREST = 40
 """How many lines of one size a record is compared with, so that a day of equal fares does not take quadratic time."""
 _LINES_READ = 300
+_PAIRS = Cache[list[Pair]](8)
 
 
 def card_id(pair: Pair) -> str:
@@ -37,14 +39,8 @@ def pairs(reader: Reader) -> list[Pair]:
     if PAYMENT not in stamps or not payment_queries.has_amounts(reader.catalog.lens(PAYMENT)):
         return []
     rejected = frozenset(one for one, verdict in decision_queries.verdicts(reader).items() if verdict == "rejected")
-    if not (slot := _kept((*map(stamps.get, (PAYMENT, "contact", "company")), rejected, reader.zone.key))):
-        slot.append(one_to_one(pair for pair in _candidates(reader) if card_id(pair) not in rejected))
-    return slot[0]
-
-
-@lru_cache(maxsize=8)
-def _kept(key: Hashable) -> list[list[Pair]]:
-    return []
+    key = (*map(stamps.get, (PAYMENT, "contact", "company")), rejected, reader.zone.key)
+    return _PAIRS.get(key, lambda: one_to_one(pair for pair in _candidates(reader) if card_id(pair) not in rejected))
 
 
 def is_listed(entity: Tracked, imported: Imported) -> bool:

@@ -21,7 +21,7 @@ _OF_A_NOTE = (Use.FILE, Use.TITLE, Use.ALIAS)
 
 
 class Directory:
-    """Finds the live entities that a name stands for. What it has been asked, it remembers."""
+    """Finds the live entities that a name stands for. Its answers are cached."""
 
     def __init__(self, db: Database, entities: Entities) -> None:
         self._db, self._catalog = db, entities.catalog
@@ -90,7 +90,7 @@ class Directory:
 
 
 class Relinking:
-    """Follows one flush. It starts before the changed entities are written, and finishes after."""
+    """Updates the links during one flush. It starts before the changed entities are written, and finishes after."""
 
     def __init__(self, db: Database, entities: Entities, changed: Collection[Tracked]) -> None:
         self._db, self._entities = db, entities

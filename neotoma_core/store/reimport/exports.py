@@ -1,4 +1,4 @@
-"""Finds the earlier exports of the same data, and tells the news in a file from what they said."""
+"""Finds the earlier exports of the same data, and what in a file has changed since."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
@@ -187,7 +187,7 @@ class EarlierExports:
 
     @property
     def exist(self) -> bool:
-        """Whether any row can have been said before."""
+        """Whether any row may repeat an earlier one."""
         return bool(self._data or self._recurring)
 
     def is_only_export(self, file: int) -> bool:

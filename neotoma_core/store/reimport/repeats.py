@@ -1,4 +1,4 @@
-"""Writes only the news in the rows of an import."""
+"""Writes only the new rows and the changed cells of an import."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial

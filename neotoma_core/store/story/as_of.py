@@ -127,7 +127,7 @@ class AsOf:
         return bool(self.existing([number])) or (self.at is not None and number < self._first_unknown)
 
     def _sift(self, numbers: set[int]) -> None:
-        """Note which entities were not there, and replay those that have changed since."""
+        """Note which entities did not exist yet, and replay those that have changed since."""
         db = self.reader.db
         known = {number for number in numbers if number < self._first_unknown}
         among = (listed(known),)

@@ -58,7 +58,9 @@ class Dated:
         fields = {name: date_field(reader.catalog.lens(name)) for _, name in types}
         left = set(numbers) - as_of.replayed.keys()
         self._db.execute("create table if not exists temp.date_fields (slot integer primary key, name, dated_by)")
-        self._db.many("replace into temp.date_fields values (?, ?, ?)", [(*one, fields[one[1]]) for one in types])
+        self._db.many(
+            "replace into temp.date_fields values (?, ?, ?)", [(slot, name, fields[name]) for slot, name in types]
+        )
         wanted = f"from moments cross join temp.date_fields on slot = type where entity in {IN_LIST}"
         added = self._db.execute(
             "replace into temp.dated select entity, name, iif(all_day, local_midnight(at), at), all_day, field"
@@ -109,7 +111,7 @@ class Dated:
         sql = f"select *, {{}}(at) from temp.dated where entity in {IN_LIST} and field != '' and at {{}} ?"
         key = (listed(numbers), moment)
         rows = (self._db.execute(sql.format(*side), key).fetchone() for side in (("max", "<="), ("min", ">")))
-        return [Row(*row[:-1]) for row in rows if row[0] is not None]
+        return [Row(*row) for *row, nearest in rows if nearest is not None]
 
 
 def _stamps(entity: Tracked) -> list[tuple[int, int]]:

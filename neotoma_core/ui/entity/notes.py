@@ -43,7 +43,7 @@ def formatted(note: Entity, when: When, display: Display) -> Html:
     def addresses() -> dict[str, str]:
         linked = cached(display.memory, Memory.neighbours, note.id, at=when.observed, known_at=when.known, limit=_LINKS)
         cited = {one.id: one for page in linked.types.values() for one in page.items if _is_target(one)}
-        found = {}
+        found: dict[str, str] = {}
         for one in cited.values():
             # A wikilink to the note about a person links to both, and leads to the person.
             about = display.memory.related(one.id, relation="about").items if one.type == "note" else []
