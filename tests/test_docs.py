@@ -128,4 +128,5 @@ def test_links_lead_to_files_and_headings(page):
         assert target.exists(), name
         if heading:
             titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-            assert heading in [title.lower().replace(" ", "-") for title in titles], f"{name}#{heading}"
+            anchors = [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+            assert heading in anchors, f"{name}#{heading}"

@@ -45,6 +45,7 @@ TABLES: dict[str, dict[str, type] | str] = {
     # SQL for what sqlite-utils cannot declare: tables stored in the order of a compound key, and untyped columns.
     "undos": "(change integer, target integer, primary key (change, target)) without rowid",
     "entries": "(entity integer, seq integer, primary key (entity, seq)) without rowid",
+    # The entries whose refs lead to an entity. Texts that only name it have no table.
     "mentions": "(target integer, seq integer, referrer integer not null, primary key (target, seq)) without rowid",
     "nicknames": "(text text, field text, seq integer, change integer, target text, primary key (text, field, seq))",
     # A slot is a short number for a type, a name and a role. A type's own slot is stamped anew when an entity changes.
