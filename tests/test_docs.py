@@ -22,13 +22,17 @@ FILES = {
     "contacts.vcf": "BEGIN:VCARD\nVERSION:3.0\nFN:Mia Holt\nEND:VCARD\n",
     "bank.csv": "Date,Description,Amount\n03/04/2026,Bread,-2.50\n",
     "statement.csv": "Date,Description,Amount\n03/04/2026,Milk,-1.20\n",
+    "Notes/Garden.md": "- [ ] Ask [[Ana Ruiz]] about the path\n",
     "club.csv": "Known as,Since\nCy Lind,2019\n",
     "books.csv": "Title,Written by\nEmma,Jane Austen\n",
 }
 RECORDS = [
     ("contact", {"name": "Ana Ruiz", "role": "Tiler", "shoe_size": 38, "observed_at": "2024-01-01"}),
     ("contact", {"name": "Ben Okoro", "met_at": "Work", "born_on": "1980-02-03"}),
+    ("contact", {"name": "Joanna Reid"}),
     ("company", {"name": "Amazon"}),
+    ("transaction", {"date": "2026-01-02", "amount": "-4.10", "description": "CORNER SHOP 0012"}),
+    ("transaction", {"date": "2026-01-09", "amount": "-7.35", "description": "CORNER SHOP 0012"}),
     ("task", {"title": "Call Ana", "due_date": "2027-03-15", "effort": 2}),
     ("transaction", {"date": "2026-01-05", "amount": "-5", "counterparty": "AMZN*2K4"}),
     ("note", {"title": "Kitchen plans", "text": "Oak worktop."}),
@@ -53,6 +57,7 @@ def test_python_example_runs_and_its_assertions_hold(code, tmp_path, monkeypatch
 def premises(tmp_path_factory):
     """A folder with the files, and a store with the entities, that the manual's examples speak of."""
     folder = tmp_path_factory.mktemp("premises")
+    (folder / "Notes").mkdir()
     for name, text in FILES.items():
         (folder / name).write_text(text)
     (folder / "contacts.csv").write_text(examples("csv")[0].values[0])
@@ -63,6 +68,7 @@ def premises(tmp_path_factory):
             memory.store({"entity_type": entity_type, **fields})
         agent.review.propose("field", entity_type="contact", field="met_at", field_type="choice")
         agent.store({"entity_type": "task", "title": "Buy grout"})
+        memory.filing_rules.add("transaction", ["description:petrol"], {"category": "Fuel"})
         memory.consolidate()
         memory.settings.update(llm_url="http://localhost:11434/v1", llm_model="any")
     return folder
@@ -98,6 +104,8 @@ def shell(tmp_path, monkeypatch, capsys):
 @pytest.mark.parametrize("block", [one for one in examples("sh") if one.id != TUTORIAL.name])
 def test_shell_example_runs(block, premises, tmp_path, shell):
     shutil.copytree(premises, tmp_path, dirs_exist_ok=True)
+    with Memory(tmp_path / "memory.db") as memory:  # An example cannot know a rule's id.
+        block = block.replace("rul_42", memory.filing_rules.list().items[0].id)
     if block in PAGES[0].read_text("utf-8"):  # The README's reader starts with no store.
         (tmp_path / "memory.db").unlink()
     shell(block)

@@ -7,10 +7,10 @@ from neotoma_core.model.values.statuses import is_closed
 from neotoma_core.model.values.times import from_micros, instant_text
 from neotoma_core.recall.statuses import closed_values, not_closed
 from neotoma_core.recall.story.money import money
+from neotoma_core.recall.words import PARTIES
 from neotoma_core.results import Mention, Page, Story, StoryItem
 from neotoma_core.store import AsOf, Mentioned, Quote, Selection, Tracked, Window, dated, neighbours, occurrences
 
-_PARTIES = ("contact", "company")
 """People and firms are no items of a story that they are linked to: nothing happened by their being there."""
 _PAST_ONLY = ("message", "transaction", "note")
 """At an earlier time, these are left out if they are dated later. A meeting or a deadline is known ahead."""
@@ -38,7 +38,7 @@ def story(as_of: AsOf, subject: Tracked, asked: Asked) -> Story:
         rows.add(as_of, indirect)
         linked = rows.by_type()
     mentioned = Mentioned(as_of, [subject.n, *people], {subject.n}.union(*linked.values()))
-    rows.drop([number for name in _PARTIES for number in linked.get(name, ())])
+    rows.drop([number for name in PARTIES for number in linked.get(name, ())])
     rows.add(as_of, mentioned.numbers)
     if as_of.at is not None:
         rows.drop([number for name in _PAST_ONLY for number in rows.after(as_of.at, name)])

@@ -24,7 +24,7 @@ class Mentioned:
         self._as_of, self._searches = as_of, dict[int, tuple[int, Search]]()
         for subject in subjects:
             search = Search(as_of.reader, as_of.reader.entities.candidate(subject))
-            found = {number for _, _, number, _ in search.found()}
+            found = {row.number for row in search.found()}
             there = as_of.existing((found if as_of.is_present else search.candidates) - linked - self._searches.keys())
             for number in there:
                 if self._place(search, number) if number in as_of.replayed else number in found:
