@@ -9,8 +9,8 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.model.filters import Condition
 from neotoma_core.recall.asking import query_of
 from neotoma_core.recall.statuses import not_closed
-from neotoma_core.results import Agenda, AgendaItem, Entity, Mention, Query
-from neotoma_core.store import Reader, Window, queries, timeline, timeline_scans, totals, window
+from neotoma_core.results import Agenda, AgendaItem, Entity, Query
+from neotoma_core.store import Reader, Window, as_mention, queries, timeline, timeline_scans, totals, window
 
 USUAL_DAYS, MAX_DAYS = 30, 366
 
@@ -65,9 +65,7 @@ def _item(reader: Reader, kind: Literal["task", "event", "birthday"], at: str, e
     entity = reader.entities.known(entity_id)
     local = datetime.fromisoformat(at).astimezone(reader.zone) if "T" in at else None
     day, time = (local.date(), f"{local:%H:%M}") if local else (date.fromisoformat(at), None)
-    return AgendaItem(
-        kind=kind, day=day, time=time, entity=Mention(id=entity.id, type=entity.lens.type, name=entity.name)
-    )
+    return AgendaItem(kind=kind, day=day, time=time, entity=as_mention(entity))
 
 
 def _occurrences(reader: Reader, since: date, until: date) -> list[tuple[str, str]]:

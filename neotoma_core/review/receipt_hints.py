@@ -8,7 +8,7 @@ from neotoma_core.results import Mention, Outcome, Receipt
 from neotoma_core.review.inference.similar_fields import like_field, like_type
 from neotoma_core.review.inference.similar_names import pairs_among
 from neotoma_core.review.kinds.duplicate import may_be_one
-from neotoma_core.store import Reader, Session, mention, value_queries
+from neotoma_core.store import Reader, Session, as_mention, value_queries
 
 FEW = 20
 """Similar names are looked for in a write of up to this many records. The review queue finds the rest."""
@@ -48,4 +48,4 @@ def _similar_names(reader: Reader, lens: Lens, outcome: Outcome) -> list[Mention
     own = reader.entities.surviving(outcome.id) if others else None
     numbers = (n for other in others for n in sorted(reader.entities.holders(lens.type, field, other))[:3])
     found = (one for one in map(reader.entities.candidate, numbers) if one is not own and not one.deleted)
-    return [Mention(**mention(one)) for one in found if own and may_be_one(reader, own, one)][:5]
+    return [as_mention(one) for one in found if own and may_be_one(reader, own, one)][:5]

@@ -19,7 +19,7 @@ from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import LIVE, Role
 from neotoma_core.store.query import names, occurrences, provenance, queries, search, timeline, timeline_scans, totals
 from neotoma_core.store.query.provenance import source_of
-from neotoma_core.store.query.reader import Reader, Window, window
+from neotoma_core.store.query.reader import Reader, Window, as_mention, window
 from neotoma_core.store.query.selection import Selection
 from neotoma_core.store.query.timeline import Period
 from neotoma_core.store.query.timeline_scans import TimelineFilters

@@ -8,10 +8,20 @@ from neotoma_core.model.values.times import from_micros, instant_text
 from neotoma_core.recall.statuses import closed_values, not_closed
 from neotoma_core.recall.story.money import money
 from neotoma_core.recall.words import PARTIES
-from neotoma_core.results import Mention, Page, Story, StoryItem
-from neotoma_core.store import AsOf, Mentioned, Quote, Selection, Tracked, Window, dated, neighbours, occurrences
+from neotoma_core.results import Page, Story, StoryItem
+from neotoma_core.store import (
+    AsOf,
+    Mentioned,
+    Quote,
+    Selection,
+    Tracked,
+    Window,
+    as_mention,
+    dated,
+    neighbours,
+    occurrences,
+)
 
-"""People and firms are no items of a story that they are linked to: nothing happened by their being there."""
 _PAST_ONLY = ("message", "transaction", "note")
 """At an earlier time, these are left out if they are dated later. A meeting or a deadline is known ahead."""
 _SHOWN = Window(10, 0)
@@ -38,6 +48,7 @@ def story(as_of: AsOf, subject: Tracked, asked: Asked) -> Story:
         rows.add(as_of, indirect)
         linked = rows.by_type()
     mentioned = Mentioned(as_of, [subject.n, *people], {subject.n}.union(*linked.values()))
+    # People and firms are no items of a story that they are linked to: nothing happened by their being there.
     rows.drop([number for name in PARTIES for number in linked.get(name, ())])
     rows.add(as_of, mentioned.numbers)
     if as_of.at is not None:
@@ -67,7 +78,7 @@ def story(as_of: AsOf, subject: Tracked, asked: Asked) -> Story:
         offset=asked.window.offset,
         kinds=kinds,
         mentions=len(mentions),
-        people=[_named(as_of.entity(number)) for number in people],
+        people=[as_mention(as_of.entity(number)) for number in people],
         last_contact=item(last) if last else None,
         next_contact=item(coming) if coming else None,
         money=flows.whole,
@@ -135,10 +146,6 @@ def _attached(as_of: AsOf, subject: Tracked, notes: set[int]) -> set[int]:
     return {number for number in notes if ("about", subject.n) in as_of.links_from(number)}
 
 
-def _named(entity: Tracked) -> Mention:
-    return Mention(id=entity.id, type=entity.lens.type, name=entity.name)
-
-
 def _item(as_of: AsOf, row: dated.Row, ends: list[int], quote: Quote | None) -> StoryItem:
     """Return a row as an item, joined to the first of `ends` that it is linked with. The subject is the first."""
     reader, entity = as_of.reader, as_of.entity(row.entity)
@@ -154,7 +161,7 @@ def _item(as_of: AsOf, row: dated.Row, ends: list[int], quote: Quote | None) -> 
         date_field=row.field or None,
         channel=dated.file_format(reader, entity),
         relations=sorted({relation for _, relation, _ in links}),
-        through=None if end == ends[0] else _named(as_of.entity(end)),
+        through=None if end == ends[0] else as_mention(as_of.entity(end)),
         quote=quote.words if quote else None,
         quote_field=quote.field if quote else None,
     )

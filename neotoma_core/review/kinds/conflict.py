@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from neotoma_core.model.requests import Edits
 from neotoma_core.model.snapshot import conflicts_of
 from neotoma_core.model.values.text import canonical, quoted
-from neotoma_core.results import Mention, Suggestion
+from neotoma_core.results import Suggestion
 from neotoma_core.review.evidence import samples
 from neotoma_core.review.inference.confidence import confidence
 from neotoma_core.review.kinds.base import SuggestionKind, Verdicts, card_key
-from neotoma_core.store import Outcomes, PreservedRow, Reader, mention, value_queries
+from neotoma_core.store import Outcomes, PreservedRow, Reader, as_mention, value_queries
 from neotoma_core.store import edits as writes
 
 _REASON = "A later write disagrees with your correction. Approve to take its value; reject to keep yours."
@@ -31,7 +31,7 @@ class Conflict(SuggestionKind):
                     reason=_REASON,
                     impact=1,
                     confidence=confidence(1, 1, 1.0, 1),
-                    entities=[Mention(**mention(entity))],
+                    entities=[as_mention(entity)],
                     value=[*held, *(one for one in claim.value if one not in held)] if unites and held else claim.value,
                     samples=[
                         *samples(reader, [PreservedRow(entity.n, field, held, pin.seq)], "your correction"),

@@ -12,12 +12,21 @@ from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.values.text import as_text, canonical, counted, fold, quoted, slug, stands_in
 from neotoma_core.model.values.times import micros_of
 from neotoma_core.model.values.types import elements, is_blank, text_key
-from neotoma_core.results import Mention, Suggestion
+from neotoma_core.results import Suggestion
 from neotoma_core.review.evidence import SAMPLES, Seen, confidence_in, is_reserved, samples
 from neotoma_core.review.inference.confidence import confidence, is_lossless
 from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts, card_key
 from neotoma_core.review.payments import settling
-from neotoma_core.store import Outcomes, PreservedRow, Reader, Recorder, Tracked, mention, names, value_queries
+from neotoma_core.store import (
+    Outcomes,
+    PreservedRow,
+    Reader,
+    Recorder,
+    Tracked,
+    as_mention,
+    names,
+    value_queries,
+)
 from neotoma_core.store import edits as writes
 
 MIN_QUOTE = 4
@@ -70,7 +79,7 @@ def _link_card(reader: Reader, lens: Lens, field: LensField, text: str, target: 
         reason="The text matched no single entity when it was written, and does now.",
         impact=len(numbers),
         confidence=confidence_in(reader, seen, None, 1.0),
-        entities=[Mention(**mention(target))],
+        entities=[as_mention(target)],
         value=text,
         samples=samples(reader, seen.held),
     )
@@ -123,10 +132,10 @@ def _quoted_card(reader: Reader, proposal: Proposal) -> Suggestion:
         # Half as sure if the value itself does not stand in the quote.
         confidence=confidence(1, 1, 1.0 if is_quoted else 0.5, 1),
         keys=[] if entity else [name],
-        entities=[Mention(**mention(entity))] if entity else [],
+        entities=[as_mention(entity)] if entity else [],
         value=value,
         quote=found[0],
-        source=Mention(**mention(source)),
+        source=as_mention(source),
         samples=samples(reader, [PreservedRow(source.n, prose, found[0], source.snapshot.origins[prose].seq)], "quote"),
     )
 

@@ -8,7 +8,7 @@ from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.requests import Edits
 from neotoma_core.model.values.text import Json, counted, quoted
 from neotoma_core.model.values.types import elements
-from neotoma_core.results import Confidence, Mention, ProposedFiling, ProposedRule, Suggestion, ValueCount
+from neotoma_core.results import Confidence, ProposedFiling, ProposedRule, Suggestion, ValueCount
 from neotoma_core.review import filing_matches
 from neotoma_core.review.evidence import SAMPLES, samples
 from neotoma_core.review.filing.matches import Match, Rule
@@ -19,8 +19,8 @@ from neotoma_core.store import (
     PreservedRow,
     Reader,
     Tracked,
+    as_mention,
     decision_queries,
-    mention,
     names,
     value_queries,
 )
@@ -139,7 +139,7 @@ def _card(reader: Reader, card_id: str, match: Match, category: Json) -> Suggest
         reason=_reason(match, entities, bool(target), len(spellings)),
         impact=len(numbers),
         confidence=Confidence(score=score, entities=len(numbers), sources=sources, share=score, looked_at=len(numbers)),
-        entities=[Mention(**mention(one)) for one in entities],
+        entities=[as_mention(one) for one in entities],
         samples=samples(reader, shown),
         values=[ValueCount(value=text, count=count) for text, count in spellings.most_common(_SPELLINGS_SHOWN)],
         filing=filing,

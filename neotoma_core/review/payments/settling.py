@@ -12,7 +12,7 @@ from neotoma_core.model.requests import Edits
 from neotoma_core.model.values.statuses import is_closed
 from neotoma_core.model.values.text import counted, quoted
 from neotoma_core.model.values.times import to_micros
-from neotoma_core.results import Confidence, Mention, Suggestion
+from neotoma_core.results import Confidence, Suggestion
 from neotoma_core.review.evidence import samples
 from neotoma_core.review.kinds.base import Verdicts, cached, card_key
 from neotoma_core.store import (
@@ -22,8 +22,8 @@ from neotoma_core.store import (
     Recorder,
     Tracked,
     Writer,
+    as_mention,
     invoices,
-    mention,
     payment_queries,
     queries,
     settings,
@@ -76,7 +76,7 @@ def _card(reader: Reader, group: Sequence[Fit]) -> Suggestion:
         confidence=Confidence(score=score, entities=len(ids), sources=2, share=1, looked_at=len(ids)),
         settles_invoice=True,
         choices=[one.id for one in entities if (one.lens.type == PAYMENT) == (len(paying) > 1)] if group[1:] else [],
-        entities=[Mention(**mention(one)) for one in entities],
+        entities=[as_mention(one) for one in entities],
         samples=[sample for one in entities for sample in samples(reader, [PreservedRow(one.n, "", one.name, one.n)])],
     )
 

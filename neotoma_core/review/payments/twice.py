@@ -6,10 +6,10 @@ from neotoma_core.model.payments import PAYMENT
 from neotoma_core.model.payments.twice import Pair
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.values.text import Json, counted, fold, quoted
-from neotoma_core.results import Confidence, Mention, Suggestion
+from neotoma_core.results import Confidence, Suggestion
 from neotoma_core.review.evidence import samples
 from neotoma_core.review.kinds.base import card_key
-from neotoma_core.store import Imported, PreservedRow, Reader, Tracked, mention, twice
+from neotoma_core.store import Imported, PreservedRow, Reader, Tracked, as_mention, twice
 
 _THE_BANKS = ("date", "amount", "currency", "account", EXTERNAL_ID)
 _SHARED = {
@@ -29,7 +29,7 @@ def cards(reader: Reader) -> Iterator[Suggestion]:
             reason=_reason(pair),
             impact=2,
             confidence=Confidence(score=pair.score, entities=2, sources=2, share=pair.score, looked_at=2),
-            entities=[Mention(**mention(one)) for one in both],
+            entities=[as_mention(one) for one in both],
             samples=[sample for one in both for sample in samples(reader, [PreservedRow(one.n, "", one.name, one.n)])],
         )
 

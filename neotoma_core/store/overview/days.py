@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.values.times import DAY, day_micros, from_micros
-from neotoma_core.results import Day, DayItem, Mention
+from neotoma_core.results import Day, DayItem
 from neotoma_core.store.file.database import IN_LIST, listed
 from neotoma_core.store.log.imported import Imported
 from neotoma_core.store.projections.tables import LIVE, Role
-from neotoma_core.store.query.reader import Reader, Window
+from neotoma_core.store.query.reader import Reader, Window, as_mention
 from neotoma_core.store.query.timeline_scans import Scope, midnight, scans_of
 
 _YEARS_BACK = 120
@@ -70,7 +70,7 @@ def _folded(reader: Reader, found: dict[int, _Found]) -> list[_Found]:
 def _item(reader: Reader, found: _Found) -> DayItem:
     entity = reader.entities.candidate(found.entity)
     return DayItem(
-        entity=Mention(id=entity.id, type=entity.lens.type, name=entity.name),
+        entity=as_mention(entity),
         field=found.field or None,
         time=f"{from_micros(found.at).astimezone(reader.zone):%H:%M}" if found.is_timed else None,
         messages=found.messages,

@@ -12,6 +12,7 @@ from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.snapshot import name_of, snapshot_of
 from neotoma_core.model.values.text import Json, nearest, quoted
 from neotoma_core.model.values.types import elements
+from neotoma_core.results import Mention
 from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.log import catalog
 from neotoma_core.store.projections.entities import Entities, Tracked
@@ -38,6 +39,11 @@ def window(limit: object, offset: object) -> Window:
             raise NeotomaError(f"{name} must be a whole number, 0 or more, not {quoted(repr(number))}.")
         checked.append(min(number, 2**60))
     return Window(*checked)
+
+
+def as_mention(entity: Tracked) -> Mention:
+    """Return an entity's id, type and name, as a result."""
+    return Mention(id=entity.id, type=entity.lens.type, name=entity.name)
 
 
 class Reader:

@@ -13,12 +13,11 @@ from neotoma_core.store.log import chain
 from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections import replay
 from neotoma_core.store.projections.tables import EXISTS
-from neotoma_core.store.query.reader import Reader
+from neotoma_core.store.query.reader import Reader, as_mention
 from neotoma_core.store.session import Session
 from neotoma_core.store.write import writer
 from neotoma_core.store.write.erasing import subjects
 from neotoma_core.store.write.erasing.plan import Plan
-from neotoma_core.store.write.recorder import mention
 
 _LISTED = 200
 
@@ -48,7 +47,7 @@ def preview(session: Session, given: object, with_messages: bool, backups: int) 
         entities, remnants = plan.left()
         referrers, mentioning = _named(reader.db, plan.referrers), _named(reader.db, entities)
         return ErasePreview(
-            entity=Mention(**mention(plan.subjects[0].entity)),
+            entity=as_mention(plan.subjects[0].entity),
             entries=len(plan.subjects[0].own),
             files=sorted(plan.files.values()),
             suggestions=len(plan.suggestions),
