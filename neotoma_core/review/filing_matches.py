@@ -52,6 +52,12 @@ def matches(reader: Reader) -> list[Match]:
     return by_target([*messages, *lines])
 
 
+def conditions_of_line(reader: Reader, number: int) -> tuple[str, ...]:
+    """Return the conditions that catch a transaction, with the others of its payee."""
+    payees = _payees(reader, _kept("known", state_of(reader), lambda: _known(reader)), with_linked=True)
+    return payees.conditions_of(number) if payees else ()
+
+
 def people(reader: Reader) -> list[Person]:
     """Return the contacts."""
     rows = list(filing_evidence.observed(reader, "contact", filing_evidence.state_rows(reader, "contact")))
@@ -106,12 +112,20 @@ def _has_refs(reader: Reader, entity_type: str, *names: str) -> bool:
     return all(one and one.type == "ref" and "contact" in (one.definition.targets or ["contact"]) for one in fields)
 
 
-def _of_transactions(reader: Reader, known: Known) -> Iterator[Match]:
+def _payees(reader: Reader, known: Known, *, with_linked: bool = False) -> Payees | None:
+    """Return the payees of the lines. Those that an edit or a source has linked count only `with_linked`."""
     lens = reader.catalog.lens("transaction")
     if not _has_refs(reader, "transaction", "counterparty") or "description" not in lens.fields:
-        return
+        return None
     rows = filing_evidence.state_rows(reader, "transaction")
-    payees = _kept("payees", (hash(rows), known), lambda: Payees(_lines(reader, rows), known))
+    name = "every payee" if with_linked else "payees"
+    return _kept(name, (hash(rows), known), lambda: Payees(_lines(reader, rows, with_linked), known))
+
+
+def _of_transactions(reader: Reader, known: Known) -> Iterator[Match]:
+    if not (payees := _payees(reader, known)):
+        return
+    lens = reader.catalog.lens("transaction")
     takes_companies = "company" in (lens.fields["counterparty"].definition.targets or ["company"])
     contacts = {one.id for one in known.people}
     for match in payees.matches(filing_evidence.targets(reader, "transaction", "counterparty")):
@@ -119,7 +133,7 @@ def _of_transactions(reader: Reader, known: Known) -> Iterator[Match]:
             yield match
 
 
-def _lines(reader: Reader, rows: filing_evidence.StateRows) -> Iterator[Line]:
+def _lines(reader: Reader, rows: filing_evidence.StateRows, with_linked: bool) -> Iterator[Line]:
     for number, _, (fields, preserved, *_) in filing_evidence.observed(reader, "transaction", rows):
         try:
             payment = Payment(float(fields.get("amount", 0)), _text(fields.get("date")))
@@ -128,7 +142,7 @@ def _lines(reader: Reader, rows: filing_evidence.StateRows) -> Iterator[Line]:
         description = _text(fields.get("description"))
         if party := _text(preserved.get("counterparty")):
             yield Line(number, "counterparty", party, payment, description)
-        elif description and "counterparty" not in fields:
+        elif description and (with_linked or "counterparty" not in fields):
             yield Line(number, "description", description, payment)
 
 

@@ -1,11 +1,13 @@
 """Finds the words that a bank or a payment processor puts around a payee's name, from how they are used.
 
 Words are a prefix if what follows them is a payee elsewhere, or if many unrelated things follow them. A word is
-trailing, as a town is, if it follows the names of different payees.
+trailing, as a town is, if it follows the names of different payees. A word with a colon that does so is a label, as
+in `FROM: NORVIK REF: RENT`.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 
 from neotoma_core.model.values.name_parts import LEGAL_FORMS, TITLES
 from neotoma_core.review.filing.lines import Spelling, spending_of
@@ -24,6 +26,7 @@ IsKnown = Callable[[Spelling, int], bool]
 def strip_prefixes(spellings: Sequence[Spelling], is_known: IsKnown) -> set[Prefix]:
     """Move each spelling's `start` past its prefixes, and return them. One that is found helps to show the next."""
     prefixes: set[Prefix] = set()
+    _end_names_at_labels(spellings)
     for _ in range(_ROUNDS):
         for spelling in spellings:
             spelling.start += len(spelling.rest) > 1 and spelling.rest[0].key in TITLES
@@ -32,7 +35,35 @@ def strip_prefixes(spellings: Sequence[Spelling], is_known: IsKnown) -> set[Pref
         for spelling, length in found.items():
             prefixes.add(keys(spelling.rest[:length]))
             spelling.start += length
+    _start_after_labels(spellings)
     return prefixes
+
+
+def _end_names_at_labels(spellings: Sequence[Spelling]) -> None:
+    """Put a break before each label."""
+    after: dict[str, set[str]] = defaultdict(set)
+    for before, word in (pair for one in spellings for pair in pairwise(one.words) if pair[1].has_colon):
+        after[word.key].add(before.key)
+    labels = {key for key, words in after.items() if len(words) > 2}
+    for spelling in spellings if labels else ():
+        words = list(spelling.words)
+        for place, word in enumerate(spelling.words[1:]):
+            if word.has_colon and word.key in labels:
+                words[place] = words[place]._replace(gap=max(words[place].gap, Gap.BREAK))
+        spelling.words = tuple(words)
+
+
+def _start_after_labels(spellings: Sequence[Spelling]) -> None:
+    """Where the payee follows a label in most lines that have it first, take it to do so in the others too."""
+    ends: dict[str, dict[Spelling, int]] = defaultdict(dict)
+    for spelling in spellings:
+        places = (at for at, word in enumerate(spelling.words[:-1]) if word.has_colon)
+        if (place := next(places, None)) is not None:
+            ends[spelling.words[place].key][spelling] = place + 1
+    for some in ends.values():
+        if 2 * sum(spelling.start >= end for spelling, end in some.items()) > len(some):
+            for spelling, end in some.items():
+                spelling.start = max(spelling.start, end)
 
 
 def _grouped(spellings: Iterable[Spelling], depth: int) -> dict[str, list[Spelling]]:
@@ -102,6 +133,10 @@ class _Round:
         if is_name:
             return False
         if payees and 4 * payees >= len(followers):
+            return True
+        # A short code and a number, and then only what starts like other lines.
+        is_code = depth == 1 and len(first) <= 3 and followers.keys() <= self._by_first.keys()
+        if is_code and all(one.rest[0].gap >= Gap.STORE_NUMBER and first_part(one.rest[1:])[1:] for one in group):
             return True
         # Beside POS DEBIT, ACH DEBIT is a prefix too, and then so is ACH CREDIT.
         if depth == 2 and len(followers) > 1 and group[0].rest[1].key in self._last_words:

@@ -127,7 +127,7 @@ class _Rules:
         """Tell whether names that start alike and then differ are one firm's."""
         names = [(a, b, *agreeing(a, b)) for a in one.some_names for b in other.some_names]
         a, b, here, there = max(names, key=lambda pair: pair[2] + pair[3])
-        if not here or len(a[0].key) < 2 or not one.spending.is_like(other.spending):
+        if not here or (here == 1 and len(a[0].key) < 2) or not one.spending.is_like(other.spending):
             return False
         is_bill = one.spending.is_steady or other.spending.is_steady
         if any(self._ends_after(*pair) for pair in names) or (is_bill and _is_long(a[:here], b[:there])):
@@ -169,9 +169,10 @@ class _Rules:
 
 
 def _is_long(one: Words, other: Words) -> bool:
-    """Tell whether the part in which names agree is more than one word and a particle."""
+    """Tell whether the part in which names agree is more than one word and a particle, or is like `J MARLOWE`."""
     is_respaced = len(one) != len(other) and len("".join(keys(one))) > 7
-    return is_respaced or any(sum(len(word.key) > 2 for word in name) > 1 for name in (one, other))
+    has_initial = len(one) > 1 and len(one[0].key) == 1 and len(one[1].key) > 4
+    return is_respaced or has_initial or any(sum(len(word.key) > 2 for word in name) > 1 for name in (one, other))
 
 
 def _give_short_companies(firms: list[Firm], companies: Companies) -> None:

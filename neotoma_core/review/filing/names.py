@@ -39,9 +39,10 @@ def _fullness(word: Word) -> tuple[int, bool, bool, bool]:
 
 def capitalised(name: Words) -> str:
     """Return a name with one capital to a word, unless the bank wrote it with care or it looks like initials."""
-    texts = []
-    for place, (text, key, _) in enumerate(name):
-        is_short = (len(key) < 3 and not place) or (len(key) < 4 and (len(name) == 1 or not text.isalpha()))
+    texts, has_lower = [], any(word.text.islower() for word in name)
+    for place, (text, key, *_) in enumerate(name):
+        stands_out = len(name) == 1 or has_lower or not text.isalpha()
+        is_short = (len(key) < 3 and not place) or (len(key) < 4 and stands_out)
         is_initials = text.isupper() and text.isascii() and (is_short or set(key).isdisjoint("aeiouy"))
         is_plain = (text.isupper() or text.islower()) and not is_initials
         texts.append("-".join(map(str.capitalize, text.split("-"))) if is_plain else text)

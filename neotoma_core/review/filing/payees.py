@@ -96,6 +96,15 @@ class Payees:
                 clean = firm.company.name if firm.company else capitalised(name)
                 yield _Payee(catches, Match([], [], new_company=clean, choices=similar, strength=0.9))
 
+    def conditions_of(self, number: int) -> tuple[str, ...]:
+        """Return the conditions of the rule that catches a line, or none if no payee was found in it."""
+        for catches, _ in self._payees:
+            for own in (one for one in catches if any(line.number == number for line in one.spelling.lines)):
+                alike = [one for one in catches if (one.spelling.field, one.also) == (own.spelling.field, own.also)]
+                rules = rules_for(alike, self._search, self._phrases)
+                return (rules_for([own], self._search, self._phrases) if rules[1:] else rules)[0].where
+        return ()
+
     def matches(self, filed: Mapping[int, str | None]) -> Iterator[Match]:
         """Yield a match for each payee that has lines to file. `filed` gives the payee, if any, of the other lines."""
         for catches, match in self._payees:

@@ -159,6 +159,10 @@ class Directory:
                 if (fit := _fit(name, words[other], word, words[start:end])) is not None:
                     while end < len(words) and words[end - 1].gap == Gap.SPACE and _goes_on(words[end], name):
                         end += 1
+                    while place < other and start and words[start - 1].gap == Gap.SPACE:
+                        if words[start - 1].key not in name.rest:
+                            break
+                        start -= 1
                     # Maria José Pérez is not Maria José Hernández.
                     if other < place and words[end - 1].gap == Gap.SPACE and words[end - 1].key in name.rest[:-1]:
                         fit = Fit.LOOKALIKE

@@ -27,6 +27,7 @@ class Word(NamedTuple):
     text: str
     key: str
     gap: Gap
+    has_colon: bool = False
 
 
 Words = tuple[Word, ...]
@@ -61,16 +62,17 @@ def key_of(word: str) -> str:
 
 def split(text: str) -> Words:
     """Return the words of a text, less its numbers, references and the endings of web addresses."""
-    texts, gaps = list[str](), list[Gap]()
+    texts, gaps, colons = list[str](), list[Gap](), list[bool]()
     for piece in _PIECE.finditer(_WEB.sub("", text).strip()):
         if piece["word"]:
             texts.append(piece["word"])
+            colons.append(piece.string.startswith((":", " :"), piece.end()))
             gaps.append(Gap.DOMAIN if piece["domain"] else Gap.SPACE)
         elif gaps and gaps[-1] < Gap.STORE_NUMBER:
             gaps[-1] = max(gaps[-1], _GAPS[piece.lastgroup or ""])
     if gaps:
         gaps[-1] = max(gaps[-1], Gap.END)
-    return tuple(Word(text, key_of(text), gap) for text, gap in zip(texts, gaps, strict=True))
+    return tuple(map(Word, texts, map(key_of, texts), gaps, colons))
 
 
 def keys(words: Sequence[Word]) -> tuple[str, ...]:

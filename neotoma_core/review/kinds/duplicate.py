@@ -21,7 +21,17 @@ from neotoma_core.review.filing.speakers import second_addresses
 from neotoma_core.review.inference.similar_names import lookalikes
 from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts, card_key
 from neotoma_core.review.payments import twice
-from neotoma_core.store import LIVE, Outcomes, Past, PreservedRow, Reader, Tracked, mention, value_queries
+from neotoma_core.store import (
+    LIVE,
+    Outcomes,
+    Past,
+    PreservedRow,
+    Reader,
+    Tracked,
+    filing_evidence,
+    mention,
+    value_queries,
+)
 from neotoma_core.store import edits as writes
 
 _ALL_PAIRS_UP_TO = 6
@@ -127,7 +137,10 @@ def _resembling(reader: Reader, lens: Lens) -> Iterator[Pair]:
     if field := lens.by_name:
         for first, second, likeness in lookalikes(value_queries.marks(reader, lens, field), lens.type == "contact"):
             ones, others = (_holding(reader, lens, field, name)[:_ALL_PAIRS_UP_TO] for name in (first, second))
-            yield from _unless_distinct(reader, product(ones, others), f"Their {field}s look alike.", likeness * 0.9)
+            # Filing has weighed the spellings and the payments of the payees that it made, and found them to be two.
+            made = filing_evidence.made_by_filing(reader, (entity.n for entity in (*ones, *others)))
+            pairs = (pair for pair in product(ones, others) if not made.issuperset(entity.n for entity in pair))
+            yield from _unless_distinct(reader, pairs, f"Their {field}s look alike.", likeness * 0.9)
 
 
 def _second_addresses(reader: Reader, lens: Lens) -> Iterator[Pair]:

@@ -2,13 +2,11 @@
 
 from neotoma_core.model import ids
 from neotoma_core.model.filing.rules import Reading, Rule
-from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import canonical
 from neotoma_core.model.values.times import from_micros
 from neotoma_core.results import FilingRule
 from neotoma_core.store.log import chain
 from neotoma_core.store.projections import refiling
-from neotoma_core.store.projections.tables import Role
 from neotoma_core.store.query.reader import Reader
 
 
@@ -54,9 +52,3 @@ def fitting(reader: Reader, reading: Reading) -> list[int]:
     """Return the live entities that meet a rule's conditions, whether or not it has a field to fill on them."""
     numbers = sorted(refiling.may_fit(reader.db, reader.catalog.lens(reading.rule.type), [reading]))
     return [number for number in numbers if reading.fits(reader.entities.candidate(number).snapshot.observed)]
-
-
-def texts_held(reader: Reader, lens: Lens, field: str) -> list[str]:
-    """Return the starts of a field's distinct texts, folded, unresolved ones too."""
-    slots = [reader.slots.find(lens.type, role, field) for role in (Role.FIELD, Role.PRESERVED)]
-    return reader.db.column("select distinct substr(value, 1, 40) from vals where slot in (?, ?)", slots)

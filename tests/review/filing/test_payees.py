@@ -117,3 +117,25 @@ def test_a_firm_that_sends_mail_is_not_a_person(memory, put, pay, cards):
     put("contact", name="Wren Energy", email="noreply@wrenenergy.example.com")
     pay("WREN ENERGY 1234567", "WREN ENERGY 7654321")
     assert [(one.filing.target, one.filing.new_company) for one in cards()] == [(None, "Wren Energy")]
+
+
+def test_a_label_ends_a_name_and_shows_where_the_payee_of_a_rare_kind_of_line_starts(pay, filed):
+    bills = {"Norvik": 61, "Lumo": 4, "Boltbox": 140, "Tindra": 18}
+    lines = [(f"DEBIT {n}441770 FROM: {name} ID: X{n}9912", -price) for name, price in bills.items() for n in (1, 2)]
+    lines += [(f"INCOMING {n}441770 FROM: KESTREL WORKS ID: X{n}9912", 900) for n in (1, 2)]
+    assert filed(pay(*lines)) == [name for name in (*bills, "Kestrel Works") for _ in (1, 2)]
+
+
+def test_a_name_with_an_initial_takes_its_branches(pay, filed):
+    assert set(filed(pay("J.MARLOWE", "J MARLOWE ELMSTEAD", "J MARLOWE DRIVE 0412"))) == {"J Marlowe"}
+
+
+def test_two_payees_that_were_filed_apart_are_not_offered_as_duplicates(memory, pay, filed):
+    assert len(set(filed(pay(*[("NORVIK MUTUAL", -61)] * 2, *[("NORDVIK MUTUAL", -22)] * 2)))) == 2
+    assert memory.review.pending(kind="duplicate").items == []
+
+
+def test_a_rule_keeps_the_whole_of_a_surname_that_comes_first(put, pay, cards):
+    put("contact", name="Omar Ait Said")
+    pay("AIT SAID OMAR")
+    assert [rule.where for card in cards() for rule in card.filing.rules] == [["description:AIT SAID OMAR"]]

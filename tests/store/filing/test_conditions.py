@@ -77,11 +77,17 @@ def test_the_conditions_like_a_record_leave_out_its_numbers_and_prefixes(rules, 
     proposed = {
         pay("CORNER GROCER 12 LYON"): "description:corner grocer",
         pay("KARTE 9921 CORNER GROCER 14"): "description:corner grocer",
-        pay("POS 77 CORNER MARKET"): "description:corner market",
+        pay("POS 77 CORNER MARKET", amount=-7): "description:corner market",
         pay("SQ *Grey Heron"): "description:grey heron",
         pay("ORLO 12 LYON"): "description:orlo",
         pay("Transfer", counterparty="O'Hara Roofing 7"): "counterparty:o'hara roofing",
-        put("message", speaker="Jo", text="Hi"): "speaker=Jo",
+        put("message", speaker="Jo", text="Hi"): "speaker=jo",
     }
-    assert {one: rules.conditions_like(one)[0] for one in proposed} == proposed
+    assert {one: rules.conditions_like(one)[0].lower() for one in proposed} == proposed
     assert rules.conditions_like(pay("12 34")) == []
+
+
+def test_a_line_that_was_filed_by_hand_has_the_conditions_of_its_payee(memory, rules, pay, put):
+    line, _ = pay("SQ *GREY HERON 12"), pay("GREY-HERON 7")
+    memory.correct(line, "counterparty", put("company", name="The Pub"))
+    assert rules.conditions_like(line) == ["description:GREY HERON"]
