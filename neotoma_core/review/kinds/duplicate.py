@@ -1,6 +1,6 @@
 """Two entities that may be one. Approving merges them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import combinations, pairwise, product
 
 from rapidfuzz import fuzz
@@ -50,14 +50,13 @@ class Duplicate(Proposable):
     def find_in(self, reader: Reader, lens: Lens) -> Iterable[Suggestion]:
         """Yield the pairs of live entities that share a key or have similar names, and that nothing tells apart."""
         seen = {frozenset((move.origin, move.target)) for move in Past(reader.db).moves}  # The owner split these.
-        pairs = sorted(
-            (*_sharing(reader, lens), *_resembling(reader, lens), *_second_addresses(reader, lens)),
-            key=lambda pair: -pair[3],
-        )
+        addresses = list(_second_addresses(reader, lens))
+        senders = {sender.id for sender, *_ in addresses}
+        pairs = sorted((*_sharing(reader, lens), *_resembling(reader, lens), *addresses), key=lambda pair: -pair[3])
         for one, other, reason, likeness in pairs:
             if one is not other and (pair := frozenset((one.id, other.id))) not in seen:
                 seen.add(pair)
-                yield _card(reader, one, other, reason, likeness)
+                yield _card(reader, one, other, reason, likeness, senders)
 
     def check(self, reader: Reader, proposal: Proposal) -> Checked:
         if len(proposal.entities) != 2:
@@ -175,9 +174,11 @@ def _unless_distinct(
             yield one, other, reason, likeness
 
 
-def _card(reader: Reader, one: Tracked, other: Tracked, reason: str, likeness: float) -> Suggestion:
-    """Return the suggestion to merge the newer of two entities into the older."""
-    keep, drop = sorted((one, other), key=lambda entity: entity.n)
+def _card(
+    reader: Reader, one: Tracked, other: Tracked, reason: str, likeness: float, senders: Container[str] = ()
+) -> Suggestion:
+    """Return the suggestion to merge the newer of two entities into the older, or one of `senders` into the other."""
+    keep, drop = sorted((one, other), key=lambda entity: (entity.id in senders, entity.n))
     sources, share = value_queries.count_sources(reader, (keep.n, drop.n)), round(likeness, 2)
     return Suggestion(
         **card_key("duplicate", keep.lens, *sorted((keep.id, drop.id))),

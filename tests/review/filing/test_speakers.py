@@ -65,3 +65,11 @@ def test_a_contact_that_mail_made_for_a_second_address_is_a_duplicate(memory, pu
     pairs = [[one.id for one in card.entities] for card in memory.review.pending(kind="duplicate").items]
     assert sorted(pairs) == sorted([[ada, home], [ada, bare]])
     assert [one.filing.target for one in cards()] == [ada]
+
+
+def test_the_address_book_keeps_its_name_even_if_the_second_address_came_first(memory, put):
+    put("contact", name="REID Joanna", email="jreid@works.example")
+    hers = put("contact", name="Joanna Reid", email="jo@home.example", phone="+44 7700 900123")
+    [card] = memory.review.pending(kind="duplicate").items
+    memory.review.approve(card.id)
+    assert [(one.id, one.name) for one in memory.find("contact").items] == [(hers, "Joanna Reid")]
