@@ -7,7 +7,7 @@ from pydantic import Field
 
 from neotoma_core.results.base import Notice, Result
 from neotoma_core.results.entities import Mention
-from neotoma_core.results.provenance import FieldChange
+from neotoma_core.results.entities.provenance import FieldChange
 
 
 class Outcome(Result):

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from neotoma_core.model.values.text import Json
 from neotoma_core.results.base import Notice, Result
-from neotoma_core.results.provenance import FieldChange
+from neotoma_core.results.entities.provenance import FieldChange
 
 
 class Problem(Result):

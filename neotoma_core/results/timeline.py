@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from neotoma_core.results.base import Page, Result
-from neotoma_core.results.provenance import Attribution, FieldChange
+from neotoma_core.results.entities.provenance import Attribution, FieldChange
 
 
 class TimelineItem(Result):

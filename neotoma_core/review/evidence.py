@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import orjson
 
-from neotoma_core.model.occurrences import Named
+from neotoma_core.model.identity.occurrences import Named
 from neotoma_core.model.schema.definition import EXTERNAL_ID, RESERVED_KEYS
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.values.text import Json, canonical, label

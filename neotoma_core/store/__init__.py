@@ -36,7 +36,7 @@ from neotoma_core.store.story.as_of import AsOf
 from neotoma_core.store.story.mentioned import Mentioned, Quote
 from neotoma_core.store.write import edits, erasing, imports, receipts, schemas, tombstones, undo, undo_preview, writer
 from neotoma_core.store.write.edits import Outcomes
-from neotoma_core.store.write.joining import join_aliased
+from neotoma_core.store.write.identity.joining import join_aliased
 from neotoma_core.store.write.recorder import Recorder, mention, write_order
 from neotoma_core.store.write.rehearsal import rehearse
 from neotoma_core.store.write.schemas import check_names

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from neotoma_core.model.occurrences import Named, lies_ahead
+from neotoma_core.model.identity.occurrences import Named, lies_ahead
 from neotoma_core.model.values.date_roles import occurrence_dates, role_of
 from neotoma_core.model.values.text import Json
 from neotoma_core.model.values.types import text_key

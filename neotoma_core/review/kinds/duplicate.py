@@ -6,9 +6,8 @@ from itertools import combinations, pairwise, product
 from rapidfuzz import fuzz
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model import row_values
-from neotoma_core.model.identity import keys_differ, marks_held, told_apart
-from neotoma_core.model.occurrences import Occurrence
+from neotoma_core.model.identity import keys_differ, marks_held, row_values, told_apart
+from neotoma_core.model.identity.occurrences import Occurrence
 from neotoma_core.model.requests import Edits, Proposal
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Lens

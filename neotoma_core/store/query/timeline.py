@@ -12,7 +12,7 @@ from neotoma_core.model.snapshot import NOTHING, Turn, name_of
 from neotoma_core.model.values.text import quoted
 from neotoma_core.model.values.times import from_micros, instant_text
 from neotoma_core.results import Activity, Attribution, Page, Timeline, TimelineItem
-from neotoma_core.results.provenance import field_changes
+from neotoma_core.results.entities.provenance import field_changes
 from neotoma_core.store.log.past import Past, entries_at
 from neotoma_core.store.query.occurrences import Expansion
 from neotoma_core.store.query.provenance import attribution

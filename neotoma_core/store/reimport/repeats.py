@@ -8,7 +8,7 @@ from neotoma_core.model.identity import marks_said
 from neotoma_core.model.records import Draft
 from neotoma_core.model.values.text import Json
 from neotoma_core.store.reimport.exports import EarlierExports
-from neotoma_core.store.write.file_rows import Row
+from neotoma_core.store.write.identity.file_rows import Row
 from neotoma_core.store.write.recorder import Recorder
 from neotoma_core.store.write.tombstones import Tombstones
 from neotoma_core.store.write.writer import Writer

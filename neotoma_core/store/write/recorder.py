@@ -21,8 +21,8 @@ from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import VACANT
 from neotoma_core.store.query import names
-from neotoma_core.store.write.file_rows import FileRows
-from neotoma_core.store.write.matching import Matcher
+from neotoma_core.store.write.identity.file_rows import FileRows
+from neotoma_core.store.write.identity.matching import Matcher
 from neotoma_core.store.write.writer import Writer
 
 

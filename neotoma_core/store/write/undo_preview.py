@@ -5,7 +5,7 @@ from functools import partial
 
 from neotoma_core.model.values.text import Json
 from neotoma_core.results import FieldChange, UndoPreview
-from neotoma_core.results.provenance import field_changes
+from neotoma_core.results.entities.provenance import field_changes
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.projector import BATCH
 from neotoma_core.store.projections.tables import LIVE

@@ -1,6 +1,6 @@
 import pytest
 
-from neotoma_core.store.write.file_rows import FileRows
+from neotoma_core.store.write.identity.file_rows import FileRows
 
 RENT = "title,due_date,status\n" + "".join(f"Pay the gym,2026-0{month}-01,open\n" for month in (3, 4, 5))
 HEAD, PILOT, NURSE = "name,company,role\n", "Sam Lund,Skyways,Pilot\n", "Sam Lund,Elm Clinic,Nurse\n"

@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 from neotoma_core.model.history import Refs
 from neotoma_core.model.identity import Marks
 from neotoma_core.model.ids import entity_ids_in
+from neotoma_core.model.redaction.spellings import Spellings, texts_in, words
 from neotoma_core.model.schema.lens import Lens, LensField, ref_text
-from neotoma_core.model.spellings import Spellings, texts_in, words
 from neotoma_core.model.values.date_roles import occurrence_dates
 from neotoma_core.model.values.text import Json, as_text, canonical, fold, quoted, stands_in
 from neotoma_core.model.values.types import elements, text_key

@@ -11,7 +11,7 @@ from neotoma_core.model.values.text import Json, canonical
 from neotoma_core.model.values.types import FieldType
 from neotoma_core.results.base import Result
 from neotoma_core.results.entities import Entity, Mention
-from neotoma_core.results.provenance import FieldChange, Source
+from neotoma_core.results.entities.provenance import FieldChange, Source
 
 Kind: TypeAlias = Literal["field", "type", "alias", "retype", "duplicate", "conflict", "fact", "filing"]
 Origin: TypeAlias = Literal["rule", "model", "agent"]

@@ -8,11 +8,11 @@ from typing import TypeAlias
 
 import orjson
 
-from neotoma_core.model import identity, row_values
+from neotoma_core.model import identity
 from neotoma_core.model.history import Refs
-from neotoma_core.model.identity import NAMING, Marks, Match
+from neotoma_core.model.identity import NAMING, Marks, Match, row_values
+from neotoma_core.model.identity.row_values import RowValues, disagreements
 from neotoma_core.model.records import Draft
-from neotoma_core.model.row_values import RowValues, disagreements
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Lens, LensField, Reading, ref_text
 from neotoma_core.model.values.text import Json, label
@@ -20,7 +20,7 @@ from neotoma_core.model.values.types import Key, elements, text_key
 from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections.tables import Role
 from neotoma_core.store.query import names
-from neotoma_core.store.write.matching import Matcher
+from neotoma_core.store.write.identity.matching import Matcher
 from neotoma_core.store.write.writer import Writer
 
 Row: TypeAlias = tuple[Draft, bool]

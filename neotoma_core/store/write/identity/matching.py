@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 
 from neotoma_core.model import identity
 from neotoma_core.model.identity import Marks, Match
-from neotoma_core.model.occurrences import Occurrence
+from neotoma_core.model.identity.occurrences import Occurrence
 from neotoma_core.model.records import Draft
 from neotoma_core.model.schema.lens import Lens, Reading
 from neotoma_core.model.values.text import Json
