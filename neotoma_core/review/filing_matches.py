@@ -1,9 +1,7 @@
 """Reads people, bank lines and speakers from the store, and keeps what is worked out from them until they change."""
 
 import re
-from collections.abc import Callable, Hashable, Iterator
-from functools import lru_cache
-from typing import Any, TypeVar
+from collections.abc import Hashable, Iterator
 
 from neotoma_core.model.snapshot import Snapshot
 from neotoma_core.model.values.text import Json, label
@@ -16,26 +14,13 @@ from neotoma_core.review.filing.people import Directory, Person, is_firm
 from neotoma_core.review.filing.speakers import Voice, second_addresses, speaker_matches
 from neotoma_core.review.filing.spending import Payment
 from neotoma_core.review.filing.words import keys, split
-from neotoma_core.store import Reader, filing_evidence, in_bulk, queries, settings
-
-Kept = TypeVar("Kept")
+from neotoma_core.store import Cache, Reader, filing_evidence, in_bulk, queries, settings
 
 _NICKNAME = re.compile(r"nick_?names?|alias(es)?|aka|knownas")
 
-
-@lru_cache(maxsize=8)
-def _slot(name: str) -> dict[Hashable, Any]:
-    return {}
-
-
-def _kept(name: str, key: Hashable, make: Callable[[], Kept]) -> Kept:
-    """Return what was last made under a name if it had the same key, and else make it anew."""
-    if (found := (slot := _slot(name)).get(key)) is None:
-        with in_bulk():
-            found = make()
-        slot.clear()
-        slot[key] = found
-    return found
+_KNOWN = Cache[Known](1)
+_PAYEES, _PAYEES_WITH_LINKED = Cache[Payees](1), Cache[Payees](1)
+_LINES, _MESSAGES = Cache[list[Match]](1), Cache[list[Match]](1)
 
 
 def state_of(reader: Reader, *types: str) -> Hashable:
@@ -44,17 +29,19 @@ def state_of(reader: Reader, *types: str) -> Hashable:
     return settings.load(reader.db).owner_id, reader.catalog, *map(stamps.get, ("contact", "company", *types))
 
 
+@in_bulk()
 def matches(reader: Reader) -> list[Match]:
     """Return what could be filed, one match for each person or payee."""
-    known = _kept("known", state_of(reader), lambda: _known(reader))
-    lines = _kept("lines", state_of(reader, "transaction"), lambda: list(_of_transactions(reader, known)))
-    messages = _kept("messages", state_of(reader, "message"), lambda: list(_of_messages(reader, known)))
+    known = _KNOWN.get(state_of(reader), lambda: _known(reader))
+    lines = _LINES.get(state_of(reader, "transaction"), lambda: list(_of_transactions(reader, known)))
+    messages = _MESSAGES.get(state_of(reader, "message"), lambda: list(_of_messages(reader, known)))
     return by_target([*messages, *lines])
 
 
+@in_bulk()
 def conditions_of_line(reader: Reader, number: int) -> tuple[str, ...]:
     """Return the conditions that catch a transaction, with the others of its payee."""
-    payees = _payees(reader, _kept("known", state_of(reader), lambda: _known(reader)), with_linked=True)
+    payees = _payees(reader, _KNOWN.get(state_of(reader), lambda: _known(reader)), with_linked=True)
     return payees.conditions_of(number) if payees else ()
 
 
@@ -118,8 +105,8 @@ def _payees(reader: Reader, known: Known, *, with_linked: bool = False) -> Payee
     if not _has_refs(reader, "transaction", "counterparty") or "description" not in lens.fields:
         return None
     rows = filing_evidence.state_rows(reader, "transaction")
-    name = "every payee" if with_linked else "payees"
-    return _kept(name, (hash(rows), known), lambda: Payees(_lines(reader, rows, with_linked), known))
+    cache = _PAYEES_WITH_LINKED if with_linked else _PAYEES
+    return cache.get((hash(rows), known), lambda: Payees(_lines(reader, rows, with_linked), known))
 
 
 def _of_transactions(reader: Reader, known: Known) -> Iterator[Match]:

@@ -13,7 +13,7 @@ from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.date_roles import role_of
 from neotoma_core.model.values.text import quoted
-from neotoma_core.results import Confidence, Mention, Suggestion
+from neotoma_core.results import Confidence, Suggestion
 from neotoma_core.review import filing_matches
 from neotoma_core.review.evidence import naming, samples
 from neotoma_core.review.filing.speakers import second_addresses
@@ -27,8 +27,8 @@ from neotoma_core.store import (
     PreservedRow,
     Reader,
     Tracked,
+    as_mention,
     filing_evidence,
-    mention,
     value_queries,
 )
 from neotoma_core.store import edits as writes
@@ -185,7 +185,7 @@ def _card(
         reason=reason,
         impact=2,
         confidence=Confidence(score=share, entities=2, sources=sources, share=share, looked_at=2),
-        entities=[Mention(**mention(keep)), Mention(**mention(drop))],
+        entities=[as_mention(keep), as_mention(drop)],
         # An entity's number is the position of the entry that started it.
         samples=[sample for e in (keep, drop) for sample in samples(reader, [PreservedRow(e.n, "", e.name, e.n)])],
     )
