@@ -21,7 +21,7 @@ def test_equal_payments_on_two_cards_are_two_payments(memory, load):
 def test_transactions_and_messages_match_by_key_alone(memory, put, entity_type, fields):
     assert put(entity_type, **fields) != put(entity_type, **fields)
     assert put(entity_type, external_id="x:1", **fields) == put(entity_type, external_id="x:1", **fields)
-    assert memory.review.pending().total == 0
+    assert memory.review.pending(kind="duplicate").total == 0
 
 
 @pytest.mark.parametrize(

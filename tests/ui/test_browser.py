@@ -33,7 +33,7 @@ def test_from_an_empty_store_to_filtering_by_a_promoted_column(page, memory):
     go(page, "Browse")
     page.get_by_role("link", name="Ada Byron").click()
     expect(page.locator(".day").last).to_contain_text(re.compile("10 Dec 1985.*All day.*Birthday"))
-    expect(page.locator(".vega-embed")).to_contain_text("ada@example.com")
+    expect(page.locator(".vega-embed")).to_have_count(0)  # Nothing has changed yet, so there is no history to draw.
     page.get_by_title("Trace Email").click()
     expect(page.get_by_role("heading", name="Why this email?")).to_be_visible()
     expect(page.locator(".chain")).to_contain_text("people.csv, row 2")
@@ -160,7 +160,7 @@ def test_stored_text_stays_text_on_every_page(page, memory):
 
 def test_an_import_on_the_demo_is_downloaded_undone_and_brought_back(page):
     page.goto("/sources?demo=1")
-    page.get_by_role("link", name="Files").click()
+    page.get_by_role("link", name="Files", exact=True).click()
     page.get_by_role("link", name="tasks.json").click()
     expect(page.get_by_role("heading", name="Imported tasks.json")).to_be_visible()
     settle(page)

@@ -11,13 +11,15 @@ def cost(memory, action):
     def count(name):
         counts[name] += 1
 
-    memory._db.connection.set_progress_handler(lambda: count("sqlite"), 1)
-    sys.setprofile(lambda *_: count("python"))
-    try:
-        action()
-    finally:
-        sys.setprofile(None)
-        memory._db.connection.set_progress_handler(None, 1)
+    # Keeps the background checkpoint out: it would be counted, and would deadlock with setting the handler.
+    with memory._db._turn:
+        memory._db.connection.set_progress_handler(lambda: count("sqlite"), 1)
+        sys.setprofile(lambda *_: count("python"))
+        try:
+            action()
+        finally:
+            sys.setprofile(None)
+            memory._db.connection.set_progress_handler(None, 1)
     return counts
 
 
