@@ -1,5 +1,6 @@
 """The owner's own changes to schemas, as `memory.schemas`."""
 
+import io
 import os
 from collections.abc import Mapping
 from functools import partial
@@ -8,6 +9,7 @@ from typing import TypeAlias, Unpack
 
 from neotoma_core.api.arguments import with_checked_arguments
 from neotoma_core.errors import NeotomaError, NotFound
+from neotoma_core.importers import decoding
 from neotoma_core.model.entries.review import Decision
 from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.records import checked_text, type_name
@@ -16,7 +18,7 @@ from neotoma_core.model.schema import evolution
 from neotoma_core.model.schema.definition import Field, Schema, parse_schema, validated
 from neotoma_core.model.schema.json_schema import json_schema
 from neotoma_core.model.schema.lens import Lens
-from neotoma_core.model.values.text import Json, decoded, label
+from neotoma_core.model.values.text import Json, label
 from neotoma_core.results import Page, Plan, Preview, Receipt, SchemaVersion, TypeSummary
 from neotoma_core.review.completion import completed
 from neotoma_core.review.kinds.schema_change import check_targets, own_field
@@ -189,4 +191,5 @@ def _read_file(path: Path) -> Schema:
         raise NeotomaError(f"{path} cannot be read: {getattr(error, 'strerror', error)}. Check the path.") from None
     if len(data) > MAX_FILE_BYTES:
         raise NeotomaError(f"{path.name} is larger than a schema file may be (1 MB). Check that you meant this file.")
-    return parse_schema(decoded(data), path.name)
+    stream = io.BytesIO(data)
+    return parse_schema("".join(decoding.Text(stream, path.name, decoding.detect(stream)).pieces()), path.name)

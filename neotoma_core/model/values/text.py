@@ -56,15 +56,6 @@ def label(name: str) -> str:
     return slug(name).replace("_", "") or fold(name)
 
 
-def decoded(data: bytes) -> str:
-    """Return the text of a small file that an editor saved: UTF-8, UTF-16 with its mark, or else Windows-1252."""
-    try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    return re.sub(r"\r+\n?", "\n", text)
-
-
 def clip(text: str, length: int) -> str:
     """Return text on one line, cut with an ellipsis at the given length."""
     line = " ".join(text[: length * 8].split())
