@@ -159,11 +159,14 @@ class _Round:
         key = group[0].rest[depth].key
         if key == group[0].rest[0].key or len(self._at_end.get(key, ())) > 2:
             return False
+        others = self._by_first.get(key, [])[:_COMPARED]
+        if group[0].rest[depth - 1].has_colon:  # Someone known, who is not the payee here, is named in a remark.
+            others = [other for other in others if not self._is_known(other, other.start)]
         return any(
             _is_same_name(first_part(one.rest[depth:]), first_part(other.rest))
             and one.spending.is_income == other.spending.is_income
             and (one.spending.count == 1 or other.spending.count == 1 or one.spending.is_like(other.spending))
-            for other in self._by_first.get(key, ())[:_COMPARED]
+            for other in others
             for one in group[:_COMPARED]
         )
 

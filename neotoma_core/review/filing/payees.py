@@ -43,7 +43,7 @@ class Payees:
         self._companies, self._owner = Companies([*known.companies, *senders]), known.owner
         directory = Directory(one for one in known.people if not is_firm(one))
         namings = ((one, self._person_in(one.words, directory)) for one in spellings)
-        self._namings = {spelling: naming for spelling, naming in namings if naming}
+        self._namings = _without_remarks({spelling: naming for spelling, naming in namings if naming})
         prefixes = strip_prefixes(spellings, self._is_known)
         rest = [one for one in spellings if one not in self._namings and one.rest and keys(one.rest) not in prefixes]
         rest = [one for one in rest if len("".join(keys(first_part(one.rest)))) > 1]
@@ -125,6 +125,22 @@ class Payees:
                 if (left := [line for line in spelling.lines if line.number not in filed])
             ]
             yield match._replace(rules=rules_for(own, self._search, self._phrases), unfiled=unfiled)
+
+
+def _without_remarks(namings: dict[Spelling, Naming]) -> dict[Spelling, Naming]:
+    """Drop a name that is only a remark, as in `TO: SCHOOL REF: ANA RUIZ`, where far more people follow `TO:`."""
+    labels = {
+        one: [word.key for word in one.words[: naming.start] if word.has_colon] for one, naming in namings.items()
+    }
+    people: dict[str, set[Person]] = defaultdict(set)
+    for spelling, before in labels.items():
+        for own in before[-1:]:
+            people[own].update(namings[spelling].people)
+    return {
+        spelling: namings[spelling]
+        for spelling, before in labels.items()
+        if not any(len(people[earlier]) > 2 * len(people[before[-1]]) for earlier in before[:-1])
+    }
 
 
 def _is_for(spelling: Spelling, target: str | None, filed: Mapping[int, str | None]) -> bool:
