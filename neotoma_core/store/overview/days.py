@@ -14,6 +14,7 @@ from neotoma_core.store.log.imported import Imported
 from neotoma_core.store.projections.tables import LIVE, Role
 from neotoma_core.store.query.reader import Reader, Window, as_mention
 from neotoma_core.store.query.timeline_scans import Scope, midnight, scans_of
+from neotoma_core.store.review.filing_evidence import made_by_filing
 
 _YEARS_BACK = 120
 
@@ -42,14 +43,16 @@ def _bounds(reader: Reader, chosen: date) -> tuple[int, int]:
 
 
 def _found(reader: Reader, chosen: date) -> Iterator[_Found]:
-    """Yield the day's dates, and the undated records that were written on it. Imported ones are left out."""
+    """Yield the day's dates, and the undated records that were written on it, but not by an import or by filing."""
     imported = Imported(reader.db)
     for scan in scans_of(reader, Scope(None, None, None, "observed", *_bounds(reader, chosen), None, None, None))[0]:
         sql, parameters = scan.whole
         rows = reader.db.execute(
             f"select not all_day, at, entity, field {sql} and (field != '' or seq = entity)", parameters
         )
-        yield from (one for one in starmap(_Found, rows.fetchall()) if one.field or one.entity not in imported)
+        found = [one for one in starmap(_Found, rows.fetchall()) if one.field or one.entity not in imported]
+        payees = made_by_filing(reader, (one.entity for one in found if not one.field))
+        yield from (one for one in found if one.field or one.entity not in payees)
 
 
 def _folded(reader: Reader, found: dict[int, _Found]) -> list[_Found]:

@@ -112,7 +112,7 @@ class Graph:
 
     def _how(self, relative: Relative) -> Content:
         """Return a neighbour's date and amount, and how it is linked."""
-        relations = (text(link.relation.replace("_", " ")) for link in relative.links)
+        relations = map(text, dict.fromkeys(link.relation.replace("_", " ") for link in relative.links))
         telling = filter(None, (self.display.date_of(relative), self.display.amount_of(relative)))
         return joined(" · ", [*map(text, telling), joined("; ", relations)])
 

@@ -21,7 +21,7 @@ from neotoma_core.ui.entity.travel import When
 from neotoma_core.ui.markup import Content, Html, joined, tag
 
 _LONGEST, _LINKS, _DEEPEST = 50_000, 1_000, 40
-_CHECKBOX = re.compile(r"\[([ xX/-])\] ")
+_CHECKBOX = re.compile(r"^\[([ xX/-])\] ")
 _BOXES = {"x": "☑", "X": "☑", "-": "☒"}
 _OUTSIDE = re.compile(r"https?://|mailto:|tel:", re.IGNORECASE)
 # The page's own headings go down to the third level.
@@ -34,6 +34,12 @@ def text_of(entity: Entity) -> str:
     """Return an entity's Markdown, which only a note has."""
     words = entity.fields.get("text") if entity.type == "note" else None
     return words if isinstance(words, str) else ""
+
+
+def body_of(note: Entity) -> str:
+    """Return a note's Markdown without the heading that is its title."""
+    first, _, rest = text_of(note).lstrip().partition("\n")
+    return rest if first.strip() == f"# {note.name}" else text_of(note)
 
 
 def formatted(note: Entity, when: When, display: Display) -> Html:
@@ -54,8 +60,7 @@ def formatted(note: Entity, when: When, display: Display) -> Html:
     def resolve(target: str) -> str | None:
         return addresses().get(cited_as(target).name)
 
-    first, _, rest = text_of(note).lstrip().partition("\n")
-    return markdown(rest if first.strip() == f"# {note.name}" else text_of(note), resolve)
+    return markdown(body_of(note), resolve)
 
 
 def _is_target(neighbour: Relative) -> bool:
@@ -155,4 +160,4 @@ def plain(source: str) -> str:
     """Return the words of some Markdown, without its marks."""
     parts = (token.children or [token] for token in _parser().parse(source))
     lines = ("".join(" " if one.type.endswith("break") else one.content for one in part) for part in parts)
-    return " ".join(filter(None, lines))
+    return " ".join(_CHECKBOX.sub(lambda box: _BOXES.get(box[1], "☐") + " ", line) for line in lines if line)

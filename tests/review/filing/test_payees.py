@@ -139,3 +139,18 @@ def test_a_rule_keeps_the_whole_of_a_surname_that_comes_first(put, pay, cards):
     put("contact", name="Omar Ait Said")
     pay("AIT SAID OMAR")
     assert [rule.where for card in cards() for rule in card.filing.rules] == [["description:AIT SAID OMAR"]]
+
+
+def test_a_contact_in_the_reference_of_a_payment_to_another_is_not_its_payee(put, pay, filed):
+    names = ["Ana Ruiz", "Omar Said", "Joanna Reid"]
+    for name in names:
+        put("contact", name=name)
+    lines = [f"SENT TO: {name} REF: lunch" for name in names] + ["SENT TO: ELMSTEAD SCHOOL REF: ANA RUIZ"] * 2
+    assert filed(pay(*lines)) == [*names, "Elmstead School", "Elmstead School"]
+
+
+def test_the_payees_that_filing_adds_are_no_part_of_the_day(memory, put, pay, filed):
+    assert filed(pay("NORVIK 12", "NORVIK 14")) == ["Norvik", "Norvik"]
+    put("company", name="Lumo")
+    today = memory.changes().items[0].recorded_at.astimezone(memory.timezone).date()
+    assert [one.entity.name for one in memory.day(today).items if one.entity.type == "company"] == ["Lumo"]

@@ -63,6 +63,12 @@ def test_a_wikilink_of_a_vault_leads_past_a_persons_note_to_the_person(visit, me
     assert "Likes <em>engines</em>." in visit(f"/entity?id={ada}").markup
 
 
+def test_a_notes_words_in_the_story_have_boxes_and_do_not_repeat_its_title(visit, memory, put, ada):
+    memory.link(put("note", title="Plan", text="# Plan\n\n- [x] Oil\n- [ ] Weave"), "mentions", ada)
+    assert "Plan ☑ Oil ☐ Weave" in (shown := visit(f"/entity?id={ada}").text)
+    assert "Plan Plan" not in shown
+
+
 def test_the_owner_has_no_last_contact_with_themselves(visit, memory, put, ada):
     memory.settings.update(owner_id=ada)
     put("message", text="Hello", sent_by=ada, sent_at="2024-03-02")

@@ -146,8 +146,8 @@ def _message(message: Entity, display: Display) -> tuple[str, str]:
 
 
 def _words(entity: Entity) -> str:
-    if source := notes.text_of(entity):
-        return notes.plain(source[: 10 * _WORDS])
+    if notes.text_of(entity):
+        return notes.plain(notes.body_of(entity)[: 10 * _WORDS])
     return next((value for name in ("text", "notes") if isinstance(value := entity.fields.get(name), str)), "")
 
 
