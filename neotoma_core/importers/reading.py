@@ -155,6 +155,7 @@ class Row(NamedTuple):
     is_extra: bool = False
     """True for a record that the file's rows need, such as their conversation, and that does not count as a row."""
     id_hint: FormerIds | LocalId | None = None
+    sheet: str = ""
 
 
 class Join(NamedTuple):

@@ -14,7 +14,7 @@ from neotoma_core.importers import Join, Options, Parsed, Unread
 from neotoma_core.importers.bundles import Bundle, Member
 from neotoma_core.importers.notes.tasks import CHECKBOX
 from neotoma_core.importers.reading import FormerIds, LocalId
-from neotoma_core.importing import earlier_options, listed_tasks, other_choices, stored_ids
+from neotoma_core.importing import earlier_options, listed_tasks, other_choices, stored_ids, table_ids
 from neotoma_core.importing.continued_chats import answered, moved_to, overlapped
 from neotoma_core.model.records import Draft, draft_of
 from neotoma_core.model.schema.definition import EXTERNAL_ID
@@ -73,6 +73,10 @@ class Staging:
         self.seen: set[str] = set()
         self.is_reverting = False
         self._hints: dict[int, dict[str, FormerIds | LocalId]] = {}
+        self._tables: dict[table_ids.Table, None] = {}
+        """The tables that have short ids."""
+        self._sheets: dict[tuple[int, str], str] = {}
+        self._table_ids: table_ids.TableIds | None = None
         self._paths: dict[str, set[str]] = {}
         self._cells: dict[int, stored_ids.Cells] = {}
         self._replacing: dict[tuple[int | None, str], tuple[str | None, dict[str, Json]]] = {}
@@ -175,6 +179,10 @@ class Staging:
                     self._hints.setdefault(notes["source"], {})[key] = row.id_hint
                 elif key.startswith(PATH_ID) and not parsed.columns and draft.type != "task":
                     self._paths.setdefault(self.catalog.lens(draft.type or "").type, set()).add(key)
+            if parsed.columns and row.sheet:
+                self._sheets[notes["source"], row.place.label] = row.sheet
+            if parsed.columns and table_ids.short_id(draft.fields, self.catalog.lens(draft.type or "")):
+                self._tables[self._table_of(draft)] = None
             order = write_order(draft.type or "", self.catalog)
             spool = self.spools.get(order) or self.spools.setdefault(order, Spool(self._stack))
             is_dated = draft.at is not None and draft.at <= (now + DAY if horizon == now else now)
@@ -209,6 +217,7 @@ class Staging:
 
     def identify(self, reader: Reader) -> None:
         """Settle the ids that depend on what is stored. Call this once, with the write lock held."""
+        self._identify_tables(reader)
         hinted: dict[int, list[tuple[Draft, Any]]] = {}
         for draft, _ in self.drafts() if self._hints else ():
             if hint := self._hints.get(draft.notes["source"], {}).get(_id_of(draft)):
@@ -236,6 +245,25 @@ class Staging:
                 what = counted(booked, "pending payment was replaced by its", "pending payments were replaced by their")
                 warn(self.report, f"{what} booking.")
 
+    def _table_of(self, draft: Draft) -> table_ids.Table:
+        file = draft.notes["source"]
+        return file, self._sheets.get((file, draft.notes["place"][0]), ""), self.catalog.lens(draft.type or "").type
+
+    def _identify_tables(self, reader: Reader) -> None:
+        ids = table_ids.TableIds(reader, self.sources)
+        types = ids.may_clash(self._tables)
+        rows: dict[table_ids.Table, list[Any]] = {table: [] for table in self._tables if table[2] in types}
+        for draft, _ in self.drafts() if rows else ():
+            table = self._table_of(draft)
+            own = (
+                table in rows and not draft.entity_id and table_ids.short_id(draft.fields, self.catalog.lens(table[2]))
+            )
+            if own:
+                rows[table].append((own[1], draft.fields))
+        for table, said in rows.items():
+            warn(self.report, *ids.settle(table, said))
+        self._table_ids = ids if ids.moves_any else None
+
     def _identify_tasks(self, reader: Reader) -> None:
         notes = {one.notes["source"]: _id_of(one) for one, _ in self.drafts("note") if _id_of(one).startswith(PATH_ID)}
         tasks = [one for one, _ in self.drafts("task") if one.notes["source"] in notes]
@@ -246,7 +274,7 @@ class Staging:
 
     def drafts(self, entity_type: str | None = None) -> Iterator[tuple[Draft, bool]]:
         """Yield the records of the files that were read to their end, each with whether it is an extra."""
-        is_plain = not (self._cells or self._outdated or self._replacing)
+        is_plain = not (self._cells or self._outdated or self._replacing or self._table_ids)
         for order, spool in sorted(self.spools.items()):
             for fields, is_extra in spool if entity_type in (None, order[-1]) else ():
                 draft = Draft(*fields) if is_plain else self._identified(Draft(*fields))
@@ -255,6 +283,8 @@ class Staging:
 
     def _identified(self, draft: Draft) -> Draft | None:
         file = draft.notes["source"]
+        if self._table_ids and self.sources[file].get("columns"):
+            draft = self._table_ids.applied(draft, self._table_of(draft))
         draft.fields.update(self._cells.get(file, {}).get(_id_of(draft), ()))
         if (row := (file, _id_of(draft))) in self._replacing:
             entity_id, cleared = self._replacing[row]

@@ -209,7 +209,8 @@ class Table:
                 yield Unread(place, mapping)
             else:
                 record, typed = self._record(line, mapping, seen)
-                row = Row(record, place, typed, id_hint=self._profile.former_ids if self._profile else None)
+                hint = self._profile.former_ids if self._profile else None
+                row = Row(record, place, typed, id_hint=hint, sheet=self._sheet)
                 yield Unread(place, "it has no values") if record.keys() <= _RESERVED else row
 
     def _record(self, line: Line, mapping: ColumnMapping, seen: Counter[str]) -> tuple[dict[str, Json], dict[str, str]]:

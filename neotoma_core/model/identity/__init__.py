@@ -1,7 +1,7 @@
 """How a record finds its entity. A wrong merge is worse than a duplicate."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple, Protocol, TypeAlias
 
 from neotoma_core.model.history import Refs
@@ -16,6 +16,9 @@ Marks: TypeAlias = dict[str, list[str]]
 
 CROWD = 24
 """Above this many namesakes, only those that share a distinguishing value with the record are looked at."""
+
+ORIGIN_MARK = "~"
+"""Parts an id from the count of the origins that have used it, as in `1~2`."""
 
 MAX_NEAR = 5
 NAMING = ("name", "title")
@@ -195,6 +198,12 @@ def _namesakes(holders: Collection[int], marks: Marks, lens: Lens, directory: Di
 def shared_values(marks: Marks, held: Marks, lens: Lens) -> int:
     """Count the distinguishing fields in which a record and an entity have a value in common."""
     return sum(1 for name in lens.telling if set(marks.get(name, ())) & set(held.get(name, ())))
+
+
+def forms_of_id(own: str) -> Iterator[str]:
+    """Yield the ids under which the first origin to use an id stores it, the second, and so on."""
+    yield own
+    yield from (f"{own}{ORIGIN_MARK}{number}" for number in count(2))
 
 
 def kept_apart(marks: Marks, held: Marks) -> bool:

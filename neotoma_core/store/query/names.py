@@ -1,9 +1,10 @@
 """Finds the entity that a person means by an id, a name or a key."""
 
 from collections.abc import Collection, Iterable
+from itertools import islice
 
 from neotoma_core.errors import NeedsChoice, NeotomaError, NotFound
-from neotoma_core.model.identity import Marks, marks_held, marks_said
+from neotoma_core.model.identity import Marks, forms_of_id, marks_held, marks_said
 from neotoma_core.model.ids import is_entity_id
 from neotoma_core.model.mentions.names import is_thing
 from neotoma_core.model.records import checked_text
@@ -124,6 +125,10 @@ def resolve(db: Database, entities: Entities, given: object, types: Collection[s
 def _named(db: Database, entities: Entities, text: str, types: Iterable[str]) -> list[Tracked]:
     lenses = [entities.catalog.lens(name) for name in types]
     found = called(entities, text, [lens.type for lens in lenses], _SHOWN + 1)
+    # The rows that other tables have under this id.
+    others = islice(forms_of_id(text), 1, _SHOWN + 1)
+    numbers = [n for key in others for lens in lenses for n in entities.holders(lens.type, EXTERNAL_ID, key)]
+    found += [one for one in map(entities.candidate, dict.fromkeys(numbers)) if one not in found and not one.deleted]
     if found:
         return found
     # A record never matches a payment or a nameless entity by its words, but a person may point at one that way.

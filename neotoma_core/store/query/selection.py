@@ -7,7 +7,9 @@ from typing import NamedTuple
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model import filters
 from neotoma_core.model.filters import Condition, Where
+from neotoma_core.model.identity import ORIGIN_MARK
 from neotoma_core.model.ids import suggestion_id
+from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.snapshot import snapshot_of
 from neotoma_core.model.values.phrases import Phrase, holds
@@ -165,6 +167,11 @@ class Selection:
             keys = tuple(filters.key_of(one, field, self._reader.zone) for one in texts)
             any_of = Sql(f"value in ({','.join('?' * len(keys))})", keys)
             test = any_of if operator == "=" else Sql(f"value {operator} ?", (keys[0],))
+            if operator == "=" and field.name == EXTERNAL_ID:  # Also the rows that other tables have under this id.
+                others = (
+                    Sql("value between ? and ?", (f"{key}{ORIGIN_MARK}0", f"{key}{ORIGIN_MARK}:")) for key in keys
+                )
+                test = joined(" or ", [test, *others])
         return Sql(f"select entity from vals where slot = ? and ({test.text})", (slot, *test.parameters))
 
     def _holding(self, field: LensField, phrases: list[Phrase], slot: int, preserved_slot: int) -> Sql:

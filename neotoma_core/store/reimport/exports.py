@@ -12,6 +12,7 @@ from neotoma_core.model import identity
 from neotoma_core.model.records import Draft
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.spellings import without_spelling
 from neotoma_core.model.values.text import Json, label, slug
 from neotoma_core.model.values.types import exact_key
 from neotoma_core.store.log import changes
@@ -83,6 +84,11 @@ def _contents(cells: Mapping[str, Json], typed: Mapping[str, str]) -> set[int]:
     return {hash(orjson.dumps(one, option=orjson.OPT_SORT_KEYS)) for one in (cells, {**cells, **typed})}
 
 
+def _unspelt(cells: Mapping[str, Json]) -> tuple[int]:
+    """Return a hash that a row keeps when its dates and numbers are spelt otherwise."""
+    return (hash(frozenset((key, without_spelling(value)) for key, value in cells.items())),)
+
+
 class _SameData:
     """The earlier exports of one shape, by the positions of their sources and by their changes."""
 
@@ -107,6 +113,10 @@ class _SameData:
             return self._writer.db.column(sql, (slot, exact_key(key)))
         index, contents = self._index(lens), _contents(draft.fields, draft.notes.get("typed", {}))
         return [entity_id for content in contents for entity_id in index.get(content, ())]
+
+    def respells(self, draft: Draft, lens: Lens) -> bool:
+        """Tell whether no earlier row equals this one, but one does apart from the spelling of dates and numbers."""
+        return not self.holders(draft, lens) and _unspelt(draft.fields) in self._index(lens)
 
     def from_other_zone(self, draft: Draft, lens: Lens) -> str | None:
         """Return the entity of a row with this name and these times, which were read in another zone."""
@@ -137,6 +147,8 @@ class _SameData:
             for entity_id in dict.fromkeys(self._written(lens)):
                 for row in self.rows_of(entity_id, lens).all:
                     keys: set[Hashable] = {*_contents(row.cells, row.typed)}
+                    if not lens.schema:
+                        keys.add(_unspelt(row.cells))
                     if row.entry.zone != self._writer.author.zone:
                         keys.add(_name_and_times(row.cells, lens))
                     for key in keys:
@@ -184,6 +196,7 @@ class EarlierExports:
         self._repeated: dict[int, set[int]] = {}
         self._equal_rows: dict[tuple[Shape, int], Counter[int]] = {}
         self._skipped: dict[tuple[int, int], int] = {}
+        self._respelt: Counter[int] = Counter()
 
     @property
     def exist(self) -> bool:
@@ -215,7 +228,13 @@ class EarlierExports:
                         if len(holders) > 1:
                             self._skipped[place] = at
                         return holders[at]
+            if not (lens.schema or EXTERNAL_ID in draft.fields) and data.respells(draft, lens):
+                self._respelt[file] += 1
         return "" if shape in self._recurring and self._is_in_other_file(draft, lens, file) else None
+
+    def respelt(self) -> dict[int, int]:
+        """Return, by file, how many rows seem to be earlier ones in another spelling. A few among many are chance."""
+        return {file: rows for file, rows in self._respelt.items() if 10 * rows > len(self._repeated[file])}
 
     def _repeats(self, row: SaidRow, draft: Draft, is_log: bool) -> bool:
         if is_log and draft.at is not None:

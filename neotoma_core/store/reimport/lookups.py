@@ -1,14 +1,21 @@
 """Finds the stored entities that a row may be a newer form of."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import orjson
 
 from neotoma_core.model.schema.definition import EXTERNAL_ID
+from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.values.text import Json, label
 from neotoma_core.model.values.types import exact_key
+from neotoma_core.store.log import chain
+from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections.entities import Entities, Tracked
 from neotoma_core.store.projections.tables import LIVE, Role
 from neotoma_core.store.query.reader import Reader
+from neotoma_core.store.reimport.rows import said_rows
 from neotoma_core.store.write import tombstones
 
 
@@ -22,6 +29,60 @@ def is_known(reader: Reader, entity_type: str, external_id: str) -> bool:
     """Tell whether an entity, even an erased one, was given an `external_id`."""
     is_held = with_id(reader.entities, entity_type, external_id) is not None
     return is_held or tombstones.have_id(tombstones.erasures(reader.db), external_id)
+
+
+@lru_cache(maxsize=256)
+def id_key(lens: Lens, keys: tuple[str, ...]) -> str | None:
+    """Return the one of a row's keys that holds its `external_id`."""
+    meant = ((key, field.name if field else "" if lens.schema else key) for key, field in lens.plan(keys))
+    return next((key for key, name in meant if label(name) == label(EXTERNAL_ID)), None)
+
+
+class StoredRows(NamedTuple):
+    """The rows that had one id, the names of their files by position, and whether a record had the id before them."""
+
+    rows: list[Mapping[str, Json]]
+    files: dict[int, str]
+    is_agents: bool
+
+
+class RowsById:
+    """Reads from the log what the standing imports said under an `external_id`."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader, self._names = reader, dict[int, str]()
+
+    @cached_property
+    def _past(self) -> Past:
+        return Past(self._reader.db)
+
+    def ids(self, entity_type: str) -> list[str]:
+        """Return every `external_id` of a type."""
+        return ids_starting(self._reader, entity_type, "")
+
+    def get(self, lens: Lens, external_id: str) -> StoredRows:
+        """Return the rows that had an id, each made whole."""
+        entities, past = self._reader.entities, self._past
+        holders = entities.holders(lens.type, EXTERNAL_ID, exact_key(external_id))
+        entries = [entry for number in holders for entry in past.entries(entities.candidate(number).id, lens)]
+        said = [
+            row
+            for row in said_rows((one for one in entries if "source" in one.payload), past.repeated_by)
+            if _has_id(row.cells, lens, external_id)
+        ]
+        first = min(
+            (one for one in entries if _has_id(one.fields, lens, external_id)), key=lambda one: one.seq, default=None
+        )
+        files = {seq for row in said for seq in (row.entry.payload["source"], past.repeated_by(row.entry.seq)) if seq}
+        for seq in files - self._names.keys():
+            self._names[seq] = chain.payload_at(self._reader.db, seq).get("name", "")
+        is_agents = first is not None and "source" not in first.payload
+        return StoredRows([row.cells for row in said], {seq: self._names[seq] for seq in sorted(files)}, is_agents)
+
+
+def _has_id(cells: Mapping[str, Json], lens: Lens, external_id: str) -> bool:
+    key = id_key(lens, tuple(cells))
+    return key is not None and str(cells[key]).strip() == external_id
 
 
 def zones_of(reader: Reader, file_format: str) -> set[str]:

@@ -44,6 +44,10 @@ class Repeats:
         """Return what a file's source says of the observations that it repeats."""
         return self._earlier.repeats(file)
 
+    def respelt(self) -> dict[int, int]:
+        """Return, by file, how many rows seem to be earlier ones with their dates or numbers spelt otherwise."""
+        return self._earlier.respelt()
+
     def rows(self, arranged: Callable[[Iterable[Row]], Iterator[Row]]) -> Iterator[Row]:
         """Yield the rows, with a note on each unchanged one. Those on which no other row can bear skip `arranged`."""
         if not self._entities:

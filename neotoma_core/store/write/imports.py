@@ -144,6 +144,14 @@ def write(
     report.created, report.updated, report.unchanged = counts["created"], counts["updated"], counts["unchanged"]
     report.skipped += report.unchanged
     report.types, report.preserved = dict(types), dict(preserved)
+    for file, rows in repeats.respelt().items() if report.created else ():
+        name = sources[file]["name"]
+        cause = (
+            f"{name} looks like the same data as an earlier import: in {counted(rows, 'row')}, only the spelling of "
+            "dates, numbers or capitals differs. Such rows count as new, so they may be there twice. If so, keep only "
+            "one of the two imports."
+        )
+        warn(report, notice(cause, code="respelt_rows", file=name, rows=rows))
     if counts["overruled"]:
         warn(report, f"{counted(counts['overruled'], 'row')} disagreed with a correction, which stands.")
     if counts["deleted"]:
