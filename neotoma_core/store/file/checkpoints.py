@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 IDLE_SECONDS = 0.1
-_LONGEST_WAIT_SECONDS = 60.0
+_LONGEST_PAUSE_SECONDS, _LONGEST_WAIT_SECONDS = 0.5, 60.0
 
 
 class IdleCheckpoints:
@@ -15,12 +15,14 @@ class IdleCheckpoints:
         self._checkpoint = checkpoint
         self._lock, self._closing = threading.Lock(), threading.Event()
         self._thread: threading.Thread | None = None
-        self._last_commit = 0.0
+        self._last_commit, self._pause = 0.0, IDLE_SECONDS
 
-    def after_commit(self) -> None:
-        """Note a commit, and see to it that a checkpoint follows."""
+    def after_commit(self, began: float) -> None:
+        """Note the commit of a write that began at some time, and see to it that a checkpoint follows."""
         with self._lock:
             self._last_commit = time.monotonic()
+            # The next batch of a bulk write takes a while to prepare, which is no pause.
+            self._pause = min(max(IDLE_SECONDS, self._last_commit - began), _LONGEST_PAUSE_SECONDS)
             if self._thread is None:
                 # No daemon, so that a program that ends without closing the store waits for the checkpoint.
                 self._thread = threading.Thread(target=self._run, name="neotoma-checkpoint", daemon=False)
@@ -33,7 +35,7 @@ class IdleCheckpoints:
     def _run(self) -> None:
         while True:
             seen = self._last_commit
-            is_closing = self._closing.wait(IDLE_SECONDS)
+            is_closing = self._closing.wait(self._pause)
             if seen != self._last_commit and not is_closing:
                 continue
             # A reader of an earlier state holds a checkpoint back, so it is tried again.

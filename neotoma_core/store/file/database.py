@@ -180,11 +180,12 @@ class Database:
             try:
                 # A deferred transaction that reads first fails at once, without waiting, if another process writes.
                 self.execute("begin immediate" if write else "begin")
+                began = time.monotonic()
                 yield
                 if commit:
                     self.execute("commit")
                     if write:
-                        self._checkpoints.after_commit()
+                        self._checkpoints.after_commit(began)
             finally:
                 if self.connection.in_transaction:
                     self.execute("rollback")
