@@ -18,7 +18,7 @@ from neotoma_core.store import Cache, Reader, filing_evidence, in_bulk, queries,
 
 _NICKNAME = re.compile(r"nick_?names?|alias(es)?|aka|knownas")
 
-_KNOWN = Cache[Known](1)
+_PEOPLE, _KNOWN = Cache[list[Person]](1), Cache[Known](1)
 _PAYEES, _PAYEES_WITH_LINKED = Cache[Payees](1), Cache[Payees](1)
 _LINES, _MESSAGES = Cache[list[Match]](1), Cache[list[Match]](1)
 
@@ -32,21 +32,25 @@ def state_of(reader: Reader, *types: str) -> Hashable:
 @in_bulk()
 def matches(reader: Reader) -> list[Match]:
     """Return what could be filed, one match for each person or payee."""
-    known = _KNOWN.get(state_of(reader), lambda: _known(reader))
-    lines = _LINES.get(state_of(reader, "transaction"), lambda: list(_of_transactions(reader, known)))
-    messages = _MESSAGES.get(state_of(reader, "message"), lambda: list(_of_messages(reader, known)))
+    lines = _LINES.get(state_of(reader, "transaction"), lambda: list(_of_transactions(reader)))
+    messages = _MESSAGES.get(state_of(reader, "message"), lambda: list(_of_messages(reader)))
     return by_target([*messages, *lines])
 
 
 @in_bulk()
 def conditions_of_line(reader: Reader, number: int) -> tuple[str, ...]:
     """Return the conditions that catch a transaction, with the others of its payee."""
-    payees = _payees(reader, _KNOWN.get(state_of(reader), lambda: _known(reader)), with_linked=True)
+    payees = _payees(reader, with_linked=True)
     return payees.conditions_of(number) if payees else ()
 
 
+@in_bulk()
 def people(reader: Reader) -> list[Person]:
     """Return the contacts."""
+    return _PEOPLE.get(state_of(reader), lambda: _read_people(reader))
+
+
+def _read_people(reader: Reader) -> list[Person]:
     rows = list(filing_evidence.observed(reader, "contact", filing_evidence.state_rows(reader, "contact")))
     firms = reader.names(firm for *_, values in rows for firm in _texts(values.fields.get("company")))
     return [_person(entity_id, values, firms) for _, entity_id, values in rows]
@@ -74,6 +78,10 @@ def _person(entity_id: str, values: Snapshot, firms: dict[str, str]) -> Person:
 
 
 def _known(reader: Reader) -> Known:
+    return _KNOWN.get(state_of(reader), lambda: _read_known(reader))
+
+
+def _read_known(reader: Reader) -> Known:
     everyone = people(reader)
     # Until its duplicate card is settled, a second address must not make a namesake of its owner.
     twins = {sender for sender, _ in second_addresses(everyone)}
@@ -99,22 +107,23 @@ def _has_refs(reader: Reader, entity_type: str, *names: str) -> bool:
     return all(one and one.type == "ref" and "contact" in (one.definition.targets or ["contact"]) for one in fields)
 
 
-def _payees(reader: Reader, known: Known, *, with_linked: bool = False) -> Payees | None:
+def _payees(reader: Reader, *, with_linked: bool = False) -> Payees | None:
     """Return the payees of the lines. Those that an edit or a source has linked count only `with_linked`."""
     lens = reader.catalog.lens("transaction")
     if not _has_refs(reader, "transaction", "counterparty") or "description" not in lens.fields:
         return None
-    rows = filing_evidence.state_rows(reader, "transaction")
-    cache = _PAYEES_WITH_LINKED if with_linked else _PAYEES
+    if not (rows := filing_evidence.state_rows(reader, "transaction")):
+        return None
+    cache, known = _PAYEES_WITH_LINKED if with_linked else _PAYEES, _known(reader)
     return cache.get((hash(rows), known), lambda: Payees(_lines(reader, rows, with_linked), known))
 
 
-def _of_transactions(reader: Reader, known: Known) -> Iterator[Match]:
-    if not (payees := _payees(reader, known)):
+def _of_transactions(reader: Reader) -> Iterator[Match]:
+    if not (payees := _payees(reader)):
         return
     lens = reader.catalog.lens("transaction")
     takes_companies = "company" in (lens.fields["counterparty"].definition.targets or ["company"])
-    contacts = {one.id for one in known.people}
+    contacts = {one.id for one in _known(reader).people}
     for match in payees.matches(filing_evidence.targets(reader, "transaction", "counterparty")):
         if takes_companies or (not match.new_company and match.target in (None, *contacts)):
             yield match
@@ -133,7 +142,7 @@ def _lines(reader: Reader, rows: filing_evidence.StateRows, with_linked: bool) -
             yield Line(number, "description", description, payment)
 
 
-def _of_messages(reader: Reader, known: Known) -> Iterator[Match]:
+def _of_messages(reader: Reader) -> Iterator[Match]:
     if not _has_refs(reader, "message", "sent_by", "recipients"):
         return
     voices: dict[tuple[str, str], Voice] = {}
@@ -146,5 +155,5 @@ def _of_messages(reader: Reader, known: Known) -> Iterator[Match]:
             voice.without_sender.append(number)
         if not has_recipients:
             voice.without_recipients.append(number)
-    directory = Directory(one for one in known.people if not is_firm(one))
-    yield from speaker_matches(voices.values(), directory)
+    if voices:
+        yield from speaker_matches(voices.values(), Directory(one for one in _known(reader).people if not is_firm(one)))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from enum import IntEnum
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -60,6 +61,7 @@ class _Name(NamedTuple):
     rest: tuple[str, ...]
 
 
+@lru_cache(maxsize=32_768)
 def name_words(name: str) -> Words:
     """Return the words of a person's name without titles or remarks in brackets, the given name first."""
     family, _, given = re.sub(r"\(.*?\)", "", name).partition(",")
@@ -69,8 +71,7 @@ def name_words(name: str) -> Words:
 
 def is_firm(person: Person) -> bool:
     """Tell whether a contact that mail made is a firm or a newsletter: its name is that of its domain."""
-    words = keys(name_words(person.name))
-    if not person.is_from_mail or not words:
+    if not person.is_from_mail or not (words := keys(name_words(person.name))):
         return False
     local, _, domain = (key_of(part) for part in person.emails[0].partition("@"))
     is_in_domain = len(words[0]) > 2 and words[0] in domain

@@ -90,7 +90,7 @@ def _spelt_by(address: str, directory: Directory) -> Naming | None:
 def second_addresses(people: Iterable[Person]) -> Iterator[tuple[Person, Person]]:
     """Yield each contact that mail made and that seems to be someone in the address book, with that person."""
     senders = [one for one in people if one.is_from_mail and not is_firm(one)]
-    directory = Directory(one for one in people if not one.is_from_mail)
+    directory = Directory(one for one in people if senders and not one.is_from_mail)
     for sender in senders:
         called, spelt = directory.called(sender.name), _spelt_by(sender.emails[0], directory)
         # A first name is not enough unless the address bears it out.

@@ -13,6 +13,8 @@ from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import LIVE, Role
 from neotoma_core.store.query.reader import Reader
 
+_MOST_NAMESAKES = 200
+
 
 def holding(db: Database, phrases: Iterable[str]) -> set[int]:
     """Return the entities that the full-text index finds for any of some phrases."""
@@ -24,6 +26,8 @@ def finder_for(reader: Reader, entity: Tracked, linked: set[int], usage: Usage) 
     """Return the finder of the names that only this entity has."""
     notes = _notes_with_aliases(reader)
     names = _names(reader, entity, notes)
+    rare = {words: form for words, form in names.forms.items() if not _is_common(reader, entity, " ".join(words))}
+    names = names._replace(forms=rare)
     sharing = holding(reader.db, [*map(" ".join, names.forms), *names.emails])
     types = [name for name in reader.db.column("select distinct type from slots") if _may_rival(reader, name, entity)]
     sql = f"select n from entities where status = {LIVE} and type in {IN_LIST}"
@@ -35,6 +39,16 @@ def finder_for(reader: Reader, entity: Tracked, linked: set[int], usage: Usage) 
         for other in map(reader.entities.candidate, sorted(numbers - {entity.n}))
     ]
     return Finder(entity.lens.type, names, others, usage)
+
+
+def _is_common(reader: Reader, entity: Tracked, name: str) -> bool:
+    """Tell whether so many names of its type hold some words that they name nobody. None of those need then be read."""
+    sql = (
+        "select 1 from words cross join entities on n = words.rowid"
+        f" where words match ? and status = {LIVE} and type = ? limit 1 offset {_MOST_NAMESAKES}"
+    )
+    query = match_expression(name)
+    return bool(query and reader.db.value(sql, (f"name : ({query})", entity.lens.type)))
 
 
 def _is_own(other: Tracked, entity: Tracked, linked: set[int]) -> bool:

@@ -55,8 +55,9 @@ def chat_messages(reader: Reader) -> Iterable[tuple[str, str, int, str | None, b
 
 def made_by_filing(reader: Reader, numbers: Iterable[int]) -> set[int]:
     """Return those of some entities that the approval of a filing card started."""
+    # A cross join keeps SQLite from starting with the payloads, and reading them all.
     sql = (
-        f"select seq from log where seq in {IN_LIST} and change in (select change from decisions"
-        " join payloads using (seq) where json_extract(cast(body as text), '$.kind') = 'filing')"
+        f"select seq from log where seq in {IN_LIST} and exists (select 1 from decisions cross join payloads"
+        " using (seq) where decisions.change = log.change and json_extract(cast(body as text), '$.kind') = 'filing')"
     )
     return set(reader.db.column(sql, (listed(numbers),)))

@@ -89,3 +89,10 @@ def test_an_agent_cannot_dismiss(memory, agent, ids):
     with pytest.raises(NeotomaError, match="owner"):
         agent.dismiss_mention(ids[0], ids[1])
     assert listed(memory)[1] == 3
+
+
+def test_among_hundreds_of_namesakes_only_the_full_name_is_a_mention(memory, put):
+    memory.store({"entity_type": "contact", "name": f"Guest {number} Rivera"} for number in range(250))
+    named = put("note", title="Seats", text="Guest 7 Rivera sits by the door.")
+    put("note", title="Others", text="Ask Rivera, and Guest 8 Rivera.")
+    assert [one.id for one in memory.mentions("Guest 7 Rivera").items] == [named]
