@@ -15,7 +15,7 @@ from mcp.server.stdio import stdio_server
 
 from neotoma_core.api.memory import Memory
 from neotoma_core.errors import NeotomaError
-from neotoma_core.mcp import reading, recalling, writing
+from neotoma_core.mcp import reading, recalling, reviewing, writing
 from neotoma_core.mcp.arguments import plain_schema
 from neotoma_core.mcp.replies import Reply
 from neotoma_core.mcp.tool import Tool
@@ -44,7 +44,7 @@ class Service:
 
     def __init__(self, path: Path, *, read_only: bool) -> None:
         self._path, self._read_only = path, read_only
-        writers = () if read_only else writing.TOOLS
+        writers = () if read_only else (*writing.TOOLS, reviewing.suggest)
         self.tools = {tool.name: tool for tool in (*writers, *recalling.TOOLS, *reading.TOOLS)}
         # A timeline, like recall and the brief, may take the write lock, to put late observations in order.
         self.never_wait = {tool.name for tool in reading.TOOLS if tool is not reading.timeline}

@@ -1,7 +1,7 @@
 """The tools that write. None can approve, change a schema, erase, or move the owner's correction."""
 
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field
 
@@ -14,7 +14,6 @@ from neotoma_core.mcp.tool import RECEIPT, tool
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.snapshot import unnamed
 from neotoma_core.model.values.text import Json, label, slug
-from neotoma_core.model.values.types import FieldType
 from neotoma_core.results import Outcome, Receipt
 
 _LESSONS = {
@@ -136,31 +135,4 @@ def delete(memory: Memory, call: Delete) -> Reply:
     return _receipt(memory.delete(call.entity_id))
 
 
-class Suggest(Arguments):
-    kind: Literal["field", "type", "alias", "retype", "duplicate"] = Field(description="duplicate suggests a merge.")
-    reason: str = ""
-    entity_type: str | None = None
-    field: str | None = None
-    field_type: FieldType | None = None
-    is_list: bool | None = None
-    choices: list[str] | None = None
-    description: str | None = None
-    onto: str | None = Field(None, description="For an alias: the existing field or type that it means.")
-    fields: dict[str, Any] | None = Field(None, description='For a type: {"name": "text", "born": "date"}.')
-    entities: list[str] | None = Field(None, description="For a duplicate: the two entities.")
-
-
-@tool(Suggest, {"change_id": "string", "id": "string", "title": "string", "summary": "string"}, "adds")
-def suggest(memory: Memory, call: Suggest) -> Reply:
-    """Suggest a field, a type or a merge. Nothing changes until the owner approves it."""
-    details = call.model_dump(exclude_none=True)
-    if call.fields:
-        details["fields"] = {
-            key: {"field_type": one} if isinstance(one, str) else one for key, one in call.fields.items()
-        }
-    filed = memory.review.propose(**details)
-    about = {"change_id": filed.change_id, "id": filed.suggestion.id, "title": filed.suggestion.title}
-    return replies.fitted(about | {"summary": "Filed. It waits for the owner's review."})
-
-
-TOOLS = (store, link, correct, delete, suggest)
+TOOLS = (store, link, correct, delete)
