@@ -37,3 +37,6 @@ def suggest(memory: Memory, call: Suggest) -> Reply:
     filed = memory.review.propose(**details)
     about = {"change_id": filed.change_id, "id": filed.suggestion.id, "title": filed.suggestion.title}
     return replies.fitted(about | {"summary": "Filed. It waits for the owner's review."})
+
+
+TOOLS = (suggest,)

@@ -13,7 +13,7 @@ from neotoma_core.api.review import Review
 from neotoma_core.api.schemas import Schemas
 from neotoma_core.api.settings import StoreSettings
 from neotoma_core.cli import reference
-from neotoma_core.mcp import reading, recalling, writing
+from neotoma_core.mcp import reading, recalling, reviewing, writing
 from neotoma_core.paths import ROOT
 from neotoma_core.results import Matches
 
@@ -67,7 +67,7 @@ def flags(command):
 def present():
     """Return each subject with its parts. A part with `=` may be left out by a caller."""
     found = python() | {f"command {name}": set(flags(command)) for name, command in reference.commands()}
-    for tool in (*reading.TOOLS, *recalling.TOOLS, *writing.TOOLS):
+    for tool in (*reading.TOOLS, *recalling.TOOLS, *writing.TOOLS, *reviewing.TOOLS):
         fields = tool.takes.model_fields.items()
         found[f"tool {tool.name}"] = {name + "=" * (not field.is_required()) for name, field in fields}
         found[f"reply {tool.name}"] = set(tool.gives)
