@@ -7,7 +7,7 @@ from neotoma_core.model.records import checked_text
 from neotoma_core.model.values.text import quoted
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.results import Recollection, Strategy
-from neotoma_core.store import Reader
+from neotoma_core.store import LONG_TEXT, Reader
 
 MAX_QUESTION = 2_000
 MAX_BUDGET = 1_000_000
@@ -45,6 +45,7 @@ def recall(reader: Reader, asked: Asked, budget: int, strategy: Strategy) -> Rec
         query=sections[0].query,
         notes=list(map(str, notices)),
         notices=notices,
+        strength=sections[-1].strength,
     )
 
 
@@ -61,5 +62,5 @@ def _sections(reader: Reader, asked: Asked, budget: int, strategy: Strategy) -> 
     left = budget - len(first.text) - len(_GAP) * bool(first.text)
     if first.is_answer or left < min(budget, _LEAST_USEFUL):
         return [first]
-    shown = {piece.entity_id for piece in first.pieces if piece.kind == "message"}
+    shown = {piece.entity_id for piece in first.pieces if piece.kind == "message" or len(piece.text) > LONG_TEXT}
     return [first, ranking.evidence(reader, asked, left, {*shown, *first.focus.passed_over}, within=first.focus.stems)]

@@ -8,6 +8,9 @@ from typing import NamedTuple
 from neotoma_core.model.filters import Condition
 from neotoma_core.results import Comparison, Notice, Piece, Query, Settings
 
+WEAK, STRONG = 0.25, 0.6
+"""The strengths below which ranked evidence is filler, and from which it is worth offering unasked."""
+
 
 class Asked(NamedTuple):
     """A question, with the day against which words such as `Friday` are read and the settings in force."""
@@ -29,7 +32,8 @@ class Section:
     """Evidence whose `text`, headings included, is within the budget that it was given.
 
     `is_answer` says that it settles the question, so that nothing needs to be added to it. `focus` limits the
-    messages that may follow it.
+    messages that may follow it. `strength`, which ranking gives, is the share of the question that its best passage
+    covers, from 0 to 1; below `WEAK` nothing really fits.
     """
 
     text: str = ""
@@ -38,6 +42,7 @@ class Section:
     notes: list[Notice] = field(default_factory=list)
     is_answer: bool = False
     focus: Focus = field(default_factory=Focus)
+    strength: float = 0.0
 
 
 def query_of(

@@ -59,6 +59,7 @@ from neotoma_core.results.recall import BriefItem as BriefItem
 from neotoma_core.results.recall import Comparison as Comparison
 from neotoma_core.results.recall import Consolidated as Consolidated
 from neotoma_core.results.recall import Detail as Detail
+from neotoma_core.results.recall import Part as Part
 from neotoma_core.results.recall import Piece as Piece
 from neotoma_core.results.recall import Query as Query
 from neotoma_core.results.recall import Recollection as Recollection

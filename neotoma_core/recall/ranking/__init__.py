@@ -41,6 +41,7 @@ def evidence(
         candidates = _candidates(survey, weights, max(budget // _CHARACTERS_A_CANDIDATE, _FEWEST_READ))
         scores = scoring.score(candidates.features, weights["second_pass"])
         section = choosing.choose(reader, survey, candidates, scores, budget)
+        section.strength = round(float(candidates.features["covered"].max()) * survey.matches.known, 2)
     section.notes += vectors.notes(reader, asked.settings)
     return section
 

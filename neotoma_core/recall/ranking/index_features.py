@@ -37,6 +37,12 @@ class Matches:
                 counts = self._counts([stem])
                 self._keep(stem, counts * elsewhere, int(np.count_nonzero(counts)))
 
+    @property
+    def known(self) -> float:
+        """The share of the question's weight that lies in terms which some message uses."""
+        used, unused = sum(self.rarity.values()), sum(term not in self.uses for term in self.question.terms)
+        return used / (used + unused * self._rarity(1) or 1)
+
     def near(self, stems: Iterable[str]) -> Flags:
         """Flag the messages that use one of some stems, and their close neighbours."""
         layout = self.layout

@@ -20,11 +20,21 @@ class Detail(Result):
     entity_id: str | None = None
 
 
+class Part(Result):
+    """Which of a long text's `total` passages a piece is, from 1, and the characters of the text that it spans."""
+
+    number: int
+    total: int
+    start: int
+    stop: int
+
+
 class Piece(Result):
     """One piece of evidence, with why it was chosen. `why(entity_id, field)` traces it to its source.
 
     `text` is made of `speaker` or `name`, and `body`: a message's words, or the `details` in a row. `section` is the
     heading above it, and `is_current` marks the piece that ends a story with how its entity stands now.
+    A piece with a `part` is one passage of a long text, all of which is the `field` of `get(entity_id)`.
     """
 
     kind: Literal["entity", "change", "link", "message", "fact"]
@@ -40,6 +50,7 @@ class Piece(Result):
     details: list[Detail] = Field(default_factory=list)
     section: str = ""
     is_current: bool = False
+    part: Part | None = None
 
 
 class Comparison(Result):
@@ -70,7 +81,10 @@ class Query(Result):
 
 
 class Recollection(Result):
-    """The evidence for a question. `text` holds all of it within the budget, and `notes` says what is left out."""
+    """The evidence for a question. `text` holds all of it within the budget, and `notes` says what is left out.
+
+    `strength` is the share of the question that the best of the ranked passages covers, from 0 to 1.
+    """
 
     question: str
     strategy: Strategy
@@ -79,6 +93,7 @@ class Recollection(Result):
     query: Query | None = None
     notes: list[str]
     notices: list[Notice] = Field(default_factory=list)
+    strength: float = 0.0
 
 
 class BriefItem(Piece):

@@ -13,17 +13,19 @@ from neotoma_core.model.values.words import indexed_text
 from neotoma_core.store.file.database import Database
 from neotoma_core.store.projections import states
 from neotoma_core.store.projections.entities import Entities, Tracked
-from neotoma_core.store.projections.tables import LIVE, Role
+from neotoma_core.store.projections.tables import LIVE, LONG_TEXT, Role
 from neotoma_core.store.projections.wikilinks import Relinking
 
 _DELETES = {
     "entity": ("vals where entity = ?", "marks where entity = ?", "moments where entity = ?", "links where source = ?"),
     "words": ("words where rowid = ?",),
     "message": ("messages where entity = ?",),
+    "document": ("documents where entity = ?",),
     "value": ("vals where entity = ? and slot = ?",),
     "dated": ("moments where entity = ? and field = ?",),
     "ref": ("links where source = ? and is_field = 1 and relation = ?",),
 }
+_NO_PROSE = ("other_details", "recurrence")
 
 
 class Indexes:
@@ -37,12 +39,14 @@ class Indexes:
         self._moments: list[tuple[int, str, int, int, bool, int, bool]] = []
         self._links: list[tuple[int, bool, str, int]] = []
         self._messages: list[tuple[int, int, int, str, int]] = []
+        self._documents: list[tuple[int, str, str, int, int]] = []
 
     def wipe(self, entity: Tracked) -> None:
         """Drop all of an entity's rows. Nothing about it may be waiting for a flush."""
         self._stale["entity"].append((entity.n,))
         self._stale["words"].append((entity.n,))
         self._stale["message"].append((entity.n,))
+        self._stale["document"].append((entity.n,))
         entity.indexed = NOTHING
 
     def changed(self, entity: Tracked, entry: Entry, before: Snapshot, after: Snapshot) -> None:
@@ -96,6 +100,7 @@ class Indexes:
         db.insert("links", self._links, ignore=True)
         db.insert("moments", self._moments, ignore=True)
         db.insert("messages", self._messages)
+        db.insert("documents", self._documents)
         if self._words:
             db.many("insert into words (rowid, name, body) values (?, ?, ?)", self._words)
             self._words.clear()
@@ -130,6 +135,8 @@ class Indexes:
             self._date(entity, field.name, old, new)
         if lens.type == "message":
             self._message(n, lens, old, new)
+        else:
+            self._document(n, lens, old, new)
         if old is NOTHING or new is NOTHING or not same([old.fields, old.preserved], [new.fields, new.preserved]):
             if old is not NOTHING:
                 self._stale["words"].append((n,))
@@ -157,6 +164,18 @@ class Indexes:
             at += all_day * DAY // 2
         within = self._entities.known(chat).n if type(chat) is str and lens.fields["conversation"] in lens.refs else 0
         self._messages.append((n, within, at, str(new.fields.get("speaker", "")), len(text)))
+
+    def _document(self, n: int, lens: Lens, old: Snapshot, new: Snapshot) -> None:
+        if old is not NOTHING:
+            self._stale["document"].append((n,))
+        long = [(len(text), name) for name, text in new.fields.items() if type(text) is str and len(text) > LONG_TEXT]
+        if long := [(size, name) for size, name in long if name in new.origins and name not in _NO_PROSE]:
+            size, name = max(long)
+            at, day = new.origins[name].at, new.fields.get(lens.happens_on or "date")
+            if type(day) is str and lens.fields[lens.happens_on or "date"] in lens.dated:
+                at, all_day = _places([day])[0]
+                at += all_day * DAY // 2
+            self._documents.append((n, lens.type, name, at, size))
 
     def _drop(self, entity: Tracked, role: Role, old: dict[str, Json], new: dict[str, Json]) -> dict[str, Json]:
         """Drop the rows of values that are gone, and return the values that need rows."""

@@ -10,6 +10,8 @@ EXISTS = f"status in ({LIVE}, {DELETED})"
 ANY_STATUS = f"status in ({LIVE}, {DELETED}, {MERGED}, {VACANT})"
 """True of every entity. It lets SQLite use the index on status and type."""
 DERIVED = 2
+LONG_TEXT = 700
+"""A text of more characters is recalled in passages."""
 
 
 class Role(IntEnum):
@@ -42,6 +44,8 @@ TABLES: dict[str, dict[str, type] | str] = {
                  "state": str, "conflicts": int, "unsettled": int},
     # What ranking needs of every live message at once. `conversation` is an entity's number, or 0.
     "messages": {"entity": int, "conversation": int, "at": int, "speaker": str, "length": int},
+    # The same of every other live entity that has a long text, such as a note.
+    "documents": {"entity": int, "type": str, "field": str, "at": int, "length": int},
     # SQL for what sqlite-utils cannot declare: tables stored in the order of a compound key, and untyped columns.
     "undos": "(change integer, target integer, primary key (change, target)) without rowid",
     "entries": "(entity integer, seq integer, primary key (entity, seq)) without rowid",
