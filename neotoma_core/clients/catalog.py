@@ -35,10 +35,20 @@ def _application(*parts: str) -> Path:
     return folders.get(sys.platform, _folder("XDG_CONFIG_HOME", ".config")).joinpath(*parts)
 
 
+def _claude_desktop() -> Path:
+    """Return Claude Desktop's file. On Windows, the packaged (MSIX) build reads one in a folder of its own."""
+    name = ("Claude", "claude_desktop_config.json")
+    packages = _folder("LOCALAPPDATA", "AppData", "Local").glob("Packages/Claude_*") if sys.platform == "win32" else ()
+    packaged = [package.joinpath("LocalCache", "Roaming", *name) for package in sorted(packages)]
+    # Windows shows a packaged program the ordinary file until the package has a copy, which then hides it.
+    files = [*packaged, _application(*name)]
+    return next((file for file in files if file.exists()), files[0])
+
+
 CLIENTS: dict[str, Client] = {
     "claude-desktop": Client(
         "Claude Desktop",
-        lambda: _application("Claude", "claude_desktop_config.json"),
+        _claude_desktop,
         "Quit Claude Desktop completely, and open it again.",
         names_transport=False,
     ),

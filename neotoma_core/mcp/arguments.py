@@ -11,8 +11,6 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.model.records import JSON_DECODER
 from neotoma_core.model.values.text import Json, clip, nearest, quoted
 
-_ANY = {"type": ["string", "number", "boolean", "array", "object", "null"]}
-
 
 class Arguments(BaseModel):
     """The base of every tool's arguments."""
@@ -83,15 +81,14 @@ def _plain(node: dict[str, Json], definitions: dict[str, Json]) -> dict[str, Jso
         node = node["anyOf"][0] | {key: value for key, value in node.items() if key != "anyOf"}
     if "$ref" in node:
         node = {key: value for key, value in definitions[node["$ref"].split("/")[-1]].items() if key != "description"}
-    kept: dict[str, Json] = {
-        key: node[key] for key in ("type", "description", "enum", "required", "minimum") if key in node
-    }
+    kept: dict[str, Json] = {key: node[key] for key in ("type", "description", "enum", "required") if key in node}
     if "properties" in node:
         kept["properties"] = {name: _plain(one, definitions) for name, one in node["properties"].items()}
-    if node.get("additionalProperties") is False:
-        kept["additionalProperties"] = False
+    if node.get("additionalProperties"):
+        kept["additionalProperties"] = True
     if "items" in node:
         kept["items"] = _plain(node["items"], definitions)
     if node.get("default") not in (None, False, "", []):
         kept["default"] = node["default"]
-    return kept if "type" in kept else _ANY | {"items": {}} | kept
+    # Gemini fails every request if one argument has several types, or none. Any value can be spelt as text.
+    return {"type": "string"} | kept

@@ -21,11 +21,15 @@ class Budgeted(Arguments):
 class Recall(Budgeted):
     question: str
     strategy: Strategy = "structured"
+    pieces: bool = True
+
+
+_NOTHING = "No evidence was found."
 
 
 def _as_prose(reply: Reply) -> str:
     notes = "\n".join(f"Note: {flat(note)}" for note in reply.get("notes", ()))
-    return "\n\n".join(filter(None, [reply["text"] or "No evidence was found.", notes]))
+    return "\n\n".join(filter(None, [reply["text"] or _NOTHING, notes]))
 
 
 def _traced(found: Recollection) -> Reply:
@@ -36,13 +40,18 @@ def _traced(found: Recollection) -> Reply:
     return {"text": found.text, "pieces": pieces, **query, "notes": list(map(explained, found.notices))}
 
 
+def _text_alone(found: Recollection) -> Reply:
+    notes = list(map(explained, found.notices))
+    return {"text": found.text or _NOTHING} | ({"notes": notes} if notes else {})
+
+
 def _only(result: Result, *names: str) -> Reply:
     return lean(result, "total", without=type(result).model_fields.keys() - names)
 
 
 def as_told(found: Recollection) -> str:
     """Return the text with which the tool gives some evidence."""
-    return _as_prose(_traced(found))
+    return _as_prose(_text_alone(found))
 
 
 def _within_a_reply(budget: int, ask: Callable[[int], Reply]) -> Reply:
@@ -59,9 +68,11 @@ def _within_a_reply(budget: int, ask: Callable[[int], Reply]) -> Reply:
 @tool(Recall, {"text": "string", "pieces": "array", "query": "object", "notes": "array"}, prose=_as_prose)
 def recall(memory: Memory, call: Recall) -> Reply:
     """Dated evidence for a question in plain words: an entity's whole story, a complete set, or what was said.
-    Start here. Lines that start with > continue a message. Each of `pieces` has an entity_id for get and why."""
+    Start here, with pieces=false, which is far shorter: `pieces` only adds ids for get and why.
+    Lines that start with > continue a message."""
+    shaped = _traced if call.pieces else _text_alone
     return _within_a_reply(
-        call.budget, lambda budget: _traced(memory.recall(call.question, budget, strategy=call.strategy, now=call.now))
+        call.budget, lambda budget: shaped(memory.recall(call.question, budget, strategy=call.strategy, now=call.now))
     )
 
 

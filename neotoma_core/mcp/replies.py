@@ -1,7 +1,9 @@
 """Replies that fit an agent's context: fewer whole items, or one huge value in marked parts."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeAlias
 
 from pydantic import BaseModel
@@ -19,6 +21,21 @@ MAX_ITEMS = 400
 
 _ROOM_FOR_PAGING = 400
 _HOW_TO_READ = "get with field and offset reads a value in parts, and with offset alone the whole entity"
+
+_VS_CODE_PAGE = 8_000
+"""VS Code moves a longer result to a file, which its model must then open."""
+
+_page_size = ContextVar("page_size", default=MAX_CHARACTERS)
+
+
+@contextmanager
+def paged_for(client: str) -> Iterator[None]:
+    """Run a block in which pages end at the size that a client shows its model."""
+    token = _page_size.set(_VS_CODE_PAGE if client.startswith("Visual Studio Code") else MAX_CHARACTERS)
+    try:
+        yield
+    finally:
+        _page_size.reset(token)
 
 
 def size(value: Json) -> int:
@@ -62,11 +79,12 @@ def page(items: Iterable[Reply], total: int, offset: int, *, under: str = "items
     """Return as many whole items as fit, with the total and the offset at which to go on."""
     head = fitted({name: value for name, value in about.items() if value or name == "value"}, MAX_CHARACTERS // 3)
     whole_room = room = MAX_CHARACTERS - size(head) - _ROOM_FOR_PAGING
-    shown = []
+    shown: list[Reply] = []
+    spare = MAX_CHARACTERS - _page_size.get()
     for item in items:
         # An item that fits on no page is cut; one that only does not fit on this page starts the next.
         item = fitted(item, whole_room // 4) if size(item) > whole_room else item
-        if (room := room - size(item) - 2) < -2:
+        if (room := room - size(item) - 2) < (spare if shown else 0) - 2:
             break
         shown.append(item)
     following = {"next_offset": offset + len(shown)} if shown and offset + len(shown) < total else {}

@@ -1,6 +1,7 @@
 """The MCP server: it serves the tools over stdio, and records each write under its client's name."""
 
 import threading
+from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -14,10 +15,11 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from neotoma_core.api.memory import Memory
+from neotoma_core.cancelling import cancelled_by
 from neotoma_core.errors import NeotomaError
 from neotoma_core.mcp import reading, recalling, reviewing, writing
 from neotoma_core.mcp.arguments import plain_schema
-from neotoma_core.mcp.replies import Reply
+from neotoma_core.mcp.replies import Reply, paged_for
 from neotoma_core.mcp.tool import Tool
 from neotoma_core.mcp.wording import INSTRUCTIONS, refusal
 from neotoma_core.model.history import OWNER, PROMOTION_RULE
@@ -80,19 +82,28 @@ class Service:
 
 
 def _described(tool: Tool) -> types.Tool:
-    gives = {name: {"type": kind} for name, kind in tool.gives.items()}
+    # Definitions take room in every conversation, so a reply's keys and the hints that go without saying are left out.
     return types.Tool(
         name=tool.name,
         description=tool.description,
         input_schema=plain_schema(tool.takes),
-        output_schema={"type": "object", "properties": gives},
+        output_schema={"type": "object"},
         annotations=types.ToolAnnotations(
             read_only_hint=tool.effect == "reads",
-            destructive_hint=tool.effect == "hides",
-            idempotent_hint=tool.effect == "reads",
+            destructive_hint=tool.effect == "removes",
             open_world_hint=False,
         ),
     )
+
+
+async def _in_a_thread(call: Callable[[], Reply]) -> Reply:
+    """Run a call that may wait for the write lock. If its request is cancelled meanwhile, it commits nothing."""
+    given_up = threading.Event()
+    with cancelled_by(given_up):
+        try:
+            return await anyio.to_thread.run_sync(call, abandon_on_cancel=True)
+        finally:
+            given_up.set()
 
 
 def build(service: Service, actor: str | None) -> Server[Any]:
@@ -105,10 +116,11 @@ def build(service: Service, actor: str | None) -> Server[Any]:
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         client = context.session.client_params
-        name = agent_name(actor or (client.client_info.name if client else None))
+        client_name = client.client_info.name if client else ""
         try:
-            call = partial(service.call, name, params.name, params.arguments or {})
-            reply = call() if params.name in service.never_wait else await anyio.to_thread.run_sync(call)
+            call = partial(service.call, agent_name(actor or client_name), params.name, params.arguments or {})
+            with paged_for(client_name):
+                reply = call() if params.name in service.never_wait else await _in_a_thread(call)
         except NeotomaError as error:
             reply = refusal(error)
             text = types.TextContent(type="text", text=reply["message"])
@@ -132,6 +144,8 @@ def serve(path: Path, *, actor: str | None, read_only: bool) -> None:
     server = build(service, actor)
 
     async def run() -> None:
+        # Given no streams, the SDK reads a private copy of standard input. On Windows, loading numpy
+        # deadlocks while a thread reads the original.
         async with stdio_server() as (requests, answers):
             await server.run(requests, answers, server.create_initialization_options())
 

@@ -12,6 +12,7 @@ from neotoma_core.mcp.replies import Reply
 
 Offset = Annotated[int, Field(ge=0)]
 Limit = Annotated[int, Field(ge=0)]
+Effect = Literal["reads", "adds", "removes"]
 Given = TypeVar("Given", bound=Arguments)
 
 PAGED = {"items": "array", "total": "integer", "next_offset": "integer"}
@@ -25,7 +26,7 @@ class Tool:
     run: Callable[[Memory, Any], Reply]
     takes: type[Arguments]
     gives: Mapping[str, str]
-    effect: Literal["reads", "adds", "hides"]
+    effect: Effect
     prose: Callable[[Reply], str] | None = None
     """Words a reply's text, which is otherwise its JSON."""
 
@@ -41,7 +42,7 @@ class Tool:
 def tool(
     takes: type[Given],
     gives: Mapping[str, str],
-    effect: Literal["reads", "adds", "hides"] = "reads",
+    effect: Effect = "reads",
     *,
     prose: Callable[[Reply], str] | None = None,
 ) -> Callable[[Callable[[Memory, Given], Reply]], Tool]:

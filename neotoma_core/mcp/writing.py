@@ -1,9 +1,9 @@
 """The tools that write. None can approve, change a schema, erase, or move the owner's correction."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, WithJsonSchema
 
 from neotoma_core.api.memory import Memory
 from neotoma_core.errors import NotFound
@@ -51,17 +51,21 @@ class Link(Arguments):
     to_id: str
 
 
+# Some models send an object that declares no property empty.
+Record = Annotated[
+    dict[str, Any],
+    WithJsonSchema({"type": "object", "properties": {"entity_type": {"type": "string"}}, "additionalProperties": True}),
+]
+
+
 class Store(Arguments):
-    records: list[dict[str, Any]] = Field(
+    records: list[Record] = Field(
         max_length=10_000,
         description='Flat objects, as {"entity_type": "task", "title": "Call Ana", "due_date": "2027-03-15"}. '
         'Optional keys: entity_id (to update; "new" to force a new entity), external_id, observed_at (when it was '
         "true or said; never a future date), source_message. A ref field takes a name or an id. null clears a field.",
     )
-    links: list[Link] = Field(
-        [],
-        description='Each has from_id, relation and to_id. "#2" means the second record of this call.',
-    )
+    links: list[Link] = Field([], description='As an id, "#2" means the second record of this call.')
     idempotency_key: str | None = Field(None, description="Makes a retry safe.")
 
 
@@ -87,7 +91,7 @@ class Linking(Link):
     remove: bool = False
 
 
-@tool(Linking, RECEIPT, "adds")
+@tool(Linking, RECEIPT, "removes")
 def link(memory: Memory, call: Linking) -> Reply:
     """Link two entities by a relation such as settles or reports_to, or remove that link."""
     return _receipt((memory.unlink if call.remove else memory.link)(call.from_id, call.relation, call.to_id))
@@ -96,11 +100,11 @@ def link(memory: Memory, call: Linking) -> Reply:
 class Correct(Arguments):
     entity_id: str
     field: str
-    value: Any
+    value: Any = Field(description="A list as JSON text.")
     remove: bool = Field(False, description="Take this one element out of a list.")
 
 
-@tool(Correct, RECEIPT, "adds")
+@tool(Correct, RECEIPT, "removes")
 def correct(memory: Memory, call: Correct) -> Reply:
     """Replace a wrong value, a list whole; the old one stays in the history. For news, such as a task that is done,
     use store. A value that the owner has corrected stands."""
@@ -129,7 +133,7 @@ class Delete(Arguments):
     entity_id: str
 
 
-@tool(Delete, RECEIPT, "hides")
+@tool(Delete, RECEIPT, "removes")
 def delete(memory: Memory, call: Delete) -> Reply:
     """Hide an entity. Only the owner can restore it."""
     return _receipt(memory.delete(call.entity_id))

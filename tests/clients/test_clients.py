@@ -21,7 +21,7 @@ SECTIONS = {"vscode": "servers", "codex": "mcp_servers"}
 def home(tmp_path, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path))
-    for name in ("APPDATA", "XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR"):
+    for name in ("APPDATA", "LOCALAPPDATA", "XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR"):
         monkeypatch.delenv(name, raising=False)
     return tmp_path
 
@@ -62,6 +62,22 @@ def test_each_file_is_where_its_client_looks(client, platform, variable, file, h
             patch.setenv(variable, str(home / "set"))
         found = CLIENTS[client].file()
     assert found == home / file
+
+
+def test_packaged_claude_desktop_gets_the_file_that_it_reads(home, monkeypatch):
+    def found():
+        with monkeypatch.context() as patch:
+            patch.setattr(sys, "platform", "win32")
+            return CLIENTS["claude-desktop"].file()
+
+    package = home / "AppData/Local/Packages/Claude_abc123"
+    package.mkdir(parents=True)
+    packaged = package / "LocalCache/Roaming/Claude/claude_desktop_config.json"
+    assert found() == packaged
+    for file in (home / "AppData/Roaming/Claude/claude_desktop_config.json", packaged):
+        file.parent.mkdir(parents=True)
+        file.write_text("{}")
+        assert found() == file
 
 
 @pytest.mark.parametrize("client", CLIENTS)

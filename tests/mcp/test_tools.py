@@ -25,20 +25,61 @@ def call(shared, memory):
     return shared[1]
 
 
+def parts(schema):
+    yield schema
+    for inner in (*schema.get("properties", {}).values(), *([schema["items"]] if schema["type"] == "array" else [])):
+        yield from parts(inner)
+
+
 def test_tools_are_few_small_plain_and_annotated(call):
     tools = call.tools()
-    assert len(tools) <= 14
-    assert sum(len(tool.name + tool.description + json.dumps(tool.input_schema)) for tool in tools) <= 10_000
+    assert len(tools) <= 15
+    assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 12_000
     assert len(call.client.instructions) <= 1_500
     for tool in tools:
         jsonschema.Draft202012Validator.check_schema(tool.input_schema)
         assert tool.input_schema["type"] == tool.output_schema["type"] == "object"
-        assert all("type" in one for one in tool.input_schema["properties"].values())
-        assert not any(word in json.dumps(tool.input_schema) for word in ("$ref", "anyOf", "allOf"))
+        for part in parts(tool.input_schema):
+            assert isinstance(part["type"], str)
+            assert not part.keys() & {"$ref", "anyOf", "allOf", "oneOf"}
         assert tool.annotations.open_world_hint is False
     assert {tool.name for tool in tools if not tool.annotations.read_only_hint} == {
         *("store", "link", "correct", "delete", "suggest")
     }
+    assert {tool.name for tool in tools if tool.annotations.destructive_hint} == {"link", "correct", "delete"}
+
+
+def test_a_record_declares_its_type_and_takes_any_field(call):
+    [store] = [tool for tool in call.tools() if tool.name == "store"]
+    record = store.input_schema["properties"]["records"]["items"]
+    assert (list(record["properties"]), record["additionalProperties"]) == (["entity_type"], True)
+
+
+def test_correct_takes_a_value_as_text_or_as_itself(call, memory, put):
+    bill = put("invoice", number="B-1", amount=1, tags=["old"])
+    for field, value, held in [
+        ("amount", 12.5, "12.5"),
+        ("amount", "13.5", "13.5"),
+        ("amount", None, None),
+        ("tags", ["a", "b"], ["a", "b"]),
+        ("tags", '["c"]', ["c"]),
+    ]:
+        call("correct", entity_id=bill, field=field, value=value)
+        entity = memory.get(bill)
+        assert (entity.preserved | entity.fields).get(field) == held
+
+
+@pytest.mark.parametrize("budget", [600, 4000])
+def test_recall_without_pieces_costs_little_more_than_its_text(call, budget):
+    said = [f'On day {n} the "boiler" in Köln leaked,\nand we mopped {n} litres.' for n in range(60)]
+    call("store", records=[{"entity_type": "message", "speaker": "user", "text": text} for text in said])
+    whole = call.raw("recall", question="boiler leaked", budget=budget)
+    short = call.raw("recall", question="boiler leaked", budget=budget, pieces=False)
+    text = whole.structured_content["text"]
+    assert whole.structured_content["pieces"]
+    assert (short.structured_content["text"], short.content) == (text, whole.content)
+    for handed in (short.content[0].text, json.dumps(short.structured_content, ensure_ascii=False)):
+        assert budget / 2 < len(handed) <= 1.3 * len(text)
 
 
 def test_records_trace_to_the_sentence_and_are_linked_in_one_change(call, memory):

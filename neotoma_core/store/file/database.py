@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 import orjson
 import sqlite_utils
 
+from neotoma_core.cancelling import refuse_if_cancelled
 from neotoma_core.errors import Busy, NeotomaError
 from neotoma_core.model.values.text import fold, unaccented
 from neotoma_core.store.file.checkpoints import IDLE_SECONDS, IdleCheckpoints
@@ -183,6 +184,8 @@ class Database:
                 began = time.monotonic()
                 yield
                 if commit:
+                    if write:
+                        refuse_if_cancelled()
                     self.execute("commit")
                     if write:
                         self._checkpoints.after_commit(began)
