@@ -336,7 +336,7 @@ class Memory:
     @contextmanager
     def _as_of(self, at: Moment | None, known_at: Moment | None) -> Iterator[AsOf]:
         times = self._session.micros(at, "at"), self._session.micros(known_at, "known_at")
-        with self._session.reading_in_order() as reader:
+        with self._session.reading() if times == (None, None) else self._session.reading_in_order() as reader:
             yield AsOf(reader, *times)
 
     # Reading many
@@ -352,13 +352,15 @@ class Memory:
         *,
         hops: int = 1,
         unreadable: bool = False,
+        at: Moment | None = None,
+        known_at: Moment | None = None,
     ) -> results.Found:
         """List the entities of a type that fit `["amount>200"]` or `{"status": "open"}`. `sort="-date"` descends.
 
-        With `unreadable`, list instead those that the conditions could not judge.
+        With `unreadable`, list instead those that the conditions could not judge. `at` and `known_at` are as in `get`.
         """
-        with self._session.reading() as reader:
-            selection = queries.select(reader, entity_type, where, linked_to, hops)
+        with self._as_of(at, known_at) as then:
+            reader, selection = then.reader, queries.select(then.reader, entity_type, where, linked_to, hops, then)
             selection = queries.not_compared(reader, selection) if unreadable else selection
             return queries.find(reader, selection, sort, window(limit, offset))
 
@@ -373,11 +375,13 @@ class Memory:
         hops: int = 1,
         limit: int | None = 50,
         offset: int = 0,
+        at: Moment | None = None,
+        known_at: Moment | None = None,
     ) -> results.Totals:
         """Count entities, and sum a field, for each value of `by` (`date:month` bins a date) and each currency."""
-        with self._session.reading() as reader:
-            selection = queries.select(reader, entity_type, where, linked_to, hops)
-            return totals.totals(reader, selection, by, sum, window(limit, offset))
+        with self._as_of(at, known_at) as then:
+            selection = queries.select(then.reader, entity_type, where, linked_to, hops, then)
+            return totals.totals(then.reader, selection, by, sum, window(limit, offset))
 
     def search(
         self, query: str, limit: int | None = 20, offset: int = 0, *, entity_type: str | None = None

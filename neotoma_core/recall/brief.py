@@ -4,16 +4,19 @@ from datetime import date, timedelta
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from neotoma_core.model.values.date_roles import meaning_of
 from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.times import micros_of
-from neotoma_core.recall import agenda
+from neotoma_core.recall import agenda, dated_lines
 from neotoma_core.recall.quoting import flat
 from neotoma_core.recall.structure import lines
 from neotoma_core.recall.words import CHAT, PARTIES
 from neotoma_core.results import Brief, BriefItem, Tier
-from neotoma_core.store import Reader, entity_queries
+from neotoma_core.store import Occurrence, Reader, entity_queries, occurrences, versions
 
 _RECENT_DAYS = 14
+_AHEAD = (agenda.USUAL_DAYS, agenda.MAX_DAYS)
+"""How far ahead birthdays and other dates are listed, and how far the next occurrence of a series is looked for."""
 _DETAILS = ("status", "due_date", "project", "amount", "currency", "issuer", "location", "value", "text", "role")
 
 
@@ -31,7 +34,7 @@ def brief(reader: Reader, today: date, budget: int, owner_id: str | None) -> Bri
     offered = (
         _recent(reader, types, today, limit),
         _active(reader, types, today, limit),
-        _lasting(reader, types, owner_id, limit),
+        _lasting(reader, types, today, owner_id, limit),
     )
     tiers = [Tier(name=name, items=[], total=0) for name in ("Recent", "Active", "Lasting")]
     for tier, groups in zip(tiers, offered, strict=True):
@@ -74,8 +77,20 @@ def _row(item: BriefItem) -> str:
     return flat(f"- {item.at or ''} {item.text}{', ' * bool(item.remark)}{item.remark}").replace("<", "&lt;")
 
 
-def _item(reader: Reader, n: int, **changed: Any) -> BriefItem:
-    piece = lines.entity_line(reader, reader.entities.candidate(n), "is in the brief", only=_DETAILS).piece
+def _item(reader: Reader, n: int, today: date, **changed: Any) -> BriefItem:
+    """Return an entity with the values that are in force, and a remark on those that are to come."""
+    entity, only = reader.entities.candidate(n), set(_DETAILS)
+    found = versions.of(reader, entity, today)
+    if coming := next((one for one in found if one.state == "coming"), None):
+        entity = next((one.entity for one in found if one.state == "in_force"), coming.entity)
+        changing = dated_lines.differing(found)
+        only |= changing
+        later = lines.entity_line(reader, coming.entity, "", only={*changing, "currency"}).piece.body
+        is_first = entity is coming.entity
+        changed["remark"] = (
+            dated_lines.standing(coming, today) if is_first else f"then from {coming.since}: {later or 'the same'}"
+        )
+    piece = lines.entity_line(reader, entity, "is in the brief", only=only).piece
     return BriefItem(**dict(piece) | changed)
 
 
@@ -87,37 +102,55 @@ def _recent(reader: Reader, types: list[str], today: date, limit: int) -> list[_
 
     def item(n: int, at: int) -> BriefItem:
         own = lines.own_date(reader, reader.entities.candidate(n))
-        return _item(reader, n, at=lines.local_day(reader, at), remark=f"on {own[1]}" if own else "")
+        return _item(reader, n, today, at=lines.local_day(reader, at), remark=f"on {own[1]}" if own else "")
 
     return [
         _Group([item(n, at) for n, at in changed[:limit]], len(changed)),
-        _Group([_item(reader, n) for n, _ in said[:limit]], len(said)),
+        _Group([_item(reader, n, today) for n, _ in said[:limit]], len(said)),
         # One imported statement would otherwise fill the tier.
         _Group([item(n, at) for n, at in paid[: max(3, limit // 25)]], len(paid)),
     ]
 
 
 def _active(reader: Reader, types: list[str], today: date, limit: int) -> list[_Group]:
-    groups = []
-    for name, sort in (("task", "due_date"), ("project", None), ("event", "start"), ("invoice", "due_date")):
-        if name in types:
-            since, undated = (today, {}) if name == "event" else (None, {"at": None})
-            query, found = agenda.still_open(reader, name, sort, since, None, limit)
-            items = [_item(reader, reader.entities.known(one.id).n, **undated) for one in found]
-            groups.append(_Group(items, query.total))
-    return groups
+    def still_open(name: str, sort: str | None, since: date | None, **changed: Any) -> _Group:
+        if name not in types:
+            return _Group([], 0)
+        query, found = agenda.still_open(reader, name, sort, since, None, limit)
+        return _Group([_item(reader, reader.entities.known(one.id).n, today, **changed) for one in found], query.total)
+
+    def dated(found: list[Occurrence]) -> _Group:
+        shown = (dated_lines.occurrence_line(reader, one, "is in the brief", _DETAILS) for one in found[:limit])
+        return _Group([BriefItem(**dict(line.piece)) for line in shown], len(found))
+
+    soon, later = (today + timedelta(days=min(days, (date.max - today).days)) for days in _AHEAD)
+    kinds = [name for name in agenda.planned(types) if name not in ("task", "invoice", "contact")]
+    ahead = [one for one in occurrences.between(reader, today, later, kinds, once=True) if not one.closed]
+    ahead += occurrences.between(reader, today, soon, ["contact"])
+    starting = {one.entity for one in ahead if one.type != "event" and meaning_of(one.field) == "begins"}
+    changing = [n for n in sorted(starting) if len(versions.of(reader, reader.entities.candidate(n), today)) > 1]
+    events, far = dated([one for one in ahead if one.type == "event"]), still_open("event", "start", later)
+    others = sorted(one for one in ahead if one.type != "event" and one.day < soon and one.entity not in changing)
+    return [
+        still_open("task", "due_date", None, at=None),
+        still_open("project", None, None, at=None),
+        _Group((events.items + far.items)[:limit], events.total + far.total),
+        still_open("invoice", "due_date", None, at=None),
+        dated([one for one in others if one.type != "project"]),
+        _Group([_item(reader, n, today, at=None) for n in changing[:limit]], len(changing)),
+    ]
 
 
-def _lasting(reader: Reader, types: list[str], owner_id: str | None, limit: int) -> list[_Group]:
+def _lasting(reader: Reader, types: list[str], today: date, owner_id: str | None, limit: int) -> list[_Group]:
     groups = []
     for kinds, undated in ((("preference",), {"at": None}), (("decision", "agreement"), {})):
         order = list(
             entity_queries.in_time_order(reader, (n for name in kinds for n in entity_queries.some(reader, name)))
         )
-        groups.append(_Group([_item(reader, n, **undated) for n in order[::-1][:limit]], len(order)))
+        groups.append(_Group([_item(reader, n, today, **undated) for n in order[::-1][:limit]], len(order)))
     owner = reader.entities.surviving(owner_id or "")
     for name in (name for name in PARTIES if name in types):
         linked = [pair for pair in entity_queries.most_linked(reader, [name]) if not owner or pair[0] != owner.n]
-        items = [_item(reader, n, at=None, remark=counted(links, "link")) for n, links in linked[:limit]]
+        items = [_item(reader, n, today, at=None, remark=counted(links, "link")) for n, links in linked[:limit]]
         groups.append(_Group(items, len(linked)))
     return groups

@@ -11,12 +11,15 @@ class DayItem(Result):
     """An entity whose date `field` falls on a day or, without a field, that was written down on it.
 
     A conversation stands for its `messages` of that day. `time` is local, as `19:00`, and absent for a whole day.
+    `last_day` is given for what lasts several days.
     """
 
     entity: Mention
     field: str | None = None
     time: str | None = None
     messages: int = 0
+    cancelled: bool = False
+    last_day: date | None = None
 
 
 class Day(Page[DayItem]):

@@ -27,6 +27,9 @@ class TimelineItem(Result):
     """If this happened to an entity that was later merged into this one, its name at the time."""
     end: str | None = None
     """When an occurrence of a recurring event ends. Unlike a single event's end, that is no item of its own."""
+    ongoing: bool = False
+    """It began before the period, at `value`, and lasts into it. `at` is the period's start."""
+    cancelled: bool = False
 
 
 class Timeline(Page[TimelineItem]):

@@ -1,5 +1,8 @@
 """SQLite: the log, its projections, and the queries over them. The layers above import these names and no others."""
 
+from neotoma_core.store.agenda import occurrences, series
+from neotoma_core.store.agenda.occurrences import Occurrence
+from neotoma_core.store.agenda.period import midnight
 from neotoma_core.store.cache import Cache
 from neotoma_core.store.file import backups, settings
 from neotoma_core.store.file.database import Database, create_private
@@ -17,7 +20,7 @@ from neotoma_core.store.payments import invoices, payment_queries, twice
 from neotoma_core.store.projections import replay, states
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import LIVE, LONG_TEXT, Role
-from neotoma_core.store.query import names, occurrences, provenance, queries, search, timeline, timeline_scans, totals
+from neotoma_core.store.query import names, provenance, queries, search, timeline, timeline_scans, totals
 from neotoma_core.store.query.provenance import source_of
 from neotoma_core.store.query.reader import Reader, Window, as_mention, window
 from neotoma_core.store.query.selection import Selection
@@ -31,9 +34,10 @@ from neotoma_core.store.reimport import lookups
 from neotoma_core.store.review import decision_queries, filing_evidence, value_queries
 from neotoma_core.store.review.value_queries import PreservedRow
 from neotoma_core.store.session import Session
-from neotoma_core.store.story import dated, neighbours
+from neotoma_core.store.story import dated, neighbours, versions
 from neotoma_core.store.story.as_of import AsOf
 from neotoma_core.store.story.mentioned import Mentioned, Quote
+from neotoma_core.store.story.versions import Version
 from neotoma_core.store.write import edits, erasing, imports, receipts, schemas, tombstones, undo, undo_preview, writer
 from neotoma_core.store.write.edits import Outcomes
 from neotoma_core.store.write.identity.joining import join_aliased

@@ -1,13 +1,24 @@
 """A series: an event's start, its `recurrence` text and its zone, and the occurrences that they give in a window."""
 
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
-from itertools import islice
+from functools import lru_cache
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model.values.repeat_rules import Budget, Rule, TooMuch, clock_times, read_rule, read_stamp
+from neotoma_core.model.values.repeat_rules import (
+    Budget,
+    Rule,
+    TooMuch,
+    clock_times,
+    days_and_times,
+    is_by_day,
+    read_rule,
+    read_stamp,
+)
 from neotoma_core.model.values.text import quoted
 from neotoma_core.model.values.times import DAY, Unreadable, day_micros, from_micros, to_instant, to_micros, zone_named
 
@@ -18,6 +29,8 @@ STEPS = 100_000
 """The work allowed to one series in one window."""
 
 _FIRST, _LAST = day_micros(date(2, 1, 5)), day_micros(date(9998, 12, 25))
+_FOR_EVER = 2300
+"""Some calendars write "for ever" as an end in this year or thousands of years later."""
 _MAX_RULES, _SEARCHED_YEARS = 20, 50
 # A rule that comes round more often than every quarter of an hour has to end soon.
 _DENSE_A_DAY, _DENSE_IN_ALL = 96, 1_000
@@ -57,7 +70,7 @@ class Series(NamedTuple):
 
     @property
     def is_endless(self) -> bool:
-        return any(rule.times is None and rule.until is None for rule in self.rules)
+        return any(map(_is_endless, self.rules))
 
     @property
     def _clock_start(self) -> datetime:
@@ -75,32 +88,49 @@ class Series(NamedTuple):
 
     def places(self, since: int, until: int, horizon: int, budget: Budget, *, cut_all: bool = False) -> list[int]:
         """Return the occurrences in a window. Endless rules stop at the horizon, and with `cut_all` so do the rest."""
-        found = {self.place(moment) for moment in (self.start, *self.added)}
+        found = [self.place(moment) for moment in (self.start, *self.added)]
         for rule in self.rules:
-            is_cut = cut_all or (rule.times is None and rule.until is None)
-            found.update(self._given(rule, since, min(until, horizon) if is_cut else until, budget))
-        found -= {self.place(moment) for moment in self.dropped}
-        days = {moment for moment in self.dropped if not isinstance(moment, datetime) and not self.is_all_day}
-        return sorted(
-            place
-            for place in found
-            if since <= place < until and not (days and from_micros(place).astimezone(self.zone).date() in days)
-        )
+            found += self._given(rule, since, min(until, horizon) if cut_all or _is_endless(rule) else until, budget)
+        found = sorted(dict.fromkeys(found))
+        found = found[bisect_left(found, since) : bisect_left(found, until)]
+        for moment in self.dropped:
+            low = self.place(moment)
+            high = low + 1
+            if not (self.is_all_day or isinstance(moment, datetime)):  # A date drops every time on it.
+                low, high = (to_micros(datetime.combine(moment, edge, self.zone)) for edge in (time.min, time.max))
+            del found[bisect_left(found, low) : bisect_left(found, high)]
+        return found
 
-    def _given(self, rule: Rule, since: int, until: int, budget: Budget) -> Iterator[int]:
-        start, end, zone = self._clock_start, self._end_of(rule), UTC if self.is_all_day else self.zone
+    def _given(self, rule: Rule, since: int, until: int, budget: Budget) -> list[int]:
+        end = self._end_of(rule)
         self._check(rule, end, budget)
         until = min(until, end)
         # Two days either side cover the offset of any zone.
         first, last = (from_micros(min(max(n, _FIRST), _LAST)).date() for n in (since - 2 * DAY, until + 2 * DAY))
-        times = clock_times(rule, start, start.date() if rule.times else first, last, budget)
         # The start counts as the first occurrence.
-        for moment in islice(times, rule.times - 1 if rule.times else None):
-            if moment.date() > last:
-                return
-            place = day_micros(moment) if self.is_all_day else to_micros(moment.replace(tzinfo=zone))
-            if place < until:
-                yield place
+        found, wanted = list[int](), rule.times - 1 if rule.times else None
+        for places in self._after_start(rule, self._clock_start.date() if rule.times else first, last, wanted, budget):
+            found += places
+            if wanted is not None and len(found) >= wanted:
+                break
+        return found[: min(bisect_left(found, until), len(found) if wanted is None else wanted)]
+
+    def _after_start(
+        self, rule: Rule, first: date, last: date, wanted: int | None, budget: Budget
+    ) -> Iterator[list[int]]:
+        """Yield a rule's places in a range of days, in order and some at a time."""
+        start, zone = self._clock_start, UTC if self.is_all_day else self.zone
+
+        def place(moment: datetime) -> int:
+            return day_micros(moment) if self.is_all_day else to_micros(moment.replace(tzinfo=zone))
+
+        if not is_by_day(rule):
+            moments = islice(clock_times(rule, start, first, last, budget), wanted)
+            yield sorted(map(place, takewhile(lambda moment: moment.date() <= last, moments)))
+            return
+        for days, times in days_and_times(rule, start, first, last, budget):
+            places = sorted(chain(*(_on_days(days, timedelta() if self.is_all_day else one, zone) for one in times)))
+            yield places[bisect_left(places, place(start) + 1) :]
 
     def _end_of(self, rule: Rule) -> int:
         """Return the first place after a rule's UNTIL."""
@@ -128,6 +158,29 @@ class Series(NamedTuple):
         """Return the end of the occurrence at a place, which lasts as long as the first."""
         moment = from_micros(min(max(place + self.place(end) - self.place(self.start), _FIRST), _LAST))
         return moment.date() if self.is_all_day else moment
+
+
+def _is_endless(rule: Rule) -> bool:
+    return rule.times is None and (rule.until is None or rule.until.year >= _FOR_EVER)
+
+
+def _on_days(days: Sequence[int], clock: timedelta, zone: tzinfo) -> list[int]:
+    """Return the instants of one time on the clock on some days of one year, which are ordinals."""
+    midnights, offset = _midnights(zone, date.fromordinal(days[0]).year), clock // timedelta(microseconds=1)
+    return [
+        midnights[day] + offset
+        if day in midnights
+        else to_micros((datetime.fromordinal(day) + clock).replace(tzinfo=zone))
+        for day in days
+    ]
+
+
+@lru_cache(maxsize=256)
+def _midnights(zone: tzinfo, year: int) -> dict[int, int]:
+    """Return the start of each day of a year on which the clocks do not change."""
+    days = range(date(year, 1, 1).toordinal(), date(year + 1, 1, 2).toordinal())
+    starts = [to_micros(datetime.fromordinal(day).replace(tzinfo=zone)) for day in days]
+    return {day: start for day, start, end in zip(days, starts, starts[1:], strict=False) if end - start == DAY}
 
 
 def read_series(text: str, start: date, zone: tzinfo) -> Series:

@@ -1,11 +1,13 @@
 """One RRULE: its parts, and the times on the clock that it gives, found with bounded work."""
 
 import re
-from collections.abc import Iterator, Mapping
+from bisect import bisect_left, bisect_right
+from calendar import monthrange
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import lru_cache
-from itertools import groupby, product
+from itertools import chain, groupby, product
 from typing import Any, NamedTuple
 
 from neotoma_core.model.values.text import quoted
@@ -19,6 +21,7 @@ _RANGES = {
     "BYYEARDAY": (-366, 366), "BYWEEKNO": (-53, 53), "BYSETPOS": (-366, 366),
 }  # fmt: skip
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:T(\d\d)(\d\d)(\d\d)?)?(Z|[+-]\d{4})?", re.IGNORECASE)
+_PERIOD_DAYS = {"YEARLY": 365, "MONTHLY": 30, "WEEKLY": 6}
 _YEAR_STEPS = 40
 
 
@@ -101,14 +104,14 @@ def clock_times(rule: Rule, start: datetime, first: date, last: date, budget: Bu
     """
     origin, positions = _period(rule, start), rule.by.get("BYSETPOS")
     low, high = _period(rule, max(first, start.date())), _period(rule, last)
-    # A week can reach into the years on either side.
-    margin = int(rule.frequency == "WEEKLY")
-    years = range(max(first.year - margin, start.year - margin, 2), min(last.year + margin, 9998) + 1)
+    # BYSETPOS counts within whole periods, so the days of the first and the last one are all needed.
+    margin = _PERIOD_DAYS.get(rule.frequency, 0)
+    days = _days(rule, start, max(first, start.date()).toordinal() - margin, last.toordinal() + margin, budget)
     is_short = rule.frequency in _SECONDS
     offsets = _offsets(rule, start, budget)
     if is_short and positions:
         offsets, positions = [offsets[n] for n in _chosen(positions, len(offsets))], None
-    for period, group in groupby(_days(rule, start, years, budget), lambda day: _period(rule, day)):
+    for period, group in groupby(map(datetime.fromordinal, chain.from_iterable(days)), lambda day: _period(rule, day)):
         if period > high:
             return
         if period < low or (not is_short and (period - origin) % rule.interval):
@@ -122,6 +125,23 @@ def clock_times(rule: Rule, start: datetime, first: date, last: date, budget: Bu
             budget.spend(1)
             if (moment := bases[n // len(offsets)] + offsets[n % len(offsets)]) > start:
                 yield moment
+
+
+def is_by_day(rule: Rule) -> bool:
+    """Tell whether a rule has the same times on each of its days, so that `days_and_times` can give it."""
+    return rule.frequency not in _SECONDS and "BYSETPOS" not in rule.by
+
+
+def days_and_times(
+    rule: Rule, start: datetime, first: date, last: date, budget: Budget
+) -> Iterator[tuple[Sequence[int], list[timedelta]]]:
+    """Yield a rule's days in a range, as ordinals and a year at a time, with its times on each of them."""
+    origin, times, step = _period(rule, start), _offsets(rule, start, budget), rule.interval
+    for days in _days(rule, start, max(first, start.date()).toordinal(), last.toordinal(), budget):
+        kept = days if step == 1 else [n for n in days if not (_period(rule, date.fromordinal(n)) - origin) % step]
+        budget.spend(len(kept) * len(times))
+        if kept:
+            yield kept, times
 
 
 def _chosen(positions: tuple[int, ...], size: int) -> list[int]:
@@ -163,8 +183,8 @@ def _ticks(rule: Rule, start: datetime, day: datetime, budget: Budget) -> Iterat
             yield day + timedelta(seconds=second)
 
 
-def _days(rule: Rule, start: datetime, years: range, budget: Budget) -> Iterator[datetime]:
-    """Yield the days that a rule's parts allow, with what they leave open taken from its start."""
+def _days(rule: Rule, start: datetime, first: int, last: int, budget: Budget) -> Iterator[Sequence[int]]:
+    """Yield each year's days in a range that a rule's parts allow, with what they leave open taken from its start."""
     months, dates, weekdays = rule.by.get("BYMONTH"), rule.by.get("BYMONTHDAY"), rule.weekdays
     if not (weekdays or rule.by.keys() & {"BYMONTHDAY", "BYYEARDAY"}):
         if rule.frequency == "WEEKLY" or "BYWEEKNO" in rule.by:
@@ -175,17 +195,26 @@ def _days(rule: Rule, start: datetime, years: range, budget: Budget) -> Iterator
         months = months or tuple(range(1, 13))
     weekdays = weekdays or tuple((day, 0) for day in range(7))
     parts = (months, dates, rule.by.get("BYYEARDAY"), rule.by.get("BYWEEKNO"))
-    for year in years:
+    years = [date.fromordinal(min(max(n, 1), date.max.toordinal())).year for n in (first, last)]
+    for year in range(max(years[0], 2), min(years[1], 9998) + 1):
         budget.spend(_YEAR_STEPS + len(weekdays))
         days = _days_of(year, rule.week_start, weekdays, parts)
         budget.spend(len(days) // 8)
-        yield from days
+        yield days[bisect_left(days, first) : bisect_right(days, last)]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _days_of(
     year: int, week_start: int, weekdays: tuple[tuple[int, int], ...], parts: tuple[tuple[int, ...] | None, ...]
-) -> tuple[datetime, ...]:
+) -> tuple[int, ...]:
+    months, dates, *others = parts
+    if not any(others) and not any(n for _, n in weekdays):  # Nearly every rule, and many times quicker than rrule.
+        allowed, found = {day for day, _ in weekdays}, list[int]()
+        for month in months or range(1, 13):
+            before, length = date(year, month, 1).toordinal() - 1, monthrange(year, month)[1]
+            numbers = [n % (length + 1) for n in dates if abs(n) <= length] if dates else range(1, length + 1)
+            found += (before + n for n in numbers if (before + n - 1) % 7 in allowed)
+        return tuple(sorted(set(found)))
     from dateutil import rrule
 
     # Left to itself, rrule looks for a 30 February until the year 9999. This interval ends it after one year.
@@ -204,4 +233,4 @@ def _days_of(
                 days.update(rrule.rrule(rrule.YEARLY, first, 10_000, week_start, byweekday=wanted, **named))
         except IndexError:
             raise Unreadable("its BYDAY counts beyond the year") from None
-    return tuple(sorted(days))
+    return tuple(sorted(day.toordinal() for day in days))

@@ -19,7 +19,7 @@ from neotoma_core.store import (
     as_mention,
     dated,
     neighbours,
-    occurrences,
+    series,
 )
 
 _PAST_ONLY = ("message", "transaction", "note")
@@ -109,12 +109,12 @@ def _contacts(
 ) -> tuple[dated.Row | None, dated.Row | None]:
     """Return the last and the next of some messages and events, and move each series to its last start."""
     reader, events = as_of.reader, _not_closed(as_of, "event", linked)
-    series = _recurring(as_of, linked.get("event", set()))
-    found = rows.around(linked.get("message", set()) | (events - series), now)
-    edited = as_of.existing(occurrences.edited_occurrences(reader)) if series else set()
-    replaced = occurrences.replaced_starts(reader, map(as_of.entity, edited), set())
-    for event in map(as_of.entity, sorted(series)):
-        starts = occurrences.starts_around(reader, event, replaced, now)
+    recurring = _recurring(as_of, linked.get("event", set()))
+    found = rows.around(linked.get("message", set()) | (events - recurring), now)
+    edited = as_of.existing(series.edited_occurrences(reader)) if recurring else set()
+    replaced = series.replaced_starts(reader, map(as_of.entity, edited), set())
+    for event in map(as_of.entity, sorted(recurring)):
+        starts = series.starts_around(reader, event, replaced, now)
         around = [dated.row_at(reader, event, "start", start) for start in starts]
         rows.put(around[:1])
         found += around if event.n in events else []

@@ -34,9 +34,23 @@ class Entity(Mention):
 
 
 class Found(Page[Entity]):
-    """Entities that fit a query. `unreadable` counts those that might fit, if a preserved value could be read."""
+    """Entities that fit a query. `unreadable` counts those that might fit, if a preserved value could be read.
+
+    For an earlier time, `observed_later` counts the type's records that are dated by then but were not yet observed.
+    """
 
     unreadable: int = 0
+    observed_later: int = 0
+
+    @property
+    def notices(self) -> list[Notice]:
+        """Say what was not yet observed."""
+        return _not_yet_observed(self.observed_later)
+
+
+def _not_yet_observed(count: int) -> list[Notice]:
+    cause = f"Left out: {counted(count, 'record')} of this type dated by then, but first observed later."
+    return [Notice(code="observed_later", cause=cause, details={"count": count})] if count else []
 
 
 class Link(Result):
@@ -77,19 +91,24 @@ class Totals(Page[Group]):
     """Groups of entities. `unreadable` counts those whose filtered or summed value is preserved.
 
     `counted_twice` counts the payments that may be in the groups both as someone recorded them and as the bank lists
-    them. `duplicate_ids` has the suggestions that settle the first twenty.
+    them. `duplicate_ids` has the suggestions that settle the first twenty. `observed_later` is as on `Found`.
     """
 
     unreadable: int = 0
     counted_twice: int = 0
     duplicate_ids: list[str] = Field(default_factory=list)
+    observed_later: int = 0
 
     @property
     def notices(self) -> list[Notice]:
-        """Say what may be counted twice."""
+        """Say what was not yet observed, and what may be counted twice."""
+        notices = _not_yet_observed(self.observed_later)
         if not self.counted_twice:
-            return []
+            return notices
         cause = f"{counted(self.counted_twice, 'payment')} may be counted twice: as recorded, and as the bank lists it."
         command = f"show {self.duplicate_ids[0]}" if self.counted_twice == 1 else "pending --kind duplicate"
         details = {"count": self.counted_twice, "suggestion_ids": self.duplicate_ids}
-        return [Notice(code="counted_twice", cause=cause, fix=f"See `neotoma review {command}`.", details=details)]
+        return [
+            *notices,
+            Notice(code="counted_twice", cause=cause, fix=f"See `neotoma review {command}`.", details=details),
+        ]

@@ -118,24 +118,33 @@ class Brief(Result):
 
 
 class AgendaItem(Result):
-    """A task that is due, an event or a birthday. `time` is local, as `19:00`, and absent for a whole day."""
+    """A task that is due, an event, a birthday, or the `date` in any other `field`, such as an expiry.
 
-    kind: Literal["task", "event", "birthday"]
+    `time` is local, as `19:00`, and absent for a whole day. What lasts several days has its `last_day`, and its `day`
+    is the first of them in the period.
+    """
+
+    kind: Literal["task", "event", "birthday", "date"]
     day: date
     time: str | None = None
     entity: Mention
+    field: str = ""
+    last_day: date | None = None
 
 
 class Agenda(Page[AgendaItem]):
     """What falls in some days, in order, with the queries that list the tasks, the events and what was due earlier.
 
-    `events` finds a series only by its first start, whereas `event_count` counts every occurrence.
+    `events` finds a series only by its first start, whereas `event_count` counts every occurrence. `cancelled` has the
+    first of what was called off, and `warnings` the repeating events that are listed only at their start.
     """
 
     tasks: Query | None = None
     overdue: Query | None = None
     events: Query | None = None
     event_count: int = 0
+    cancelled: list[AgendaItem] = Field(default_factory=list)
+    warnings: list[str] = Field(default_factory=list)
 
 
 class Consolidated(Result):

@@ -9,7 +9,6 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.model.filters import Where, day_start
 from neotoma_core.model.identity import marks_held
 from neotoma_core.model.records import checked_text
-from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import quoted, slug
 from neotoma_core.results import Entity, Found, Link, Mention, Page, Relative
 from neotoma_core.store.file.database import IN_LIST, in_form, listed
@@ -17,40 +16,62 @@ from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import DELETED, LIVE, Role
 from neotoma_core.store.query.reader import Reader, Window
 from neotoma_core.store.query.selection import Selection, Sql, joined
+from neotoma_core.store.story.as_of import AsOf
+from neotoma_core.store.story.past_values import PastValues
 
 MAX_HOPS = 10
 _MANY = 20_000
 """Beyond this many entities, walking a field's index finds a page sooner than sorting them does."""
 _NAME = in_form("unaccented", "name")
+_OWN_NAME = f"(select {_NAME} from entities where n = chosen.entity)"
 
 
-def select(reader: Reader, entity_type: str, where: Where, linked_to: str | None, hops: int) -> Selection:
-    """Return the selection for a query."""
+def select(
+    reader: Reader, entity_type: str, where: Where, linked_to: str | None, hops: int, as_of: AsOf | None = None
+) -> Selection:
+    """Return the selection for a query, of the present unless `as_of` has a time."""
     lens = reader.lens(entity_type)
+    past = PastValues(as_of, lens.type) if as_of and not as_of.is_present else None
     if linked_to is None:
-        return Selection(reader, lens, where, None)
+        return Selection(reader, lens, where, None, past)
     start = reader.live(linked_to)
-    selection = Selection(reader, lens, where, reach(reader, start, hops))
-    selection.unlinked = _naming_without_link(reader, lens, start)
+    linked = _reached(past.as_of, start, hops) if past else reach(reader, start, hops).keys()
+    selection = Selection(reader, lens, where, linked, past)
+    selection.unlinked = _naming_without_link(reader, selection, start)
     return selection
+
+
+def _reached(as_of: AsOf, start: Tracked, hops: int) -> set[int]:
+    """Return the entities that were within some hops of one."""
+    found = frontier = {start.n}
+    for _ in range(_checked(hops)):
+        frontier = as_of.linked(frontier) - found
+        found = found | frontier
+    return found - {start.n}
+
+
+def _checked(hops: int) -> int:
+    if type(hops) is not int or not 1 <= hops <= MAX_HOPS:
+        raise NeotomaError(f"hops must be a whole number from 1 to {MAX_HOPS}, not {quoted(repr(hops))}.")
+    return hops
 
 
 def not_compared(reader: Reader, selection: Selection) -> Selection:
     """Return the entities that a selection could not judge."""
-    return Selection(reader, selection.lens, None, selection.unreadable())
+    return Selection(reader, selection.lens, None, selection.unreadable(), selection.past)
 
 
-def _naming_without_link(reader: Reader, lens: Lens, target: Tracked) -> list[int]:
+def _naming_without_link(reader: Reader, selection: Selection, target: Tracked) -> list[int]:
     """Return the entities whose refs hold a name or key of the target as text that was never resolved."""
     marks = marks_held(target.snapshot, target.lens)
     texts = [mark for field in (*target.lens.keys, target.lens.by_name or "") for mark in marks.get(field, ())]
     slots = [
-        reader.slots.find(lens.type, Role.PRESERVED, lens_field.name)
-        for lens_field in lens.refs
+        selection.slot(lens_field, Role.PRESERVED)
+        for lens_field in selection.lens.refs
         if not lens_field.definition.targets or target.lens in map(reader.catalog.lens, lens_field.definition.targets)
     ]
     sql = f"select entity from vals where slot in {IN_LIST} and value in {IN_LIST}"
-    return reader.db.column(sql, (listed(slots), listed(texts)))
+    return selection.having(sql, (listed(slots), listed(texts)))
 
 
 def find(reader: Reader, selection: Selection, sort: str | Iterable[str] | None, window: Window) -> Found:
@@ -58,7 +79,7 @@ def find(reader: Reader, selection: Selection, sort: str | Iterable[str] | None,
     if sort is not None and not isinstance(sort, Iterable):
         raise NeotomaError('sort must name a field, such as "due_date" or "-due_date".')
     keys = [checked_text(key, "sort").strip() for key in (sort.split(",") if isinstance(sort, str) else sort or ())]
-    order = joined(" nulls last, ", [*(_order(selection, key) for key in keys if key), Sql("entity")])
+    order = [_order(selection, key) for key in keys if key]
     if selection.is_whole_type:
         total = reader.db.value(f"select count(*) from ({selection.sql.text})", selection.sql.parameters)
     else:
@@ -67,22 +88,33 @@ def find(reader: Reader, selection: Selection, sort: str | Iterable[str] | None,
         numbers = _from_index(reader, selection, keys, window, total) or _sorted(reader, selection, order, window)
     else:
         numbers = sorted(selection.numbers)[window.slice]
-    items = [Entity(**data) for data in reader.numbered(numbers)]
-    return Found(items=items, total=total, offset=window.offset, unreadable=len(selection.unreadable()))
+    # What changes no value, such as a pin, is in no index, so the entities that are shown are all reduced again.
+    shown = map(selection.past.as_of.observed if selection.past else reader.entities.candidate, numbers)
+    items = [Entity(**reader.described(one.id, one.lens, one.state)) for one in shown]
+    unreadable, later = len(selection.unreadable()), selection.observed_later
+    return Found(items=items, total=total, offset=window.offset, unreadable=unreadable, observed_later=later)
 
 
-def _sorted(reader: Reader, selection: Selection, order: Sql, window: Window) -> list[int]:
-    chosen = selection.sql
+def _sorted(reader: Reader, selection: Selection, order: list[tuple[Sql, str]], window: Window) -> list[int]:
     reader.db.connection.create_function("day_start", 1, partial(day_start, zone=reader.zone))
-    page = f"select entity from ({chosen.text}) chosen order by {order.text} limit ? offset ?"
-    return reader.db.column(page, (*chosen.parameters, *order.parameters, *window))
+    reader.db.connection.create_function("name_then", 1, lambda number: selection.entity(number).name)
+    parts = []
+    for prefix, chosen in selection.parts:
+        name = in_form("unaccented", "name_then(entity)") if prefix else _OWN_NAME
+        keys = [Sql(f"{key.text or name} as key{n}", key.parameters) for n, (key, _) in enumerate(order)]
+        columns = joined(", ", [Sql("entity"), *keys])
+        text = f"select * from ({prefix}select {columns.text} from ({chosen.text}) chosen)"
+        parts.append(Sql(text, (*columns.parameters, *chosen.parameters)))
+    rows, by = joined(" union all ", parts), "".join(f"key{n} {way} nulls last, " for n, (_, way) in enumerate(order))
+    page = f"select entity from ({rows.text}) order by {by}entity limit ? offset ?"
+    return reader.db.column(page, (*rows.parameters, *window))
 
 
 def _from_index(reader: Reader, selection: Selection, keys: list[str], window: Window, total: int) -> list[int] | None:
     """Read a page straight from the value index, where that is in the wanted order and has enough rows."""
     if len(keys) != 1 or not (field := selection.lens.field(keys[0].lstrip("+-"))):
         return None
-    if field.list or field.type not in ("date", "integer", "decimal", "email"):
+    if selection.past or field.list or field.type not in ("date", "integer", "decimal", "email"):
         return None
     order = "value desc, entity" if keys[0].startswith("-") else "value, entity"
     sql, slot = f"select entity from vals where slot = ? order by {order}", selection.slot(field)
@@ -97,11 +129,14 @@ def _from_index(reader: Reader, selection: Selection, keys: list[str], window: W
     return numbers if len(numbers) == window.limit else None
 
 
-def _order(selection: Selection, key: str) -> Sql:
-    """Order by a field: a ref by its target's name, and a choice as the schema lists its choices."""
+def _order(selection: Selection, key: str) -> tuple[Sql, str]:
+    """Return what to sort by, which is empty for the entity's name, and in which direction.
+
+    A ref goes by its target's name, and a choice as the schema lists its choices.
+    """
     name, direction = (key[1:], "desc") if key[0] == "-" else (key.removeprefix("+"), "asc")
     if name == "name" and not selection.lens.field(name):
-        return Sql(f"(select {_NAME} from entities where n = chosen.entity) {direction}")
+        return Sql(""), direction
     field = selection.field(name)
     value = Sql(in_form("unaccented", "value") if field.type == "text" else "value")
     if field.type == "ref":
@@ -112,10 +147,8 @@ def _order(selection: Selection, key: str) -> Sql:
         cases = "".join(f" when ? then {place}" for place in range(len(field.definition.choices)))
         value = Sql(f"case value{cases} end", tuple(map(field.key, field.definition.choices)))
     pick = "max" if direction == "desc" else "min"
-    return Sql(
-        f"(select {pick}({value.text}) from vals where entity = chosen.entity and slot = ?) {direction}",
-        (*value.parameters, selection.slot(field)),
-    )
+    text = f"(select {pick}({value.text}) from vals where entity = chosen.entity and slot = ?)"
+    return Sql(text, (*value.parameters, selection.slot(field))), direction
 
 
 def deleted(reader: Reader, window: Window) -> Page[Entity]:
@@ -127,8 +160,6 @@ def deleted(reader: Reader, window: Window) -> Page[Entity]:
 
 def reach(reader: Reader, start: Tracked, hops: int, relation: str | None = None) -> dict[int, int]:
     """Return the live entities within some hops of one, along links in either direction, with their distances."""
-    if type(hops) is not int or not 1 <= hops <= MAX_HOPS:
-        raise NeotomaError(f"hops must be a whole number from 1 to {MAX_HOPS}, not {quoted(repr(hops))}.")
     distances, frontier = {start.n: 0}, [start.n]
     only = "and (?2 is null or relation = ?2)"
     sql = (
@@ -136,7 +167,7 @@ def reach(reader: Reader, start: Tracked, hops: int, relation: str | None = None
         f" where source in (select value from json_each(?1)) and +status = {LIVE} {only}"
         f" union select source from links where target in (select value from json_each(?1)) {only}"
     )
-    for distance in range(1, hops + 1):
+    for distance in range(1, _checked(hops) + 1):
         frontier = [n for n in reader.db.column(sql, (listed(frontier), relation)) if n not in distances]
         distances.update(dict.fromkeys(frontier, distance))
     del distances[start.n]

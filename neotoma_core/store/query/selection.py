@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model import filters
@@ -17,9 +17,11 @@ from neotoma_core.model.values.text import as_text, fold, label, slug
 from neotoma_core.model.values.types import LONG_KEY, elements, text_key
 from neotoma_core.store.file.database import IN_LIST, listed
 from neotoma_core.store.projections import states
+from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import LIVE, Role
 from neotoma_core.store.query import names
 from neotoma_core.store.query.reader import Reader
+from neotoma_core.store.story.past_values import PREFIX, PastValues
 
 _FEW = 5_000
 
@@ -50,10 +52,12 @@ class _Test(NamedTuple):
 
 
 class Selection:
-    """The live entities of one type that fit some conditions."""
+    """The live entities of one type that fit some conditions, now or, with `past`, at an earlier time."""
 
-    def __init__(self, reader: Reader, lens: Lens, where: Where, among: Collection[int] | None) -> None:
-        self._reader, self.lens = reader, lens
+    def __init__(
+        self, reader: Reader, lens: Lens, where: Where, among: Collection[int] | None, past: PastValues | None = None
+    ) -> None:
+        self._reader, self.lens, self.past = reader, lens, past
         self.filtered: list[LensField] = []
         self.unlinked: list[int] = []
         self._among = None if among is None else set(among)
@@ -66,9 +70,10 @@ class Selection:
             self._tests.append(_Test(self._having(field, condition), filters.is_negative(condition), reads))
         wanted = [test.having for test in self._tests if not test.is_negative]
         unwanted = [test.having for test in self._tests if test.is_negative]
-        self.is_whole_type = not (wanted or unwanted) and among is None
+        self.is_whole_type = not (wanted or unwanted) and among is None and past is None
         if not wanted:
-            wanted.append(Sql(f"select n as entity from entities where status = {LIVE} and type = ?", (lens.type,)))
+            everyone = Sql(f"select n as entity from entities where status = {LIVE} and type = ?", (lens.type,))
+            wanted.append(_listing({*reader.db.numbers(*everyone), *past.replayed}) if past else everyone)
         self._wanted, self._unwanted = wanted, unwanted
 
     @cached_property
@@ -89,7 +94,39 @@ class Selection:
         """Return the entities that fit one condition, looking only at those still in question if they are few."""
         if among is not None and len(among) <= _FEW:
             part = Sql(f"select entity from ({part.text}) where entity in {IN_LIST}", (*part.parameters, listed(among)))
-        return self._reader.db.numbers(*part)
+        return self.having(*part)
+
+    def having(self, text: str, parameters: tuple[object, ...]) -> list[int]:
+        """Return the entities that a query of the value index gives, each judged by the values that it had."""
+        found = self._reader.db.numbers(text, parameters)
+        if not (past := self.past):
+            return found
+        then = self._reader.db.numbers(PREFIX + text, parameters) if past.replayed else []
+        return [n for n in found if n not in past.stale] + [n for n in then if n in past.replayed]
+
+    def _column(self, text: str, parameters: tuple[object, ...]) -> list[Any]:
+        """Return the first values of a query of the value index, with those that it gives for the past."""
+        return [
+            one
+            for prefix in ("", PREFIX)[: 1 + bool(self.past)]
+            for one in self._reader.db.column(prefix + text, parameters)
+        ]
+
+    @property
+    def parts(self) -> list[tuple[str, Sql]]:
+        """The entities, in the parts whose values stand in one table: what to put before a query, and its listing."""
+        if not (self.past and (then := self.numbers.intersection(self.past.replayed))):
+            return [("", self.sql)]
+        return [("", _listing(sorted(self.numbers - then))), (PREFIX, _listing(sorted(then)))]
+
+    def entity(self, number: int) -> Tracked:
+        """Return an entity with the values by which it was chosen."""
+        return (self.past and self.past.replayed.get(number)) or self._reader.entities.candidate(number)
+
+    @property
+    def observed_later(self) -> int:
+        """How many records of the type are dated by the time asked for, but were first observed after it."""
+        return self.past.as_of.observed_later(self.past.stale - self.past.replayed.keys()) if self.past else 0
 
     def field(self, field: str) -> LensField:
         """Return a field, or refuse with the nearest one or with the suggestion that would admit it."""
@@ -123,7 +160,8 @@ class Selection:
 
     def slot(self, field: LensField, role: Role = Role.FIELD) -> int:
         """Return the slot of a field's values, or of its unreadable ones."""
-        return self._reader.slots.find(self.lens.type, role, field.name)
+        then = self.past.slots.get((role, field.name), 0) if self.past else 0
+        return then or self._reader.slots.find(self.lens.type, role, field.name)
 
     def unreadable(self, also: Iterable[LensField] = ()) -> set[int]:
         """Return the entities that no condition rules out, but that one of them, or `linked_to`, could not judge.
@@ -147,7 +185,7 @@ class Selection:
 
     def _preserving(self, field: LensField) -> set[int]:
         slot = self.slot(field, Role.PRESERVED)
-        return set(self._reader.db.numbers("select entity from vals where slot = ?", (slot,)))
+        return set(self.having("select entity from vals where slot = ?", (slot,)))
 
     def _having(self, field: LensField, condition: Condition) -> Sql:
         operator, text = filters.checked_operator(condition, field), condition.text
@@ -176,30 +214,33 @@ class Selection:
 
     def _holding(self, field: LensField, phrases: list[Phrase], slot: int, preserved_slot: int) -> Sql:
         """Match the entities whose value holds some words: for a ref, its target's name or its unresolved text."""
-        db, entities = self._reader.db, self._reader.entities
         keys, found = "select distinct value from vals where slot = ?", set[int]()
         having = f"select entity from vals where slot = ? and value in {IN_LIST}"
         if field.type == "ref":
-            targets = db.execute(f"select id, name from entities where id in ({keys})", (slot,))
-            found.update(db.numbers(having, (slot, listed(one for one, name in targets if holds(name, phrases)))))
+            named = listed(one for one, name in self._targets(slot) if holds(name, phrases))
+            found.update(self.having(having, (slot, named)))
             slot = preserved_slot
-        held = db.column(keys, (slot,))
+        held = self._column(keys, (slot,))
         # The index holds only the start of a long text, and a phone number without its spaces.
         partial = {key for key in held if len(key) > LONG_KEY or field.type == "phone"}
-        found.update(db.numbers(having, (slot, listed(k for k in held if k not in partial and holds(k, phrases)))))
-        for number in db.numbers(having, (slot, listed(partial))):
-            snapshot = entities.candidate(number).snapshot
+        found.update(self.having(having, (slot, listed(k for k in held if k not in partial and holds(k, phrases)))))
+        for number in self.having(having, (slot, listed(partial))):
+            snapshot = self.entity(number).snapshot
             value = (snapshot.preserved if field.type == "ref" else snapshot.fields).get(field.name)
             if any(holds(as_text(element), phrases) for element in elements(value)):
                 found.add(number)
         return _listing(found)
 
+    def _targets(self, slot: int) -> list[tuple[str, str]]:
+        """Return the id and the present name of each entity that a ref field leads to."""
+        ids = self._column("select distinct value from vals where slot = ?", (slot,))
+        return list(self._reader.names(ids).items())
+
     def _referring(self, field: LensField, operator: str, text: str, slot: int, preserved_slot: int) -> Sql:
         """Match the entities that a name leads to, and the same text where it was left unresolved."""
         reader, texts = self._reader, filters.spellings(text, field)
         if operator == "~":
-            targets = "select id, name from entities where id in (select value from vals where slot = ?)"
-            ids = [one for one, name in reader.db.execute(targets, (slot,)) if fold(texts[0]) in fold(name)]
+            ids = [one for one, name in self._targets(slot) if fold(texts[0]) in fold(name)]
             preserved = Sql("instr(value, ?)", (fold(texts[0]),))
         else:
             types = field.definition.targets or names.all_types(reader.db)
@@ -207,6 +248,7 @@ class Selection:
             ids = [
                 entity.id for entity in found or [e for one in texts for e in names.called(reader.entities, one, types)]
             ]
+            ids += self.past.as_of.merged_since(ids) if self.past else []
             preserved = Sql(f"value in {IN_LIST}", (listed(map(text_key, texts)),))
         return Sql(
             f"select entity from vals where (slot = ? and value in {IN_LIST}) or (slot = ? and {preserved.text})",
@@ -216,16 +258,17 @@ class Selection:
     def _containing(self, field: LensField, text: str) -> Sql:
         needle = filters.needle(text, field)
 
-        def contains(state: str, name: str, wanted: str) -> bool:
-            value = snapshot_of(states.decode(state), self.lens).fields.get(name)
+        def contains(number: int, state: str, name: str, wanted: str) -> bool:
+            then = self.past.replayed.get(number) if self.past else None
+            value = (then.snapshot if then else snapshot_of(states.decode(state), self.lens)).fields.get(name)
             return any(wanted in fold(as_text(element)) for element in elements(value))
 
         # The index holds only the start of a long text, so those are read from their entities.
-        self._reader.db.connection.create_function("contains", 3, contains)
+        self._reader.db.connection.create_function("contains", 4, contains)
         folded = "value" if field.type == "text" else "lower(value)"
         return Sql(
             f"case when length(value) <= {LONG_KEY} then instr({folded}, ?)"
-            " else contains((select state from entities where n = entity), ?, ?) end",
+            " else contains(entity, (select state from entities where n = entity), ?, ?) end",
             (needle, field.name, needle),
         )
 

@@ -1,7 +1,9 @@
 """The timeline: dated fields and changes, along either clock."""
 
 import heapq
+from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from itertools import islice
 from typing import Literal, NamedTuple, get_args
@@ -13,11 +15,13 @@ from neotoma_core.model.values.text import quoted
 from neotoma_core.model.values.times import from_micros, instant_text
 from neotoma_core.results import Activity, Attribution, Page, Timeline, TimelineItem
 from neotoma_core.results.entities.provenance import field_changes
+from neotoma_core.store.agenda.occurrences import closed_among
+from neotoma_core.store.agenda.period import Run, day_at, first_place, midnight
+from neotoma_core.store.agenda.series import Expansion
 from neotoma_core.store.log.past import Past, entries_at
-from neotoma_core.store.query.occurrences import Expansion
 from neotoma_core.store.query.provenance import attribution
 from neotoma_core.store.query.reader import Reader, Window, refs_in
-from neotoma_core.store.query.timeline_scans import Scope, horizon, midnight, scans_of
+from neotoma_core.store.query.timeline_scans import Scope, horizon, scans_of, stated_at
 
 Period = Literal["day", "week", "month", "year"]
 
@@ -29,12 +33,16 @@ class _Moment(NamedTuple):
     field: str
     at: int
     all_day: bool
+    is_implied: bool = False
+    began: int | None = None
 
 
 def timeline(reader: Reader, scope: Scope, newest_first: bool, window: Window) -> Timeline:
     """Return a page of the timeline."""
-    db, direction, total, parts = reader.db, " desc" if newest_first else "", 0, []
+    db, direction = reader.db, " desc" if newest_first else ""
     scans, expansion = scans_of(reader, scope)
+    total = sum(len(run.places) for run in expansion.runs)
+    parts: list[Iterable[_Moment]] = [_moments(reader, run, newest_first) for run in expansion.runs]
     for scan in scans:
         sql, parameters = scan.whole
         if count := db.value(f"select count(*) {sql}", parameters):
@@ -48,7 +56,8 @@ def timeline(reader: Reader, scope: Scope, newest_first: bool, window: Window) -
             parts.append(
                 [_Moment(midnight(reader, scan.day(reader, n)) if scan.is_dates else n, *rest) for n, *rest in rows]
             )
-    moments = list(islice(heapq.merge(*parts, reverse=newest_first), window.offset, window.offset + window.limit))
+    merged = heapq.merge(*parts, key=lambda one: one[:5], reverse=newest_first)
+    moments = list(islice(merged, window.offset, window.offset + window.limit))
     turns = _turns(reader, moments)
     items, targets = [], []
     for moment in moments:
@@ -63,6 +72,12 @@ def timeline(reader: Reader, scope: Scope, newest_first: bool, window: Window) -
         repeats_until=horizon(reader, scope) if expansion.is_cut else None,
         warnings=expansion.warnings,
     )
+
+
+def _moments(reader: Reader, run: Run, newest_first: bool) -> Iterator[_Moment]:
+    for place in reversed(run.places) if newest_first else run.places:
+        order = midnight(reader, from_micros(place).date()) if run.all_day else place
+        yield _Moment(order, run.entity, run.entity, run.field, place, run.all_day, True, run.began)
 
 
 def _turns(reader: Reader, moments: list[_Moment]) -> dict[tuple[int, int], Turn]:
@@ -81,14 +96,14 @@ def _turns(reader: Reader, moments: list[_Moment]) -> dict[tuple[int, int], Turn
 
 def _item(reader: Reader, moment: _Moment, turn: Turn | None, clock: str, expansion: Expansion) -> TimelineItem:
     entity = reader.entities.candidate(moment.entity)
-    entry = turn.entry if turn else entries_at(reader.db, "(?)", (moment.seq,))[0]
+    seq = stated_at(entity, moment.field) if moment.is_implied else moment.seq
+    entry = turn.entry if turn else entries_at(reader.db, "(?)", (seq,))[0]
     observation = Attribution(**attribution(reader.db, entry))
-    when = from_micros(moment.at)
-    value = when.date().isoformat() if moment.all_day else instant_text(when)
+    start = moment.at if moment.began is None else moment.began
     if clock == "recorded":
         at, day = instant_text(observation.recorded_at), observation.recorded_at.astimezone(reader.zone).date()
     else:
-        at, day = value, when.date() if moment.all_day else when.astimezone(reader.zone).date()
+        at, day = _written(moment.at, moment.all_day), day_at(reader, moment.at, all_day=moment.all_day)
     return TimelineItem(
         kind="dated" if moment.field else "changed",
         at=at,
@@ -97,13 +112,19 @@ def _item(reader: Reader, moment: _Moment, turn: Turn | None, clock: str, expans
         entity_type=entity.lens.type,
         entity_name=entity.name,
         field=moment.field or None,
-        value=value if moment.field else None,
+        value=_written(start, moment.all_day) if moment.field else None,
         created=bool(turn and not moment.field and turn.before is NOTHING and entry.kind in CLAIMS),
         changes=field_changes(turn.before, turn.after, turn.changed) if turn and not moment.field else [],
         observation=observation,
         merged_name=name_of(turn.after, entity.lens) if turn and entry.entity != entity.id else None,
-        end=expansion.end_of(entity, moment.at) if moment.field == "start" else None,
+        end=expansion.end_of(entity, start) if moment.field == "start" else None,
+        ongoing=moment.began is not None,
+        cancelled=bool(moment.field and closed_among(reader, entity.lens.type, [entity.n]).get(entity.n)),
     )
+
+
+def _written(place: int, all_day: bool) -> str:
+    return from_micros(place).date().isoformat() if all_day else instant_text(from_micros(place))
 
 
 def activity(reader: Reader, scope: Scope, period: Period) -> Page[Activity]:
@@ -112,7 +133,9 @@ def activity(reader: Reader, scope: Scope, period: Period) -> Page[Activity]:
         raise NeotomaError(f"{quoted(str(period))} is not a period. Use day, week, month or year.")
     db = reader.db
     counts: Counter[tuple[date, str]] = Counter()
-    for scan in scans_of(reader, scope)[0]:
+    scans, expansion = scans_of(reader, scope)
+    counts += _counted(reader, expansion.runs, period)
+    for scan in scans:
         # One count of an index range for each period that has items, so no item is ever read.
         start = scan.start
         while True:
@@ -125,6 +148,23 @@ def activity(reader: Reader, scope: Scope, period: Period) -> Page[Activity]:
             counts[day, scan.type] += db.value(f"select count(*) {sql}", parameters)
     items = [Activity(day=day, type=name, count=count) for (day, name), count in sorted(counts.items())]
     return Page[Activity](items=items, total=len(items))
+
+
+def _counted(reader: Reader, runs: list[Run], period: Period) -> Counter[tuple[date, str]]:
+    """Count the dates without rows by period and type."""
+    counts: Counter[tuple[date, str]] = Counter()
+    scales: dict[tuple[str, bool], list[int]] = {}
+    for run in runs:
+        scales.setdefault((run.type, run.all_day), []).extend(run.places)
+    for (name, all_day), places in scales.items():
+        places.sort()
+        done = 0
+        while done < len(places):
+            day, following = _period_around(day_at(reader, places[done], all_day=all_day), period)
+            stop = first_place(reader, midnight(reader, following), all_day=all_day) if following else places[-1] + 1
+            done, before = bisect_left(places, stop, done + 1), done
+            counts[day, name] += done - before
+    return counts
 
 
 def _period_around(day: date, period: Period) -> tuple[date, date | None]:

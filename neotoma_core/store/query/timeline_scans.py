@@ -1,25 +1,27 @@
 """Plans a timeline as index range scans, each of which returns its items in order."""
 
 from collections.abc import Iterable
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from typing import Literal, NamedTuple, TypedDict
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.records import checked_text
 from neotoma_core.model.values.text import quoted
-from neotoma_core.model.values.times import DAY, Moment, day_micros, from_micros, micros_of, to_micros
+from neotoma_core.model.values.times import Moment, from_micros, micros_of
 from neotoma_core.model.values.words import match_expression
+from neotoma_core.store.agenda.implied import implied
+from neotoma_core.store.agenda.period import END, Bounds, Run, day_at, first_place, midnight
+from neotoma_core.store.agenda.series import EVENT, Expansion
 from neotoma_core.store.file.database import IN_LIST, listed
 from neotoma_core.store.log import changes
+from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import Role
-from neotoma_core.store.query import occurrences
-from neotoma_core.store.query.occurrences import Expansion
 from neotoma_core.store.query.queries import reach
 from neotoma_core.store.query.reader import Reader
 from neotoma_core.store.query.selection import Sql, joined
 from neotoma_core.store.write import imports
 
-_END = 2**62
+_NOT_REPLACED = Sql("not exists (select 1 from temp.replaced where number = entity and name = field)")
 
 
 class TimelineFilters(TypedDict, total=False):
@@ -91,11 +93,8 @@ class Scan(NamedTuple):
         """Return the first value of the scanned column that is at or after a moment."""
         if self.column == "seq":
             after = changes.last_before(reader.db, moment - 1) + 1
-            return int(reader.db.value("select seq from changes where id = ?", (after,)) or _END)
-        if not self.is_dates:
-            return moment
-        day = from_micros(moment).astimezone(reader.zone).date()
-        return day_micros(day) + (DAY if midnight(reader, day) < moment else 0)
+            return int(reader.db.value("select seq from changes where id = ?", (after,)) or END)
+        return first_place(reader, moment, all_day=self.is_dates)
 
     def day(self, reader: Reader, place: int) -> date:
         """Return the reader's day for a value of the scanned column."""
@@ -103,12 +102,7 @@ class Scan(NamedTuple):
             place = reader.db.value(
                 "select recorded_at from log join changes on id = change where log.seq = ?", (place,)
             )
-        return (from_micros(place) if self.is_dates else from_micros(place).astimezone(reader.zone)).date()
-
-
-def midnight(reader: Reader, day: date) -> int:
-    """Return the start of a day in the reader's zone."""
-    return to_micros(datetime.combine(day, time(), reader.zone))
+        return day_at(reader, place, all_day=self.is_dates)
 
 
 def horizon(reader: Reader, scope: Scope) -> date:
@@ -119,7 +113,7 @@ def horizon(reader: Reader, scope: Scope) -> date:
 
 
 def scans_of(reader: Reader, scope: Scope) -> tuple[list[Scan], Expansion]:
-    """Return the scans of a timeline, and the expansion of its recurring events."""
+    """Return the scans of a timeline, and its dates that have no rows to scan."""
     if scope.clock not in ("observed", "recorded"):
         raise NeotomaError(f'{quoted(str(scope.clock))} is not a clock. Use "observed" or "recorded".')
     if scope.since is not None and scope.until is not None and scope.until < scope.since:
@@ -139,29 +133,57 @@ def scans_of(reader: Reader, scope: Scope) -> tuple[list[Scan], Expansion]:
     for slot, name in reader.db.execute("select id, type from slots where role = ?", (Role.TYPE,)).fetchall():
         for column, is_dates in scales if wanted in (None, name) else ():
             own = Sql(f"type = {slot}" + ("" if is_dates is None else f" and all_day = {int(is_dates)}"))
-            scan = Scan(name, column, bool(is_dates), table, joined(" and ", [own, *tests]), -_END, _END)
-            start = -_END if scope.since is None else scan.place(reader, scope.since)
+            scan = Scan(name, column, bool(is_dates), table, joined(" and ", [own, *tests]), -END, END)
+            start = -END if scope.since is None else scan.place(reader, scope.since)
             scans.append(
-                scan._replace(start=start, end=_END if scope.until is None else scan.place(reader, scope.until))
+                scan._replace(start=start, end=END if scope.until is None else scan.place(reader, scope.until))
             )
-    events = {scan.is_dates: scan for scan in scans if scan.type == occurrences.EVENT}
-    if events and scope.clock == "observed" and scope.kind != "changed" and occurrences.any_recurring(reader):
-        return _with_occurrences(reader, scope, scans, events, joined(" and ", [Sql("1"), *tests]))
-    return scans, Expansion()
+    if scope.clock != "observed" or scope.kind == "changed":
+        return scans, Expansion()
+    expansion = _implied(reader, scope, wanted, entities)
+    if numbers := {*expansion.series, *expansion.edited}:
+        reader.db.execute("create table if not exists temp.replaced (number integer, name text, unique (number, name))")
+        reader.db.execute("delete from temp.replaced")
+        rows = [(n, name) for n in numbers for name in ("start", "end") if expansion.replaces(n, name)]
+        reader.db.insert("temp.replaced", rows)
+        scans = [
+            scan._replace(where=joined(" and ", [scan.where, _NOT_REPLACED])) if scan.type == EVENT else scan
+            for scan in scans
+        ]
+    return scans, expansion
 
 
-def _with_occurrences(
-    reader: Reader, scope: Scope, scans: list[Scan], events: dict[bool, Scan], where: Sql
-) -> tuple[list[Scan], Expansion]:
-    """Give the occurrences of recurring events two scans of their own, beside those of the other events."""
-    stop = midnight(reader, horizon(reader, scope)) if scope.until is None else scope.until
-    windows = {is_dates: (scan.start, scan.end, scan.place(reader, stop)) for is_dates, scan in events.items()}
-    expansion = occurrences.expand(reader, events[True].table, where, windows, is_open=scope.until is None)
-    shared = [scan for scan in scans if scan.type != occurrences.EVENT]
-    for scan in events.values():
-        shared.append(scan._replace(where=joined(" and ", [scan.where, occurrences.NOT_EXPANDED])))
-        shared.append(scan._replace(table=occurrences.TABLE))
-    return shared, expansion
+def _implied(reader: Reader, scope: Scope, entity_type: str | None, entities: Sql | None) -> Expansion:
+    """Return the dates without rows that pass a timeline's filters."""
+    since, until = -END if scope.since is None else scope.since, END if scope.until is None else scope.until
+    bounds = Bounds(since, until, midnight(reader, horizon(reader, scope)) if scope.until is None else until)
+    among = None if entities is None else set(reader.db.numbers("select distinct entity from temp.chosen_moments"))
+    found = implied(reader, bounds, None if entity_type is None else [entity_type], among)
+    if scope.actor is not None or scope.source is not None:
+        tests = joined(" and ", _tests(reader, scope))
+        sql = f"select 1 from (select ? as seq, ? as field, 0 as has_own_date) moments where {tests.text}"
+
+        def passes(run: Run) -> bool:
+            seq = stated_at(reader.entities.candidate(run.entity), run.field)
+            return bool(reader.db.value(sql, (seq, run.field, *tests.parameters)))
+
+        found.runs = list(filter(passes, found.runs))
+    # An event that is shown by its end needs no item to say that it was going on.
+    ending = "select 1 from moments where entity = ? and field = 'end' and at < ?"
+    found.runs = [
+        run
+        for run in found.runs
+        if run.began is None
+        or found.replaces(run.entity, "end")
+        or not reader.db.value(ending, (run.entity, first_place(reader, until, all_day=run.all_day)))
+    ]
+    return found
+
+
+def stated_at(entity: Tracked, name: str) -> int:
+    """Return the position of the entry that gave a field or a preserved value, or else of the entity's first."""
+    claim = entity.snapshot.origins.get(name) or entity.snapshot.preserved_origins.get(name)
+    return claim.seq if claim else entity.n
 
 
 def _tests(reader: Reader, scope: Scope) -> Iterable[Sql]:

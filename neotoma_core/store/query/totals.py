@@ -17,6 +17,7 @@ from neotoma_core.model.values.text import Json, as_text, clip, label, quoted
 from neotoma_core.model.values.types import Key, decimal_from_key, elements, text_key
 from neotoma_core.results import Group, Totals
 from neotoma_core.store.payments import twice
+from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import Role
 from neotoma_core.store.query.reader import Reader, Window
 from neotoma_core.store.query.selection import Selection
@@ -66,7 +67,9 @@ def totals(reader: Reader, selection: Selection, by: str | None, summed: str | N
     items = []
     for one in ranked[window.slice]:
         (is_text, key, currency), tally = one, tallies[one]
-        value, shown = (key, str(key)) if period and key else _value(reader, group, key, tally.example, is_text)
+        value, shown = (
+            (key, str(key)) if period and key else _value(reader, group, key, selection.entity(tally.example), is_text)
+        )
         total = _written(tally.sum, is_money=currency is not None) if amount else None
         items.append(
             Group(value=value, label=shown, count=tally.count, sum=total, currency=currency and currency.upper())
@@ -75,6 +78,7 @@ def totals(reader: Reader, selection: Selection, by: str | None, summed: str | N
     repeats = _counted_twice(reader, selection)
     named = [twice.card_id(pair) for pair in repeats[:_CARDS_NAMED]]
     doubts = {"unreadable": unreadable, "counted_twice": len(repeats), "duplicate_ids": named}
+    doubts["observed_later"] = selection.observed_later
     return Totals.model_validate({"items": items, "total": len(ranked), "offset": window.offset} | doubts)
 
 
@@ -101,11 +105,12 @@ def _grouped(
     currencies = [value(slot) for slot in _currency_slots(reader, selection, amount)] if amount else []
     currency = " || ".join(f"coalesce(' / ' || {one}, '')" for one in currencies) or "''"
     amounts = f"group_concat({value(selection.slot(amount))}, ' ')" if amount else "null"
-    return reader.db.execute(
-        f"select {is_text}, {key}, {currency}, {amounts}, count(*), min(chosen.entity)"
-        f" from ({selection.sql.text}) chosen {join} group by 1, 2, 3",
-        selection.sql.parameters,
-    )
+    for prefix, chosen in selection.parts:
+        yield from reader.db.execute(
+            f"{prefix}select {is_text}, {key}, {currency}, {amounts}, count(*), min(chosen.entity)"
+            f" from ({chosen.text}) chosen {join} group by 1, 2, 3",
+            chosen.parameters,
+        )
 
 
 def _currency_slots(reader: Reader, selection: Selection, amount: LensField) -> list[int]:
@@ -113,7 +118,8 @@ def _currency_slots(reader: Reader, selection: Selection, amount: LensField) -> 
     wanted = ("currency", "currencycode", label(amount.name) + "currency")
     key = (selection.lens.type, Role.FIELD, Role.PRESERVED)
     rows = reader.db.execute("select id, name from slots where type = ? and role in (?, ?)", key)
-    return [slot for slot, name in rows if label(name) in wanted]
+    then = [(slot, name) for (_, name), slot in selection.past.slots.items() if slot < 0] if selection.past else []
+    return [slot for slot, name in (*rows, *then) if label(name) in wanted]
 
 
 def _period(key: str, length: int, reader: Reader) -> str:
@@ -121,11 +127,13 @@ def _period(key: str, length: int, reader: Reader) -> str:
     return day[:length]
 
 
-def _value(reader: Reader, field: LensField | None, key: Key | None, example: int, is_text: bool) -> tuple[Json, str]:
+def _value(
+    reader: Reader, field: LensField | None, key: Key | None, example: Tracked, is_text: bool
+) -> tuple[Json, str]:
     """Return a group's value as one of its entities spells it, and its label."""
     if field is None or key is None:
         return None, "(none)" if field else "(all)"
-    snapshot = reader.entities.candidate(example).snapshot
+    snapshot = example.snapshot
     held = snapshot.preserved[field.name] if is_text else snapshot.fields[field.name]
     candidates = (elements(held) or [held]) if field.list or is_text else [held]
     value = next(value for value in candidates if (text_key if is_text else field.key)(value) == key)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import cached_property
 
 from neotoma_core.model import lineage
-from neotoma_core.model.history import VISIBILITY
+from neotoma_core.model.history import VISIBILITY, Entry
 from neotoma_core.model.reducer import reduce
 from neotoma_core.model.snapshot import snapshot_of
 from neotoma_core.model.values.times import day_micros, from_micros, micros_of
@@ -86,6 +86,55 @@ class AsOf:
             found |= {n for n in replayed if any(target in wanted for _, target in self.links_from(n))}
         return found.union(target for subject in wanted for _, target in self.links_from(subject)) - wanted
 
+    def differing(self, entity_type: str) -> tuple[set[int], list[Tracked]]:
+        """Return the entities of a type whose indexed values may not have held, and those that were live, as they were.
+
+        This goes by observations alone, as `get` does, and not by a record's own date.
+        """
+        db, unsure, absent = self.reader.db, set[int](), set[int]()
+        if self.at is not None:
+            slot = self.reader.slots.find(entity_type, Role.TYPE, "")
+            sql = "select entity from moments where type = ? and all_day = 0 and at > ? and field = ''"
+            later = set(db.numbers(sql, (slot, self.at)))
+            sql = f"select entity from moments where entity in {IN_LIST} and field = '' and +at <= ?"
+            unsure = set(db.numbers(sql, (listed(later), self.at)))
+            absent = later - unsure
+            # The timeline traces the sides of a merge apart, so it does not show every change of the whole.
+            unsure |= self._numbered({end for move in self._now.moves for end in (move.origin, move.target)})
+        if self.known_at is not None:
+            sql = "select entity from entries where seq >= ?1 and entity < ?1"
+            unsure |= {*db.numbers(sql, (self._first_unknown,)), *self._moved, *self._ever_undone}
+            sql = f"select referrer from mentions where target in {IN_LIST}"
+            unsure.update(db.numbers(sql, (listed(self._moved),)))
+            sql = f"select n from entities where status = {LIVE} and type = ? and n >= ?"
+            absent.update(db.numbers(sql, (entity_type, self._first_unknown)))
+        sql = f"select n from entities where n in {IN_LIST} and +type = ? and n < ?"
+        changed = db.numbers(sql, (listed(unsure), entity_type, self._first_unknown))
+        return absent.union(changed), [one for one in map(self.observed, changed) if one.status == LIVE]
+
+    def observed(self, number: int) -> Tracked:
+        """Return an entity as its observations up to the time make it, which is vacant if there were none."""
+        now = self.reader.entities.candidate(number)
+        return self._reduced(now, self._by_then(self._past.entries(now.id, now.lens)))
+
+    def _by_then(self, entries: list[Entry]) -> list[Entry]:
+        return [one for one in entries if self.at is None or one.at <= self.at or one.kind in VISIBILITY]
+
+    @staticmethod
+    def _reduced(now: Tracked, entries: list[Entry]) -> Tracked:
+        then = Tracked(now.n, now.id, now.written_type, now.lens)
+        then.state = reduce(entries, now.lens)
+        then.snapshot = snapshot_of(then.state, now.lens)
+        return then
+
+    def merged_since(self, entity_ids: Collection[str]) -> list[str]:
+        """Return the ids that have since been merged into some entities, and that refs held in their place."""
+        return [one for one, kept in self._now.leads.items() if kept in entity_ids and self._past.survivor(one) == one]
+
+    def observed_later(self, numbers: Collection[int]) -> int:
+        """Count those of some entities that had not been observed, though their own date had come."""
+        return len(self._happened({n for n in numbers if n < self._first_unknown})) if self.at is not None else 0
+
     @cached_property
     def _past(self) -> Past:
         return Past(self.reader.db, self._change)
@@ -106,7 +155,15 @@ class AsOf:
 
     @cached_property
     def _undone_since(self) -> set[int]:
-        spans = [changes.span(self.reader.db, change) for change in self._past.gone ^ self._now.gone]
+        return self._written_in(self._past.gone ^ self._now.gone)
+
+    @cached_property
+    def _ever_undone(self) -> set[int]:
+        """What an undone change wrote is kept in part, for as long as other records name or repeat it."""
+        return self._written_in(self._past.gone | self._now.gone)
+
+    def _written_in(self, numbers: Collection[int]) -> set[int]:
+        spans = [changes.span(self.reader.db, change) for change in numbers]
         sql = "select entity from entries where seq between ? and ?"
         return {number for span in spans for number in self.reader.db.numbers(sql, span)}
 
@@ -164,15 +221,13 @@ class AsOf:
     def _replay(self, number: int) -> None:
         now = self.reader.entities.candidate(number)
         known = self._past.entries(now.id, now.lens)
-        entries = [one for one in known if self.at is None or one.at <= self.at or one.kind in VISIBILITY]
-        then = Tracked(number, now.id, now.written_type, now.lens)
-        then.state = reduce(entries, now.lens)
-        whole = reduce(known, now.lens) if len(entries) < len(known) else then.state
-        own_date = snapshot_of(whole, now.lens).fields.get(now.lens.happens_on or "")
+        entries = self._by_then(known)
+        then = self._reduced(now, entries)
+        whole = self._reduced(now, known) if len(entries) < len(known) else then
+        own_date = whole.snapshot.fields.get(now.lens.happens_on or "")
         if self.at is not None and own_date and micros_of(own_date, self.reader.zone, "A date") <= self.at:
             # What a message is about was so when it was sent, whenever someone made the link.
-            entries, then.state = known, then.state if then.state.claims else whole
-        then.snapshot = snapshot_of(then.state, now.lens)
+            entries, then = known, then if then.state.claims else whole
         self._sifted.add(number)
         if then.status == LIVE:
             self.replayed[number], self._plain_links[number] = then, lineage.links_of(entries)

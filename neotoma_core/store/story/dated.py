@@ -9,12 +9,12 @@ from neotoma_core.model.history import stamp_of
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.times import from_micros, to_micros
 from neotoma_core.results import Entity
+from neotoma_core.store.agenda.period import midnight
 from neotoma_core.store.file.database import IN_LIST, listed
 from neotoma_core.store.log import chain
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import Role
 from neotoma_core.store.query.reader import Reader, Window
-from neotoma_core.store.query.timeline_scans import midnight
 from neotoma_core.store.story.as_of import AsOf
 
 

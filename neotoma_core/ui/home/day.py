@@ -68,7 +68,9 @@ def _item(one: DayItem, display: Display) -> Html:
         what = counted(one.messages, "message") if entity.type != "message" else None
     elif one.field not in _PLAIN_DATES:
         what = display.label(entity.type, one.field) if one.field else "Written down"
-    details = joined(" · ", (text(part) for part in (what, display.look_up_amount(entity.id, entity.type)) if part))
+    until = f"until {wording.day(one.last_day)}" if one.last_day else None
+    parts = ("Cancelled" * one.cancelled, what, until, display.look_up_amount(entity.id, entity.type))
+    details = joined(" · ", (text(part) for part in parts if part))
     return tag(
         "div",
         mention(entity.id, entity.name),

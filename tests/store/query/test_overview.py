@@ -34,7 +34,7 @@ def test_a_day_is_the_readers_and_names_the_earlier_years_that_hold_something(me
     put("task", title="Skok", due_date="2020-02-29")
     with Memory(memory.path, timezone="Europe/Warsaw") as local:
         assert local.day("2025-01-01").earlier == [date(2022, 1, 1), date(1990, 1, 1)]
-        assert listed(local.day("2022-01-01")) == [("Sylwester", "start", "00:30", 0)]
+        assert listed(local.day("2022-01-01")) == [("Iga", "birthday", None, 0), ("Sylwester", "start", "00:30", 0)]
     assert memory.day("2024-02-29").earlier == [date(2020, 2, 29)]
     with pytest.raises(NeotomaError):
         memory.day("9999-12-31")

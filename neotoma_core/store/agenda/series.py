@@ -1,6 +1,7 @@
-"""Expands recurring events into temporary tables, for the window of one timeline."""
+"""Expands recurring events for one period."""
 
-from collections.abc import Iterable, Mapping
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -10,26 +11,26 @@ from neotoma_core.model.values.recurrence import OCCURRENCE_SEPARATOR, STEPS, Se
 from neotoma_core.model.values.repeat_rules import Budget, TooMuch, read_stamp
 from neotoma_core.model.values.text import Json, counted, quoted
 from neotoma_core.model.values.times import DAY, Unreadable, day_micros, from_micros, instant_text
+from neotoma_core.store.agenda.period import END, Bounds, Run
+from neotoma_core.store.file.database import IN_LIST, listed
 from neotoma_core.store.log.past import entries_at
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import Role
 from neotoma_core.store.query.reader import Reader
-from neotoma_core.store.query.selection import Sql
 
-EVENT, TABLE = "event", "temp.occurrences"
-NOT_EXPANDED = Sql("not (field in ('start', 'end') and entity in temp.expanded)")
-"""Leaves out the stored moments for which the table of occurrences stands in."""
-
-_STEPS_IN_ALL = 20 * STEPS
-_WARNINGS = 20
-_REACHES = (40, 800, 15_000)
+EVENT = "event"
+REACHES = (40, 800, 15_000)
 """How many days either side are searched for an occurrence, until there is one on both."""
+
+_STEPS_IN_ALL = 40 * STEPS
+_WARNINGS = 20
 
 
 @dataclass
 class Expansion:
-    """The recurring events that a timeline expanded, and the faults of those that it could not."""
+    """A period's dates that have no rows, the recurring events behind some, and the faults of those that gave none."""
 
+    runs: list[Run] = field(default_factory=list)
     series: dict[int, Series] = field(default_factory=dict)
     edited: set[int] = field(default_factory=set)
     is_cut: bool = False
@@ -39,6 +40,10 @@ class Expansion:
     def warnings(self) -> list[str]:
         more = len(self.faults) - _WARNINGS
         return self.faults[:_WARNINGS] + [f"The same goes for {counted(more, 'more event')}."] * (more > 0)
+
+    def replaces(self, number: int, name: str) -> bool:
+        """Tell whether a stored date is left out. An edited occurrence is one item like the others, without its end."""
+        return (name in ("start", "end") and number in self.series) or (name == "end" and number in self.edited)
 
     def end_of(self, entity: Tracked, place: int) -> str | None:
         """Return the end of an entity's occurrence, if it is one and has one."""
@@ -51,62 +56,69 @@ class Expansion:
         return None
 
 
-def any_recurring(reader: Reader) -> bool:
-    """Tell whether any live event has a rule."""
-    slot = reader.slots.find(EVENT, Role.FIELD, "recurrence")
-    return bool(slot and reader.db.value("select 1 from vals where slot = ?", (slot,)))
-
-
-def expand(
-    reader: Reader, table: str, where: Sql, windows: Mapping[bool, tuple[int, int, int]], *, is_open: bool
-) -> Expansion:
-    """Fill the table of occurrences for the series whose starts pass a timeline's filters.
-
-    `windows` has the start, the end and the horizon, on the scale of dates (True) and of instants.
-    """
-    db, result, left = reader.db, Expansion(), _STEPS_IN_ALL
-    db.execute(f"create table if not exists {TABLE} as select * from moments where 0")
-    db.execute("create index if not exists temp.occurrences_at on occurrences (type, all_day, at, seq)")
-    db.execute("create table if not exists temp.expanded (entity integer primary key)")
-    db.execute(f"delete from {TABLE}")
-    db.execute("delete from temp.expanded")
+def expand(reader: Reader, scales: Mapping[bool, Bounds], among: Collection[int] | None) -> Expansion:
+    """Return the occurrences of some recurring events, or of all. `scales` has the period for dates and instants."""
+    result, left = Expansion(), _STEPS_IN_ALL
+    if not (numbers := _recurring(reader)):
+        return result
     replaced = replaced_starts(reader, map(reader.entities.candidate, edited_occurrences(reader)), result.edited)
-    # The cross join keeps the few series outermost, so that no other event is looked at.
-    starts = db.execute(
-        f"select moments.* from (select distinct entity as n from vals where slot = ?) cross join {table} moments"
-        f" on entity = n and field = 'start' where {where.text} order by entity",
-        (reader.slots.find(EVENT, Role.FIELD, "recurrence"), *where.parameters),
-    ).fetchall()
-    for number, name, seq, at, all_day, slot, _ in starts:
-        entity, (since, until, horizon) = reader.entities.candidate(number), windows[bool(all_day)]
+    sql = f"select entity, seq, at, all_day from moments where entity in {IN_LIST} and field = 'start' order by entity"
+    starts = reader.db.execute(sql, (listed(numbers if among is None else numbers.intersection(among)),)).fetchall()
+    for number, seq, at, all_day in starts:
+        entity, (since, until, horizon) = reader.entities.candidate(number), scales[bool(all_day)]
         budgets = [Budget(min(STEPS, left))]
         left -= budgets[0].steps
         try:
             series = _series(reader, entity, seq, from_micros(at).date() if all_day else from_micros(at))
+            earliest = max(since - _length(entity, series), -END)
             try:
-                places, is_cut = series.places(since, until, horizon, budgets[0]), series.is_endless
+                places, is_cut = series.places(earliest, until, horizon, budgets[0]), series.is_endless
             except TooMuch:
-                if not is_open:
+                if until != END:
                     raise
-                # Some calendars write "for ever" as an end thousands of years away.
                 budgets.append(Budget(min(STEPS, left)))
                 left -= budgets[-1].steps
-                places, is_cut = series.places(since, until, horizon, budgets[-1], cut_all=True), True
+                places, is_cut = series.places(earliest, until, horizon, budgets[-1], cut_all=True), True
         except Unreadable as reason:
             fix = "Ask for a shorter range, or mend" if isinstance(reason, TooMuch) else "Mend"
             result.faults.append(f"{quoted(entity.name)} is shown only at its start: {reason}. {fix} its recurrence.")
             continue
         finally:
             left += max(budgets[-1].steps, 0)
-        result.series[number], result.is_cut = series, result.is_cut or (is_cut and is_open)
-        gone = _gone(entity, series, replaced)
-        rows = [(number, name, seq, place, all_day, slot) for place in places if place not in gone]
-        db.many(f"insert into {TABLE} values (?, ?, ?, ?, ?, ?, 0)", rows)
-    # An edited occurrence is one item like the others, so its start moves over and its end is left out.
-    db.many("insert into temp.expanded values (?)", [(n,) for n in result.edited - result.series.keys()])
-    db.execute(f"insert into {TABLE} select * from {table} where entity in temp.expanded and field = 'start'")
-    db.many("insert into temp.expanded values (?)", [(n,) for n in result.series])
+        result.series[number], result.is_cut = series, result.is_cut or (is_cut and until == END)
+        if gone := _gone(entity, series, replaced):
+            places = [place for place in places if place not in gone]
+        if since < until:
+            result.runs += _runs(Run(number, EVENT, "start", bool(all_day), places), since)
     return result
+
+
+def _recurring(reader: Reader) -> set[int]:
+    slot = reader.slots.find(EVENT, Role.FIELD, "recurrence")
+    return set(reader.db.numbers("select entity from vals where slot = ?", (slot,)))
+
+
+def _length(event: Tracked, series: Series) -> int:
+    """Return how long before a place an occurrence can start, and still be on."""
+    if end := _text(event.snapshot.fields, "end"):
+        with suppress(Unreadable):
+            return max(0, series.place(read_stamp(end)) - series.place(series.start) - (not series.is_all_day))
+    return 0
+
+
+def _runs(whole: Run, since: int) -> Iterator[Run]:
+    begun = bisect_left(whole.places, since)
+    yield from (whole._replace(places=[since], began=place) for place in whole.places[:begun])
+    if begun < len(whole.places):
+        yield whole._replace(places=whole.places[begun:]) if begun else whole
+
+
+def edits_of(reader: Reader, numbers: Collection[int]) -> set[int]:
+    """Return the events that stand in for occurrences of any series among some entities."""
+    own = map(reader.entities.candidate, _recurring(reader).intersection(numbers))
+    if not (keys := {key for one in own for key in (one.id, _text(one.snapshot.fields, EXTERNAL_ID)) if key}):
+        return set()
+    return {n for n in edited_occurrences(reader) if _series_key(reader, reader.entities.candidate(n)) in keys}
 
 
 def starts_around(reader: Reader, event: Tracked, replaced: Mapping[str, list[str]], now: int) -> list[date]:
@@ -119,7 +131,7 @@ def starts_around(reader: Reader, event: Tracked, replaced: Mapping[str, list[st
             gone = _gone(event, series, replaced)
             # A date is placed at its midnight in UTC.
             cut = day_micros(from_micros(now).astimezone(reader.zone).date()) if series.is_all_day else now
-            for days in _REACHES:
+            for days in REACHES:
                 since, until = cut - days * DAY, cut + days * DAY
                 places = [one for one in series.places(since, until, until, Budget(STEPS)) if one not in gone]
                 earlier, later = [one for one in places if one <= cut][-1:], [one for one in places if one > cut][:1]
@@ -160,13 +172,19 @@ def edited_occurrences(reader: Reader) -> list[int]:
     return reader.db.column("select distinct entity from vals where slot in (?, ?)", slots)
 
 
+def _series_key(reader: Reader, event: Tracked) -> str:
+    """Return the id, or else the `external_id`, of the series that an event is an edited occurrence of."""
+    fields = event.snapshot.fields
+    series = reader.entities.surviving(_text(fields, "series")) if "series" in fields else None
+    return series.id if series else _text(fields, EXTERNAL_ID).rpartition(OCCURRENCE_SEPARATOR)[0]
+
+
 def replaced_starts(reader: Reader, events: Iterable[Tracked], edited: set[int]) -> dict[str, list[str]]:
     """Return the starts that edited occurrences replace, by series id or `external_id`, and add those to `edited`."""
     replaced: dict[str, list[str]] = {}
     for entity in events:
         fields = entity.snapshot.fields
-        series = reader.entities.surviving(_text(fields, "series")) if "series" in fields else None
-        key = series.id if series else _text(fields, EXTERNAL_ID).rpartition(OCCURRENCE_SEPARATOR)[0]
+        key = _series_key(reader, entity)
         if key and key != entity.id and "start" in fields:
             edited.add(entity.n)
             replaced.setdefault(key, []).append(_text(fields, "original_start") or _text(fields, "start"))

@@ -1,0 +1,214 @@
+"""Answers what is on, happened, is due or was saved in a period, across all types."""
+
+from collections.abc import Callable, Iterator
+from datetime import date, timedelta
+from typing import Literal, NamedTuple, TypeAlias
+
+from neotoma_core.model.values.date_roles import is_to_do, meaning_of
+from neotoma_core.model.values.text import counted, word_set
+from neotoma_core.model.values.times import from_micros
+from neotoma_core.recall import agenda, periods
+from neotoma_core.recall.asking import Asked, Section
+from neotoma_core.recall.dated_lines import occurrence_line
+from neotoma_core.recall.structure import lines
+from neotoma_core.recall.words import CHAT, TYPE_WORDS, singular, tokens
+from neotoma_core.results import Notice
+from neotoma_core.store import Occurrence, Reader, days, occurrences
+
+Wanted: TypeAlias = Literal["on", "happened", "due", "expiring", "birthdays", "saved"]
+
+_CUES: dict[Wanted, frozenset[str]] = {
+    "birthdays": word_set("birthday birthdays anniversary anniversaries"),
+    "expiring": word_set(
+        """expire expires expired expiring expiry lapse lapses lapsing renew renews renewing renewed renewal renewals
+        run runs running out end ends ending"""
+    ),
+    "due": word_set("due deadline deadlines need needs must finish done sort"),
+    "saved": word_set(
+        """save saved add added store stored record recorded log logged write wrote written down jot jotted remember
+        capture captured new noted"""
+    ),
+    "happened": word_set("happen happened did went"),
+    "on": word_set(
+        """on happening happens going doing planned plans plan booked scheduled schedule diary calendar agenda coming
+        upcoming ahead free busy lined look looks like got have anything"""
+    ),
+}
+_IDLE = word_set(
+    """what which who whose when is are was were be been am do does has had will ll would i we me us my our you the a an
+    there any all everything something things thing else up for in to of from at that it show list give tell about
+    please s get how set day week so far or and should can taken take takes place"""
+)
+_OPEN_END = timedelta(days=366)
+_SHOWN = {
+    "birthday": (),
+    "event": ("status", "location", "attendees", "project"),
+    "transaction": ("amount", "currency", "counterparty", "category"),
+}
+"""The details that are enough, in a list of many days, for the types that have many."""
+_TITLES: dict[Wanted, str] = {
+    "on": "What is on",
+    "happened": "What happened",
+    "due": "What is due",
+    "expiring": "What expires or renews",
+    "birthdays": "Birthdays",
+    "saved": "What was saved",
+}
+
+
+class _Question(NamedTuple):
+    wanted: Wanted
+    types: list[str]
+    first: date
+    after: date
+    is_open: bool
+
+
+class _Row(NamedTuple):
+    """A line that is made only if there may be room for it. Those of the lowest rank are kept."""
+
+    rank: int
+    make: Callable[[], lines.Line]
+    is_counted: bool = True
+
+
+def evidence(reader: Reader, asked: Asked, types: list[str], budget: int) -> Section | None:
+    """Return what falls in the period of a question that asks for nothing else."""
+    if not (question := _read(reader, asked, types)):
+        return None
+    warnings: list[str] = []
+    if question.wanted == "saved":
+        rows = _saved(reader, question, types)
+    else:
+        rows = list(_dated(reader, question, types, asked.today, warnings))
+    last = question.after - timedelta(days=1)
+    period = f"on {last:%A} {last}" if last == question.first else f"from {question.first} to {last}"
+    period = f"up to {last}" if question.is_open and question.wanted == "due" else period
+    title = f"{_TITLES[question.wanted]} {period}" + f": {', '.join(question.types)}" * bool(question.types)
+    total = sum(one.is_counted for one in rows)
+    summary = f"Total: {total:,}." if total else "Nothing is recorded for this."
+    summary += f" Not counted: {len(rows) - total:,} cancelled." * (total < len(rows))
+    summary += f" Perhaps more: the repeats of {counted(len(warnings), 'event')} cannot be read." * bool(warnings)
+    kept = sorted(sorted(range(len(rows)), key=lambda place: rows[place].rank)[: budget // lines.SHORTEST + 1])
+    made = [rows[place].make()._replace(rank=rows[place].rank) for place in kept]
+    command = ["timeline", "--since", str(question.first), "--until", str(question.after)]
+    section = lines.fitted(lines.Heading(title, summary), made, budget, command, len(rows) - len(kept))
+    section.notes += [Notice(code="unread_recurrence", cause=warning) for warning in warnings]
+    # What was said on a day tells what happened, too.
+    section.is_answer = question.wanted != "happened" or "message" not in types or bool(question.types)
+    return section
+
+
+def _read(reader: Reader, asked: Asked, types: list[str]) -> _Question | None:
+    words, today = tokens(asked.text), asked.today
+    cued = [wanted for wanted, cues in _CUES.items() if not cues.isdisjoint(words)]
+    lean = periods.lean_of(words)
+    if lean == "near" and cued[:1] in (["saved"], ["happened"]):
+        lean = "past"
+    elif lean == "near" and cued[:1] in (["birthdays"], ["expiring"], ["due"]):
+        lean = "future"
+    span = periods.span_in(words, today, lean)
+    if not span and not {"coming", "upcoming"}.isdisjoint(words):
+        span = periods.Span(today, today + timedelta(days=agenda.USUAL_DAYS), 0, 0)
+    if not span:
+        return None
+    rest = [word for word in words[: span.start] + words[span.stop :] if word not in _IDLE]
+    named = {word: _type_named(word, types) for word in rest if not any(word in cues for cues in _CUES.values())}
+    if not all(named.values()) or not (cued or named or words[:1] == ["what"]):
+        return None
+    own = sorted(set(filter(None, named.values())))
+    wanted = cued[0] if cued else "on"
+    if wanted == "on" and "to do" in " ".join(words):
+        wanted = "due"
+    if own and own != ["event"] and wanted not in ("saved", "birthdays", "expiring"):
+        # A type with dates is asked about by a query, and one without by when its records were written.
+        if any(occurrences.has_dates(reader, name) for name in own) and own != ["note"]:
+            return None
+        wanted = "saved"
+        span = periods.span_in(words, today, "past") or span
+    elif set(own) & set(CHAT):
+        return None
+    is_behind = lean == "past" or wanted == "saved"
+    wanted = "happened" if wanted == "on" and is_behind else wanted
+    first = span.first or (min(span.after or today, today + timedelta(days=1)) - _OPEN_END if is_behind else today)
+    after = span.after or (today + timedelta(days=1) if is_behind and first <= today else first + _OPEN_END)
+    return _Question(wanted, own, min(first, after), after, span.first is None)
+
+
+def _type_named(word: str, types: list[str]) -> str | None:
+    noun = singular(word)
+    return next((name for name in types if noun == singular(name) or noun in TYPE_WORDS.get(name, ())), None) or (
+        "event" if noun == "event" else None
+    )
+
+
+def _dated(reader: Reader, question: _Question, types: list[str], today: date, warnings: list[str]) -> Iterator[_Row]:
+    wanted, own, first, after, is_open = question
+    is_past = wanted == "happened" and not own
+    chosen = own or (types if is_past else agenda.planned(types))
+    found = occurrences.between(
+        reader, date.min if is_open and wanted == "due" else first, after, chosen, once=wanted == "due"
+    )
+    warnings += found.warnings if wanted in ("on", "happened") else []
+    kept = [one for one in found if _answers(one, wanted, today)]
+    if not is_past:
+        yield from (_occurrence(reader, one) for one in kept)
+        return
+    # Two occurrences of a series on one day are both listed, whereas a record is listed once.
+    events = [one for one in kept if one.type == "event"]
+    items = days.items_in(reader, first, after, (one for one in kept if one.type != "event"))
+    seen = {(max(one.day, first), one.entity) for one in events}
+    rows = [((max(one.day, first), one.at), _occurrence(reader, one)) for one in events]
+    rows += [((one.day, one.at), _happening(reader, one)) for one in items if (one.day, one.entity) not in seen]
+    yield from (row for _, row in sorted(rows, key=lambda pair: pair[0]))
+
+
+def _answers(one: Occurrence, wanted: Wanted, today: date) -> bool:
+    """Tell whether an occurrence is of the kind asked for."""
+    meaning = meaning_of(one.field)
+    if wanted == "birthdays":
+        return meaning == "yearly"
+    if wanted == "due":
+        return meaning == "ends" and not one.closed and (is_to_do(one.field) or one.day >= today)
+    if wanted == "expiring":
+        return meaning == "ends" and not one.closed and one.type not in ("task", "invoice", "event")
+    return wanted == "happened" or not one.closed or (one.cancelled and one.type == "event")
+
+
+def _occurrence(reader: Reader, one: Occurrence) -> _Row:
+    rank = 3 if one.cancelled else 0 if one.type == "event" else 2 if one.type == "transaction" else 1
+    only = _SHOWN.get("birthday" if meaning_of(one.field) == "yearly" else one.type)
+    return _Row(rank, lambda: occurrence_line(reader, one, "falls in the period", only), not one.cancelled)
+
+
+def _happening(reader: Reader, item: days.Item) -> _Row:
+    if item.occurrence:
+        return _occurrence(reader, item.occurrence)
+
+    def said() -> lines.Line:
+        entity = reader.entities.candidate(item.entity)
+        text = f"{entity.lens.type} {lines.title(entity)} ({counted(item.messages, 'message')})"
+        return lines.line(entity, str(item.day), "has messages of that day", text)
+
+    return _Row(3, said) if item.messages else _written(reader, item.entity, item.at)
+
+
+def _written(reader: Reader, number: int, at: int, rank: int = 1) -> _Row:
+    def make() -> lines.Line:
+        entity = reader.entities.candidate(number)
+        piece = lines.entity_line(reader, entity, "was written down in the period").piece
+        day = str(from_micros(at).astimezone(reader.zone).date())
+        text = piece.text + f" [of {piece.at}]" * (bool(lines.own_date(reader, entity)) and piece.at != day)
+        return lines.Line(piece.model_copy(update={"at": day, "text": text}))
+
+    return _Row(rank, make)
+
+
+def _saved(reader: Reader, question: _Question, types: list[str]) -> list[_Row]:
+    """Return what was written or changed in a period, the latest first, and what came from files after the rest."""
+    chosen = question.types or [name for name in types if name not in CHAT]
+    dated = occurrences.between(reader, question.first, question.after, question.types)
+    found = {one.entity: (one.at, False) for one in dated if one.is_own} if question.types == ["note"] else {}
+    found = days.saved(reader, question.first, question.after, chosen) | found
+    order = sorted(found, key=lambda number: (found[number][1], -found[number][0], -number))
+    return [_written(reader, number, found[number][0], found[number][1]) for number in order]
