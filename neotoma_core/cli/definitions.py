@@ -39,6 +39,10 @@ Onto = Annotated[
 Category = Annotated[
     str | None, typer.Option("--category", metavar="NAME", help="Also give the filed transactions this category.")
 ]
+Apart = Annotated[
+    list[str] | None,
+    typer.Option("--apart", metavar="NAME", help="Do not join this field or type to another; repeat it for each."),
+]
 Fields = Annotated[
     list[str] | None,
     typer.Option("--with-field", metavar="NAME=FIELD_TYPE", help="A field of a new type; repeat it for each."),
@@ -50,7 +54,8 @@ _EDITS = ("name", "field_type", "is_list", "merge", "description", "choices", "t
 
 def edits(ctx: typer.Context) -> dict[str, Json]:
     """Return those of the options above that were given, as keyword arguments."""
-    given = {name: value for name in (*_EDITS, "category") if (value := ctx.params.get(name)) not in (None, (), [])}
+    names = (*_EDITS, "category", "apart")
+    given = {name: value for name in names if (value := ctx.params.get(name)) not in (None, (), [])}
     if pairs := ctx.params.get("fields"):
         given["fields"] = {
             name: {"field_type": field_type} for name, field_type in inputs.pairs(pairs, "NAME=FIELD_TYPE", "born=date")

@@ -53,10 +53,12 @@ class Edits(FieldEdits):
     """Changes to a suggestion. `onto` maps it onto an existing field or type; the last three are for a new type.
 
     A filing suggestion takes the `name` of a new company or the entity to file `onto`, and a `category`.
+    `apart` names the fields or types, of those that a card offers as one, that are not to be joined.
     """
 
     onto: str | None = None
     category: str | None = None
+    apart: list[str] | None = None
     fields: dict[str, FieldEdits] | None = None
     name_field: str | None = None
     keys: list[str] | None = None
@@ -97,6 +99,7 @@ class EditArguments(FieldArguments, total=False):
 
     onto: str | None
     category: str | None
+    apart: list[str] | None
     fields: dict[str, FieldArguments] | None
     name_field: str | None
     keys: list[str] | None

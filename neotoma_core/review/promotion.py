@@ -70,6 +70,8 @@ def _judge(reader: Reader, grown: Lens, keys: list[str], at_most: int, limits: S
     card = for_key(reader, lens, keys)
     if card.kind != "field" or label(card.field or "") != label(keys[0]):
         return "its name is another field's, or is reserved"
+    if card.left_out or card.field_type == "ref":
+        return "it only numbers a file's rows" if card.left_out else "its values name entities"
     if card.impact < limits.promote_min_entities:
         return too_few
     seen, field = look(reader, lens.type, keys, at_most=None), LensField(card.field or "", card.definition or Field())

@@ -69,6 +69,7 @@ def find_all(reader: Reader, given: str | Iterable[str]) -> list[Suggestion]:
 def _names(card: Suggestion) -> list[str]:
     names = [card.field, f"{card.entity_type}.{card.field}"] if card.field else []
     names += [card.entity_type] if card.type_definition else [entity.name for entity in card.entities]
+    names += card.type_definition.aliases if card.type_definition else card.folds
     if card.filing:  # Its other entities are only look-alikes.
         names = list(filter(None, [card.entities[0].name if card.filing.target else card.filing.new_company]))
     return [label(name) for name in names]

@@ -100,6 +100,15 @@ def with_type_aliases(schema: Schema, aliases: Iterable[str]) -> Schema:
     return _rebuilt(schema, aliases=[name for name in names if name != schema.name])
 
 
+def with_spellings_of(schema: Schema, other: Schema) -> Schema:
+    """Make each field answer to the free aliases that the field of its name has in another schema."""
+    for name, field in other.fields.items():
+        lens = Lens(schema.name, schema)
+        if name in schema.fields and (free := [alias for alias in field.aliases if not lens.field(alias)]):
+            schema = with_changed_field(schema, name, FieldEdits(aliases=free))
+    return schema
+
+
 def _references(schema: Schema, old: str, new: str | None) -> dict[str, Json]:
     """Return a schema's naming and identity with one field renamed or gone."""
 

@@ -101,6 +101,10 @@ class Suggestion(Result):
     """The existing field or type that an alias would lead to."""
     definition: Field | None = None
     type_definition: Schema | None = None
+    folds: dict[str, str] = Default(default_factory=dict)
+    """The fields and types that are offered as one with another, each with that other. `apart` takes these names."""
+    left_out: list[str] = Default(default_factory=list)
+    """The columns that only number a file's rows. They get no field, and stay preserved."""
     entities: list[Mention] = Default(default_factory=list)
     value: Json = None
     quote: str | None = None

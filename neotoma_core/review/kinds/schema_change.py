@@ -4,18 +4,20 @@ from abc import abstractmethod
 from functools import partial
 
 from neotoma_core.errors import NeotomaError, NotFound
+from neotoma_core.model.entries.entities import Nickname
 from neotoma_core.model.records import type_name
 from neotoma_core.model.requests import Edits, FieldEdits, Proposal
 from neotoma_core.model.schema import evolution
 from neotoma_core.model.schema.definition import Schema
 from neotoma_core.model.schema.lens import Catalog, Lens, LensField
-from neotoma_core.model.values.text import quoted, slug
+from neotoma_core.model.values.text import label, quoted, slug
 from neotoma_core.results import Preview, Suggestion
 from neotoma_core.review.completion import completed, must_be_settled
+from neotoma_core.review.drafting.references import short_names
 from neotoma_core.review.evidence import confidence_in, look
 from neotoma_core.review.inference.confidence import is_lossless
 from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts
-from neotoma_core.review.preview import of_schema
+from neotoma_core.review.preview import of_schema, rehearsed
 from neotoma_core.store import Outcomes, Reader, check_names
 
 
@@ -34,7 +36,7 @@ class SchemaChange(Proposable):
 
     def schema_after(self, catalog: Catalog, card: Suggestion, edits: Edits) -> Schema:
         """Return the checked new version. An alias that is given a name or a type becomes a field or type instead."""
-        given = edits.model_dump(exclude_none=True).keys()
+        given = edits.model_dump(exclude_none=True).keys() - {"apart"}
         if edits.onto is not None and (other := given - {"onto", "aliases"}):
             raise NeotomaError(f"{min(other)} does not go with onto: what is mapped onto keeps its own definition.")
         if not card.type_definition and (misplaced := given & {"fields", "name_field", "keys"}):
@@ -74,12 +76,18 @@ class SchemaChange(Proposable):
 
     def preview(self, reader: Reader, card: Suggestion, edits: Edits) -> Preview:
         title, schema = self._approved(reader, reader.catalog, card, edits)
-        return of_schema(reader, title, schema, partial(self.carry_out, card=card, edits=edits))
+        action = partial(self.carry_out, card=card, edits=edits)
+        if any(short_names(reader, schema)):
+            return rehearsed(reader, title, action)
+        return of_schema(reader, title, schema, action)
 
     def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
-        title, schema = self._approved(approval.reader(), approval.catalog, card, edits)
+        title, schema = self._approved(reader := approval.reader(), approval.catalog, card, edits)
         approval.log(card, title)
-        approval.change_schema(schema, title)
+        for field, text, target in list(short_names(reader, schema)):
+            approval.writer.add(Nickname(field=field, text=text, target=target))
+        if not card.left_out or schema != approval.catalog.schemas.get(schema.name):
+            approval.change_schema(schema, title)
         return []
 
     def _approved(self, reader: Reader, catalog: Catalog, card: Suggestion, edits: Edits) -> tuple[str, Schema]:
@@ -90,9 +98,20 @@ class SchemaChange(Proposable):
         if card.origin != "rule" and edits.onto is None:
             given = edits.model_dump(exclude_none=True)
             edits = Edits(**card.advice[0].edits | given | ({"onto": None} if given else {}))
+        if edits.apart and (card.folds or card.origin == "rule"):  # An author's card is already made with them apart.
+            card = self._with_apart(reader, card, edits.apart)
         schema, unsettled = completed(reader, self.schema_after(catalog, card, edits), day_first)
         must_be_settled(unsettled)
         return card.title if edits == Edits() else f"{schema.name}: {_differences(catalog, schema)}", schema
+
+    def _with_apart(self, reader: Reader, card: Suggestion, apart: list[str]) -> Suggestion:
+        """Return a card as it would be if some of the names that it joins were not taken for others."""
+        if unknown := [name for name in apart if label(name) not in map(label, card.folds)]:
+            cause = f"This suggestion does not join {quoted(unknown[0])} to anything."
+            joins = f" It joins {', '.join(card.folds)}." if card.folds else ""
+            raise NeotomaError(cause + joins, code="not_folded", name=unknown[0], choices=list(card.folds))
+        about = {"entity_type": card.entity_type, "field": card.keys[0] if card.field else None, "onto": card.onto}
+        return self.subject(reader, Proposal(kind=card.kind, apart=apart, **about))
 
 
 def _differences(catalog: Catalog, schema: Schema) -> str:

@@ -1,46 +1,53 @@
 """A schema for a type that has none, unless the type seems to be an alias of an existing one."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.identity import NAMING
 from neotoma_core.model.records import type_name
 from neotoma_core.model.requests import Edits, Proposal
 from neotoma_core.model.schema import evolution
-from neotoma_core.model.schema.definition import Field, Identity, Schema, validated
-from neotoma_core.model.schema.lens import Catalog, Lens, LensField
-from neotoma_core.model.values.text import canonical, counted, fold, label
+from neotoma_core.model.schema.definition import Field, Schema, validated
+from neotoma_core.model.schema.lens import Catalog, LensField
+from neotoma_core.model.values.text import counted, quoted
 from neotoma_core.results import Suggestion
-from neotoma_core.review.evidence import Seen, confidence_in, is_reserved, look, naming, samples, unknown_keys
-from neotoma_core.review.inference import similar_fields
+from neotoma_core.review.drafting import identity
+from neotoma_core.review.drafting.columns import Column
+from neotoma_core.review.drafting.drafts import Drafts, folds_in, named_field
+from neotoma_core.review.drafting.same_types import Family
+from neotoma_core.review.evidence import Seen, confidence_in, samples
 from neotoma_core.review.inference.confidence import lossless_share
-from neotoma_core.review.inference.distinguishing import Described, distinguishing_fields
-from neotoma_core.review.kinds.base import card_key
-from neotoma_core.review.kinds.field import field_for
+from neotoma_core.review.kinds.base import cached, card_key
 from neotoma_core.review.kinds.schema_change import SchemaChange, no_type, subject_lens
-from neotoma_core.store import Reader, chain, value_queries
+from neotoma_core.store import Reader
 
-_KEY_NAMES = {"email", "isbn", "sku", "iban", "serial", "serialnumber", "vin", "doi", "uuid"}
-_LABELS = {"name", "title", "label"}
-_DESCRIBED = 200
 _FIELD_EDITS = {"field_type", "is_list", "merge", "choices", "targets"}
 
 
 class NewType(SchemaChange):
-    def find_in(self, reader: Reader, lens: Lens) -> Iterable[Suggestion]:
-        return [_card(reader, lens)] if not lens.schema and value_queries.preserved_names(reader, lens.type) else ()
+    def find(self, reader: Reader) -> Iterable[Suggestion]:
+        drafts = Drafts(reader)
+        for family in drafts.families:
+            found = drafts.of_family(family)
+            stamps = [drafts.stamps[lens.type] for lens in family.types]
+            key = (self, reader.catalog, family, *stamps, *(column.outline for column in found))
+            yield from cached(key, partial(map, partial(_card, reader, family), [found]))
 
     def subject(self, reader: Reader, proposal: Proposal) -> Suggestion:
         if (lens := subject_lens(reader, proposal, needs_field=False)).schema:
             raise NeotomaError(f"The type {lens.type} exists already. Suggest a field of it instead.")
-        return _card(reader, lens)
+        drafts = Drafts(reader, proposal.apart or ())
+        return _card(reader, family := drafts.family_of(lens), drafts.of_family(family))
 
     def changed(self, catalog: Catalog, card: Suggestion, edits: Edits, onto: str | None) -> Schema:
         schema = draft = card.type_definition or Schema(name=card.entity_type)
         if onto is not None:
             if (target := catalog.lens(type_name(onto)).schema) is None:
                 raise no_type(onto, "to map onto")
-            return evolution.with_type_aliases(target, [draft.name, *(edits.aliases or ())])
+            target = evolution.with_spellings_of(target, draft) if target.name == card.onto else target
+            return evolution.with_type_aliases(target, [draft.name, *draft.aliases, *(edits.aliases or ())])
         if misplaced := edits.model_dump(exclude_none=True).keys() & _FIELD_EDITS:
             raise NeotomaError(f"{min(misplaced)} applies to a field, and this is a type. Give it under fields.")
         for key, change in (edits.fields or {}).items():
@@ -63,64 +70,65 @@ class NewType(SchemaChange):
         return evolution.with_type_aliases(named, [draft.name, *(edits.aliases or ())])
 
 
-def _card(reader: Reader, lens: Lens) -> Suggestion:
-    """Suggest a schema for a type, or the existing type that it seems to mean."""
-    fields: dict[str, Field] = {}
-    seen: dict[str, Seen] = {}
-    for keys in (spellings := unknown_keys(value_queries.preserved_names(reader, lens.type), lens)).values():
-        if not is_reserved(keys[0]):
-            name, fields[name] = field_for(keys, one := look(reader, lens.type, keys), fields)
-            seen[name] = one
-    count = reader.counts().get(lens.type, 0)
-    schema = _schema_for(reader, lens.type, fields, seen, count)
-    target = similar_fields.like_type(lens.type, reader.catalog)
+def _card(reader: Reader, family: Family, found: list[Column]) -> Suggestion:
+    """Suggest one schema for some types, or the existing type that they seem to be."""
+    (lens, *others), target, counts = family.types, family.onto, reader.counts()
+    count, fields, columns = sum(counts.get(one.type, 0) for one in family.types), {}, dict[str, Column]()
+    folds, left_out = {one.type: lens.type for one in others}, [one.keys[0] for one in found if one.is_row_number]
+    for column in (one for one in found if not one.is_row_number):
+        if column.known:  # Under the target's name, so that the target learns the key with the type.
+            column = replace(column, keys=(column.known, *column.keys))
+            column = columns.pop(column.known).joined(column) if column.known in columns else column
+        name, field = named_field(column, columns)
+        fields[name], columns[name] = field, column
+        folds |= dict.fromkeys(folds_in(column), name)
+    schema = _schema_for(reader, family, fields, columns, count)
+    seen = {name: columns[name].seen for name in schema.fields}
     lens_fields = {name: (target and target.field(name)) or LensField(name, field) for name, field in fields.items()}
     everything = Seen(count, [held for one in seen.values() for held in one.held])
     lossless = sum(lossless_share(one.values, lens_fields[name]) * len(one.held) for name, one in seen.items())
+    also = ", ".join(schema.aliases)
     card = Suggestion(
         **card_key("type", lens, lens.type),
-        title=f"Add the type {lens.type}",
-        reason=f"{counted(count, 'entity has', 'entities have')} this type, with {counted(len(fields), 'field')}.",
+        title=f"Add the type {lens.type}" + (f", also for {also}" if also else ""),
+        reason=" ".join(_reasons(family, count, columns, left_out)),
         impact=count,
         confidence=confidence_in(reader, everything, None, lossless / max(len(everything.held), 1)),
-        keys=[key for keys in spellings.values() for key in keys],
+        keys=[key for column in found for key in column.keys],
         type_definition=schema,
+        folds=folds,
+        left_out=left_out,
         samples=[sample for name, one in seen.items() for sample in samples(reader, one.held[:1], name)],
         values=[{"value": name, "count": one.entities} for name, one in seen.items()],
     )
-    if target and (known := [name for name in fields if target.field(name)]):
-        card.kind, card.onto, card.title = "alias", target.type, f"Read the type {lens.type} as {target.type}"
-        card.reason += f" The name is another for {target.type}, which knows {', '.join(known)}."
-        card.reason += " Those that prove to be the same as an existing one are merged into it."
+    if target:
+        card.kind, card.onto = "alias", target.type
+        card.title = f"Read the type {lens.type}{f', and {also},' if also else ''} as {target.type}"
     return card.versioned()
 
 
+def _reasons(family: Family, count: int, columns: dict[str, Column], left_out: list[str]) -> Iterable[str]:
+    yield f"{counted(count, 'entity has', 'entities have')} this type, with {counted(len(columns), 'field')}."
+    if family.why:
+        yield f"{family.why} Those that prove to be the same as an existing one are merged into it."
+    for name, column in columns.items():
+        if folds := folds_in(column):
+            yield f"No record has both {name} and {' or '.join(folds)}, which seem to be one field."
+    if left_out:
+        yield f"Left out, as a file's row numbers: {', '.join(map(quoted, left_out))}."
+
+
 def _schema_for(
-    reader: Reader, entity_type: str, fields: dict[str, Field], seen: dict[str, Seen], count: int
+    reader: Reader, family: Family, fields: dict[str, Field], columns: dict[str, Column], count: int
 ) -> Schema:
-    """Choose a new type's name field and identity, so that its records go on matching as they did without a schema."""
-    single = [name for name, field in fields.items() if not field.list and field.type != "json"]
-    by_name = [name for name in NAMING if name in single]
-    labels = [name for name in single if fields[name].type == "text" and name.split("_")[-1] in _LABELS]
-
-    def is_unique(name: str) -> bool:
-        return len(set(map(canonical, seen[name].values))) == len(seen[name].held) and seen[name].entities * 2 > count
-
-    keys = [name for name in single if label(name) in _KEY_NAMES and is_unique(name)]
-    details = [name for name in single if by_name and name not in (by_name[0], *keys)]
-    telling = distinguishing_fields(_described(reader, seen), details, naming(reader)) if details else []
-    identity = Identity(keys=keys, by_name=bool(by_name), distinguishing=telling)
-    return Schema(name=entity_type, name_field=next(iter(by_name + labels), None), identity=identity, fields=fields)
-
-
-def _described(reader: Reader, seen: dict[str, Seen]) -> list[Described]:
-    """Return some of the entities that were looked at, with their values under the names of the fields to be."""
-    field_of = {held.name: name for name, one in seen.items() for held in one.held}
-    numbers = sorted({held.entity for one in seen.values() for held in one.held})
-    found = []
-    for entity in map(reader.entities.candidate, numbers[:: len(numbers) // _DESCRIBED + 1]):
-        values = {field_of[key]: value for key, value in entity.snapshot.preserved.items() if key in field_of}
-        first = chain.payload_at(reader.db, entity.n)  # An entity's number is the position of its first entry.
-        from_start = {field_of[key] for key in first.get("fields", entity.snapshot.preserved) if key in field_of}
-        found.append(Described(fold(entity.name), values, from_start, entity.state.latest))
-    return found
+    """Return a new type's schema. Its name field comes first, then its main date, which the timeline takes."""
+    name, *aliases = (lens.type for lens in family.types)
+    named_by = identity.name_field(name, columns, count)
+    order = dict.fromkeys(filter(None, (named_by, identity.main_date(columns), *fields)))
+    return Schema(
+        name=name,
+        aliases=aliases,
+        name_field=named_by,
+        identity=identity.identity(reader, columns, named_by, count),
+        fields={field: fields[field] for field in order},
+    )

@@ -44,6 +44,12 @@ def names_held(reader: Reader, entity_type: str, role: Role) -> list[str]:
     return reader.db.column("select name from slots where role = ? and type = ? order by 1", (role, entity_type))
 
 
+def first_schema(reader: Reader, entity_type: str) -> int:
+    """Return the position in the log at which a type got its schema."""
+    sql = "select min(schemas.seq) from schemas join changes on id = change where type = ? and not undone"
+    return reader.db.value(sql, (entity_type,)) or 0
+
+
 def dates_in_digits(reader: Reader, entity_type: str, role: Role, name: str) -> list[str]:
     """Return the different values under a name that look like 25/01/2026."""
     sql = "select distinct value from vals where slot = ? and value glob '*[0-9][-/.][0-9]*[-/.][0-9][0-9][0-9][0-9]*'"

@@ -94,6 +94,7 @@ def preview(
     onto: edit.Onto = None,
     fields: edit.Fields = None,
     category: edit.Category = None,
+    apart: edit.Apart = None,
     take_advice: TakeAdvice = False,
     advice_by: Adviser = None,
 ) -> None:
@@ -123,6 +124,7 @@ def approve(
     onto: edit.Onto = None,
     fields: edit.Fields = None,
     category: edit.Category = None,
+    apart: edit.Apart = None,
     take_advice: TakeAdvice = False,
     advice_by: Adviser = None,
     reason: edit.Reason = "",
