@@ -66,10 +66,11 @@ class Names:
         bearing = name_queries.types_with_names(reader, map(text_key, plain.values()))
         for text, name in plain.items():
             types = [one for one in bearing.get(text_key(name), ()) if _may_be_meant(one, name, key)]
+            # A contact with a firm's name is that firm's mailbox, and another thing with a person's name is theirs.
+            types = next(([one] for one in (FIRM, PERSON) if one in types), types)
             if types or is_entity_id(name):
                 named = [one for one in names.by_id_or_name(reader.db, reader.entities, name, types) if not one.deleted]
-                if named := [one for one in named if one.lens.type in (PERSON, FIRM)] or named:
-                    found[text] = named
+                found |= {text: named} if named else {}
         return found
 
     def for_short(self, text: str) -> list[Tracked]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from neotoma_core.model.values.text import slug
-from neotoma_core.recall.embeddings import vectors
-from neotoma_core.recall.embeddings.embedder import Embedder, Floats
 from neotoma_core.review.inference.meanings import Relation, relation
 from neotoma_core.store import Reader, settings
+
+if TYPE_CHECKING:
+    from neotoma_core.recall.embeddings.embedder import Embedder, Floats
 
 _CLOSE = 0.55
 """How far from unrelated to equal two names must lie. Opposites lie as close, so the values must still agree."""
@@ -18,7 +20,11 @@ class Wording:
         self._settings = settings.load(reader.db)
 
     @cached_property
-    def _model(self) -> Embedder | None:
+    def _model(self) -> "Embedder | None":
+        if not self._settings.embeddings:
+            return None
+        from neotoma_core.recall.embeddings import vectors  # It loads numpy, which is slow.
+
         return vectors.usable(self._settings)
 
     def of_fields(self, ours: Iterable[str], theirs: Iterable[str]) -> Relation:
@@ -41,5 +47,5 @@ class Wording:
 
 
 @lru_cache(maxsize=1024)
-def _vector(model: Embedder, name: str) -> Floats:
+def _vector(model: "Embedder", name: str) -> "Floats":
     return model.embed(slug(name).replace("_", " "))

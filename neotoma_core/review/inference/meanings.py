@@ -98,9 +98,9 @@ _TYPE_WORDS = """vehicle car automobile auto van truck
     album
     game
     wine"""
-_OPPOSITES = """to from,in out,debit credit,income expense,bought sold,buy sell,purchase sale,lent borrowed,lender borrower
-    ,sent received,start end,start finished,opened closed,arrival departure,arrived left,deposit withdrawal,born died
-    ,mother father,buyer seller,payer payee,given received,asset liability,gross net,left right,won lost"""
+_OPPOSITES = """to/from in/out debit/credit income/expense bought/sold buy/sell purchase/sale lent/borrowed start/end
+    lender/borrower sent/received start/finished opened/closed arrival/departure arrived/left deposit/withdrawal
+    born/died mother/father buyer/seller payer/payee given/received asset/liability gross/net left/right won/lost"""
 _QUALIFIERS = word_set(
     "former previous prev old original first second other alt backup emergency min max minimum maximum target"
     " planned expected actual created updated modified"
@@ -128,7 +128,7 @@ def _meanings(lines: str) -> dict[str, set[int]]:
 
 
 _MEANINGS = {False: _meanings(_FIELD_WORDS), True: _meanings(_TYPE_WORDS)}
-_OPPOSED = [tuple(_stems(word)[0] for word in pair.split()) for pair in _OPPOSITES.split(",")]
+_OPPOSED = [tuple(_stems(word)[0] for word in pair.split("/")) for pair in _OPPOSITES.split()]
 
 
 @lru_cache(maxsize=16_384)
