@@ -39,4 +39,5 @@ with shell.page("schemas") as memory:
                     editor.draw_change(memory, current, verb, display)
                 else:
                     editor.draw_last_change(memory)
-            draw(overview.fields(schema), overview.identity(schema), overview.versions(memory, current, display))
+            identity = overview.identity(schema, is_built_in=memory.schemas.versions(name).items[0].built_in)
+            draw(overview.fields(schema), identity, overview.versions(memory, current, display))

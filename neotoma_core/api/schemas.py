@@ -14,16 +14,17 @@ from neotoma_core.model.entries.review import Decision
 from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.records import checked_text, type_name
 from neotoma_core.model.requests import FieldArguments, FieldEdits, checked
-from neotoma_core.model.schema import evolution
+from neotoma_core.model.schema import evolution, folding
 from neotoma_core.model.schema.definition import Field, Schema, parse_schema, validated
 from neotoma_core.model.schema.json_schema import json_schema
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, label
 from neotoma_core.results import Page, Plan, Preview, Receipt, SchemaVersion, TypeSummary
 from neotoma_core.review.completion import completed
+from neotoma_core.review.evidence import unknown_keys
 from neotoma_core.review.kinds.schema_change import check_targets, own_field
 from neotoma_core.review.preview import of_schema
-from neotoma_core.store import Reader, Session, Writer, catalog, schemas, value_queries
+from neotoma_core.store import Outcomes, Reader, Session, Writer, catalog, join_aliased, schemas, value_queries
 
 MAX_FILE_BYTES = 1_000_000
 
@@ -79,9 +80,9 @@ class Schemas:
         name, changes = own_field(Lens(current.type, current.definition), field).name, checked(FieldEdits, edits)
         return self._checked(current, evolution.with_changed_field(current.definition, name, changes), changes)
 
-    def _checked(self, current: SchemaVersion, schema: Schema, edits: FieldEdits) -> Plan:
+    def _checked(self, current: SchemaVersion, schema: Schema, edits: FieldEdits | None = None) -> Plan:
         with self._session.reading() as reader:
-            check_targets(reader.catalog, schema, edits)
+            check_targets(reader.catalog, schema, edits or FieldEdits())
             schema, _ = completed(reader, schema)
         return _plan(current, schema)
 
@@ -91,6 +92,32 @@ class Schemas:
         name = own_field(Lens(current.type, current.definition), field).name
         plan = _plan(current, evolution.without_field(current.definition, name))
         return plan.model_copy(update={"retired": [name, *current.definition.fields[name].aliases]})
+
+    def plan_fold(self, entity_type: str, field: str, onto: str) -> Plan:
+        """Plan to make a field, or a name that entities preserve, an alias of the field `onto`."""
+        current, name = self.show(entity_type), checked_text(field, "A field's name")
+        schema, lens = current.definition, Lens(current.type, current.definition)
+        kept = own_field(lens, onto).name
+        with self._session.reading() as reader:
+            held = unknown_keys(value_queries.preserved_names(reader, lens.type), lens).get(label(name))
+        if held:
+            return self._checked(current, evolution.with_changed_field(schema, kept, FieldEdits(aliases=held)))
+        if (name := own_field(lens, name).name) == kept:
+            raise NeotomaError(f"Both names mean the field {kept} already. Name two fields.", code="same_field")
+        return self._checked(current, folding.with_field_folded(schema, name, kept))
+
+    def plan_fold_type(self, entity_type: str, onto: str) -> Plan:
+        """Plan to make a type an alias of the type `onto`, which gains its fields. Entities that are one are merged."""
+        current = self.show(onto)
+        with self._session.reading() as reader:
+            if (lens := reader.lens(entity_type)).type == current.type:
+                raise NeotomaError(f"Both names mean the type {lens.type} already. Name two types.", code="same_type")
+            if any(version.built_in for version in catalog.versions(reader.db, lens.type)):
+                cause = f"{lens.type} is built in, and imports write it. Fold the other type into it instead."
+                raise NeotomaError(cause, code="built_in_type", type=lens.type)
+        schema = folding.with_type_folded(lens.schema or Schema(name=lens.type), current.definition)
+        reason = f"Folded the type {lens.type} into {current.type}"
+        return self._checked(current, schema).model_copy(update={"folded": lens.type, "reason": reason})
 
     def plan_create(self, entity_type: str, description: str = "", name_field: str = "name") -> Plan:
         """Plan a new type whose entities are named, and matched, by one text field."""
@@ -130,9 +157,11 @@ class Schemas:
             return self._session.write("schema", partial(_make, plan=plan, why=why))
 
 
-def _make(writer: Writer, plan: Plan, why: str) -> None:
-    schemas.apply(writer, [(plan.definition, why)])
+def _make(writer: Writer, plan: Plan, why: str) -> Outcomes:
+    before = writer.catalog
+    schemas.apply(writer, [(plan.definition, why)], plan.folded)
     _keep_retired(writer, plan)
+    return join_aliased(writer, before) if plan.folded else []
 
 
 def _keep_retired(writer: Writer, plan: Plan) -> None:
@@ -165,7 +194,7 @@ def _as_plan(reader: Reader, given: Proposed) -> Plan:
         path = Path(given)
         given, reason = _read_file(path), f"Applied {path.name}"
     schema = validated(given.definition if isinstance(given, Plan) else given, "The schema")
-    schemas.check_names(reader.catalog, schema)
+    schemas.check_names(reader.catalog, schema, given.folded if isinstance(given, Plan) else None)
     base = _current(reader, schema.name).version if schema.name in reader.catalog.schemas else None
     if not isinstance(given, Plan):
         return Plan(definition=schema, base=base, reason=reason)

@@ -61,3 +61,15 @@ def test_a_plan_is_not_applied_to_a_schema_that_has_changed_meanwhile(visit, mem
     memory.schemas.apply(memory.schemas.plan_add("contact", "hat"))
     assert "Retired hat" in page.press("Apply").text
     assert memory.schemas.show("contact").version == 3
+
+
+def test_a_field_and_a_type_are_folded_into_another(visit, memory, ada, put):
+    page = visit("/schemas?type=contact&do=fold&field=role")
+    assert "Choose what to fold it into" in page.press("Apply").text
+    page.set("selectbox", "Into the field", "notes").press("Apply")
+    assert memory.get(ada).fields["notes"] == "CTO"
+    memory.schemas.apply(memory.schemas.plan_create("lead"))
+    put("lead", name="Ada")
+    page = visit("/schemas?type=lead&do=fold-type").set("selectbox", "Into the type", "contact")
+    assert "1 duplicate is merged" in page.text
+    assert "Also written as lead" in page.press("Apply").text

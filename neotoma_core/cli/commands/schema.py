@@ -152,6 +152,31 @@ def retire(
     _change(ctx, lambda known: known.plan_retire(entity_type, field), reason, dry_run)
 
 
+@app.command(epilog=examples("schema fold project cost price --dry-run"))
+def fold(
+    ctx: typer.Context,
+    entity_type: Type,
+    field: Field,
+    onto: Annotated[str, typer.Argument(metavar="ONTO", help="The field that is kept.")],
+    reason: edit.Reason = "",
+    dry_run: DryRun = False,
+) -> None:
+    """Join two fields that mean the same; the first becomes an alias of the second."""
+    _change(ctx, lambda known: known.plan_fold(entity_type, field, onto), reason, dry_run)
+
+
+@app.command("fold-type", epilog=examples("schema fold-type car vehicle --dry-run"))
+def fold_type(
+    ctx: typer.Context,
+    entity_type: Type,
+    onto: Annotated[str, typer.Argument(metavar="ONTO", help="The type that is kept.")],
+    reason: edit.Reason = "",
+    dry_run: DryRun = False,
+) -> None:
+    """Join two types that mean the same; the first becomes an alias of the second."""
+    _change(ctx, lambda known: known.plan_fold_type(entity_type, onto), reason, dry_run)
+
+
 @app.command(epilog=examples("schema create recipe --name-field title"))
 def create(
     ctx: typer.Context,

@@ -73,13 +73,13 @@ def with_changed_field(schema: Schema, old: str, edits: FieldEdits) -> Schema:
         raise NeotomaError(f"{schema.name} already has the field {new}. Choose another name.")
     changed = _spelt(new, edited(schema.fields[old], edits), [old])
     fields = {new if name == old else name: changed if name == old else field for name, field in schema.fields.items()}
-    return _rebuilt(schema, fields=fields, **_references(schema, old, new))
+    return _rebuilt(schema, fields=fields, **references(schema, old, new))
 
 
 def without_field(schema: Schema, name: str) -> Schema:
     """Retire a field. Its values become preserved."""
     fields = {other: field for other, field in schema.fields.items() if other != name}
-    return _rebuilt(schema, fields=fields, **_references(schema, name, None))
+    return _rebuilt(schema, fields=fields, **references(schema, name, None))
 
 
 def with_former_roles(schema: Schema, former: Schema, name: str) -> Schema:
@@ -109,15 +109,15 @@ def with_spellings_of(schema: Schema, other: Schema) -> Schema:
     return schema
 
 
-def _references(schema: Schema, old: str, new: str | None) -> dict[str, Json]:
-    """Return a schema's naming and identity with one field renamed or gone."""
+def references(schema: Schema, old: str, new: str | None) -> dict[str, Json]:
+    """Return a schema's naming and identity with one field renamed, folded or gone."""
 
     def moved(name: str | None) -> str | None:
         return new if name == old else name
 
     identity = schema.identity.model_dump()
     for part in ("keys", "distinguishing"):
-        identity[part] = list(filter(None, map(moved, identity[part])))
+        identity[part] = list(dict.fromkeys(filter(None, map(moved, identity[part]))))
     if rule := identity["recurrence"]:
         rule |= {"field": moved(rule["field"]), "status": moved(rule["status"])}
         identity["recurrence"] = rule if rule["field"] and rule["status"] else None
@@ -163,7 +163,7 @@ def diff(old: Schema | None, new: Schema) -> list[str]:
     for name, field in old.fields.items():
         lens_field = new_lens.field(name) or next(filter(None, map(new_lens.field, field.aliases)), None)
         if lens_field is None or (lens_field.name != name and lens_field.name in old.fields):
-            lines.append(f"Retired {name}")
+            lines.append(f"Folded {name} into {home.name}" if (home := new_lens.field(name)) else f"Retired {name}")
             continue
         successors.add(lens_field.name)
         lines += [f"Renamed {name} to {lens_field.name}"] if lens_field.name != name else []

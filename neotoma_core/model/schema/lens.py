@@ -199,10 +199,12 @@ def _read_list(
 
 
 class Catalog:
-    """Every schema in force, and each type's filing rules."""
+    """Every schema in force, and each type's filing rules. A type's own schema rests while it is another's alias."""
 
     def __init__(self, schemas: Iterable[Schema]) -> None:
-        self.schemas = {schema.name: schema for schema in schemas}
+        given = list(schemas)
+        folded = {alias for schema in given for alias in schema.aliases if alias != schema.name}
+        self.schemas = {schema.name: schema for schema in given if schema.name not in folded}
         self._lenses = {name: Lens(name, schema) for name, schema in self.schemas.items()}
         for schema in self.schemas.values():
             self._lenses.update(dict.fromkeys(schema.aliases, self._lenses[schema.name]))

@@ -226,3 +226,5 @@ class Plan(Result):
     base: int | None
     reason: str
     retired: list[str] = Default(default_factory=list)
+    folded: str | None = None
+    """The type that becomes an alias of this one. Entities that then prove to be the same are merged."""

@@ -87,15 +87,22 @@ class Projector:
                 (self.indexes.unlink if entry.kind == "unlink" else self.indexes.link)(entity, relation, target)
         return changed
 
-    def reduce_again(self, numbers: Iterable[int]) -> None:
-        """Reduce entities from their whole histories. The log must be flushed."""
+    def reduce_again(self, numbers: Iterable[int], old: Catalog | None = None) -> None:
+        """Reduce entities from their whole histories. The log must be flushed. `old` has the schemas they leave."""
         self.flush()
         past = Past(self._db)
         for done, number in enumerate(numbers, 1):
-            self._reduce(self.entities.candidate(number), past)
+            self._reduce(self._loaded_under(old, number) if old else self.entities.candidate(number), past)
             if done % BATCH == 0:
                 self.flush(forget=True)
         self.flush()
+
+    def _loaded_under(self, old: Catalog, number: int) -> Tracked:
+        """Load an entity under the schemas that made its state: a filing rule cannot read an integer as a decimal."""
+        new, self.entities.catalog = self.entities.catalog, old
+        entity = self.entities.candidate(number)
+        self.entities.catalog, entity.lens = new, new.lens(entity.written_type)
+        return entity
 
     def _reduce(self, entity: Tracked, past: Past) -> None:
         lens, state = entity.lens, State()
@@ -143,7 +150,7 @@ class Projector:
         refiled = set[int]().union(
             *(refiling.touched(self._db, old.rules.get(name), new.lens(name)) for name in old.rules | new.rules)
         )
-        self.reduce_again(sorted(numbers))
+        self.reduce_again(sorted(numbers), old)
         self._refile(sorted(refiled.difference(numbers)), old)
 
     def _refile(self, numbers: list[int], old: Catalog) -> None:

@@ -14,11 +14,11 @@ from neotoma_core.store.write.recorder import Recorder
 from neotoma_core.store.write.writer import Writer
 
 
-def check_names(schemas: Catalog, schema: Schema) -> None:
-    """Refuse a schema that claims the name or alias of another type."""
+def check_names(schemas: Catalog, schema: Schema, folded: str | None = None) -> None:
+    """Refuse a schema that claims the name or alias of another type than the one that is `folded` into it."""
     for name in (schema.name, *schema.aliases):
         other = schemas.lens(name).schema
-        if other and other.name != schema.name:
+        if other and other.name not in (schema.name, folded):
             raise NeotomaError(f"{name} already stands for the type {other.name}. Choose another name.")
 
 
@@ -41,12 +41,12 @@ def resolver(writer: Writer) -> Callable[..., str | None]:
     return resolve
 
 
-def apply(writer: Writer, schemas: Iterable[tuple[Schema, str]]) -> None:
+def apply(writer: Writer, schemas: Iterable[tuple[Schema, str]], folded: str | None = None) -> None:
     """Log new versions with their reasons, and read the store through them. A field that became a ref is resolved."""
     writer.author.must_own("change a schema")
     old, changed = writer.catalog, dict[str, Schema]()
     for schema, reason in schemas:
-        check_names(Catalog({**old.schemas, **changed}.values()), schema)
+        check_names(Catalog({**old.schemas, **changed}.values()), schema, folded)
         base = catalog.in_force(writer.db, schema.name)
         writer.add(SchemaChange(schema=schema.as_data(), base=base, reason=reason))
         changed[schema.name] = schema

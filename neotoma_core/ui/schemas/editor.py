@@ -76,7 +76,8 @@ def _draw_panel(memory: Memory, version: int | None, draw_form: Callable[[], Pla
                 applied.append(memory.schemas.apply(plan, reason))
                 address.change(type=plan.definition.name)
             if pressed and not is_named:
-                raise NeotomaError("Nothing was applied. Give it a name first.")
+                lacking = "Choose what to fold it into" if "fold" in (address.get("do") or "") else "Give it a name"
+                raise NeotomaError(f"Nothing was applied. {lacking} first.")
             if (plan and pressed) or cancelled:
                 st.session_state["schema-turn"] = _turn() + 1
                 address.change(do=None, field=None, version=None)
@@ -108,6 +109,22 @@ def _retire(memory: Memory, current: SchemaVersion) -> Plan:
     return memory.schemas.plan_retire(current.type, name)
 
 
+def _fold(memory: Memory, current: SchemaVersion) -> Plan | None:
+    name = _field(current)
+    draw(tag("h3", "Fold ", text(name)), tag("p.muted", "It becomes another name for the field that you choose."))
+    others = [other for other in current.definition.fields if other != name]
+    onto = st.selectbox("Into the field", others, index=None, key=actions.stamp("fold", current.type, name, _turn()))
+    return memory.schemas.plan_fold(current.type, name, onto) if onto else None
+
+
+def _fold_type(memory: Memory, current: SchemaVersion) -> Plan | None:
+    about = "It becomes another name for the type that you choose. Entities that prove to be the same are merged."
+    draw(tag("h3", "Fold ", text(current.type)), tag("p.muted", about))
+    others = [one.name for one in memory.schemas.list().items if one.version and one.name != current.type]
+    onto = st.selectbox("Into the type", others, index=None, key=actions.stamp("fold", current.type, _turn()))
+    return memory.schemas.plan_fold_type(current.type, onto) if onto else None
+
+
 def _rollback(memory: Memory, current: SchemaVersion) -> Plan:
     given = address.get("version") or ""
     if not (given.isdecimal() and len(given) < 10):
@@ -126,5 +143,7 @@ _PLANNERS: dict[str, Callable[[Memory, SchemaVersion], Plan | None]] = {
     "add": _add,
     "change": _change,
     "retire": _retire,
+    "fold": _fold,
+    "fold-type": _fold_type,
     "rollback": _rollback,
 }

@@ -31,7 +31,7 @@ def fields(schema: Schema) -> Content:
     def row(name: str, field: Field) -> list[Content]:
         links = (
             tag("a", verb, href=_doing(schema.name, verb.lower(), field=name), aria_label=f"{verb} {name}")
-            for verb in ("Change", "Retire")
+            for verb in ("Change", "Fold", "Retire")
         )
         also = tag("div.small.muted", "Also read from ", _names(field.aliases)) if field.aliases else None
         within = tag("div.small.muted", _names(field.choices or field.targets))
@@ -48,7 +48,7 @@ def fields(schema: Schema) -> Content:
     return heading("Fields", add), tag("div.fields", table(["Name", "Type", "Policy", "Meaning", ""], rows, [4]))
 
 
-def identity(schema: Schema) -> Content:
+def identity(schema: Schema, *, is_built_in: bool) -> Content:
     """Return how a type's entities are named, and how a record finds its entity."""
     rules, again = schema.identity, schema.identity.recurrence
     by_name = [schema.name_field] if rules.by_name and schema.name_field else []
@@ -60,7 +60,8 @@ def identity(schema: Schema) -> Content:
         "Also written as": _names(schema.aliases) if schema.aliases else None,
     }
     shown = ((tag("span.muted", what), how) for what, how in rows.items() if how)
-    return heading("Identity"), tag("div.pairs", table([], shown))
+    fold = None if is_built_in else tag("a.button", "Fold into another type", href=_doing(schema.name, "fold-type"))
+    return heading("Identity", fold), tag("div.pairs", table([], shown))
 
 
 def versions(memory: Memory, current: SchemaVersion, display: Display) -> Content:

@@ -13,7 +13,8 @@ from neotoma_core.store.write.writer import Writer
 
 def join_aliased(writer: Writer, before: Catalog) -> edits.Outcomes:
     """Merge each entity of a type that has just become an alias into the one that its record would have found."""
-    aliases = [name for one in writer.catalog.schemas.values() for name in one.aliases if not before.lens(name).schema]
+    schemas = writer.catalog.schemas.values()
+    aliases = [name for one in schemas for name in one.aliases if before.lens(name).type != one.name]
     outcomes: dict[str, dict[str, object]] = {}
     for alias in aliases:
         for keep, drop in _pairs(writer, alias):
