@@ -15,6 +15,7 @@ NAMES = (
     "payments",
     "pages",
     "story",
+    "agenda",
     "agents",
     "mailbox_import",
     "chat_import",

@@ -16,6 +16,8 @@ Type = Annotated[str, typer.Argument(metavar="TYPE", help="A type, such as task 
 OnlyType = Annotated[str | None, typer.Option("--type", metavar="TYPE", help="Only entities of this type.")]
 Since = Annotated[str | None, typer.Option(metavar="TIME", help="From this time on.")]
 Until = Annotated[str | None, typer.Option(metavar="TIME", help="Up to, but not including, this time.")]
+At = Annotated[str | None, typer.Option(metavar="TIME", help="As it was at this time.")]
+KnownAt = Annotated[str | None, typer.Option(metavar="TIME", help="As the store knew it at this time.")]
 Limit = Annotated[int, typer.Option(min=0, metavar="N", help="Show at most this many.")]
 Offset = Annotated[int, typer.Option(min=0, metavar="N", show_default=False, help="Skip this many first.")]
 

@@ -76,6 +76,8 @@ class Find(Paged):
     sort: str | None = Field(None, description='A field; "-date" sorts downwards.')
     by: str | None = Field(None, description='Give counts for each value of this field, or of "date:month".')
     sum: str | None = Field(None, description="Give this field's sum, for each currency.")
+    at: str | None = Field(None, description="As in get.")
+    known_at: str | None = Field(None, description="As in get.")
 
 
 @tool(Find, PAGED | {"unreadable": "integer", "counted_twice": "integer", "duplicate_ids": "array", "notes": "array"})
@@ -83,16 +85,20 @@ def find(memory: Memory, call: Find) -> Reply:
     """The complete set of one type's entities that fit conditions, with its exact total, or their counts and sums.
     Use it for any "all", "how many" or "last" question. `unreadable` counts those that a condition could not judge."""
     query = (call.entity_type, call.where, call.linked_to)
+    at, known_at = call.at, call.known_at
     if call.by or call.sum:
         if call.sort:
             raise NeotomaError("Counts and sums cannot be sorted. Leave out sort, or else by and sum.")
-        groups = memory.totals(*query, by=call.by, sum=call.sum, limit=call.fetched, offset=call.offset)
+        groups = memory.totals(
+            *query, by=call.by, sum=call.sum, limit=call.fetched, offset=call.offset, at=at, known_at=known_at
+        )
         items = (lean(group, "value") for group in groups.items)
         notes = list(map(explained, groups.notices))
-        repeats = groups.model_dump(include={"counted_twice", "duplicate_ids"} if notes else set())
+        repeats = groups.model_dump(include={"counted_twice", "duplicate_ids"} if groups.counted_twice else set())
         return replies.page(items, groups.total, call.offset, unreadable=groups.unreadable, notes=notes, **repeats)
-    found = memory.find(*query, call.sort, call.fetched, call.offset)
-    return replies.page(map(_entity, found.items), found.total, call.offset, unreadable=found.unreadable)
+    found = memory.find(*query, call.sort, call.fetched, call.offset, at=at, known_at=known_at)
+    notes = list(map(explained, found.notices))
+    return replies.page(map(_entity, found.items), found.total, call.offset, unreadable=found.unreadable, notes=notes)
 
 
 class Search(Paged):

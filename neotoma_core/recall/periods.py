@@ -42,7 +42,8 @@ _PARTS = {
 _PART = re.compile(rf"(?:the )?(?P<part>{'|'.join(_PARTS)})(?: of)? ")
 _TENSES: dict[Lean, str] = {
     "future": r"will|ll|shall|wo not|going to|upcoming|coming|next",
-    "past": r"did|was|were|had|happened|ago|since|went|been|spent|paid|(?:ha(?:ve|s) (?:\w+ ){1,3}?\w{3,}ed)",
+    "past": r"did|was|were|had|happened|ago|since|went|been|spent|paid"
+    r"|ha(?:ve|s) (?:\w+ ){1,3}?(?!booked|planned|scheduled|arranged|lined)\w{3,}ed",
 }
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 

@@ -80,15 +80,21 @@ def words(label: str, name: str, placeholder: str) -> str | None:
     return get(name)
 
 
-def day(label: str, name: str, leaving: Sequence[str] = ()) -> date | None:
-    """Draw a date box for a parameter. Choosing a date drops those in `leaving`."""
-    key, given = f"address-{name}", get(name)
+def given_day(name: str) -> date | None:
+    """Return the date in a parameter."""
+    given = get(name)
     try:
         chosen = date.fromisoformat(given) if given else None
     except ValueError:
         raise NeotomaError(f"{quoted(given)} is not a date. Write it as 2027-03-15.") from None
     if chosen and not _FIRST_DAY <= chosen <= _LAST_DAY:
         raise NeotomaError(f"{chosen} is outside the years {_FIRST_DAY.year} to {_LAST_DAY.year}. Use a nearer date.")
+    return chosen
+
+
+def day(label: str, name: str, leaving: Sequence[str] = ()) -> date | None:
+    """Draw a date box for a parameter. Choosing a date drops those in `leaving`."""
+    key, chosen = f"address-{name}", given_day(name)
     st.session_state[key] = chosen
     args = (name, key, *leaving)
     st.date_input(label, None, _FIRST_DAY, _LAST_DAY, format="YYYY-MM-DD", key=key, on_change=_follow, args=args)

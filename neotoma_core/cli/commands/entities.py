@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from neotoma_core.cli.options import Entity, Field, Limit, Offset, OnlyType, examples
+from neotoma_core.cli.options import At, Entity, Field, KnownAt, Limit, Offset, OnlyType, examples
 from neotoma_core.cli.session import answer
 from neotoma_core.cli.views import details, lists
 
@@ -15,8 +15,8 @@ app = typer.Typer()
 def get(
     ctx: typer.Context,
     entity: Entity,
-    at: Annotated[str | None, typer.Option(metavar="TIME", help="As it was at this time.")] = None,
-    known_at: Annotated[str | None, typer.Option(metavar="TIME", help="As the store knew it at this time.")] = None,
+    at: At = None,
+    known_at: KnownAt = None,
     include_deleted: Annotated[bool, typer.Option("--include-deleted", help="Show it even if it is deleted.")] = False,
 ) -> None:
     """Show an entity's fields and preserved values."""

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from neotoma_core.cli.options import Limit, Offset, OnlyType, Since, Type, Until, examples
+from neotoma_core.cli.options import At, KnownAt, Limit, Offset, OnlyType, Since, Type, Until, examples
 from neotoma_core.cli.session import answer
 from neotoma_core.cli.views import lists
 
@@ -28,6 +28,7 @@ Hops = Annotated[int, typer.Option(min=1, metavar="N", help="How many links may 
     epilog=examples(
         'find task --where status=open --where "due_date<2027-03-19" --sort due_date',
         'find transaction --linked-to "Ana Ruiz" --sort -date',
+        "find invoice --where status=open --at 2026-11-15",
     )
 )
 def find(
@@ -40,6 +41,8 @@ def find(
         list[str] | None,
         typer.Option(metavar="FIELD", help="Sort by this field; -FIELD sorts downwards. Repeat it to break ties."),
     ] = None,
+    at: At = None,
+    known_at: KnownAt = None,
     limit: Limit = 50,
     offset: Offset = 0,
 ) -> None:
@@ -48,7 +51,9 @@ def find(
     asked = [re.split("[=!<>~]", text)[0] for text in (*(where or ()), *keys)]
     answer(
         ctx,
-        lambda memory: memory.find(entity_type, where, linked_to, keys, limit, offset, hops=hops),
+        lambda memory: memory.find(
+            entity_type, where, linked_to, keys, limit, offset, hops=hops, at=at, known_at=known_at
+        ),
         partial(lists.found, asked=asked),
     )
 
@@ -69,6 +74,8 @@ def totals(
     summed: Annotated[
         str | None, typer.Option("--sum", metavar="FIELD", help="Sum this field, for each currency apart.")
     ] = None,
+    at: At = None,
+    known_at: KnownAt = None,
     limit: Limit = 50,
     offset: Offset = 0,
 ) -> None:
@@ -76,7 +83,16 @@ def totals(
     answer(
         ctx,
         lambda memory: memory.totals(
-            entity_type, where, linked_to, by=by, sum=summed, hops=hops, limit=limit, offset=offset
+            entity_type,
+            where,
+            linked_to,
+            by=by,
+            sum=summed,
+            hops=hops,
+            limit=limit,
+            offset=offset,
+            at=at,
+            known_at=known_at,
         ),
         partial(lists.totals, entity_type=entity_type, by=by),
     )

@@ -31,6 +31,8 @@ def found(page: Found, wording: Wording, asked: list[str]) -> None:
         _entity_table(page.items, wording, asked)
     paging.total(len(page.items), page.total, page.offset, "entity", "entities")
     paging.unreadable(page.unreadable)
+    for notice in page.notices:
+        terminal.line(str(notice))
 
 
 def _entity_table(entities: list[Entity], wording: Wording, asked: list[str]) -> None:
@@ -165,7 +167,8 @@ def _happening(item: TimelineItem, wording: Wording, names: dict[str, str]) -> s
         return short(wording.of_field(item.entity_type, field, value, names), 40)
 
     if item.kind == "dated":
-        return f"{item.entity_type} {item.field}: {worded(item.field or '', item.value)}"
+        remarks = ", still on" * item.ongoing + ", cancelled" * item.cancelled
+        return f"{item.entity_type} {item.field}: {worded(item.field or '', item.value)}{remarks}"
     if item.created:
         return f"new {item.entity_type}" + (f" {short(item.merged_name)}, since merged" if item.merged_name else "")
     parts = [decided(item.observation.decision)] if item.observation.decision else []

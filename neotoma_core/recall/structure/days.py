@@ -6,14 +6,13 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from neotoma_core.model.values.date_roles import is_to_do, meaning_of
 from neotoma_core.model.values.text import counted, word_set
-from neotoma_core.model.values.times import from_micros
 from neotoma_core.recall import agenda, periods
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.dated_lines import occurrence_line
 from neotoma_core.recall.structure import lines
 from neotoma_core.recall.words import CHAT, TYPE_WORDS, singular, tokens
 from neotoma_core.results import Notice
-from neotoma_core.store import Occurrence, Reader, days, occurrences
+from neotoma_core.store import Occurrence, Reader, days, midnight, occurrences
 
 Wanted: TypeAlias = Literal["on", "happened", "due", "expiring", "birthdays", "saved"]
 
@@ -21,7 +20,7 @@ _CUES: dict[Wanted, frozenset[str]] = {
     "birthdays": word_set("birthday birthdays anniversary anniversaries"),
     "expiring": word_set(
         """expire expires expired expiring expiry lapse lapses lapsing renew renews renewing renewed renewal renewals
-        run runs running out end ends ending"""
+        out end ends ending"""
     ),
     "due": word_set("due deadline deadlines need needs must finish done sort"),
     "saved": word_set(
@@ -37,8 +36,10 @@ _CUES: dict[Wanted, frozenset[str]] = {
 _IDLE = word_set(
     """what which who whose when is are was were be been am do does has had will ll would i we me us my our you the a an
     there any all everything something things thing else up for in to of from at that it show list give tell about
-    please s get how set day week so far or and should can taken take takes place"""
+    please s get how run runs running set day week so far or and should can taken take takes place"""
 )
+_KNOWN = _IDLE.union(*_CUES.values())
+_CALENDAR = word_set("calendar schedule agenda")
 _OPEN_END = timedelta(days=366)
 _SHOWN = {
     "birthday": (),
@@ -47,7 +48,7 @@ _SHOWN = {
 }
 """The details that are enough, in a list of many days, for the types that have many."""
 _TITLES: dict[Wanted, str] = {
-    "on": "What is on",
+    "on": "The agenda",
     "happened": "What happened",
     "due": "What is due",
     "expiring": "What expires or renews",
@@ -82,11 +83,19 @@ def evidence(reader: Reader, asked: Asked, types: list[str], budget: int) -> Sec
     else:
         rows = list(_dated(reader, question, types, asked.today, warnings))
     last = question.after - timedelta(days=1)
-    period = f"on {last:%A} {last}" if last == question.first else f"from {question.first} to {last}"
+    period = (
+        f"{'for' if question.wanted == 'on' else 'on'} {last:%A} {last}"
+        if last == question.first
+        else f"from {question.first} to {last}"
+    )
     period = f"up to {last}" if question.is_open and question.wanted == "due" else period
     title = f"{_TITLES[question.wanted]} {period}" + f": {', '.join(question.types)}" * bool(question.types)
     total = sum(one.is_counted for one in rows)
+    if not rows and set(types) <= set(CHAT):
+        return None
     summary = f"Total: {total:,}." if total else "Nothing is recorded for this."
+    if from_files := sum(one.rank for one in rows) * (question.wanted == "saved"):
+        summary += f" From imported files, and listed last: {from_files:,}."
     summary += f" Not counted: {len(rows) - total:,} cancelled." * (total < len(rows))
     summary += f" Perhaps more: the repeats of {counted(len(warnings), 'event')} cannot be read." * bool(warnings)
     kept = sorted(sorted(range(len(rows)), key=lambda place: rows[place].rank)[: budget // lines.SHORTEST + 1])
@@ -94,27 +103,28 @@ def evidence(reader: Reader, asked: Asked, types: list[str], budget: int) -> Sec
     command = ["timeline", "--since", str(question.first), "--until", str(question.after)]
     section = lines.fitted(lines.Heading(title, summary), made, budget, command, len(rows) - len(kept))
     section.notes += [Notice(code="unread_recurrence", cause=warning) for warning in warnings]
-    # What was said on a day tells what happened, too.
-    section.is_answer = question.wanted != "happened" or "message" not in types or bool(question.types)
+    # What was said tells what happened too, and may hold a plan that no record has.
+    section.is_answer = "message" not in types or (
+        bool(rows) and (question.wanted != "happened" or bool(question.types))
+    )
     return section
 
 
 def _read(reader: Reader, asked: Asked, types: list[str]) -> _Question | None:
     words, today = tokens(asked.text), asked.today
-    cued = [wanted for wanted, cues in _CUES.items() if not cues.isdisjoint(words)]
     lean = periods.lean_of(words)
-    if lean == "near" and cued[:1] in (["saved"], ["happened"]):
-        lean = "past"
-    elif lean == "near" and cued[:1] in (["birthdays"], ["expiring"], ["due"]):
-        lean = "future"
     span = periods.span_in(words, today, lean)
+    rest = words[: span.start] + words[span.stop :] if span else words
+    # The owner's own type may be called run or plan.
+    named = {word: _type_named(word, types) for word in rest if word not in _CALENDAR}
+    named = {word: name for word, name in named.items() if name or word not in _KNOWN}
+    cued = [wanted for wanted, cues in _CUES.items() if not cues.isdisjoint(set(rest) - named.keys())]
+    if lean == "near" and cued and cued[0] != "on":
+        lean = "past" if cued[0] in ("saved", "happened") else "future"
+        span = periods.span_in(words, today, lean)
     if not span and not {"coming", "upcoming"}.isdisjoint(words):
         span = periods.Span(today, today + timedelta(days=agenda.USUAL_DAYS), 0, 0)
-    if not span:
-        return None
-    rest = [word for word in words[: span.start] + words[span.stop :] if word not in _IDLE]
-    named = {word: _type_named(word, types) for word in rest if not any(word in cues for cues in _CUES.values())}
-    if not all(named.values()) or not (cued or named or words[:1] == ["what"]):
+    if not span or not all(named.values()) or not (cued or named or words[:1] == ["what"]):
         return None
     own = sorted(set(filter(None, named.values())))
     wanted = cued[0] if cued else "on"
@@ -193,22 +203,31 @@ def _happening(reader: Reader, item: days.Item) -> _Row:
     return _Row(3, said) if item.messages else _written(reader, item.entity, item.at)
 
 
-def _written(reader: Reader, number: int, at: int, rank: int = 1) -> _Row:
+def _written(reader: Reader, number: int, at: int, rank: int = 1, since: int | None = None) -> _Row:
+    """Return an entity dated by when it was written. With `since`, it has only the values that are no older."""
+
     def make() -> lines.Line:
         entity = reader.entities.candidate(number)
-        piece = lines.entity_line(reader, entity, "was written down in the period").piece
-        day = str(from_micros(at).astimezone(reader.zone).date())
-        text = piece.text + f" [of {piece.at}]" * (bool(lines.own_date(reader, entity)) and piece.at != day)
-        return lines.Line(piece.model_copy(update={"at": day, "text": text}))
+        stamps = {key: one.at for key, one in (entity.snapshot.origins | entity.snapshot.preserved_origins).items()}
+        older = [key for key, said in stamps.items() if since is not None and said < since]
+        piece = lines.entity_line(reader, entity, "was written down in the period", skip=older).piece
+        day = lines.local_day(reader, at)
+        remark = "changed" if older else f"of {piece.at}" * bool(lines.own_date(reader, entity) and piece.at != day)
+        return lines.Line(piece.model_copy(update={"at": day, "text": piece.text + f" [{remark}]" * bool(remark)}))
 
     return _Row(rank, make)
 
 
 def _saved(reader: Reader, question: _Question, types: list[str]) -> list[_Row]:
     """Return what was written or changed in a period, the latest first, and what came from files after the rest."""
-    chosen = question.types or [name for name in types if name not in CHAT]
-    dated = occurrences.between(reader, question.first, question.after, question.types)
-    found = {one.entity: (one.at, False) for one in dated if one.is_own} if question.types == ["note"] else {}
-    found = days.saved(reader, question.first, question.after, chosen) | found
+    _, own, first, after, _ = question
+    found = days.saved(reader, first, after, own or [name for name in types if name not in CHAT])
+    since: int | None = midnight(reader, first)
+    if own == ["note"]:  # A note that has a date is from that day, whenever it was imported.
+        since = None
+        found = {
+            n: one for n, one in found.items() if not (one[1] and lines.own_date(reader, reader.entities.candidate(n)))
+        }
+        found |= {one.entity: (one.at, False) for one in occurrences.between(reader, first, after, own) if one.is_own}
     order = sorted(found, key=lambda number: (found[number][1], -found[number][0], -number))
-    return [_written(reader, number, found[number][0], found[number][1]) for number in order]
+    return [_written(reader, number, *found[number], since) for number in order]

@@ -37,6 +37,7 @@ class AsOf:
         self.replayed: dict[int, Tracked] = {}
         """The entities that were there, but not as the indexes show them."""
         self._plain_links: dict[int, set[tuple[str, str]]] = {}
+        self._differing: dict[str, tuple[set[int], list[Tracked]]] = {}
         self._absent: set[int] = set()
         self._sifted: set[int] = set()
 
@@ -91,6 +92,11 @@ class AsOf:
 
         This goes by observations alone, as `get` does, and not by a record's own date.
         """
+        if entity_type not in self._differing:
+            self._differing[entity_type] = self._find_differing(entity_type)
+        return self._differing[entity_type]
+
+    def _find_differing(self, entity_type: str) -> tuple[set[int], list[Tracked]]:
         db, unsure, absent = self.reader.db, set[int](), set[int]()
         if self.at is not None:
             slot = self.reader.slots.find(entity_type, Role.TYPE, "")
@@ -99,8 +105,7 @@ class AsOf:
             sql = f"select entity from moments where entity in {IN_LIST} and field = '' and +at <= ?"
             unsure = set(db.numbers(sql, (listed(later), self.at)))
             absent = later - unsure
-            # The timeline traces the sides of a merge apart, so it does not show every change of the whole.
-            unsure |= self._numbered({end for move in self._now.moves for end in (move.origin, move.target)})
+            unsure |= self._joined
         if self.known_at is not None:
             sql = "select entity from entries where seq >= ?1 and entity < ?1"
             unsure |= {*db.numbers(sql, (self._first_unknown,)), *self._moved, *self._ever_undone}
@@ -148,6 +153,11 @@ class AsOf:
         return set(self.reader.db.numbers(_EDITED))
 
     @cached_property
+    def _joined(self) -> set[int]:
+        """The ends of merges and splits. The timeline traces their sides apart, and so lacks changes of the whole."""
+        return self._numbered({end for move in self._past.moves for end in (move.origin, move.target)})
+
+    @cached_property
     def _moved(self) -> set[int]:
         """The entities that were merged or split since, or whose merge or split was undone."""
         moves = set(self._past.moves) ^ set(self._now.moves)
@@ -175,8 +185,12 @@ class AsOf:
         candidate = self.reader.entities.candidate
         family = self._numbered({member for n in subjects for member in self._now.family(candidate(n).id)})
         named = self.reader.db.numbers(f"select referrer from mentions where target in {IN_LIST}", (listed(family),))
-        joined = self._numbered({end for move in self._past.moves for end in (move.origin, move.target)})
-        return {*named, *self._edited, *joined}
+        return {*named, *self._edited, *self._joined, *self._refiled}
+
+    @cached_property
+    def _refiled(self) -> set[int]:
+        """The changed entities of the types with filing rules, which may once have fitted a rule."""
+        return {one.n for name in self.reader.catalog.rules for one in self.differing(name)[1]}
 
     def _can_be_named(self, number: int) -> bool:
         if self.known_at is None:
@@ -199,7 +213,7 @@ class AsOf:
             after = db.numbers(sql.format(">"), (listed(before), self.at))
             sql = f"select source from links where source in {IN_LIST} and not is_field"
             linking = db.numbers(sql, (listed(before),))
-            changed |= before & {*after, *linking, *self._edited}
+            changed |= before & {*after, *linking, *self._edited, *self._joined}
             unobserved = live - before - self._happened(live - before)
         self._absent |= (numbers - live) | unobserved
         for number in changed:

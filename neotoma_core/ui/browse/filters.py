@@ -1,6 +1,8 @@
 """Browse's filters: controls that fit a field's type, and the conditions in the address."""
 
 from collections.abc import Mapping
+from datetime import datetime
+from typing import TypedDict
 
 import streamlit as st
 
@@ -9,6 +11,7 @@ from neotoma_core.model.filters import parse
 from neotoma_core.model.schema.definition import Field
 from neotoma_core.ui import address
 from neotoma_core.ui.display import Display
+from neotoma_core.ui.entity import travel
 from neotoma_core.ui.markup import Content, Html, draw, tag, text
 from neotoma_core.ui.shell import refusal
 from neotoma_core.ui.widgets.inputs import example
@@ -35,6 +38,19 @@ def linked_to() -> str | None:
 def shows_not_compared() -> bool:
     """Tell whether the address asks for the entities that its filters could not judge."""
     return address.get("unreadable") == "1"
+
+
+class Times(TypedDict):
+    """The arguments of `find` and `totals` that go back in time."""
+
+    at: datetime | None
+    known_at: datetime | None
+
+
+def times(memory: Memory) -> Times:
+    """Return the end of the day that the address asks for, on its clock."""
+    when = travel.asked(memory.timezone)
+    return Times(at=when.observed, known_at=when.known)
 
 
 def draw_controls(memory: Memory, entity_type: str, fields: Mapping[str, Field]) -> None:
@@ -79,6 +95,9 @@ def chips(memory: Memory, entity_type: str, display: Display) -> Html:
     if other := linked_to():
         entity = memory.get(other)
         pills.append(_chip(("Linked to ", tag("strong", text(entity.name))), linked_to=None))
+    if (when := travel.asked(display.zone)).day:
+        words = "As memory knew it at the end of " if when.recorded else "As it was at the end of "
+        pills.append(_chip((words, tag("strong", str(when))), at=None, clock=None))
     if shows_not_compared():
         pills.append(_chip(tag("strong", "Only those not compared"), unreadable=None))
     return tag("div.chips", pills)

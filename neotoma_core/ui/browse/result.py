@@ -9,7 +9,8 @@ from neotoma_core.ui import address
 from neotoma_core.ui.browse import filters, toolbar, totals
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display
-from neotoma_core.ui.markup import draw, tag
+from neotoma_core.ui.entity import travel
+from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.widgets import empty, listing, notice, pager
 
 _ROWS = 25
@@ -26,11 +27,13 @@ def draw_result(memory: Memory, entity_type: str, everything: int, display: Disp
             filters.draw_controls(memory, entity_type, fields)
     where, linked_to, sort = filters.conditions(), filters.linked_to(), address.get("sort")
     aside, offset = filters.shows_not_compared(), address.offset(_ROWS)
+    times = filters.times(memory)
+    is_past = any(times.values())
     found = cached(
-        memory, Memory.find, entity_type, where, linked_to, sort, limit=_ROWS, offset=offset, unreadable=aside
+        memory, Memory.find, entity_type, where, linked_to, sort, limit=_ROWS, offset=offset, unreadable=aside, **times
     )
     with st.container():
-        if where or linked_to or aside:
+        if where or linked_to or aside or is_past:
             draw(filters.chips(memory, entity_type, display))
         if found.unreadable:
             href = address.here(unreadable=1, page=None)
@@ -38,11 +41,16 @@ def draw_result(memory: Memory, entity_type: str, everything: int, display: Disp
             unlinked = ", or with that name as text and no link" if linked_to else ""
             why = f" with a value that its field cannot read{unlinked}."
             draw(notice("Not compared: ", unread, why, tone="warning"))
+        draw(notice(text(one.cause), tone="warning") for one in found.notices)
         if found.total and not aside and (summed := toolbar.summed(fields)):
             totals.draw_totals(memory, entity_type, fields, where, linked_to, summed, found.unreadable)
     with st.container(horizontal=True, vertical_alignment="center", key="result-bar"):
         total = counted(everything, "entity", "entities")
-        draw(tag("p.muted", f"{found.total:,} of {total}" if where or linked_to else total))
+        shown = f"{found.total:,} then, of {total} now" if is_past else f"{found.total:,} of {total}"
+        draw(tag("p.muted", shown if where or linked_to or is_past else total))
+        with st.popover("Go back in time"):
+            address.day("As of", "at", leaving=[address.PAGE])
+            address.choice("Clock", "clock", travel.CLOCKS)
         toolbar.draw_arrangement(entity_type, [name for one in found.items for name in one.preserved], display)
         if found.total and not aside:
             toolbar.draw_download(memory, entity_type, schema, where, linked_to)

@@ -10,6 +10,7 @@ from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.values.text import as_text, counted
 from neotoma_core.results import Group
 from neotoma_core.ui import address
+from neotoma_core.ui.browse import filters
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.markup import Content, Html, draw, tag, text
 
@@ -35,7 +36,15 @@ def applies(
 
 def _totals(memory: Memory, where: list[str], linked_to: str | None, by: str | None) -> list[Group]:
     return cached(
-        memory, Memory.totals, "transaction", [*where, _OUT], linked_to, by=by, sum="amount", limit=None
+        memory,
+        Memory.totals,
+        "transaction",
+        [*where, _OUT],
+        linked_to,
+        by=by,
+        sum="amount",
+        limit=None,
+        **filters.times(memory),
     ).items
 
 

@@ -10,6 +10,7 @@ from neotoma_core import Memory, wording
 from neotoma_core.exporting.spreadsheet import as_csv
 from neotoma_core.model.schema.definition import Field, Schema
 from neotoma_core.ui import address
+from neotoma_core.ui.browse import filters
 from neotoma_core.ui.display import Display
 
 
@@ -56,7 +57,16 @@ def draw_download(
     """Draw a button that builds the whole result as a CSV file once it is pressed."""
     only = [(schema and schema.name_field) or "name", *chosen] if (chosen := chosen_columns()) else None
     build = partial(
-        _file, memory.path, memory.timezone.key, entity_type, schema, where, linked_to, address.get("sort"), only
+        _file,
+        memory.path,
+        memory.timezone.key,
+        entity_type,
+        schema,
+        where,
+        linked_to,
+        address.get("sort"),
+        only,
+        filters.times(memory),
     )
     st.download_button("Download CSV", build, f"{entity_type}.csv", "text/csv", on_click="ignore")
 
@@ -70,7 +80,10 @@ def _file(
     linked_to: str | None,
     sort: str | None,
     only: list[str] | None,
+    times: filters.Times,
 ) -> bytes:
     # The page's own connection is closed by the time of the click.
     with Memory(path, timezone=zone) as memory:
-        return as_csv(memory.find(entity_type, where, linked_to, sort, limit=None).items, schema, memory.timezone, only)
+        return as_csv(
+            memory.find(entity_type, where, linked_to, sort, limit=None, **times).items, schema, memory.timezone, only
+        )

@@ -12,7 +12,7 @@ from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.values.text import counted
 from neotoma_core.results import Group
 from neotoma_core.ui import address
-from neotoma_core.ui.browse import spending
+from neotoma_core.ui.browse import filters, spending
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.refusals import explained
@@ -38,13 +38,15 @@ def draw_totals(
 
     `not_compared` counts the entities that the page already reports as left out by the filters.
     """
-    whole = cached(memory, Memory.totals, entity_type, where, linked_to, sum=summed, limit=None)
+    whole = cached(
+        memory, Memory.totals, entity_type, where, linked_to, sum=summed, limit=None, **filters.times(memory)
+    )
     sums = {one.currency or _NO_CURRENCY: one for one in whole.items}
     if unread := whole.unreadable - not_compared:
         words = f"Never summed: {counted(unread, 'value')} of this field that cannot be read as a number."
         draw(notice(words, tone="warning"))
-    if whole.notices:
-        draw(notice(map(explained, whole.notices), tone="warning"))
+    if whole.counted_twice:
+        draw(notice(explained(whole.notices[-1]), tone="warning"))
     if not sums:
         return
     is_spent = spending.applies(memory, entity_type, fields, where, linked_to, summed)
@@ -81,6 +83,7 @@ def draw_totals(
                 by=by,
                 sum=summed,
                 limit=None if ":" in by else _READ,
+                **filters.times(memory),
             )
             own = [one for one in groups.items if (one.currency or _NO_CURRENCY) == currency]
             drawn = _draw_periods(own) if ":" in by else _draw_groups(own)

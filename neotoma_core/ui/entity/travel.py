@@ -16,7 +16,7 @@ from neotoma_core.ui.markup import Content, Html, tag, text
 from neotoma_core.ui.widgets import empty, heading, notice, table
 
 PRESENT = dict.fromkeys(("at", "versus", "clock"))
-_CLOCKS = {"": "What was true", "recorded": "What memory knew"}
+CLOCKS = {"": "What was true", "recorded": "What memory knew"}
 
 
 @dataclass(frozen=True)
@@ -70,17 +70,22 @@ class When:
             return None
 
 
+def asked(zone: ZoneInfo) -> When:
+    """Return the moment that the address names."""
+    if (chosen := address.get("clock")) not in (None, "observed", "recorded"):
+        raise NeotomaError(f"{quoted(chosen)} is not a clock. Use observed or recorded.")
+    return When(address.given_day("at"), chosen == "recorded", zone)
+
+
 def draw_controls(zone: ZoneInfo) -> tuple[When, When | None]:
     """Draw the boxes for time travel, and return the moment to show and the one to compare it with."""
-    other, chosen = None, None
+    other = None
     with st.container(horizontal=True, horizontal_alignment="right", width="content", key="as-of"):
-        day = address.day("As of", "at")
+        address.day("As of", "at")
         if any(map(address.get, PRESENT)):
             other = address.day("Compare with", "versus")
-            chosen = address.choice("Clock", "clock", _CLOCKS)
-    if chosen not in (None, "observed", "recorded"):
-        raise NeotomaError(f"{quoted(chosen)} is not a clock. Use observed or recorded.")
-    when = When(day, chosen == "recorded", zone)
+            address.choice("Clock", "clock", CLOCKS)
+    when = asked(zone)
     return when, replace(when, day=other) if other else None
 
 

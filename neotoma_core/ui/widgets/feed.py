@@ -49,7 +49,8 @@ def _item(item: TimelineItem, names: Mapping[str, str], display: Display, named:
     fields = display.fields(item.entity_type)
     details: Content
     if item.field:
-        verb = display.label(item.entity_type, item.field)
+        verb = "Cancelled" if item.cancelled else display.label(item.entity_type, item.field)
+        verb, time = ("Still on, since", "All day") if item.ongoing and not item.cancelled else (verb, time)
         value = None if item.value == item.at else display.value(item.value, fields.get(item.field), names)
         amount = display.look_up_amount(item.entity_id, item.entity_type) if named else ""
         details = joined(" · ", [value, amount and text(amount)])
