@@ -34,6 +34,7 @@ KINDS = {
     "conflict": "Conflict",
     "fact": "Fact",
     "filing": "Filing rule",
+    "write": "Held write",
 }
 POLICIES = {"latest": "Latest wins", "earliest": "Earliest wins", "priority": "Yours wins", "union": "Keep them all"}
 

@@ -10,6 +10,7 @@ from typing import Literal, Self, Unpack
 from zoneinfo import ZoneInfo
 
 from neotoma_core import clock, config, results
+from neotoma_core.api.agents import Agents
 from neotoma_core.api.arguments import with_checked_arguments
 from neotoma_core.api.filing import FilingRules
 from neotoma_core.api.review import Review
@@ -46,6 +47,7 @@ from neotoma_core.review import promotion, receipt_hints
 from neotoma_core.store import (
     AsOf,
     Period,
+    Screen,
     Session,
     TimelineFilters,
     backups,
@@ -101,7 +103,9 @@ class Memory:
         with self._db.transaction():
             if timezone is None and (saved := settings.load(self._db).timezone):
                 zone = config.zone(saved)
+        self._db.screen = None if actor == OWNER else Screen(self._db, actor)
         self._session = Session(self._db, writer.Author(actor, zone))
+        self.agents = Agents(self._session)
         self.filing_rules = FilingRules(self._session)
         self.review = Review(self._session)
         self.schemas = Schemas(self._session)
@@ -180,7 +184,7 @@ class Memory:
 
     def correct(self, entity_id: str, field: str, value: Json) -> Receipt:
         """Replace a field's value. The owner's correction pins it until it is released; an agent's does not."""
-        return self._session.write("correct", lambda change: edits.correct(change, entity_id, field, value))
+        return self._session.submit("correct", entity_id, field, value)
 
     def release(self, entity_id: str, field: str) -> Receipt:
         """Unpin a corrected field, so that later writes count again."""
@@ -188,24 +192,23 @@ class Memory:
 
     def remove(self, entity_id: str, field: str, value: Json) -> Receipt:
         """Take one element out of a list. A removed key stops matching."""
-        return self._session.write("remove", lambda change: edits.remove(change, entity_id, field, value))
+        return self._session.submit("remove", entity_id, field, value)
 
     def link(self, from_id: str, relation: str, to_id: str) -> Receipt:
         """Link two entities. A relation that is a ref field of the first sets that field."""
-        return self._session.write("link", lambda change: edits.link(change, from_id, relation, to_id))
+        return self._session.submit("link", from_id, relation, to_id)
 
     def unlink(self, from_id: str, relation: str, to_id: str) -> Receipt:
         """End a link."""
-        return self._session.write("unlink", lambda change: edits.unlink(change, from_id, relation, to_id))
+        return self._session.submit("unlink", from_id, relation, to_id)
 
     def link_text(self, entity_type: str, field: str, text: str, to_id: str) -> Receipt:
         """Link every entity whose ref field holds some unresolved text, such as `AMZN*2K4`, to one entity."""
-        name = type_name(entity_type)
-        return self._session.write("link_text", lambda change: edits.link_text(change, name, field, text, to_id))
+        return self._session.submit("link_text", type_name(entity_type), field, text, to_id)
 
     def link_mention(self, entity_id: str, record_id: str) -> Receipt:
         """Turn a mention into a link, with the relation `mentions`, from the record to the entity."""
-        return self._session.write("link", lambda change: mention_writes.link(change, entity_id, record_id))
+        return self._session.submit("link_mention", entity_id, record_id)
 
     def dismiss_mention(self, entity_id: str, record_id: str) -> Receipt:
         """Stop listing a record among an entity's mentions. Only the owner may."""
@@ -221,7 +224,7 @@ class Memory:
 
     def delete(self, entity_id: str) -> Receipt:
         """Hide an entity until it is restored."""
-        return self._session.write("delete", lambda change: edits.delete(change, entity_id))
+        return self._session.submit("delete", entity_id)
 
     def restore(self, entity_id: str) -> Receipt:
         """Bring a deleted entity back."""
@@ -450,6 +453,7 @@ class Memory:
         # Loaded here, since it needs numpy, which the other commands should not wait for.
         from neotoma_core.recall.themes import consolidation
 
+        self._session.must_see_all("consolidate")
         return consolidation.consolidate(self._session, self.settings.get(), progress)
 
     def brief(self, budget: int = 4000, *, now: Moment | None = None) -> Brief:
@@ -552,15 +556,18 @@ class Memory:
     def export(self, path: str | os.PathLike[str], format: Format = "jsonl") -> Written:
         """Write the whole log to a new file, or the entities as Markdown or CSV to a new folder."""
         with self._session.reading() as reader:
+            if format == "jsonl":
+                self._session.must_see_all("export the log", held_too=True)
             return files.export(reader, config.checked_path(path), format)
 
     def check_export(self) -> None:
         """Refuse, as `export` would, if the log is too damaged to be exported."""
-        with self._db.transaction():
+        with self._db.transaction(), self._db.unscreened():
             jsonl.refuse_if_damaged(self._db)
 
     def backup(self, path: str | os.PathLike[str]) -> Written:
         """Copy the store to a new file. Others may write meanwhile."""
+        self._session.must_see_all("copy the store", held_too=True)
         backups.back_up(self._db, target := config.checked_path(path))
         return Written(path=str(target), format="store", files=1, size=target.stat().st_size)
 
@@ -608,4 +615,5 @@ class Memory:
 
     def rebuild(self) -> results.Rebuilt:
         """Build the projections again from the log."""
+        self._session.must_see_all("rebuild the store")
         return replay.rebuild(self._db)

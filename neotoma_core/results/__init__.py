@@ -4,6 +4,11 @@ from neotoma_core.model.schema.definition import Field as Field
 from neotoma_core.model.schema.definition import Identity as Identity
 from neotoma_core.model.schema.definition import Recurrence as Recurrence
 from neotoma_core.model.schema.definition import Schema as Schema
+from neotoma_core.results.agents import Agent as Agent
+from neotoma_core.results.agents import AgentWrite as AgentWrite
+from neotoma_core.results.agents import Permissions as Permissions
+from neotoma_core.results.agents import ProposedWrite as ProposedWrite
+from neotoma_core.results.agents import QuotedMessage as QuotedMessage
 from neotoma_core.results.base import Notice as Notice
 from neotoma_core.results.base import Page as Page
 from neotoma_core.results.base import Result as Result

@@ -39,6 +39,8 @@ class Receipt(Result):
     change_id: str
     summary: str
     entities: list[Outcome] = Field(default_factory=list)
+    held: bool = False
+    """Whether the write waits for the owner's review. It has then changed no entity."""
 
 
 class SourceFile(Result):

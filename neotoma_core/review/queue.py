@@ -30,7 +30,8 @@ def _part(reader: Reader, *, slow: bool) -> list[Suggestion]:
         return (c for c in cards if verdicts.get(c.subject) != "rejected" and KINDS[c.kind].is_slow == slow)
 
     # The last link of the chain identifies the whole log, so a queue can be kept until the next write.
-    return cached((chain.last_link(reader.db), reader.zone.key, settings.load(reader.db).owner_id, slow), make)
+    key = (chain.last_link(reader.db), reader.zone.key, settings.load(reader.db).owner_id, slow)
+    return cached((*key, not slow and reader.db.screen is None), make)  # Only the owner's has the held writes.
 
 
 def find(reader: Reader, given: object) -> Suggestion:

@@ -11,7 +11,7 @@ from neotoma_core.model.values.text import quoted
 from neotoma_core.results import Decision, Receipt
 from neotoma_core.review.decisions import named
 from neotoma_core.review.kinds.base import Verdicts
-from neotoma_core.store import Session, Writer, catalog, decision_queries, schemas, undo
+from neotoma_core.store import Session, Writer, catalog, decision_queries, held, schemas, undo
 
 
 def undo_one(session: Session, text: str) -> Receipt:
@@ -29,8 +29,11 @@ def undo_one(session: Session, text: str) -> Receipt:
 
 def _take_out(writer: Writer, one: Decision, others: list[Decision]) -> None:
     """Reopen a card, and log the schema without what its approval brought. The shared change stands."""
-    schema = _without(writer, one, others) if one.verdict == "approved" else None
+    is_approved = one.verdict == "approved"
+    schema = _without(writer, one, others) if is_approved and one.kind != "write" else None
     Verdicts(writer, "reopened", "").log(one)
+    if is_approved and one.kind == "write" and (made := held.made_in(writer.db, one)):
+        undo.undo(writer, made)
     if schema:
         schemas.apply(writer, [(schema, f"Undid: {one.title}")])
 

@@ -3,6 +3,8 @@
 from neotoma_core.store.agenda import occurrences, series
 from neotoma_core.store.agenda.occurrences import Occurrence
 from neotoma_core.store.agenda.period import midnight
+from neotoma_core.store.agents import access, agent_writes, disagreements, held
+from neotoma_core.store.agents.screen import Screen
 from neotoma_core.store.cache import Cache
 from neotoma_core.store.file import backups, settings
 from neotoma_core.store.file.database import Database, create_private

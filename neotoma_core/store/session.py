@@ -7,9 +7,11 @@ from typing import NamedTuple
 from neotoma_core.model.values.text import Json
 from neotoma_core.model.values.times import Moment, micros_of
 from neotoma_core.results import Receipt
+from neotoma_core.store.agents import access, held
 from neotoma_core.store.file.database import Database
 from neotoma_core.store.query.reader import Reader
 from neotoma_core.store.write import receipts
+from neotoma_core.store.write.requests import WriteRequest
 from neotoma_core.store.write.writer import Author, Writer, settle
 
 
@@ -35,6 +37,16 @@ class Session(NamedTuple):
     def write(self, kind: str, action: Callable[[Writer], list[dict[str, Json]] | None]) -> Receipt:
         """Make one change."""
         return receipts.written(self.db, self.author, kind, action)
+
+    def submit(self, action: str, *arguments: Json) -> Receipt:
+        """Make one of the writes that an agent may make, or hold it for the owner's review."""
+        return receipts.submit(self.db, self.author, WriteRequest(action, list(arguments)))
+
+    def must_see_all(self, action: str, *, held_too: bool = False) -> None:
+        """Refuse an agent something that would reach its hidden types or, with `held_too`, any held write."""
+        with self.db.transaction():
+            if self.db.hidden or (held_too and self.db.screen and held.is_any(self.db)):
+                raise access.partly_hidden(action)
 
     def micros(self, moment: Moment | None, what: str) -> int | None:
         """Read a caller's time in the author's zone; `what` names it in a refusal."""

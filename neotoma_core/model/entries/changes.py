@@ -6,7 +6,10 @@ from neotoma_core.model.values.text import Json, counted
 
 
 class Header(Kind, name="change"):
-    """Opens a change. An import has a `name`, and a write with an idempotency `key` the hash of its `request`."""
+    """Opens a change. An import has a `name`, and a write with an idempotency `key` the hash of its `request`.
+
+    A write that was approved has the positions of the entry that `held` it and of the owner's `decision`.
+    """
 
     kind: str
     actor: str
@@ -17,6 +20,8 @@ class Header(Kind, name="change"):
     records: int = 0
     key: str | None = None
     request: str = ""
+    held: int = 0
+    decision: int = 0
 
     def project(self) -> Rows:
         return {"changes": (self.in_change, self.seq, self.kind, self.actor, self.recorded_at, self.zone, self.key, 0)}
@@ -72,6 +77,7 @@ class KeptReceipt(Kind, name="receipt"):
     change_id: str
     summary: str
     entities: list[Payload]
+    held: bool = False
 
     def redact(self, redactor: Redactor) -> Payload:
         is_its_own = len(self.entities) == 1 and redactor.holds_id(self.entities[0]["id"])

@@ -9,11 +9,12 @@ from neotoma_core.model.ids import subject_of, with_version
 from neotoma_core.model.schema.definition import Field, Schema
 from neotoma_core.model.values.text import Json, canonical
 from neotoma_core.model.values.types import FieldType
+from neotoma_core.results.agents import ProposedWrite
 from neotoma_core.results.base import Result
 from neotoma_core.results.entities import Entity, Mention
 from neotoma_core.results.entities.provenance import FieldChange, Source
 
-Kind: TypeAlias = Literal["field", "type", "alias", "retype", "duplicate", "conflict", "fact", "filing"]
+Kind: TypeAlias = Literal["field", "type", "alias", "retype", "duplicate", "conflict", "fact", "filing", "write"]
 Origin: TypeAlias = Literal["rule", "model", "agent"]
 
 
@@ -112,10 +113,14 @@ class Suggestion(Result):
     samples: list[Sample] = Default(default_factory=list)
     values: list[ValueCount] = Default(default_factory=list)
     filing: ProposedFiling | None = None
+    write: ProposedWrite | None = None
     settles_invoice: bool = False
     """Whether this is the fact that a payment settles an invoice. `entities` has the payments, then the invoices."""
     choices: list[str] = Default(default_factory=list)
-    """The payments or invoices that fit equally well, of which `onto` must name one."""
+    """The payments or invoices that fit equally well, of which `onto` must name one.
+
+    Where agents disagree, their names: first the one whose value stands, which `onto` may replace by the other.
+    """
     by: str | None = None
     advice: list[Advice] = Default(default_factory=list)
     demo: bool = False

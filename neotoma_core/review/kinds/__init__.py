@@ -1,6 +1,6 @@
 """The kinds of suggestion. A new kind is one module here, a line in `KINDS` and its name in `results.Kind`."""
 
-from neotoma_core.review.kinds import alias, conflict, duplicate, fact, field, filing, retype, type
+from neotoma_core.review.kinds import alias, conflict, duplicate, fact, field, filing, retype, type, write
 from neotoma_core.review.kinds.base import SuggestionKind
 
 KINDS: dict[str, SuggestionKind] = {
@@ -12,4 +12,5 @@ KINDS: dict[str, SuggestionKind] = {
     "conflict": conflict.Conflict(),
     "fact": fact.NewFact(),
     "filing": filing.Filing(),
+    "write": write.Write(),
 }

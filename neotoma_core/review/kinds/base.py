@@ -60,9 +60,10 @@ class Verdicts:
             kind=card.kind,
             entity_type=card.entity_type,
             field=card.field,
-            title=title or card.title,
+            # Agents can read the log's verdicts, and must learn nothing of a held write.
+            title="A held write" if card.kind == "write" else title or card.title,
         )
-        if isinstance(card, Suggestion) and card.kind == "conflict" and card.entities:
+        if isinstance(card, Suggestion) and card.kind == "conflict" and card.entities and not card.choices:
             entry.entity = card.entities[0].id
         self.writer.add(entry)
 

@@ -64,7 +64,7 @@ def keep_daily(db: Database, today: date) -> Path | None:
         if target.exists() or not db.value("select 1 from entities"):
             return None
     back_up(db, target)
-    with db.transaction():
+    with db.transaction(), db.unscreened():
         if fault := chain.first_fault(db):
             raise NeotomaError(f"{fault} The earlier backups are kept, so that you can go back to a sound one.")
     for old in [file for file in automatic(db.path) if ".daily-" in file.name.removeprefix(db.path.name)][:-DAILY_KEPT]:

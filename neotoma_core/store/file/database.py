@@ -4,11 +4,11 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import orjson
 import sqlite_utils
@@ -17,6 +17,9 @@ from neotoma_core.cancelling import refuse_if_cancelled
 from neotoma_core.errors import Busy, NeotomaError
 from neotoma_core.model.values.text import fold, unaccented
 from neotoma_core.store.file.checkpoints import IDLE_SECONDS, IdleCheckpoints
+
+if TYPE_CHECKING:
+    from neotoma_core.store.agents.screen import Screen
 
 LOCK_WAIT_SECONDS = 30.0
 _ROWS_A_STATEMENT = 50
@@ -86,8 +89,19 @@ class Database:
         self.connection = connection
         for function in (fold, unaccented):
             connection.create_function(function.__name__, 1, function, deterministic=True)
-        self.execute = connection.execute
+        self.execute: Callable[..., sqlite3.Cursor] = connection.execute
         self.many = connection.executemany
+        self.screen: Screen | None = None
+        """What an agent's connection sees of the tables. The owner's has none."""
+
+    @property
+    def hidden(self) -> frozenset[str]:
+        """The names of the types that this connection does not see."""
+        return self.screen.hidden if self.screen else frozenset()
+
+    def unscreened(self) -> AbstractContextManager[None]:
+        """Let a block within a transaction see and write the tables themselves."""
+        return self.screen.lifted() if self.screen else nullcontext()
 
     def configure(self) -> None:
         """Switch to write-ahead logging with durable commits."""
@@ -182,6 +196,8 @@ class Database:
                 # A deferred transaction that reads first fails at once, without waiting, if another process writes.
                 self.execute("begin immediate" if write else "begin")
                 began = time.monotonic()
+                if self.screen:
+                    self.screen.update()
                 yield
                 if commit:
                     if write:

@@ -99,6 +99,11 @@ def last_link(db: Database) -> bytes:
     return bytes(db.value("select chain from log order by seq desc limit 1") or b"")
 
 
+def link_at(db: Database, seq: int) -> bytes:
+    """Return the chain's hash at a position, which stands for the log up to there."""
+    return bytes(db.value("select chain from log where seq = ?", (seq,)) or b"")
+
+
 def _redactions(db: Database) -> dict[str, str]:
     """Return the digest that each redacted payload has had since the last erase that touched it."""
     digests: dict[str, str] = {}

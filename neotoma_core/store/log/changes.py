@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from neotoma_core.model import ids
 from neotoma_core.model.entries import Kind
+from neotoma_core.model.entries.agents import HOLD
 from neotoma_core.model.entries.filing import FilingRule
 from neotoma_core.model.reducer import reduce
 from neotoma_core.model.snapshot import name_of, snapshot_of
@@ -22,7 +23,7 @@ _FIRST_SOURCE = "select min(seq) from sources where seq > ?"
 
 def span(db: Database, number: int) -> tuple[int, int]:
     """Return the positions of the first and the last entry of a change, after its header."""
-    first, *following = db.column("select seq from changes where id in (?, ? + 1) order by id", (number, number))
+    first, *following = db.column("select seq from changes where id >= ? order by id limit 2", (number,))
     return first + 1, following[0] - 1 if following else chain.head(db)
 
 
@@ -106,12 +107,28 @@ def _touched(db: Database, number: int) -> tuple[list[Mention], int]:
     return [Mention(id=entity_id, type=kind, name=name) for entity_id, kind, name in rows.fetchmany(_SHOWN)], total
 
 
+def _listed(db: Database) -> str:
+    """Return the condition on the changes that are listed. Only the owner sees those that hold a write."""
+    return f"kind not in ('setup', '{HOLD}')" if db.screen else "kind != 'setup'"
+
+
+def approved_in(db: Database, number: int) -> dict[int, int]:
+    """Return the changes that made the held writes which a change approved, by the position of each one's verdict."""
+    found, (first, last) = {}, span(db, number)
+    sql = "select id, body ->> 'decision' from changes join payloads using (seq) where id > ? order by id"
+    for change, decision in db.execute(sql, (number,)):
+        if not first <= (decision or 0) <= last:
+            break
+        found[decision] = change
+    return found
+
+
 def listing(
     db: Database, actor: str | None, kind: str | None, since: int | None, until: int | None, limit: int, offset: int
 ) -> Page[Change]:
     """Return changes, newest first."""
     where = (
-        "from changes where recorded_at >= ?1 and recorded_at < ?2 and kind != 'setup'"
+        f"from changes where recorded_at >= ?1 and recorded_at < ?2 and {_listed(db)}"
         " and (?3 is null or actor = ?3) and (?4 is null or kind = ?4)"
     )
     parameters = (since or 0, 2**62 if until is None else until, actor, kind)
@@ -142,7 +159,7 @@ def listing(
 def numbered(db: Database, given: object) -> Change:
     """Return one change."""
     number = ids.number_of(given, "chg")
-    at = db.value("select recorded_at from changes where id = ? and kind != 'setup'", (number,))
+    at = db.value(f"select recorded_at from changes where id = ? and {_listed(db)}", (number,))
     if at is None:
         raise ids.missing("chg", ids.change_id(number))
     return listing(db, None, None, at, at + 1, 1, 0).items[0]
@@ -151,7 +168,7 @@ def numbered(db: Database, given: object) -> Change:
 def actors(db: Database) -> Page[Actor]:
     """Return everyone who has written, the most recent first."""
     rows = db.execute(
-        "select actor, count(*), max(recorded_at) from changes where kind != 'setup' group by 1 order by 3 desc"
+        f"select actor, count(*), max(recorded_at) from changes where {_listed(db)} group by 1 order by 3 desc"
     )
     items = [Actor(name=name, changes=count, last_at=from_micros(last)) for name, count, last in rows]
     return Page[Actor](items=items, total=len(items))

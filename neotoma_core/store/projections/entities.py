@@ -52,6 +52,8 @@ class Entities:
     def __init__(self, db: Database, catalog: Catalog) -> None:
         self._db, self.catalog = db, catalog
         self.slots = Slots(db)
+        self.hidden: frozenset[str] = frozenset()
+        """The types in which a writer, which works on the tables themselves, must find nothing by id or name."""
         self.dirty: dict[int, Tracked] = {}
         self.new_marks: list[tuple[int, int, str, str | None]] = []
         self._by_id: dict[str, Tracked] = {}

@@ -29,10 +29,18 @@ def marks_of_text(text: str, lens: Lens) -> Marks:
     return marks_said(lens.read(dict.fromkeys(names, text), {}, zone_named("UTC")), lens)
 
 
+def _lenses(entities: Entities, types: Iterable[str]) -> list[Lens]:
+    return [lens for lens in dict.fromkeys(map(entities.catalog.lens, types)) if lens.type not in entities.hidden]
+
+
+def _seen(entities: Entities, entity: Tracked | None) -> Tracked | None:
+    return None if entity and entity.lens.type in entities.hidden else entity
+
+
 def called(entities: Entities, text: str, types: Iterable[str], limit: int | None = None) -> list[Tracked]:
     """Return the entities that text names best: by a key before a name, and a current name before a former one."""
     ranked: dict[int, tuple[bool, bool, bool]] = {}
-    for lens in dict.fromkeys(map(entities.catalog.lens, types)):
+    for lens in _lenses(entities, types):
         for field, (mark, *_) in marks_of_text(text, lens).items():
             is_list, best = field in lens.fields and lens.fields[field].list, 0
             for number in entities.holders(lens.type, field, mark):
@@ -59,7 +67,7 @@ def by_id_or_name(db: Database, entities: Entities, text: str, types: list[str])
     """Return the entities of some types, or of any if none is given, that text stands for. Two mean it is ambiguous."""
     if not is_entity_id(text):
         return called(entities, text, types or all_types(db), limit=2)
-    entity = entities.surviving(text)
+    entity = _seen(entities, entities.surviving(text))
     return [entity] if entity and (not types or entity.lens in map(entities.catalog.lens, types)) else []
 
 
@@ -90,9 +98,9 @@ def resolve(db: Database, entities: Entities, given: object, types: Collection[s
     """Return the one entity, deleted or not, that an id or a name stands for. `type:name` narrows a name."""
     text = checked_text(given, "An entity's id or name").strip()
     if is_entity_id(text):
-        if entity := entities.surviving(text):
+        if entity := _seen(entities, entities.surviving(text)):
             return entity
-        if entities.get(text):
+        if _seen(entities, entities.get(text)):
             cause = f"Nothing is left of {text}: what made it was undone."
             raise NotFound(cause, code="entity_undone", fix="See `neotoma changes`.", entity_id=text)
         fix = "Look it up with `neotoma search`."
@@ -123,7 +131,7 @@ def resolve(db: Database, entities: Entities, given: object, types: Collection[s
 
 
 def _named(db: Database, entities: Entities, text: str, types: Iterable[str]) -> list[Tracked]:
-    lenses = [entities.catalog.lens(name) for name in types]
+    lenses = _lenses(entities, types)
     found = called(entities, text, [lens.type for lens in lenses], _SHOWN + 1)
     # The rows that other tables have under this id.
     others = islice(forms_of_id(text), 1, _SHOWN + 1)

@@ -28,7 +28,7 @@ from neotoma_core.results import (
     Source,
     Step,
 )
-from neotoma_core.store.file.database import Database
+from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.filing import provenance as filed
 from neotoma_core.store.log import catalog, chain, changes
 from neotoma_core.store.log.past import Past
@@ -194,6 +194,13 @@ def _decisions(
             speakers.add(event.entity)
             merges.append(event)
     approvals = set(db.column("select change from decisions where verdict = 'approved'"))
+    written = {one.change for one in said}
+    approvals.update(
+        db.column(
+            f"select id from changes join payloads using (seq) where id in {IN_LIST} and body ->> 'decision'",
+            (listed(written),),
+        )
+    )
     decisive = [one for one in said if (one.change in approvals or _is_kept(one)) and "kept" not in one.payload]
     found = [one for entry in (*merges, *decisive) if (one := decided.behind(db, entry))]
     found += decided.kept_corrections(db, speakers | {entity.id}, entity.lens, name)

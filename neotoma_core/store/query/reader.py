@@ -13,6 +13,7 @@ from neotoma_core.model.snapshot import name_of, snapshot_of
 from neotoma_core.model.values.text import Json, nearest, quoted
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Mention
+from neotoma_core.store.agents import access
 from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.log import catalog
 from neotoma_core.store.projections.entities import Entities, Tracked
@@ -65,7 +66,8 @@ class Reader:
 
     def lens(self, entity_type: object) -> Lens:
         """Return the lens of a type that has a schema or has had an entity."""
-        lens = self.catalog.lens(type_name(entity_type))
+        if (lens := self.catalog.lens(type_name(entity_type))).type in self.db.hidden:
+            raise access.hidden_type(lens.type)
         if lens.schema or self.db.value(f"select 1 from entities where {ANY_STATUS} and type = ?", (lens.type,)):
             return lens
         near = nearest(lens.type, {*self.catalog.schemas, *self.counts()})

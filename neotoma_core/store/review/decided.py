@@ -30,6 +30,12 @@ def behind(db: Database, entry: Entry) -> Decided | None:
     if seq := db.value(last, (entry.seq, entry.change)):
         verdict = _verdict(db, seq, entry.change)
         return None if verdict.kind in _ON_SCHEMAS else verdict
+    approval = (
+        "select decisions.seq, decisions.change from decisions"
+        " where seq = (select body ->> 'decision' from changes join payloads using (seq) where id = ?)"
+    )
+    if row := db.execute(approval, (entry.change,)).fetchone():
+        return _verdict(db, *row)
     if entry.kind != Merge.NAME and entry.payload.get("match") != KEPT_IN_MERGE:
         return None
     title = changes.summary(db, entry.change)

@@ -6,6 +6,7 @@ from neotoma_core.model.ids import change_id
 from neotoma_core.model.values.text import Json
 from neotoma_core.model.values.times import from_micros
 from neotoma_core.results import Decision
+from neotoma_core.store.agents import held
 from neotoma_core.store.query.reader import Reader
 
 
@@ -27,10 +28,14 @@ def decisions(reader: Reader) -> list[Decision]:
         "select body, actor, recorded_at, change, undone from decisions join payloads using (seq)"
         " join changes on id = change order by decisions.seq desc"
     )
-    found, replaced = [], set()
+    found, replaced, writes = [], set(), {} if reader.db.screen else held.summaries(reader.db)
     for body, actor, recorded_at, change, undone in rows:
         said = orjson.loads(body)
         subject, _ = said.pop("suggestion"), said.pop("entity", None)
+        if said["kind"] == "write":  # Its logged title says nothing of the write, as agents may read that.
+            if reader.db.screen:
+                continue
+            said["title"] = writes.get(subject, said["title"])
         said |= {"actor": actor, "recorded_at": from_micros(recorded_at), "change_id": change_id(change)}
         standing = not undone and subject not in replaced
         found.append(Decision(suggestion_id=subject, undone=undone, standing=standing, **said))

@@ -17,6 +17,7 @@ from neotoma_core.model.snapshot import snapshot_of
 from neotoma_core.model.values.date_roles import occurrence_dates
 from neotoma_core.model.values.text import Json, quoted
 from neotoma_core.model.values.types import elements
+from neotoma_core.store.agents import access
 from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import VACANT
@@ -104,10 +105,12 @@ class Recorder:
         writer, entities = self._writer, self._entities
         entity = self._addressed(draft) if draft.entity_id not in (None, "new") else None
         lens = entity.lens if entity else entities.catalog.lens(draft.type or "")
+        if lens.type in entities.hidden:
+            raise access.hidden_type(draft.type or "")
         is_from_file = "source" in draft.notes
         if lens.has_lists and not is_from_file:
             draft = with_lists_read(draft, lens)
-        at = writer.recorded_at if draft.at is None else draft.at
+        at = writer.said_at if draft.at is None else draft.at
         refs = {SOURCE_MESSAGE: self._message(draft.source_message)} if draft.source_message else {}
         if lens.refs:
             refs |= self.resolve_refs(draft.fields, lens, at, draft.notes)
@@ -234,6 +237,8 @@ class Recorder:
         if found or not (field := names.starting_field(catalog, text, lens_field)):
             return found[0].id if len(found) == 1 else None
         lens, fields = catalog.lens(lens_field.definition.targets[0]), {field: text}
+        if lens.type in self._entities.hidden:
+            return None
         reading = lens.read(fields, {}, self._writer.author.zone)
         marks = identity.marks_said(reading, lens)
         target = self._start(lens.type, lens, marks, fields)

@@ -35,10 +35,14 @@ def rehearse(
         db.execute("create temp table written (n integer primary key)")
         for event in ("insert", "update"):
             note = "insert or ignore into written values (new.n)"
-            db.execute(f"create temp trigger note_{event} after {event} on entities begin {note}; end")
+            db.execute(f"create temp trigger note_{event} after {event} on main.entities begin {note}; end")
         with writer.change(db, Author(actor, before.zone), kind) as change:
             outcomes = action(change) or []
-        yield Rehearsal(Reader(db, before.zone), db.column("select n from written order by n"), outcomes)
+        if before.db.screen:
+            db.screen = before.db.screen.over(db)
+            db.screen.update()
+        written = db.column("select n from written cross join entities using (n) order by n")
+        yield Rehearsal(Reader(db, before.zone), written, outcomes + change.followed)
 
 
 @contextmanager
@@ -48,7 +52,8 @@ def _scratch(seen: Database) -> Iterator[Database]:
         db.execute("pragma busy_timeout = 0")
         try:
             transaction.enter_context(db.transaction(write=True, commit=False))
-            is_free = chain.last_link(db) == chain.last_link(seen)
+            with seen.unscreened():
+                is_free = chain.last_link(db) == chain.last_link(seen)
         except NeotomaError as error:
             if error.code not in ("busy", "unwritable"):
                 raise

@@ -21,7 +21,7 @@ from neotoma_core.store.write.writer import Writer
 def undo(writer: Writer, given: object) -> None:
     """Retract one change or several, the newest first."""
     several = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
-    numbers = sorted({ids.number_of(one, "chg") for one in several}, reverse=True)
+    numbers = sorted(_with_approved_writes(writer.db, {ids.number_of(one, "chg") for one in several}), reverse=True)
     if not numbers:
         raise NeotomaError("There is no change to undo.", code="no_change", fix="`neotoma changes` lists them.")
     touched, moved, schemas = set[str](), set[str](), dict[str, Schema | None]()
@@ -29,10 +29,19 @@ def undo(writer: Writer, given: object) -> None:
         _check_undoable(writer, number)
         flipped = _retract(writer, number, touched, moved)
         schemas |= _schemas_left(writer.db, number, flipped, schemas)
+    if writer.entities.hidden:
+        writer.must_see(touched, "undo this")
     _log_schemas(writer, schemas)
     writer.adopt_schemas()
     entities = {*touched_by_moves(writer, touched, referrers=False), *touched_by_moves(writer, moved, referrers=True)}
     writer.reduce_again(sorted(entities))
+
+
+def _with_approved_writes(db: Database, numbers: set[int]) -> set[int]:
+    """Add the standing changes that made the held writes which some of these approved."""
+    approvals = db.column(f"select id from changes where id in {IN_LIST} and kind = 'approve'", (listed(numbers),))
+    made = [change for number in approvals for change in changes.approved_in(db, number).values()]
+    return numbers.union(db.column(f"select id from changes where id in {IN_LIST} and not undone", (listed(made),)))
 
 
 def _check_undoable(writer: Writer, number: int) -> None:

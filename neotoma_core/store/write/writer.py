@@ -1,7 +1,7 @@
 """Writes one change: its entries go to the log and to the projections in one transaction."""
 
 import gc
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -18,6 +18,7 @@ from neotoma_core.model.reducer import commutes
 from neotoma_core.model.schema.lens import Catalog, Reading
 from neotoma_core.model.snapshot import differences
 from neotoma_core.model.values.text import Json
+from neotoma_core.store.agents import access
 from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.log import catalog, chain
 from neotoma_core.store.log.past import Past
@@ -53,8 +54,12 @@ class Writer:
         self.number = self._log.change
         self.id = ids.change_id(self.number)
         self.recorded_at, misdated = _time_of_write(db)
+        self.said_at = self.recorded_at
         self.projector = Projector(db, catalog.current(db))
         self.entities = self.projector.entities
+        self.following: dict[int, Callable[[], list[dict[str, Json]]]] = {}
+        """Changes to make right after this one, in the order of their keys. `followed` then has their outcomes."""
+        self.followed: list[dict[str, Json]] = []
         self._unsettled: set[int] = set()
         self._flushed = self._log.seq
         self.add(Header(kind=kind, actor=author.actor, recorded_at=self.recorded_at, zone=author.zone.key, **header))
@@ -70,6 +75,10 @@ class Writer:
     def next_seq(self) -> int:
         return self._log.seq + 1
 
+    def time_for(self, entity: Tracked) -> int:
+        """Return when an edit is said. An observation may be dated up to a day ahead, and must not hide it."""
+        return entity.state.latest if entity.state.latest > self.recorded_at else self.said_at
+
     def add(self, entry: Kind) -> int:
         """Log an entry and index it, and return its position."""
         return self.append(entry.NAME, entry.payload)
@@ -79,11 +88,18 @@ class Writer:
         entry = read(kind, payload, self._log.seq + 1, self.number)
         if not entry.REQUIRED <= payload.keys() <= entry.PARTS:  # No redaction knows of an undeclared part.
             raise TypeError(f"An entry of kind {kind} has the parts {sorted(entry.PARTS)}, not {sorted(payload)}.")
+        if self.entities.hidden:
+            self.must_see(entry.refers_to(), "make this change")
         self._log.append(kind, payload)
         self.projector.note(entry)
         if isinstance(entry, Decision) and entry.entity:  # It has a place on that entity's timeline.
             self._unsettled.add(self.entities.known(entry.entity).n)
         return entry.seq
+
+    def must_see(self, entity_ids: Iterable[str], action: str) -> None:
+        """Refuse to touch an entity of a type that is hidden from the author."""
+        if any(one and one.lens.type in self.entities.hidden for one in map(self.entities.get, entity_ids)):
+            raise access.partly_hidden(action)
 
     def say(
         self, entity: Tracked, kind: str, payload: dict[str, Json], at: int, reading: Reading, marks: Marks
@@ -176,12 +192,25 @@ def in_bulk() -> Iterator[None]:
 
 
 @contextmanager
-def change(db: Database, author: Author, kind: str, **header: Json) -> Iterator[Writer]:
-    """Make one change, all or nothing."""
-    with db.transaction(write=True), in_bulk():
+def change(
+    db: Database, author: Author, kind: str, *, is_cleared: bool = False, said_at: int | None = None, **header: Json
+) -> Iterator[Writer]:
+    """Make one change, all or nothing, if its author's access allows it or it `is_cleared` by other means.
+
+    `said_at` dates a write that was kept for a while.
+    """
+    with db.transaction(write=True), db.unscreened(), in_bulk():
+        permissions = access.of(db, author.actor)
+        if not is_cleared:
+            access.check_change(permissions, kind)
         writer = Writer(db, author, kind, header)
+        writer.said_at = said_at or writer.recorded_at
+        if permissions.hidden_types:
+            writer.entities.hidden = access.hidden_names(permissions, writer.catalog)
         yield writer
         writer.finish()
+        for _, make in sorted(writer.following.items()):
+            writer.followed += make()
 
 
 def settle(db: Database) -> None:
@@ -190,5 +219,5 @@ def settle(db: Database) -> None:
     with db.transaction():
         if not db.value(unsettled):
             return
-    with db.transaction(write=True):
+    with db.transaction(write=True), db.unscreened():
         Projector(db, catalog.current(db)).reduce_again(db.column(unsettled))

@@ -16,8 +16,8 @@ from neotoma_core.store.write.recorder import Recorder
 from neotoma_core.store.write.writer import Writer
 
 
-def correct(writer: Writer, given: object, field: str, value: object) -> Outcomes:
-    """Replace a field's value, or a preserved one. The owner's correction pins a field."""
+def correct(writer: Writer, given: object, field: str, value: object, *, pin: bool = True) -> Outcomes:
+    """Replace a field's value, or a preserved one. The owner's correction pins a field, unless `pin` is off."""
     entity = live_entity(writer, given)
     if keys := _preserved_keys(entity, field):
         value = plain(value, keys[0])
@@ -27,7 +27,7 @@ def correct(writer: Writer, given: object, field: str, value: object) -> Outcome
     said = Draft(None, entity.id, None, None, {lens_field.name: plain(value, lens_field.name)}, {})
     value = with_lists_read(said, entity.lens).fields[lens_field.name]
     fields = {lens_field.name: None if value == [] or is_blank(value) else value}
-    refs = Recorder(writer).resolve_refs(fields, entity.lens, writer.recorded_at, {})
+    refs = Recorder(writer).resolve_refs(fields, entity.lens, writer.said_at, {})
     reading = entity.lens.read(fields, refs, writer.author.zone)
     if reading.preserved or not reading.values:
         bad, reason = reading.preserved.get(lens_field.name, (value, "it holds no value"))
@@ -38,7 +38,7 @@ def correct(writer: Writer, given: object, field: str, value: object) -> Outcome
         )
         cause = f"{quoted(bad)} cannot be the {lens_field.name} of {quoted(entity.name)}: {reason}."
         raise NeotomaError(cause, code="bad_value", fix=fix, field=lens_field.name, reason=reason)
-    return say(writer, entity, "correction", fields, refs, pin=writer.author.actor == OWNER)
+    return say(writer, entity, "correction", fields, refs, pin=pin and writer.author.actor == OWNER)
 
 
 def _preserved_keys(entity: Tracked, field: str) -> list[str]:
@@ -93,7 +93,8 @@ def _no_element(entity: Tracked, name: str, value: Json) -> NotFound:
 def _element_key(writer: Writer, field: LensField, value: Json, held: list[Json]) -> str | None:
     if field.type == "ref":
         # A name that is ambiguous in the store may still name just one element of this list.
-        meant = [i for i in held if text_key(value) in (i, text_key(writer.entities.known(i).name))]
+        seen = [one for one in map(writer.entities.known, held) if one.lens.type not in writer.entities.hidden]
+        meant = [one.id for one in seen if text_key(value) in (one.id, text_key(one.name))]
         if len(meant) != 1:
             meant = [names.resolve(writer.db, writer.entities, value, field.definition.targets).id]
         return element_key(field, meant[0])

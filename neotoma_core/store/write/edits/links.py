@@ -10,6 +10,7 @@ from neotoma_core.model.schema.definition import MAX_NAME
 from neotoma_core.model.schema.lens import LensField, ref_text
 from neotoma_core.model.values.text import Json, quoted, slug
 from neotoma_core.model.values.types import elements, text_key
+from neotoma_core.store.agents import access
 from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import Role
@@ -37,8 +38,7 @@ def _ends(
 
 
 def _observe(writer: Writer, entity: Tracked, name: str, value: Json) -> dict[str, Json]:
-    # An observation may be dated up to a day ahead, and must not hide what is said about it now.
-    at = entity.state.latest if entity.state.latest > writer.recorded_at else None
+    at = None if writer.time_for(entity) == writer.said_at else writer.time_for(entity)
     return Recorder(writer).observe(Draft(None, entity.id, at, None, {name: value}, {}))[0]
 
 
@@ -118,7 +118,8 @@ def unlink(writer: Writer, from_id: object, relation: str, to_id: object) -> Out
 
 def link_text(writer: Writer, entity_type: str, field: str, text: str, to_id: object) -> Outcomes:
     """Link every entity whose ref field holds some unresolved text to one target, and later ones too."""
-    lens = writer.catalog.lens(entity_type)
+    if (lens := writer.catalog.lens(entity_type)).type in writer.entities.hidden:
+        raise access.hidden_type(entity_type)
     lens_field, wanted = lens.require(field), text_key(checked_text(text, "The text"))
     if lens_field.type != "ref":
         cause = f"{lens_field.name} is not a ref field, so its text cannot be linked."

@@ -23,8 +23,7 @@ def say(writer: Writer, entity: Tracked, kind: str, fields: Mapping[str, Json], 
     payload = {"entity": entity.id, "fields": fields, "refs": refs, **more}
     reading = entity.lens.read(fields, refs, writer.author.zone)
     marks = marks_said(reading, entity.lens) if kind == "correction" else {}
-    # An observation may be dated up to a day ahead, and must not hide what is said about it now.
-    at = max(writer.recorded_at, entity.state.latest)
+    at = writer.time_for(entity)
     seq, changed = writer.say(entity, kind, {key: part for key, part in payload.items() if part}, at, reading, marks)
     extra: dict[str, Json] = (
         {} if kind == "correction" else {"preserved": [], "reasons": {}, "overruled": [], "superseded": []}

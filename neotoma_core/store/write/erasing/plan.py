@@ -9,7 +9,8 @@ from operator import attrgetter
 
 from neotoma_core.model import filters
 from neotoma_core.model.entries import Kind, read
-from neotoma_core.model.entries.changes import Source
+from neotoma_core.model.entries.agents import HeldWrite
+from neotoma_core.model.entries.changes import Header, Source
 from neotoma_core.model.entries.entities import Observation, Statement
 from neotoma_core.model.entries.filing import FilingRule
 from neotoma_core.model.entries.review import Consultation, Decision, SchemaChange, Suggestion
@@ -117,10 +118,12 @@ class Plan:
                 apart.add(entry)
         for rows, source in product((about, apart), (one for one in others if isinstance(one, Source))):
             rows.add_repeats(source)
+        approved = {one.held for one in others if isinstance(one, Header) and one.held and about.are_in(one)}
         for other in others:
             share = Share.NONE if not about.are_in(other) else Share.SOME if apart.are_in(other) else Share.ALL
-            is_changed = self._note(other, other.redact(redactor.within(share)))
-            if is_changed and isinstance(other, Suggestion | Consultation):
+            new = {"erased": True} if other.seq in approved else other.redact(redactor.within(share))
+            is_changed = self._note(other, new)
+            if is_changed and isinstance(other, Suggestion | Consultation | HeldWrite):
                 self.suggestions.add(other.seq)
             if is_changed and isinstance(other, FilingRule):
                 self.rules.add(other.rule or other.seq)
@@ -198,4 +201,4 @@ def _sought(rule: FilingRule) -> list[str]:
 def _kind_of(entry: Kind) -> str:
     if isinstance(entry, Statement):
         return "undone"
-    return "suggestion" if isinstance(entry, Suggestion | Consultation | Decision) else "change"
+    return "suggestion" if isinstance(entry, Suggestion | Consultation | Decision | HeldWrite) else "change"

@@ -1,0 +1,76 @@
+"""An agent's write that is held for review. Approving makes it, with the agent as its author."""
+
+from collections.abc import Iterable
+
+from neotoma_core.model import ids
+from neotoma_core.model.requests import Edits
+from neotoma_core.model.values.text import Json, clip, counted
+from neotoma_core.model.values.times import from_micros
+from neotoma_core.results import ProposedWrite, QuotedMessage, Suggestion
+from neotoma_core.review.inference.confidence import confidence
+from neotoma_core.review.kinds.base import SuggestionKind, Verdicts
+from neotoma_core.store import Outcomes, Reader, agent_writes, as_mention, held
+
+_SHOWN = 20
+
+
+class Write(SuggestionKind):
+    def find(self, reader: Reader) -> Iterable[Suggestion]:
+        """Yield a card for each held write, to the owner alone."""
+        pending = [] if reader.db.screen else held.waiting(reader.db)
+        return [_card(reader, one, pending) for one in pending]
+
+    def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
+        writer = approval.writer
+        pending = held.waiting(writer.db)
+        for own in (one for one in pending if one.entry.suggestion == card.id):
+            for one in held.with_earlier(own, pending):
+                if one.entry.seq not in writer.following:
+                    held.release(writer, one, writer.next_seq)
+                    approval.log(card.model_copy(update={"id": one.entry.suggestion, "entity_type": one.entry.type}))
+        return []
+
+
+def _card(reader: Reader, one: held.Waiting, pending: list[held.Waiting]) -> Suggestion:
+    entry, actor = one.entry, one.author.actor
+    earlier = held.with_earlier(one, pending)[:-1] if entry.after else []
+    reason = f"You review what {actor} writes. This counts only once you approve it."
+    if earlier:
+        reason += f" It builds on {counted(len(earlier), 'earlier write')}, which approving it approves too."
+    messages = _messages(reader, one)
+    return Suggestion(
+        id=entry.suggestion,
+        kind="write",
+        origin="agent",
+        by=actor,
+        entity_type=reader.catalog.lens(entry.type).type,
+        title=f"{actor}: {entry.summary}",
+        reason=reason,
+        impact=len(entry.entities),
+        confidence=confidence(1, 1, 1.0, 1),
+        entities=[as_mention(known) for known in map(reader.entities.surviving, entry.entities[:_SHOWN]) if known],
+        quote=messages[0].text if messages else None,
+        write=ProposedWrite(
+            change_id=ids.change_id(entry.in_change),
+            action=entry.action,
+            said_at=from_micros(one.at),
+            messages=messages,
+            after=[other.entry.suggestion for other in earlier],
+        ),
+    )
+
+
+def _messages(reader: Reader, one: held.Waiting) -> list[QuotedMessage]:
+    """Return the messages that a held `store` brings or names as its source."""
+    if one.entry.action != "store":
+        return []
+    drafts = one.request.arguments[0]
+    brought: list[dict[str, Json]] = [draft.fields for draft in drafts if draft.type == "message"]
+    found = [
+        QuotedMessage(
+            id=None, speaker=str(said.get("speaker") or ""), text=clip(str(said["text"]), agent_writes.QUOTED)
+        )
+        for said in brought
+        if said.get("text")
+    ]
+    return [*found, *agent_writes.quoted(reader, {draft.source_message for draft in drafts} - {None})][:_SHOWN]
