@@ -77,9 +77,9 @@ class Conflict(SuggestionKind):
         approval.log(card, self.title(approval.reader(), card, edits))
         if not card.choices:
             return writes.correct(approval.writer, entity_id, field, card.value)
-        return (
-            writes.correct(approval.writer, entity_id, field, card.samples[1].value, pin=False) if takes_other else []
-        )
+        if takes_other:
+            return writes.correct(approval.writer, entity_id, field, card.samples[1].value, pin=False)
+        return []
 
 
 def _takes_other(card: Suggestion, edits: Edits) -> bool:
@@ -114,7 +114,7 @@ def _card(reader: Reader, entity: Tracked, one: disagreements.Disagreement) -> S
         field=one.field,
         field_type=field.type,
         title=f"Keep the {one.field} of {quoted(entity.name)} that {one.current_by} gave",
-        reason=f"{one.current_by} and {one.other_by} disagree. Keep the current value or take the other; neither is pinned.",
+        reason=f"{one.current_by} and {one.other_by} disagree. The value that you choose is not pinned.",
         impact=1,
         confidence=confidence(1, 1, 1.0, 1),
         entities=[as_mention(entity)],

@@ -1,4 +1,4 @@
-"""Finds the entities, entries and changes that some hidden types take with them, and cuts the refs to those entities."""
+"""Finds the entities, entries and changes that go with some hidden types, and cuts the refs to those entities."""
 
 from collections.abc import Mapping
 from typing import TypeVar
