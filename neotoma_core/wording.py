@@ -36,6 +36,11 @@ KINDS = {
     "filing": "Filing rule",
     "write": "Held write",
 }
+ACCESS = {
+    "write": "Writes count at once.",
+    "review": "Writes wait for your approval.",
+    "read": "Writes are refused.",
+}
 POLICIES = {"latest": "Latest wins", "earliest": "Earliest wins", "priority": "Yours wins", "union": "Keep them all"}
 
 _TYPES = {

@@ -6,6 +6,7 @@ import typer
 
 from neotoma_core.cli import terminal
 from neotoma_core.cli.commands import (
+    agents,
     data,
     edits,
     entities,
@@ -44,6 +45,7 @@ for _panel, _module in _PANELS.items():
     for _command in _module.app.registered_commands:
         _command.rich_help_panel = _panel
     app.add_typer(_module.app)
+app.add_typer(agents.app, name="agents", rich_help_panel="Agents")
 app.add_typer(review.app, name="review", rich_help_panel="Grow the schema")
 app.add_typer(schema.app, name="schema", rich_help_panel="Grow the schema")
 app.add_typer(filing.app, name="filing", rich_help_panel="Edit")

@@ -49,6 +49,8 @@ def opened(ctx: typer.Context) -> Iterator[Memory]:
     is_new = not os.path.exists(store_path(options.db))  # noqa: PTH110 - Path.exists raises for some paths
     with memory_class(options.db, options.actor) as memory:
         yield memory
+        if notice := memory.agents.notice():
+            terminal.note(f"Warning: {notice}")
     # Otherwise a misspelt path would look like a store that has lost everything.
     if is_new and not options.json:
         terminal.note(f"Started a new store at {memory.path}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import wraps
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field
@@ -47,4 +48,15 @@ def tool(
     prose: Callable[[Reply], str] | None = None,
 ) -> Callable[[Callable[[Memory, Given], Reply]], Tool]:
     """Make a function a tool."""
-    return lambda run: Tool(run, takes, gives, effect, prose)
+    return lambda run: Tool(_warning_of_hidden(run) if effect == "reads" else run, takes, gives, effect, prose)
+
+
+def _warning_of_hidden(read: Callable[[Memory, Given], Reply]) -> Callable[[Memory, Given], Reply]:
+    """Make a tool say so whenever its answer may leave out what is hidden from the agent."""
+
+    @wraps(read)
+    def run(memory: Memory, call: Given) -> Reply:
+        reply, notice = read(memory, call), memory.agents.notice()
+        return reply | {"notes": [*reply.get("notes", ()), str(notice)]} if notice else reply
+
+    return run

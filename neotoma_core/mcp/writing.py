@@ -38,7 +38,9 @@ def _receipt(receipt: Receipt) -> Reply:
     ]
     if any(one.created and one.preserved and one.name == unnamed(one.type) for one in receipt.entities):
         notes.append("An `Unnamed` entity got no name or title. Records are flat: put each field beside entity_type.")
-    about = {"change_id": receipt.change_id, "summary": receipt.summary, "notes": notes}
+    if receipt.held:
+        notes.append("Do not send it again. A later write may refer to what it holds by name or external_id.")
+    about = {"change_id": receipt.change_id, "summary": receipt.summary, "held": receipt.held, "notes": notes}
     reply = replies.page(map(_outcome, receipt.entities), len(receipt.entities), 0, under="entities", **about)
     if reply.pop("next_offset", None) is not None:
         reply["notes"] = [*notes, "All were stored, but only the first are listed. Use find to see the rest."]

@@ -71,6 +71,10 @@ def write(memory, agent):
     file(memory)
     rhyme = memory.store({"entity_type": "note", "title": "Rhyme", "text": "Sing of little Bo and her sheep."})
     memory.dismiss_mention("Bo Lind", rhyme.entities[0].id)
+    memory.agents.set(agent.actor, access="review")
+    agent.store({"entity_type": "task", "title": "Order grout"}), agent.store({"entity_type": "task", "title": "Wait"})
+    memory.review.approve(next(one.id for one in memory.review.pending(kind="write").items if "grout" in one.title))
+    memory.agents.set(agent.actor, access="write")
     memory.consolidate()
 
 

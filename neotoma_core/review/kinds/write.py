@@ -6,7 +6,7 @@ from neotoma_core.model import ids
 from neotoma_core.model.requests import Edits
 from neotoma_core.model.values.text import Json, clip, counted
 from neotoma_core.model.values.times import from_micros
-from neotoma_core.results import ProposedWrite, QuotedMessage, Suggestion
+from neotoma_core.results import Advice, ProposedWrite, QuotedMessage, Suggestion
 from neotoma_core.review.inference.confidence import confidence
 from neotoma_core.review.kinds.base import SuggestionKind, Verdicts
 from neotoma_core.store import Outcomes, Reader, agent_writes, as_mention, held
@@ -37,17 +37,18 @@ def _card(reader: Reader, one: held.Waiting, pending: list[held.Waiting]) -> Sug
     reason = f"You review what {actor} writes. This counts only once you approve it."
     if earlier:
         reason += f" It builds on {counted(len(earlier), 'earlier write')}, which approving it approves too."
-    messages = _messages(reader, one)
+    messages, title, sure = _messages(reader, one), f"{actor}: {entry.summary}", confidence(1, 1, 1.0, 1)
     return Suggestion(
         id=entry.suggestion,
         kind="write",
         origin="agent",
         by=actor,
         entity_type=reader.catalog.lens(entry.type).type,
-        title=f"{actor}: {entry.summary}",
+        title=title,
         reason=reason,
         impact=len(entry.entities),
-        confidence=confidence(1, 1, 1.0, 1),
+        confidence=sure,
+        advice=[Advice(origin="agent", by=actor, summary=title, reason="", edits={}, confidence=sure, demo=False)],
         entities=[as_mention(known) for known in map(reader.entities.surviving, entry.entities[:_SHOWN]) if known],
         quote=messages[0].text if messages else None,
         write=ProposedWrite(

@@ -67,7 +67,7 @@ class HiddenRows:
         db.execute(f"{hide} entries where seq > ? and +entity in hidden_entities", (since,))
         refs = "select 1 from json_tree(body, '$.refs') where type = 'text' and atom"
         db.execute(
-            "insert into cut_entries select seq from payloads where seq > ? and seq not in hidden_entries"
+            "insert or ignore into cut_entries select seq from payloads where seq > ? and seq not in hidden_entries"
             f""" and instr(body, '"refs"') and exists ({refs} in hidden_ids)""",
             (since,),
         )
@@ -83,7 +83,7 @@ class HiddenRows:
         sql = f"select seq, kind, body from log join payloads using (seq) where seq > ? and kind not in {IN_LIST}"
         for seq, kind, body in db.execute(sql, (since, listed(passed))).fetchall():
             table = "hidden_entries" if self._is_hidden(kind, body, types) else "cut_entries"
-            if table == "hidden_entries" or kind in ("source", "decision"):
+            if table == "hidden_entries" or kind in ("source", "decision", "filing_rule"):
                 db.execute(f"insert or ignore into {table} values (?)", (seq,))
         emptied = (
             "select change from log where seq > ? group by change"
@@ -115,8 +115,12 @@ class HiddenRows:
         named = (said.get("type"), said.get("entity_type"), said.get("schema", {}).get("name"))
         if not types.isdisjoint((*named, proposal.get("entity_type"), proposal.get("onto"))):
             return True
-        # A filing rule may fill other fields too, and finds no target that is hidden.
-        return kind != "filing_rule" and self._has_id(body)
+        if kind == "filing_rule" and self._shown_values(said):  # It still fills its other fields.
+            return self._has_id(listed([said["where"], said.get("refs")]))
+        return self._has_id(body)
+
+    def _shown_values(self, rule: dict[str, Json]) -> dict[str, Json]:
+        return {name: value for name, value in rule.get("values", {}).items() if not self._has_id(listed([value]))}
 
     def _are_hidden(self, seqs: list[int]) -> bool:
         return bool(self._db.value("select min(value in hidden_entries) from json_each(?)", (listed(seqs),)))
@@ -159,6 +163,8 @@ class HiddenRows:
                 said |= {"title": f"A suggestion of the kind {said['kind']}", "reason": ""}
         elif "hash" in said:
             said = {part: value for part, value in said.items() if part not in ("account", "columns", "choices")}
+        elif "values" in said:
+            said["values"] = self._shown_values(said)
         elif "entity" in said:
             self._cut_refs(said)
         return orjson.dumps(said).decode()

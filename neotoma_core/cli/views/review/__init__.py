@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from neotoma_core.cli import terminal
-from neotoma_core.cli.views import paging
+from neotoma_core.cli.views import agents, paging
 from neotoma_core.model.values.text import Json, counted
 from neotoma_core.wording import Wording, long, short
 
@@ -67,7 +68,15 @@ def card(one: Suggestion, wording: Wording) -> None:
     terminal.line(one.title)
     terminal.line(f"{one.id}, {one.kind}, from {'a rule' if one.origin == 'rule' else _author(one.advice[0])}")
     terminal.line(one.reason)
+    if one.write:
+        agents.quotes(one.write.messages)
+        terminal.line(
+            f"Said {wording.time(one.write.said_at)}. See what it does with `neotoma review preview {one.id}`."
+        )
+        return
     terminal.line(_parts(one.confidence, one.kind))
+    if one.kind == "conflict" and one.choices:
+        terminal.line(f"To take the other value, approve with --onto {shlex.quote(one.choices[1])}.")
     if one.type_definition and not one.onto:
         terminal.line()
         terminal.table(("field", "type"), [(name, kind_of(f)) for name, f in one.type_definition.fields.items()])

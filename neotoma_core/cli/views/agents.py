@@ -1,0 +1,72 @@
+"""Agents, and what they wrote."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from neotoma_core.cli import terminal
+from neotoma_core.cli.views import paging
+from neotoma_core.wording import ACCESS, Wording, short
+
+if TYPE_CHECKING:
+    from neotoma_core.results import Agent, AgentWrite, Page, Permissions, QuotedMessage
+
+
+def listing(page: Page[Agent], wording: Wording) -> None:
+    """Print each agent with its permissions and what waits for the owner."""
+    rows = [
+        (
+            *(agent.name, agent.access, ", ".join(agent.hidden_types), f"{agent.held:,}", f"{agent.unseen:,}"),
+            wording.time(agent.last_at) if agent.last_at else "",
+        )
+        for agent in page.items
+    ]
+    terminal.table(("agent", "access", "hidden", "held", "unseen", "last wrote"), rows, right=["held", "unseen"])
+    paging.total(len(rows), page.total, page.offset, "agent")
+    if any(agent.held for agent in page.items):
+        terminal.line("Decide on the held writes with `neotoma review pending --kind write`.")
+
+
+def _permissions(who: str, given: Permissions) -> None:
+    hidden = f"Hidden: {', '.join(given.hidden_types)}." if given.hidden_types else "No type is hidden."
+    terminal.line(f"{who}: {given.access}. {ACCESS[given.access]} {hidden}")
+
+
+def one(agent: Agent, wording: Wording) -> None:
+    """Print an agent's permissions."""
+    _permissions(agent.name, agent)
+    if not agent.last_at:
+        terminal.note("No agent has written under this name yet. A client gives its own name, unless --actor sets it.")
+
+
+def default(permissions: Permissions, wording: Wording) -> None:
+    """Print the permissions of new agents."""
+    _permissions("New agents", permissions)
+
+
+def quotes(messages: list[QuotedMessage]) -> None:
+    """Print the messages that a write was traced to."""
+    for message in messages:
+        terminal.line(f'  {message.speaker or "Quoted"}: "{short(message.text, 300)}"')
+
+
+def writes(page: Page[AgentWrite], wording: Wording) -> None:
+    """Print each change with its message, and its values before and after."""
+    for write in page.items:
+        terminal.line(f"{write.change_id}, {wording.time(write.recorded_at)}: {write.summary}")
+        quotes(write.messages)
+        for effect in write.effects:
+            terminal.line(f"  {short(effect.name)} ({effect.type}) {effect.effect}")
+            for change in effect.changes:
+                before, after = (
+                    "nothing"
+                    if value is None
+                    else short(wording.of_field(effect.type, change.field, value, write.names))
+                    for value in (change.before, change.after)
+                )
+                terminal.line(f"    {change.field}: {'' if change.before is None else f'{before} -> '}{after}")
+        if more := write.touched - len(write.effects):
+            terminal.line(f"  and {more:,} more")
+    paging.total(len(page.items), page.total, page.offset, "unseen change")
+    if page.items:
+        terminal.line("Take one back with `neotoma undo CHANGE`, and keep the rest with `neotoma agents keep AGENT`.")
