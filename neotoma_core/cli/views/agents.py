@@ -50,23 +50,24 @@ def quotes(messages: list[QuotedMessage]) -> None:
         terminal.line(f'  {message.speaker or "Quoted"}: "{short(message.text, 300)}"')
 
 
+def effects(write: AgentWrite, wording: Wording) -> None:
+    """Print a write's message, and its values before and after."""
+    quotes(write.messages)
+    for effect in write.effects:
+        terminal.line(f"  {short(effect.name)} ({effect.type}) {effect.effect}")
+        for change in effect.changes:
+            values = (change.after,) if change.before is None else (change.before, change.after)
+            words = (wording.of_field(effect.type, change.field, value, write.names) or "nothing" for value in values)
+            terminal.line(f"    {change.field}: {' -> '.join(map(short, words))}")
+    if more := write.touched - len(write.effects):
+        terminal.line(f"  and {more:,} more")
+
+
 def writes(page: Page[AgentWrite], wording: Wording) -> None:
-    """Print each change with its message, and its values before and after."""
+    """Print the changes that the owner has not looked at."""
     for write in page.items:
         terminal.line(f"{write.change_id}, {wording.time(write.recorded_at)}: {write.summary}")
-        quotes(write.messages)
-        for effect in write.effects:
-            terminal.line(f"  {short(effect.name)} ({effect.type}) {effect.effect}")
-            for change in effect.changes:
-                before, after = (
-                    "nothing"
-                    if value is None
-                    else short(wording.of_field(effect.type, change.field, value, write.names))
-                    for value in (change.before, change.after)
-                )
-                terminal.line(f"    {change.field}: {'' if change.before is None else f'{before} -> '}{after}")
-        if more := write.touched - len(write.effects):
-            terminal.line(f"  and {more:,} more")
+        effects(write, wording)
     paging.total(len(page.items), page.total, page.offset, "unseen change")
     if page.items:
         terminal.line("Take one back with `neotoma undo CHANGE`, and keep the rest with `neotoma agents keep AGENT`.")

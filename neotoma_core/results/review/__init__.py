@@ -9,7 +9,7 @@ from neotoma_core.model.ids import subject_of, with_version
 from neotoma_core.model.schema.definition import Field, Schema
 from neotoma_core.model.values.text import Json, canonical
 from neotoma_core.model.values.types import FieldType
-from neotoma_core.results.agents import ProposedWrite
+from neotoma_core.results.agents import AgentWrite, ProposedWrite
 from neotoma_core.results.base import Result
 from neotoma_core.results.entities import Entity, Mention
 from neotoma_core.results.entities.provenance import FieldChange, Source
@@ -172,6 +172,8 @@ class Preview(Result):
     rows: list[PreviewRow] = Default(default_factory=list)
     failures: list[Sample] = Default(default_factory=list)
     dated: list[Sample] = Default(default_factory=list)
+    writes: list[AgentWrite] = Default(default_factory=list)
+    """The held writes that would be made, as before and after."""
 
 
 class FilingPreview(Preview):

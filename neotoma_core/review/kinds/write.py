@@ -6,10 +6,11 @@ from neotoma_core.model import ids
 from neotoma_core.model.requests import Edits
 from neotoma_core.model.values.text import Json, clip, counted
 from neotoma_core.model.values.times import from_micros
-from neotoma_core.results import Advice, ProposedWrite, QuotedMessage, Suggestion
+from neotoma_core.results import Advice, AgentWrite, Preview, ProposedWrite, QuotedMessage, Suggestion
 from neotoma_core.review.inference.confidence import confidence
 from neotoma_core.review.kinds.base import SuggestionKind, Verdicts
-from neotoma_core.store import Outcomes, Reader, agent_writes, as_mention, held
+from neotoma_core.review.preview import rehearsed
+from neotoma_core.store import Outcomes, Reader, Writer, agent_writes, as_mention, changes, held
 
 _SHOWN = 20
 
@@ -19,6 +20,21 @@ class Write(SuggestionKind):
         """Yield a card for each held write, to the owner alone."""
         pending = [] if reader.db.screen else held.waiting(reader.db)
         return [_card(reader, one, pending) for one in pending]
+
+    def preview(self, reader: Reader, card: Suggestion, edits: Edits) -> Preview:
+        writes: list[AgentWrite] = []
+
+        def make(writer: Writer) -> Outcomes:
+            def describe() -> Outcomes:
+                after, made = Reader(writer.db, reader.zone), changes.approved_in(writer.db, writer.number)
+                writes.extend(agent_writes.described(after, number) for number in made.values())
+                return []
+
+            outcomes = self.carry_out(writer, card, edits)
+            writer.following[writer.next_seq] = describe
+            return outcomes
+
+        return rehearsed(reader, card.title, make).model_copy(update={"writes": writes})
 
     def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
         writer = approval.writer

@@ -99,11 +99,12 @@ def keep(db: Database, name: str, numbers: Iterable[int]) -> None:
 def listing(reader: Reader, name: str, window: Window) -> Page[AgentWrite]:
     """Return what an agent wrote since the owner last looked, newest first."""
     numbers = unseen(reader.db, name)
-    items = [_described(reader, number) for number in numbers[window.slice]]
+    items = [described(reader, number) for number in numbers[window.slice]]
     return Page[AgentWrite](items=items, total=len(numbers), offset=window.offset)
 
 
-def _described(reader: Reader, number: int) -> AgentWrite:
+def described(reader: Reader, number: int) -> AgentWrite:
+    """Return one change as before and after."""
     db, span = reader.db, changes.span(reader.db, number)
     actor, recorded_at = db.execute("select actor, recorded_at from changes where id = ?", (number,)).fetchone()
     said = entries_at(db, "(select seq from entries where seq between ? and ? order by seq limit ?)", (*span, _READ))

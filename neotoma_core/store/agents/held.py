@@ -10,6 +10,7 @@ from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model import ids
 from neotoma_core.model.entries.agents import HOLD, HeldWrite
 from neotoma_core.model.entries.changes import KeptReceipt
+from neotoma_core.model.redaction import erased_key
 from neotoma_core.model.values.text import Json, counted
 from neotoma_core.model.values.times import zone_named
 from neotoma_core.results import Decision, Receipt
@@ -135,7 +136,7 @@ def _checked(db: Database, author: Author, request: WriteRequest, earlier: list[
 
 def _make(db: Database, author: Author, request: WriteRequest, at: int | None, **header: Json) -> tuple[int, Outcomes]:
     with writer.change(db, author, request.kind, is_cleared=True, said_at=at, **request.header, **header) as change:
-        outcomes = request(change)
+        outcomes = request.make(change)
     return change.number, outcomes
 
 
@@ -172,3 +173,20 @@ def made_in(db: Database, approval: Decision) -> list[str]:
     seq = db.value("select seq from decisions where change = ? and suggestion = ?", (number, approval.suggestion_id))
     made = changes.approved_in(db, number)[seq]
     return [] if db.value("select undone from changes where id = ?", (made,)) else [ids.change_id(made)]
+
+
+def redacted(db: Database, given: object) -> dict[int, dict[str, Json]]:
+    """Return the payloads that erasing a held write leaves, or none if what is given is no such write's card."""
+    cards = given if isinstance(given, list) else [given]
+    if len(cards) != 1 or type(cards[0]) is not str or not cards[0].isascii():
+        return {}
+    if not (seq := db.value("select seq from held_writes where suggestion = ?", cards)):
+        return {}
+    verdicts = db.execute("select seq, verdict from decisions where suggestion = ?", cards).fetchall()
+    if any(verdict == "approved" for _, verdict in verdicts):
+        cause = "This write was approved, so its values stand in the log apart from it. Erase their entities instead."
+        raise NeotomaError(cause, code="erase_approved")
+    header = chain.payload_at(db, seq - 1)
+    header |= {"key": erased_key(header["key"])} if "key" in header else {}
+    reasons = {one: chain.payload_at(db, one) | {"reason": ""} for one, _ in verdicts}
+    return {seq - 1: header, seq: {"erased": True}, **reasons}

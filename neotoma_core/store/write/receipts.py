@@ -36,12 +36,12 @@ def written(
     return Receipt.model_validate(receipt.payload)
 
 
-def submit(db: Database, author: Author, request: WriteRequest, **header: Json) -> Receipt:
+def submit(db: Database, author: Author, request: WriteRequest, /, **header: Json) -> Receipt:
     """Make a write or, if the owner reviews its author's, hold it."""
     with db.transaction(write=True):
         if access.of(db, author.actor).access == "review":
             return held.hold(db, author, request, header)
-        return written(db, author, request.kind, request, **request.header, **header)
+        return written(db, author, request.kind, request.make, **request.header, **header)
 
 
 @writer.in_bulk()

@@ -50,5 +50,6 @@ class WriteRequest(NamedTuple):
             return cls(action, [[Draft(*one) for one in arguments[0]], arguments[1]])
         return cls(action, arguments)
 
-    def __call__(self, writer: Writer) -> edits.Outcomes:
+    def make(self, writer: Writer) -> edits.Outcomes:
+        """Carry the request out in a change."""
         return _ACTIONS[self.action](writer, *self.arguments)

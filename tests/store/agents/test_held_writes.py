@@ -40,7 +40,8 @@ def test_a_held_write_changes_nothing_until_it_is_approved_and_then_does_what_it
     receipt = write(reviewed)
     [card] = cards(memory)
     assert (receipt.held, receipt.entities, card.by) == (True, [], "assistant")
-    assert memory.review.preview(card.id).rows
+    [[effect]] = (one.effects for one in memory.review.preview(card.id).writes)
+    assert effect.changes or effect.effect == "disappears"
     assert memory.digest() == before != wanted
 
     approval = memory.review.approve(card.id)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from neotoma_core.cli import terminal
-from neotoma_core.cli.views import paging
+from neotoma_core.cli.views import agents, paging
 from neotoma_core.model.values.text import Json, counted
 from neotoma_core.wording import NOTHING, Wording, short, verbatim
 
@@ -27,6 +27,10 @@ def applied(result: Preview, memory: Memory) -> None:
 
 def _effects(result: Preview, wording: Wording) -> None:
     terminal.line(result.title)
+    for write in result.writes:
+        agents.effects(write, wording)
+    if result.writes:
+        return
     if not result.title.endswith("; ".join(result.diff)):
         for line in result.diff:
             terminal.line(f"- {line}")

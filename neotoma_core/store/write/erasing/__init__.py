@@ -7,6 +7,7 @@ from neotoma_core.model.entries.changes import Erase, Erased
 from neotoma_core.model.requests import several
 from neotoma_core.model.values.text import Json, counted
 from neotoma_core.results import ErasePreview, Mention, Receipt
+from neotoma_core.store.agents import held
 from neotoma_core.store.file import settings
 from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.log import chain
@@ -20,6 +21,7 @@ from neotoma_core.store.write.erasing import subjects
 from neotoma_core.store.write.erasing.plan import Plan
 
 _LISTED = 200
+_HELD = "held write"
 
 
 def _plan(reader: Reader, given: Json, with_messages: bool) -> Plan:
@@ -43,6 +45,12 @@ def preview(session: Session, given: object, with_messages: bool, backups: int) 
     """Say what erasing an entity would remove, and what would still mention it."""
     session.author.must_own("erase an entity")
     with session.reading() as reader:
+        if held.redacted(reader.db, given):
+            nothing: dict[str, Json] = {"files": [], "messages": [], "rules": 0}
+            for name in ("referrers", "mentioned_by", "remnants"):
+                nothing |= {name: [], f"{name}_total": 0}
+            write = Mention(id=str(given), type=_HELD, name=str(given))
+            return ErasePreview(entity=write, entries=1, suggestions=1, backups=backups, **nothing)
         plan = _plan(reader, given, with_messages)
         entities, remnants = plan.left()
         referrers, mentioning = _named(reader.db, plan.referrers), _named(reader.db, entities)
@@ -63,9 +71,36 @@ def preview(session: Session, given: object, with_messages: bool, backups: int) 
         )
 
 
-def _tombstone(subject: subjects.Subject, redacted: dict[str, str], files: list[str]) -> Erase:
+def _tombstone(subject: subjects.Subject, files: list[str]) -> Erase:
     hashes = subjects.tombstone(subject.marks)
-    return Erase(id=subject.entity.id, type=subject.known.type, redacted=redacted, files=files, **hashes)
+    return Erase(id=subject.entity.id, type=subject.known.type, redacted={}, files=files, **hashes)
+
+
+def _redact(session: Session, tombstone: Erase, redacted: dict[int, dict[str, Json]]) -> str:
+    """Replace some payloads and drop a tombstone's files, as one change, and return that change's id."""
+    bodies = {seq: chain.sealed(secrets.token_bytes(chain.SALT_BYTES), payload) for seq, payload in redacted.items()}
+    tombstone.redacted = {str(seq): digest.hex() for seq, (_, _, digest) in bodies.items()}
+    with writer.change(db := session.db, session.author, "erase") as change:
+        change.add(tombstone)
+        change.flush()
+        rows = [(new_salt, body.decode(), seq) for seq, (new_salt, body, _) in bodies.items()]
+        db.many("update payloads set salt = ?, body = ? where seq = ?", rows)
+        db.execute(f"delete from blobs where hash in {IN_LIST}", (listed(tombstone.files),))
+        change.add(Erased())
+    return change.id
+
+
+def _erase_entities(session: Session, plan: Plan) -> Receipt:
+    db, (subject, *messages) = session.db, plan.subjects
+    for others in messages:  # A change holds one tombstone.
+        _redact(session, _tombstone(others, []), {})
+    change_id = _redact(session, _tombstone(subject, sorted(plan.files)), plan.redacted)
+    if (saved := settings.load(db)).owner_id in Past(db).family(subject.entity.id):
+        settings.save(db, saved.model_copy(update={"owner_id": None}))
+    what = f"a {subject.known.type}" if subject.known.names else counted(len(subject.known.ids), "message")
+    summary = f"Erased {what}, with {counted(len(subject.own), 'log entry', 'log entries')}"
+    summary += "".join(f" and {counted(len(others.known.ids), 'message')}" for others in messages)
+    return Receipt(change_id=change_id, summary=summary)
 
 
 def erase(session: Session, given: object, with_messages: bool) -> Receipt:
@@ -74,32 +109,15 @@ def erase(session: Session, given: object, with_messages: bool) -> Receipt:
     db = session.db
     with db.transaction(write=True), session.reading() as reader:
         replay.refuse_if_damaged(db)
-        plan = _plan(reader, given, with_messages)
-        subject, *messages = plan.subjects
-        bodies = {
-            seq: chain.sealed(secrets.token_bytes(chain.SALT_BYTES), payload) for seq, payload in plan.redacted.items()
-        }
-        digests = {str(seq): digest.hex() for seq, (_, _, digest) in bodies.items()}
-        for others in messages:  # A change holds one tombstone.
-            with writer.change(db, session.author, "erase") as change:
-                change.add(_tombstone(others, {}, []))
-                change.add(Erased())
-        with writer.change(db, session.author, "erase") as change:
-            change.add(_tombstone(subject, digests, sorted(plan.files)))
-            change.flush()
-            rows = [(new_salt, body.decode(), seq) for seq, (new_salt, body, _) in bodies.items()]
-            db.many("update payloads set salt = ?, body = ? where seq = ?", rows)
-            db.execute(f"delete from blobs where hash in {IN_LIST}", (listed(plan.files),))
-            change.add(Erased())
-        if (saved := settings.load(db)).owner_id in Past(db).family(subject.entity.id):
-            settings.save(db, saved.model_copy(update={"owner_id": None}))
+        if redacted := held.redacted(db, given):
+            tombstone = Erase(id=str(given), type=_HELD, redacted={}, files=[], **subjects.tombstone({}))
+            receipt = Receipt(change_id=_redact(session, tombstone, redacted), summary=f"Erased a {_HELD}")
+        else:
+            receipt = _erase_entities(session, _plan(reader, given, with_messages))
         replay.replay(db)
-    what = f"a {subject.known.type}" if subject.known.names else counted(len(subject.known.ids), "message")
-    summary = f"Erased {what}, with {counted(len(subject.own), 'log entry', 'log entries')}"
-    summary += "".join(f" and {counted(len(others.known.ids), 'message')}" for others in messages)
     if not db.scrub():
-        summary += (
+        receipt.summary += (
             ". Another program was using the store, or the disk is full, so traces stay in its files"
             " until there is room and every program has closed it"
         )
-    return Receipt(change_id=change.id, summary=summary)
+    return receipt
