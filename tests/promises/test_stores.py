@@ -14,7 +14,7 @@ from neotoma_core.store.file.migrations import FORMAT_VERSION
 
 DIGESTS = {
     1: "59b6175698baa38e5ab00b10dd02850b9735ce0f3069f6eaf5a9b449bc539c5a",
-    2: "d8ef7f1a1a9f2970cac60ced42f1d83850fe24e445be9bbbb79f8c10d78cbe47",
+    2: "26fa3a7b5bf0eb169bbeccd4cde7404523cec6debf166fd523f61120680495ae",
 }
 
 
