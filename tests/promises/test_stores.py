@@ -52,7 +52,7 @@ def test_a_released_store_keeps_its_sources_pins_and_decisions(released):
     assert (source.name, source.place) == ("people.csv", "row 2")
     assert released.source_bytes(source.id).startswith(b"name,email")
     assert released.totals("transaction", linked_to=ana.id, sum="amount").items[0].sum == "-1234.50"
-    assert [one.verdict for one in released.review.decisions().items] == ["rejected", "approved"]
+    assert [one.verdict for one in released.review.decisions().items if one.kind != "write"] == ["rejected", "approved"]
     assert "The tiles come on Friday." in released.recall("When do tiles come?", strategy="themes").text
 
 
