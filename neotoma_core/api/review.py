@@ -10,10 +10,13 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.model import ids
 from neotoma_core.model.records import checked_text, type_name
 from neotoma_core.model.requests import EditArguments, Edits, Proposal, ProposalArguments, checked
-from neotoma_core.model.values.text import quoted
-from neotoma_core.results import Advised, Outgoing, Page, Receipt
+from neotoma_core.model.values.text import Json, quoted
+from neotoma_core.results import Advised, ChatPrompt, Material, Outgoing, Page, Receipt, Unread, Vetted
 from neotoma_core.results.review import Decision, Filed, Kind, Origin, Preview, Promoted, Suggestion
 from neotoma_core.review import decisions, promotion, proposals, undoing
+from neotoma_core.review.advice import pages, receiving
+from neotoma_core.review.advice.texts import Texts
+from neotoma_core.review.advice.vetting import Source, Vetting
 from neotoma_core.review.adviser.run import Run
 from neotoma_core.review.queue import find, find_all, waiting
 from neotoma_core.store import Reader, Session, Writer, decision_queries, window, writer
@@ -46,7 +49,7 @@ class Review:
                 card
                 for card in waiting(reader)
                 if kind in (None, card.kind)
-                and origin in (None, card.origin, *(advice.origin for advice in card.advice))
+                and origin in (None, card.origin, *(one.origin for one in card.advice), card.replaces and "rule")
                 and wanted in (None, card.entity_type)
             ]
         items = [card.model_copy(deep=True) for card in cards[part.slice]]
@@ -94,13 +97,13 @@ class Review:
         return Page[Decision](items=history[part.slice], total=len(history), offset=part.offset)
 
     def propose(self, kind: str, **details: Unpack[ProposalArguments]) -> Filed:
-        """File a suggestion for the owner to decide on. It joins any card that has the same subject."""
+        """File a suggestion for the owner to decide on. It stands beside any card that has the same subject.
+
+        What the data bears out only in part is filed too, with a lower confidence; `propose_all` drops it.
+        """
         proposal, (db, author) = checked(Proposal, {"kind": kind, **details}), self._session
         with db.transaction(write=True), self._session.reading() as reader:
-            card = proposals.card_for(reader, proposal, "agent", author.actor)
-            if decision_queries.verdicts(reader).get(card.subject) == "rejected":
-                cause = f"The owner has rejected this suggestion ({card.id}). Only they can reopen it."
-                raise NeotomaError(cause, code="rejected_by_owner", suggestion_id=card.id)
+            card = Vetting(reader, Source("agent", author.actor)).possible(proposal)
             earlier = [pair for pair in decision_queries.filed(reader, card.subject) if pair[1]["by"] == author.actor]
             if earlier and earlier[-1][1]["proposal"] == proposals.settled(card, proposal):
                 return Filed(change_id=ids.change_id(earlier[-1][0]), suggestion=card)
@@ -108,26 +111,65 @@ class Review:
                 proposals.file(change, card, proposal)
         return Filed(change_id=change.id, suggestion=card)
 
-    def outgoing(self, texts: Iterable[str] = (), *, suggestions: Iterable[str] | None = None) -> Outgoing:
+    def propose_all(
+        self, suggestions: Iterable[Mapping[str, Json]] = (), *, model: str | None = None, read_token: str | None = None
+    ) -> Vetted:
+        """Vet suggestions, each the arguments of `propose`, and file those that hold as what their cards offer.
+
+        `model` names the model behind them. `read_token` is that of a page of `material` whose texts were read.
+        """
+        if isinstance(suggestions, str | Mapping) or not isinstance(suggestions, Iterable):
+            raise NeotomaError("suggestions must be a list of objects.", code="bad_argument", argument="suggestions")
+        name = None if model is None else receiving.model_name(checked_text(model, "A model's name"))
+        token = None if read_token is None else checked_text(read_token, "A token")
+        source = Source("agent", self._session.author.actor, name)
+        return receiving.receive(self._session, source, list(suggestions), token)
+
+    def material(self, offset: int = 0, *, size: int = 24_000) -> Material:
+        """Return a page of what a model advises on, of about `size` characters. It marks nothing as read."""
+        part = window(size, offset)
+        with self._session.reading() as reader:
+            return pages.page(reader, part.offset, part.limit)
+
+    def unread(self) -> Unread:
+        """Count the notes and messages that no model has read."""
+        with self._session.reading() as reader:
+            return Texts(reader).unread()
+
+    def chat_prompt(self, offset: int = 0, *, texts: bool = True, size: int = 30_000) -> ChatPrompt:
+        """Return a prompt to copy into any chat window: the queue, then the unread `texts`, as far as they fit."""
+        part = window(size, offset)
+        with self._session.reading() as reader:
+            return pages.chat_prompt(reader, part.offset, part.limit, with_texts=texts)
+
+    def paste(self, reply: str, model: str) -> Vetted:
+        """Vet and file the reply that a model gave to `chat_prompt`. One that cannot be read is refused."""
+        return receiving.receive_reply(self._session, checked_text(reply, "A reply"), checked_text(model, "A model"))
+
+    def outgoing(
+        self, texts: Iterable[str] = (), *, suggestions: Iterable[str] | None = None, new_texts: bool = False
+    ) -> Outgoing:
         """Show what `suggest` would send with the same arguments, and where. It sends nothing."""
-        return Run(self._session, StoreSettings(self._session).get(), texts, suggestions).outgoing()
+        return Run(self._session, StoreSettings(self._session).get(), texts, suggestions, new_texts).outgoing()
 
     def suggest(
         self,
         texts: Iterable[str] = (),
         *,
         suggestions: Iterable[str] | None = None,
+        new_texts: bool = False,
         allow_remote: bool = False,
         progress: Callable[[int, int], object] | None = None,
         cancel: Event | None = None,
     ) -> Advised:
         """Ask the model for facts in `texts` and advice on `suggestions`; with neither, on every card new to it.
 
-        Setting `cancel`, from another thread, stops the run. The answers so far are kept.
+        `new_texts` adds the notes and messages that no model has read to `texts`. Setting `cancel`, from another
+        thread, stops the run. The answers so far are kept.
         """
         settings = StoreSettings(self._session)
         consent = (lambda host: settings.update(llm_allowed_host=host)) if allow_remote is True else None
-        return Run(self._session, settings.get(), texts, suggestions).ask(
+        return Run(self._session, settings.get(), texts, suggestions, new_texts).ask(
             consent, progress or (lambda *_: None), cancel
         )
 

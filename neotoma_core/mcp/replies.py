@@ -38,6 +38,11 @@ def paged_for(client: str) -> Iterator[None]:
         _page_size.reset(token)
 
 
+def page_size() -> int:
+    """Return the size of a reply that the calling client shows its model whole."""
+    return _page_size.get()
+
+
 def size(value: Json) -> int:
     """Return the length of a value as JSON."""
     return len(json.dumps(value))

@@ -17,7 +17,7 @@ from mcp.server.stdio import stdio_server
 from neotoma_core.api.memory import Memory
 from neotoma_core.cancelling import cancelled_by
 from neotoma_core.errors import NeotomaError
-from neotoma_core.mcp import reading, recalling, reviewing, writing
+from neotoma_core.mcp import reading, recalling, reviewing, tidying, writing
 from neotoma_core.mcp.arguments import plain_schema
 from neotoma_core.mcp.replies import Reply, paged_for
 from neotoma_core.mcp.tool import Tool
@@ -47,7 +47,7 @@ class Service:
     def __init__(self, path: Path, *, read_only: bool) -> None:
         self._path, self._read_only = path, read_only
         writers = () if read_only else (*writing.TOOLS, reviewing.suggest)
-        self.tools = {tool.name: tool for tool in (*writers, *recalling.TOOLS, *reading.TOOLS)}
+        self.tools = {tool.name: tool for tool in (*writers, *recalling.TOOLS, *reading.TOOLS, reviewing.review)}
         # A timeline, like recall and the brief, may take the write lock, to put late observations in order.
         self.never_wait = {tool.name for tool in reading.TOOLS if tool is not reading.timeline}
         self._open: dict[tuple[str, bool], Memory] = {}
@@ -129,12 +129,22 @@ def build(service: Service, actor: str | None) -> Server[Any]:
         text = types.TextContent(type="text", text=prose(reply) if prose else orjson.dumps(reply).decode())
         return types.CallToolResult(content=[text], structured_content=reply)
 
+    async def list_prompts(context: ServerRequestContext[Any], params: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=[tidying.PROMPT] if "suggest" in service.tools else [])
+
+    async def get_prompt(
+        context: ServerRequestContext[Any], params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        return tidying.asked_for(params.name)
+
     return Server(
         "neotoma",
         version=version("neotoma"),
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
     )
 
 

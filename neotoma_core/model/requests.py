@@ -76,6 +76,11 @@ class Proposal(Edits):
     quote: str | None = None
     source: str | None = None
     """The message or note in which a fact's quote stands."""
+    payee: str | None = None
+    """What a filing suggestion is about: a filing card, or a contact or company that has transactions."""
+    where: list[str] | None = None
+    set: dict[str, Json] | None = None
+    """With `where`, a filing rule of the author's own."""
     reason: str = ""
     demo: bool = False
 
@@ -114,6 +119,9 @@ class ProposalArguments(EditArguments, total=False):
     value: Json
     quote: str | None
     source: str | None
+    payee: str | None
+    where: list[str] | None
+    set: dict[str, Json] | None
     reason: str
     demo: bool
 

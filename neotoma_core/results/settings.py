@@ -19,6 +19,8 @@ class Settings(Request):
     llm_model: str | None = None
     llm_allowed_host: str | None = None
     """The host, other than this machine, to which the owner has agreed to send data."""
+    llm_whole_types: bool | None = None
+    """Whether the model gets whole types, not one column a prompt. Unset, only a model on another machine does."""
     embeddings: str | None = None
     """The name or folder of the model for meaning-based matching, which is off without one."""
     daily_backups: bool = True

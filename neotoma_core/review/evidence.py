@@ -7,11 +7,11 @@ from typing import NamedTuple
 import orjson
 
 from neotoma_core.model.identity.occurrences import Named
-from neotoma_core.model.schema.definition import EXTERNAL_ID, RESERVED_KEYS
+from neotoma_core.model.schema.definition import EXTERNAL_ID, RESERVED_KEYS, Schema
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.values.text import Json, canonical, label
 from neotoma_core.model.values.types import elements
-from neotoma_core.results import Confidence, Sample, ValueCount
+from neotoma_core.results import Confidence, Sample, Suggestion, ValueCount
 from neotoma_core.review.inference.confidence import confidence, lossless_share
 from neotoma_core.store import PreservedRow, Reader, names, value_queries
 
@@ -57,6 +57,12 @@ def look(reader: Reader, entity_type: str, keys: list[str], at_most: int | None 
     lists = [one for one in held if type(one.value) is list][-_CHARTED:]
     is_added_to = any(reader.entities.candidate(one.entity).state.cells[one.name].additions for one in lists)
     return Seen(len(numbers), held, is_added_to)
+
+
+def seen_under(reader: Reader, card: Suggestion, draft: Schema, field: str) -> Seen:
+    """Return the values behind one field of a suggested type."""
+    lens = Lens(draft.name, draft)
+    return look(reader, card.entity_type, [key for key in card.keys if lens.field(key) is lens.fields[field]])
 
 
 def naming(reader: Reader) -> Named:

@@ -26,8 +26,8 @@ def _part(reader: Reader, *, slow: bool) -> list[Suggestion]:
     def make() -> Iterable[Suggestion]:
         ruled = [card for kind in KINDS.values() if kind.is_slow == slow for card in kind.find(reader)]
         verdicts = decision_queries.verdicts(reader)
-        cards = proposals.joined(reader, ruled, verdicts)
-        return (c for c in cards if verdicts.get(c.subject) != "rejected" and KINDS[c.kind].is_slow == slow)
+        cards = proposals.joined(reader, ruled, verdicts, slow=slow)
+        return (card for card in cards if verdicts.get(card.subject) != "rejected")
 
     # The last link of the chain identifies the whole log, so a queue can be kept until the next write.
     key = (chain.last_link(reader.db), reader.zone.key, settings.load(reader.db).owner_id, slow)
@@ -39,7 +39,9 @@ def find(reader: Reader, given: object) -> Suggestion:
     text = checked_text(given, "A suggestion's id").strip()
     for slow in (False, True):
         queue = _part(reader, slow=slow)
-        named = [c for c in queue if text in (c.id, c.subject)] or [c for c in queue if label(text) in _names(c)]
+        every = [one for card in queue for one in (card, *card.replaces)]
+        named = [c for c in every if text == c.id][:1] or [c for c in every if text == c.subject][:1]
+        named = named or [c for c in queue if label(text) in _names(c)]
         if len(named) == 1:
             return named[0]
         if named:

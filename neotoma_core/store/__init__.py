@@ -33,7 +33,7 @@ from neotoma_core.store.recall.derived import digest_of
 from neotoma_core.store.recall.stems import stems
 from neotoma_core.store.recall.theme_tables import Told
 from neotoma_core.store.reimport import lookups
-from neotoma_core.store.review import decision_queries, filing_evidence, name_queries, value_queries
+from neotoma_core.store.review import decision_queries, filing_evidence, name_queries, text_queries, value_queries
 from neotoma_core.store.review.value_queries import PreservedRow
 from neotoma_core.store.session import Session
 from neotoma_core.store.story import dated, neighbours, versions

@@ -75,6 +75,8 @@ def write(memory, agent):
     agent.store({"entity_type": "task", "title": "Order grout"}), agent.store({"entity_type": "task", "title": "Wait"})
     memory.review.approve(next(one.id for one in memory.review.pending(kind="write").items if "grout" in one.title))
     memory.agents.set(agent.actor, access="write")
+    cheap = {"kind": "filing", "where": ["description:tile*"], "set": {"account": "Works"}}
+    agent.review.propose_all([cheap], model="stub", read_token=agent.review.material().read_token)
     memory.consolidate()
 
 

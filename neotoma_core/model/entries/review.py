@@ -45,13 +45,18 @@ def _without_name(field: Payload, redactor: Redactor) -> Payload:
 
 
 class Suggestion(Kind, name="suggestion"):
-    """What an agent or a model proposed. A model's has the position of its `consultation`."""
+    """What an agent or a model proposed. A server's model has the position of its `consultation`.
+
+    One that is `offered` takes the place of the rules' version. `model` is the one that an agent says it runs on.
+    """
 
     suggestion: str
     origin: str
     by: str | None
     proposal: Mapping[str, Json] = EMPTY
     consultation: int | None = None
+    offered: bool = False
+    model: str | None = None
 
     def project(self) -> Rows:
         return {"suggestions": (self.seq, self.in_change, self.suggestion)}
@@ -83,6 +88,21 @@ class Consultation(Kind, name="consultation"):
 
     def describe(self, context: Context) -> str:
         return f"Filed {counted(context.how_many(Suggestion), 'suggestion')}"
+
+
+class Reading(Kind, name="reading"):
+    """That a model has read some `texts`, given by their entities' numbers, as they were at the position `until`."""
+
+    texts: list[int]
+    until: int
+
+    redact = Kind.holds_no_text
+
+    def project(self) -> Rows:
+        return {"readings": (self.seq, self.in_change)}
+
+    def describe(self, context: Context) -> str:
+        return f"A model read {counted(len(self.texts), 'text')}"
 
 
 class Decision(Kind, name="decision"):

@@ -58,6 +58,8 @@ class Advice(Result):
     edits: dict[str, Json]
     confidence: Confidence
     demo: bool
+    model: str | None = None
+    """The model that an agent says it runs on."""
 
 
 class ProposedRule(Result):
@@ -81,6 +83,13 @@ class ProposedFiling(Result):
     new_company: str | None
     category: str | None
     labels: dict[str, str]
+
+
+class ProposedValues(Result):
+    """A filing rule that sets something other than a payee."""
+
+    where: list[str]
+    set: dict[str, Json]
 
 
 class Suggestion(Result):
@@ -114,6 +123,7 @@ class Suggestion(Result):
     values: list[ValueCount] = Default(default_factory=list)
     filing: ProposedFiling | None = None
     write: ProposedWrite | None = None
+    rule: ProposedValues | None = None
     settles_invoice: bool = False
     """Whether this is the fact that a payment settles an invoice. `entities` has the payments, then the invoices."""
     choices: list[str] = Default(default_factory=list)
@@ -123,6 +133,8 @@ class Suggestion(Result):
     """
     by: str | None = None
     advice: list[Advice] = Default(default_factory=list)
+    replaces: list["Suggestion"] = Default(default_factory=list)
+    """The rules' cards that this vetted version stands in for. Each can still be approved by its own id."""
     demo: bool = False
 
     @property

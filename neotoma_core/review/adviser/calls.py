@@ -6,12 +6,11 @@ from typing import NamedTuple
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.requests import several
 from neotoma_core.model.schema.definition import Schema
-from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, as_text, clip, quoted
 from neotoma_core.results import Suggestion
 from neotoma_core.review.adviser import prompts
 from neotoma_core.review.adviser.replies import MAX_FIELDS, FactsAnswer, FieldAnswer, TypeAnswer, schema_of
-from neotoma_core.review.evidence import Seen, look, samples
+from neotoma_core.review.evidence import samples, seen_under
 from neotoma_core.review.kinds.fact import text_field
 from neotoma_core.review.queue import find_all, waiting
 from neotoma_core.store import Reader, Tracked, queries, window
@@ -87,12 +86,6 @@ def _on_field(reader: Reader, card: Suggestion) -> Call:
     entities = sorted({sample.entity_id for sample in card.samples})
     subject = f"the key {quoted(key)} of {card.entity_type}"
     return Call(subject, prompts.FIELD.filled(data), schema, data, entities, card)
-
-
-def seen_under(reader: Reader, card: Suggestion, draft: Schema, field: str) -> Seen:
-    """Return the values behind one field of a suggested type."""
-    lens = Lens(draft.name, draft)
-    return look(reader, card.entity_type, [key for key in card.keys if lens.field(key) is lens.fields[field]])
 
 
 def _on_type(reader: Reader, card: Suggestion, draft: Schema) -> Call:

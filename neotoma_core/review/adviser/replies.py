@@ -1,7 +1,6 @@
 """The shapes that a model must answer in, and how an answer is taken out of a reply."""
 
 import json
-import re
 from typing import Annotated, Literal, NamedTuple, TypeAlias, TypeVar
 
 import orjson
@@ -9,8 +8,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.values.text import Json
+from neotoma_core.review.advice.pasted import UNREADABLE, without_thinking
 
-UNREADABLE = "unreadable_reply"
 MAX_REPLY = 30_000
 MAX_FIELDS = 20
 
@@ -23,10 +22,11 @@ ValueType: TypeAlias = Literal[
 
 
 class Reply(NamedTuple):
-    """What a model said, and whether it ran out of room."""
+    """What a model said, and whether it ran out of room. `fault` says why there is no answer, if the server told."""
 
     text: str
     is_cut_off: bool
+    fault: str = ""
 
 
 class Column(BaseModel):
@@ -114,9 +114,7 @@ def answer_in(reply: Reply, shape: type[Answer]) -> Answer:
         raise NeotomaError(f"The reply is longer than {MAX_REPLY:,} characters.", code=UNREADABLE)
     if reply.is_cut_off:
         raise NeotomaError("The reply was cut off.", code=UNREADABLE)
-    text = reply.text.strip()
-    if not text.startswith("{"):
-        text = re.sub(r"\A.*</think(ing)?>|<think(ing)?>.*", "", text, flags=re.DOTALL)
+    text = without_thinking(reply.text.strip())
     fault, end = "The reply holds no complete JSON object.", 0
     while (start := text.find("{", end)) >= 0:
         try:

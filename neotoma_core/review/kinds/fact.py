@@ -32,6 +32,7 @@ from neotoma_core.store import edits as writes
 MIN_QUOTE = 4
 TEXT_FIELDS = ("text", "notes")
 
+_QUOTATION_MARKS = "['\"‘’“”„]"
 _NEEDED = {"field": "what it sets", "source": "the message or note that states it", "quote": "the words that state it"}
 
 
@@ -105,8 +106,9 @@ def _quoted_card(reader: Reader, proposal: Proposal) -> Suggestion:
     source = reader.live(proposal.source)
     prose = text_field(source) or ""
     text = source.snapshot.fields.get(prose, "")
-    # Only the spacing may differ from the text.
-    found = re.search(r"\s+".join(map(re.escape, proposal.quote.split())), text)
+    # Only the spacing and the shape of quotation marks may differ from the text.
+    pattern = r"\s+".join(map(re.escape, proposal.quote.split()))
+    found = re.search(re.sub(_QUOTATION_MARKS, _QUOTATION_MARKS, pattern), text)
     if not found or len(found[0]) < MIN_QUOTE:
         cause = f"The quote {quoted(proposal.quote)} is not in {quoted(source.name)}."
         raise NeotomaError(cause, code="misquoted", fix="Quote it word for word.")
@@ -118,9 +120,12 @@ def _quoted_card(reader: Reader, proposal: Proposal) -> Suggestion:
         cause = f"{quoted(value)} cannot be a {field}, which is of type {lens_field.type}."
         raise NeotomaError(cause, code="unfit_value", fix="Give a value that fits.")
     if entity and _is_known(reader, entity, field, value):
-        raise NeotomaError(f"{quoted(name)} has this {field} already, so there is nothing to suggest.")
+        raise NeotomaError(
+            f"{quoted(name)} has this {field} already, so there is nothing to suggest.", code="nothing_new"
+        )
     if entity and _is_overtaken(entity, field, _said_at(reader, source)):
-        raise NeotomaError(f"The {field} of {quoted(name)} was corrected, or observed after that text. It stands.")
+        cause = f"The {field} of {quoted(name)} was corrected, or observed after that text. It stands."
+        raise NeotomaError(cause, code="overtaken")
     is_quoted = all(stands_in(one, found[0]) for one in elements(value))
     return Suggestion(
         **card_key("fact", lens, source.id, lens.type, entity.id if entity else fold(name), field, canonical(value)),

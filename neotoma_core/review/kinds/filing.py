@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from neotoma_core.errors import NeedsChoice, NeotomaError
-from neotoma_core.model.ids import suggestion_id
-from neotoma_core.model.requests import Edits
-from neotoma_core.model.values.text import Json, counted, quoted
+from neotoma_core.model.ids import subject_of, suggestion_id
+from neotoma_core.model.requests import Edits, Proposal
+from neotoma_core.model.values.text import Json, counted, label, quoted
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Confidence, ProposedFiling, ProposedRule, Suggestion, ValueCount
-from neotoma_core.review import filing_matches
+from neotoma_core.review import filing_matches, proposed_rules
 from neotoma_core.review.evidence import SAMPLES, samples
 from neotoma_core.review.filing.matches import Match, Rule
-from neotoma_core.review.kinds.base import SuggestionKind, Verdicts, cached
+from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts, cached
 from neotoma_core.store import (
     NewRule,
     Outcomes,
@@ -28,7 +28,7 @@ from neotoma_core.store import (
 _SPELLINGS_SHOWN = 20
 
 
-class Filing(SuggestionKind):
+class Filing(Proposable):
     is_editable = is_slow = True
 
     def find(self, reader: Reader) -> Iterable[Suggestion]:
@@ -36,21 +36,70 @@ class Filing(SuggestionKind):
         key = (self, filing_matches.state_of(reader, "transaction", "message"), tuple(verdicts.items()))
         return cached(key, lambda: _cards(reader, verdicts))
 
+    def check(self, reader: Reader, proposal: Proposal) -> Checked:
+        if proposal.payee is None:
+            card = proposed_rules.of_conditions(reader, proposal)
+            if not card.filing:
+                return Checked(card)
+            edits = Edits(onto=card.filing.target, name=card.filing.new_company, category=card.filing.category)
+            rules = card.filing.rules
+            card = next((one for one in self.find(reader) if _filing(one).rules == rules), card)
+        else:
+            edits = Edits(**proposal.model_dump(include=set(Edits.model_fields)))
+            card = self._offered(reader, proposal.payee) or proposed_rules.of_payee(reader, proposal.payee)
+            if edits == Edits():
+                raise NeotomaError("Say what should differ for this payee: category, name or onto.", code="nothing_new")
+        return Checked(_with_edits(reader, card.model_copy(update={"origin": "agent"}), edits), edits=edits)
+
+    def _offered(self, reader: Reader, payee: str) -> Suggestion | None:
+        """Return the rules' card that has some id, or the only one that files under some entity or name."""
+        found = []
+        for card in self.find(reader):
+            filing = _filing(card)
+            known_as = (filing.target, filing.new_company, filing.labels.get(filing.target or ""))
+            if subject_of(payee) == card.subject or label(payee) in map(label, filter(None, known_as)):
+                found.append(card)
+        if not found and payee.startswith("sug_"):
+            raise NeotomaError(f"No filing card {quoted(payee)} waits.", code="no_suggestion")
+        return found[0] if len(found) == 1 else None
+
     def title(self, reader: Reader, card: Suggestion, edits: Edits) -> str:
-        target = _target(reader, card, edits)
-        filing = _filing(card)
-        return _title(filing.counts, target if isinstance(target, str) else filing.labels.get(target.id, target.name))
+        if card.rule:
+            return card.title
+        return _with_edits(reader, card, edits).title
 
     def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
         reader = approval.reader()
+        if card.rule:
+            if edits != Edits():
+                raise NeotomaError("This rule cannot be edited. Approve or reject it as it is.", code="not_editable")
+            approval.log(card)
+            approval.rules.append(NewRule(card.entity_type, card.rule.where, card.rule.set))
+            return []
         target = _target(reader, card, edits)
         category = _filing(card).category if edits.category is None else edits.category.strip()
         approval.log(card, self.title(reader, card, edits))
         given: Json = {"entity_type": "company", "name": target} if isinstance(target, str) else target.id
         for rule in _filing(card).rules:
             values = {rule.field: given} | ({"category": category} if category and rule.field == "counterparty" else {})
-            approval.rules.append(NewRule(rule.entity_type, rule.where, values))
+            approval.rules.append(proposed_rules.superseding(reader, NewRule(rule.entity_type, rule.where, values)))
         return []
+
+
+def _with_edits(reader: Reader, card: Suggestion, edits: Edits) -> Suggestion:
+    """Return a card that offers what approving it with some edits would do."""
+    filing, target = _filing(card).model_copy(deep=True), _target(reader, card, edits)
+    filing.category = filing.category if edits.category is None else edits.category.strip() or None
+    if isinstance(target, str):
+        filing.target, filing.new_company, name, entities = None, target, target, card.entities
+    else:
+        filing.target, filing.new_company = target.id, None
+        name = filing.labels.setdefault(target.id, _label(reader, target))
+        entities = [as_mention(target), *(one for one in card.entities if one.id != target.id)]
+    category = f", as {filing.category}" if filing.category and card.origin != "rule" else ""
+    return card.model_copy(
+        update={"filing": filing, "entities": entities, "title": _title(filing.counts, name) + category}
+    )
 
 
 def _filing(card: Suggestion) -> ProposedFiling:

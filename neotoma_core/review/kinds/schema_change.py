@@ -43,6 +43,8 @@ class SchemaChange(Proposable):
             raise NeotomaError(f"{min(misplaced)} applies only to a new type. Leave it out.")
         if "category" in given:
             raise NeotomaError("category applies only to a filing suggestion. Leave it out.", code="not_editable")
+        if card.type_definition and edits.fields:
+            card = card.model_copy(update={"type_definition": _without_folded(card.type_definition, edits.fields)})
         schema = self.changed(catalog, card, edits, edits.onto if given - {"aliases"} else card.onto)
         check_names(catalog, schema)
         check_targets(catalog, schema, edits)
@@ -52,7 +54,9 @@ class SchemaChange(Proposable):
         card, edits = self.subject(reader, proposal), Edits(**proposal.model_dump(include=set(Edits.model_fields)))
         schema = self.schema_after(reader.catalog, card, edits)
         if not (summary := _differences(reader.catalog, schema)):
-            raise NeotomaError(f"This would change nothing in the schema of {schema.name}. Say what should differ.")
+            raise NeotomaError(
+                f"This would change nothing in the schema of {schema.name}. Say what should differ.", code="nothing_new"
+            )
         lens, seen = Lens(schema.name, schema), look(reader, card.entity_type, card.keys)
         fits = [(field := lens.field(one.name)) is not None and is_lossless(one.value, field) for one in seen.held]
         field = lens.field(card.keys[0]) if card.field else None
@@ -112,6 +116,16 @@ class SchemaChange(Proposable):
             raise NeotomaError(cause + joins, code="not_folded", name=unknown[0], choices=list(card.folds))
         about = {"entity_type": card.entity_type, "field": card.keys[0] if card.field else None, "onto": card.onto}
         return self.subject(reader, Proposal(kind=card.kind, apart=apart, **about))
+
+
+def _without_folded(draft: Schema, fields: dict[str, FieldEdits]) -> Schema:
+    """Return a draft without the fields whose names some edits give to another as its aliases."""
+    lens = Lens(draft.name, draft)
+    for key, change in fields.items():
+        for field in filter(None, map(lens.field, change.aliases or ())):
+            if field is not lens.field(key) and field.name in draft.fields:
+                draft = evolution.without_field(draft, field.name)
+    return draft
 
 
 def _differences(catalog: Catalog, schema: Schema) -> str:

@@ -39,6 +39,7 @@ TABLES: dict[str, dict[str, type] | str] = {
     "sources": {**_LOGGED, "hash": str, "type": str},
     "suggestions": {**_LOGGED, "suggestion": str},
     "held_writes": {**_LOGGED, "suggestion": str},
+    "readings": {**_LOGGED},
     "decisions": {**_LOGGED, "suggestion": str, "verdict": str, "entity": str},
     # An entity's number is the position of the first entry about it, so a replay gives the same numbers.
     "entities": {"n": int, "id": str, "written_type": str, "type": str, "status": int, "survivor": str, "name": str,

@@ -89,7 +89,7 @@ def _verdict(db: Database, seq: int, change: int, made: Lens | None = None) -> D
     )
     filed = list(map(orjson.loads, bodies))
     taken = [one for one in filed if said["verdict"] == "approved" and (not made or _is_in(one["proposal"], made))]
-    author = {one["origin"]: one["by"] for one in (taken or filed)[:1]}
+    author = next(({"model": one.get("model"), one["origin"]: one["by"]} for one in taken or filed), {})
     if said["kind"] == "duplicate":  # What was done, in the same words as a merge that no card suggested.
         following = chain.entries(db, seq + 1, min(seq + 1, changes.span(db, change)[1]))
         said["title"] = next(

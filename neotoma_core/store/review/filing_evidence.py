@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from neotoma_core.model.snapshot import Snapshot, observed_in
+from neotoma_core.model.values.text import Json
 from neotoma_core.store.file.database import IN_LIST, listed
 from neotoma_core.store.projections import states
 from neotoma_core.store.projections.tables import LIVE, Role
@@ -61,3 +62,21 @@ def made_by_filing(reader: Reader, numbers: Iterable[int]) -> set[int]:
         " using (seq) where decisions.change = log.change and json_extract(cast(body as text), '$.kind') = 'filing')"
     )
     return set(reader.db.column(sql, (listed(numbers),)))
+
+
+def without(reader: Reader, entity_type: str, field: str) -> dict[int, str]:
+    """Return the names of a type's live entities that have no value under a field's name, by their numbers."""
+    slots = listed(reader.slots.find(entity_type, role, field) for role in (Role.FIELD, Role.PRESERVED))
+    sql = (
+        f"select n, name from entities where status = {LIVE} and type = ?"
+        f" and not exists (select 1 from vals where entity = n and slot in {IN_LIST}) order by n"
+    )
+    return dict(reader.db.execute(sql, (entity_type, slots)))
+
+
+def values_of(reader: Reader, entity_type: str, field: str, most: int) -> list[Json]:
+    """Return the commonest values under a field's name, as they were written."""
+    slots = listed(reader.slots.find(entity_type, role, field) for role in (Role.FIELD, Role.PRESERVED))
+    sql = f"select min(entity) from vals where slot in {IN_LIST} group by value order by count(*) desc limit ?"
+    held = (reader.entities.candidate(number).snapshot for number in reader.db.column(sql, (slots, most)))
+    return [(one.preserved | one.fields).get(field) for one in held]
