@@ -60,6 +60,7 @@ class Suggestion(Arguments):
     onto: str | None = Field(None, description="What an alias means.")
     fields: Annotated[dict[str, Any], _object(name=_TEXT)] | None = Field(None, description='As {"born": "date"}.')
     name_field: str | None = None
+    main_date: str | None = None
     keys: list[str] | None = None
     entities: list[str] | None = Field(None, description="Two duplicates, or a fact's subject.")
     value: Any = None

@@ -50,7 +50,7 @@ class FieldEdits(Request):
 
 
 class Edits(FieldEdits):
-    """Changes to a suggestion. `onto` maps it onto an existing field or type; the last three are for a new type.
+    """Changes to a suggestion. `onto` maps it onto an existing field or type; the last four are for a new type.
 
     A filing suggestion takes the `name` of a new company or the entity to file `onto`, and a `category`.
     `apart` names the fields or types, of those that a card offers as one, that are not to be joined.
@@ -61,6 +61,8 @@ class Edits(FieldEdits):
     apart: list[str] | None = None
     fields: dict[str, FieldEdits] | None = None
     name_field: str | None = None
+    main_date: str | None = None
+    """The date on which a record happens. The timeline takes it, and it tells records of one name apart."""
     keys: list[str] | None = None
 
 
@@ -107,6 +109,7 @@ class EditArguments(FieldArguments, total=False):
     apart: list[str] | None
     fields: dict[str, FieldArguments] | None
     name_field: str | None
+    main_date: str | None
     keys: list[str] | None
 
 

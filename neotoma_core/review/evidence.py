@@ -60,9 +60,11 @@ def look(reader: Reader, entity_type: str, keys: list[str], at_most: int | None 
 
 
 def seen_under(reader: Reader, card: Suggestion, draft: Schema, field: str) -> Seen:
-    """Return the values behind one field of a suggested type."""
+    """Return the values behind one field of a suggested type, and of the types that it takes in."""
     lens = Lens(draft.name, draft)
-    return look(reader, card.entity_type, [key for key in card.keys if lens.field(key) is lens.fields[field]])
+    keys = [key for key in card.keys if lens.field(key) is lens.fields[field]]
+    parts = [look(reader, name, keys) for name in (card.entity_type, *draft.aliases)]
+    return Seen(sum(one.entities for one in parts), [row for one in parts for row in one.held])
 
 
 def naming(reader: Reader) -> Named:

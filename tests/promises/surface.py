@@ -84,7 +84,11 @@ def pinned():
 
 def lacking(these, those):
     """Return the subjects and parts of one listing that another does not have."""
-    missing = {subject: parts - those.get(subject, set()) for subject, parts in these.items()}
+    # An argument that a caller had to give may become one that they can leave out.
+    missing = {
+        subject: {part for part in parts if those.get(subject, set()).isdisjoint((part, f"{part}="))}
+        for subject, parts in these.items()
+    }
     return {subject: parts for subject, parts in missing.items() if parts or subject not in those}
 
 

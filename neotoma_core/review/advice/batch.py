@@ -11,13 +11,14 @@ from neotoma_core.model.values.text import Json, as_text, clip, label, quoted
 from neotoma_core.results import Answer, Dropped, Suggestion
 from neotoma_core.review import proposals
 from neotoma_core.review.advice.vetting import Vetting
+from neotoma_core.review.kinds import KINDS
 from neotoma_core.store import Writer, decision_queries, value_queries
 
 MAX_SUGGESTIONS = 200
 
 _LISTS = ("entities", "aliases", "choices", "targets", "keys", "where")
 _MAX_FIELDS = 100
-_ROLES = ("name_field", "keys")
+_ROLES = ("name_field", "main_date", "keys")
 """The parts of a type that name its fields, and so can be checked only after those."""
 
 
@@ -65,6 +66,7 @@ class Batch:
         own = ((change, one) for change, one in filed if (one["origin"], one["by"]) == (source.origin, source.by))
         self._logged = {one["suggestion"]: (change, one["proposal"]) for change, one in own if one.get("offered")}
         self._standing = {subject: Proposal(**one) for subject, (_, one) in self._logged.items()}
+        self._ruled = [card for kind in ("type", "field") for card in KINDS[kind].find(self._reader)]
         self._cards: dict[str, Suggestion] = {}
         self._answers = [Answer(filed=False, subject=_subject(one)) for one in suggestions]
         self.subjects: dict[int, str] = {}
@@ -120,17 +122,19 @@ class Batch:
         """Return a suggestion as it is or, if it is about something that is only suggested, as a part of that."""
         if given.kind not in ("field", "type", "alias") or not given.entity_type:
             return given
+        own, name = type_name(given.entity_type), self._type_meant(given.entity_type)
         if given.field:
-            name = self._type_meant(given.entity_type)
-            given = given.model_copy(update={"entity_type": name}) if name != type_name(given.entity_type) else given
-            if self._is_draft(name):
-                return _with_field(self._new_type(name), given)
-            return self._with_key(name, given)
-        if given.onto and self._is_draft(onto := self._type_meant(given.onto)) and onto != type_name(given.entity_type):
+            given = given.model_copy(update={"entity_type": name}) if name != own else given
+            return _with_field(self._new_type(name), given) if self._is_draft(name) else self._with_key(name, given)
+        if given.onto and self._is_draft(onto := self._type_meant(given.onto)):
             host = self._new_type(onto)
-            return host.model_copy(update={"aliases": _more(host.aliases, type_name(given.entity_type))})
+            if onto == name:  # They are offered as one already, so this only says which name stays.
+                return host.model_copy(update={"name": given.onto})
+            return host.model_copy(update={"aliases": _more(host.aliases, name if self._is_draft(name) else own)})
         if given.kind == "type" and not given.onto:  # A name keeps it a type of its own, where the rules would fold it.
-            return given.model_copy(update={"name": given.name or given.entity_type})
+            leader = name if self._is_draft(name) else own
+            aliases = given.aliases or self._new_type(leader).aliases
+            return given.model_copy(update={"entity_type": leader, "name": given.name or own, "aliases": aliases})
         return given
 
     def _on_types(self) -> Iterator[Proposal]:
@@ -143,6 +147,10 @@ class Batch:
         for one in self._on_types():
             if label(given) in map(label, filter(None, (one.entity_type, one.name, *(one.aliases or ())))):
                 return self._reader.catalog.lens(type_name(one.onto or one.entity_type)).type
+        apart = {label(name) for one in self._on_types() for name in one.apart or ()}
+        for card in self._ruled if label(given) not in apart else ():
+            if card.type_definition and lens.type in (card.entity_type, *card.type_definition.aliases):
+                return card.onto or card.entity_type
         return lens.type
 
     def _is_draft(self, name: str) -> bool:
@@ -155,8 +163,17 @@ class Batch:
         return next(earlier, Proposal(kind="type", entity_type=name, name=name))
 
     def _with_key(self, entity_type: str, given: Proposal) -> Proposal:
-        """Return an alias of a key that is no field yet as the proposal for that field."""
-        if not given.onto or self._reader.catalog.lens(entity_type).field(given.onto):
+        """Return what is said of a key as the proposal for the field, not yet there, that the key is to join."""
+        if not given.onto:
+            folds = (card.folds for card in self._ruled if card.field and card.entity_type == entity_type)
+            leaders = (to for some in folds for key, to in some.items() if label(key) == label(given.field or ""))
+            # A field can name as its targets only types that have a schema. With none it may lead to any type.
+            targets = [self._type_meant(one) for one in given.targets or ()]
+            parts: dict[str, Json] = {"field": next(leaders, given.field), "targets": targets or None}
+            if any(map(self._is_draft, targets)):
+                parts |= {"targets": None, "field_type": "ref"}
+            return given.model_copy(update=parts)
+        if self._reader.catalog.lens(entity_type).field(given.onto):
             return given
         hosts = [one for one in reversed(self._standing.values()) if one.kind == "field" and not one.onto]
         for key in value_queries.preserved_names(self._reader, entity_type):
@@ -198,7 +215,8 @@ def _with_field(host: Proposal, part: Proposal) -> Proposal:
     earlier = fields.get(key, FieldEdits())
     if part.onto:
         fields = {other: one for other, one in fields.items() if label(other) != label(as_text(part.field))}
-        fields[key] = earlier.model_copy(update={"aliases": _more(earlier.aliases, part.field or "")})
+        aliases = _more(earlier.aliases, part.field or "")
+        fields[key] = earlier.model_copy(update={"aliases": aliases, "name": earlier.name or key})
     else:
         edits = part.model_dump(include=set(FieldEdits.model_fields), exclude_none=True)
         fields[key] = earlier.model_copy(update=edits)

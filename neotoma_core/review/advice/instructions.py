@@ -16,12 +16,15 @@ would do, with sample values. Look at each type as a whole, beside the others, a
   {"kind":"alias","entity_type":"automobile","onto":"car"}
 - Fold fields that mean the same, also between types that you fold:
   {"kind":"alias","entity_type":"car","field":"plate_no","onto":"plate"}
+  A card's `folds` are those that the rules make already. Undo a wrong one with "apart":["plate_no"] in the \
+suggestion for its type or field.
 - A field whose values name people, firms or other records is a ref, with the types that it leads to. `names` counts \
 the values that name an existing entity, by its type. The same form renames a field or gives it a better type (text, \
 integer, decimal, boolean, date, datetime, email, phone, url, choice, ref, json) or is_list:
   {"kind":"field","entity_type":"car","field":"garage","field_type":"ref","targets":["company","contact"]}
-- Describe each draft type that you keep. `name` is singular, `name_field` is what a person calls one record, and \
-`keys` only for values that no two things share, such as a serial number. `fields` takes the edits above:
+- Describe each draft type that you keep, in a sentence. `name` is singular, `name_field` is what a person calls one record, \
+`keys` are only for values that no two things share, such as a serial number, and `main_date` only for records that \
+happen on a day, such as readings, of which two with one name are then kept apart. `fields` takes the edits above:
   {"kind":"type","entity_type":"cars","name":"car","description":"A car that someone owns.","name_field":"name",\
 "keys":["plate"],"fields":{"yr":{"name":"year","field_type":"integer"}}}
 - A field of a schema that has the wrong type:

@@ -74,7 +74,8 @@ def outlines(reader: Reader, cards: list[Suggestion]) -> Iterator[Item]:
     for card in cards:
         if card.type_definition and card.origin == "rule":
             things = [reader.entities.candidate(n) for n in queries.of_type(reader, card.entity_type)[:_THINGS]]
-            about = lean(fields=list(card.type_definition.fields)[:_FIELDS], such_as=[short(e.name) for e in things])
+            about = lean(aliases=card.type_definition.aliases, fields=list(card.type_definition.fields)[:_FIELDS])
+            about["such_as"] = list(dict.fromkeys(short(one.name) for one in things))
             data = {"type": card.entity_type, "count": card.impact, "draft": True} | about
             yield Item("schemas", data, tuple(one.id for one in things))
 
@@ -82,6 +83,7 @@ def outlines(reader: Reader, cards: list[Suggestion]) -> Iterator[Item]:
 def of_card(reader: Reader, card: Suggestion) -> Item:
     """Return a card with its samples: for a new type, those of each field."""
     data = lean(id=card.id, kind=card.kind, entity_type=card.entity_type, field=card.field, title=clip(card.title, 200))
+    data |= lean(folds=dict(list(card.folds.items())[:_FIELDS]))
     quoted = [one.entity_id for one in card.samples] + [one.id for one in card.entities]
     if draft := card.type_definition:
         fields = {}

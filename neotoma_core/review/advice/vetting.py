@@ -91,12 +91,21 @@ def _check_schema(reader: Reader, card: Suggestion, proposal: Proposal, after: L
     if card.field:
         types, spoken_of = [card.entity_type], [after.field(card.keys[0])]
     else:
-        types = list(dict.fromkeys(map(slug, (card.entity_type, *(proposal.aliases or ())))))
+        folded = card.type_definition.aliases if card.type_definition else ()
+        types = list(dict.fromkeys(map(slug, (card.entity_type, *folded, *(proposal.aliases or ())))))
         spoken_of = [after.field(one.name or key) for key, one in (proposal.fields or {}).items()]
     keys = {name: list(value_queries.preserved_names(reader, name)) for name in types}
-    for name in () if card.field else types[not card.onto :]:
+    joined = [*([card.entity_type] if proposal.onto else ()), *(proposal.aliases or ())]
+    for name in () if card.field else map(slug, joined):
         if keys[name] and not any(map(after.field, keys[name])):
             raise NeotomaError(f"{after.type} has none of the fields of {name}.", code="unlike")
+
+    drafted = card.type_definition.fields if card.type_definition else {card.keys[0]: card.definition}
+    for name, was in drafted.items():
+        now = after.field(name)
+        is_folded = now and label(now.name) != label(name) and (card.onto or label(now.name) in map(label, drafted))
+        if was and now and is_folded and was.type == "ref" != now.type:
+            raise NeotomaError(f"The values of {name} name entities, and {now.name} is no ref.", code="unlike")
 
     def rows(field: LensField) -> list[PreservedRow]:
         fed = {name: [key for key in keys[name] if after.field(key) is field] for name in types}
@@ -105,6 +114,9 @@ def _check_schema(reader: Reader, card: Suggestion, proposal: Proposal, after: L
     for field in filter(None, spoken_of):
         _check_fit(held := rows(field), field, is_mapped=bool(card.field and card.onto))
         _check_rivals(reader, held, field)
+        for target in field.definition.targets:
+            if target != after.type:
+                reader.lens(target)
     for key in proposal.keys or ():
         _check_key(reader, rows(after.require(key)), key)
 

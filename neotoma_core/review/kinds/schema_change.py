@@ -39,7 +39,7 @@ class SchemaChange(Proposable):
         given = edits.model_dump(exclude_none=True).keys() - {"apart"}
         if edits.onto is not None and (other := given - {"onto", "aliases"}):
             raise NeotomaError(f"{min(other)} does not go with onto: what is mapped onto keeps its own definition.")
-        if not card.type_definition and (misplaced := given & {"fields", "name_field", "keys"}):
+        if not card.type_definition and (misplaced := given & {"fields", "name_field", "main_date", "keys"}):
             raise NeotomaError(f"{min(misplaced)} applies only to a new type. Leave it out.")
         if "category" in given:
             raise NeotomaError("category applies only to a filing suggestion. Leave it out.", code="not_editable")
@@ -76,6 +76,9 @@ class SchemaChange(Proposable):
         else:
             card.kind, card.onto = "field" if card.field else "type", None
             card.title = f"Add the field {field.name} to {after.type}" if field else f"Add {what}"
+            taken_in = (*card.folds, *(edits.aliases or ())) if field else after.schema.aliases if after.schema else ()
+            also = [one for one in dict.fromkeys(taken_in) if one not in (card.entity_type, field and field.name)]
+            card.title += f", also for {', '.join(also)}" if also else ""
         return card
 
     def preview(self, reader: Reader, card: Suggestion, edits: Edits) -> Preview:

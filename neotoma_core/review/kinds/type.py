@@ -10,8 +10,8 @@ from neotoma_core.model.records import type_name
 from neotoma_core.model.requests import Edits, Proposal
 from neotoma_core.model.schema import evolution
 from neotoma_core.model.schema.definition import Field, Schema, validated
-from neotoma_core.model.schema.lens import Catalog, LensField
-from neotoma_core.model.values.text import counted, quoted
+from neotoma_core.model.schema.lens import Catalog, Lens, LensField
+from neotoma_core.model.values.text import Json, counted, quoted
 from neotoma_core.results import Suggestion
 from neotoma_core.review.drafting import identity
 from neotoma_core.review.drafting.columns import Column
@@ -57,17 +57,35 @@ class NewType(SchemaChange):
                 schema = evolution.with_field(schema, key, Field(), change, [key])
         data = schema.model_dump() | edits.model_dump(include={"description"}, exclude_none=True)
         data["name"] = draft.name if edits.name is None else type_name(edits.name)
+        data["aliases"] = [alias for alias in data["aliases"] if alias != data["name"]]
+        lens = Lens(schema.name, schema)
         if edits.name_field is not None:
-            data["name_field"], data["identity"]["by_name"] = evolution.field_name(edits.name_field), True
+            data["name_field"], data["identity"]["by_name"] = _field_name(lens, edits.name_field), True
         elif data["name_field"] is None and (named_by := [name for name in NAMING if name in schema.fields]):
             data["name_field"] = named_by[0]
         if edits.keys is not None:
-            data["identity"]["keys"] = [evolution.field_name(key) for key in edits.keys]
+            data["identity"]["keys"] = [_field_name(lens, key) for key in edits.keys]
+        if edits.main_date is not None:
+            data |= _dated_by(data, lens.require(edits.main_date))
         if catalog.lens(data["name"]).schema:
             cause = f"There is a type {data['name']} already. Choose another name, or map onto it."
             raise NeotomaError(cause, code="type_exists", type=data["name"])
         named = validated(data, f"The schema of {data['name']}")
         return evolution.with_type_aliases(named, [draft.name, *(edits.aliases or ())])
+
+
+def _field_name(lens: Lens, given: str) -> str:
+    return field.name if (field := lens.field(given)) else evolution.field_name(given)
+
+
+def _dated_by(data: dict[str, Json], date: LensField) -> dict[str, Json]:
+    """Return the fields and the identity of a schema in which a date comes before any other, and distinguishes."""
+    if date.type not in ("date", "datetime") or date.list:
+        raise NeotomaError(f"{date.name} holds no single date, so it cannot be the main date.", code="bad_argument")
+    order = dict.fromkeys(filter(None, (data["name_field"], date.name, *data["fields"])))
+    telling = [date.name, *data["identity"]["distinguishing"]] if data["identity"]["by_name"] else []
+    fields = {name: data["fields"][name] for name in order if name in data["fields"]}
+    return {"fields": fields, "identity": data["identity"] | {"distinguishing": list(dict.fromkeys(telling))}}
 
 
 def _card(reader: Reader, family: Family, found: list[Column]) -> Suggestion:
