@@ -22,7 +22,8 @@ suggestion for its type or field.
 the values that name an existing entity, by its type. The same form renames a field or gives it a better type (text, \
 integer, decimal, boolean, date, datetime, email, phone, url, choice, ref, json) or is_list:
   {"kind":"field","entity_type":"car","field":"garage","field_type":"ref","targets":["company","contact"]}
-- Describe each draft type that you keep, in a sentence. `name` is singular, `name_field` is what a person calls one record, \
+- Describe each draft type that you keep, in a sentence. `name` is singular, `name_field` is what a person \
+calls one record, \
 `keys` are only for values that no two things share, such as a serial number, and `main_date` only for records that \
 happen on a day, such as readings, of which two with one name are then kept apart. `fields` takes the edits above:
   {"kind":"type","entity_type":"cars","name":"car","description":"A car that someone owns.","name_field":"name",\
