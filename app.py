@@ -11,7 +11,7 @@ def main() -> None:
     """Run the page that the address names."""
     # An emoji, because Streamlit fetches any other icon from the internet.
     st.set_page_config(page_title="Neotoma", page_icon="🐀", layout="wide")
-    names = ("ask", "browse", "entity", "timeline", "review", "filing", "schemas", "sources", "settings")
+    names = ("ask", "browse", "entity", "timeline", "review", "agents", "filing", "schemas", "sources", "settings")
     others = [st.Page(f"pages/{name}.py") for name in names]
     st.navigation([st.Page("pages/home.py", default=True), *others], position="hidden").run()
 

@@ -102,7 +102,8 @@ def verbatim(value: Json) -> str:
 
 def how_said(said: Attribution) -> str:
     """Return the verb for what an actor did, such as `corrected`."""
-    decided = {"merge": "merged", "conflict": "settled"}.get(said.decision.kind, "approved") if said.decision else None
+    verbs = {"merge": "merged", "conflict": "settled", "write": ""}  # An approved write is still its agent's.
+    decided = verbs.get(said.decision.kind, "approved") if said.decision else None
     return decided or ("corrected" if said.kind == "correction" else "written")
 
 
@@ -111,6 +112,8 @@ def what_was_decided(decision: Decided) -> str:
     if decision.kind == "conflict":
         kept = "took the later value" if decision.verdict == "approved" else "kept the correction"
         return f"Settled a conflict over the {label(decision.field or 'value').lower()}: {kept}"
+    if decision.kind == "write":
+        return "Approved the agent's write"
     return decision.title if decision.kind == "merge" else f"Approved: {decision.title}"
 
 

@@ -24,6 +24,7 @@ _MENU = {
     "browse": "Browse",
     "timeline": "Timeline",
     "review": "Review",
+    "agents": "Agents",
     "filing": "Filing",
     "schemas": "Schemas",
     "sources": "Sources",

@@ -95,6 +95,8 @@ def _verdict(db: Database, seq: int, change: int, made: Lens | None = None) -> D
         said["title"] = next(
             (changes.described(db, one.typed) for one in following if one.kind == Merge.NAME), said["title"]
         )
+    if said["kind"] == "conflict" and "entity" not in said:  # Between two agents, so that no correction has a part.
+        said["kind"] = "disagreement"
     return Decided(
         kind="merge" if said["kind"] == "duplicate" else said["kind"],
         **{part: said[part] for part in ("verdict", "title", "reason", "field")},

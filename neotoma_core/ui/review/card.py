@@ -26,7 +26,7 @@ def draw_card(memory: Memory, card: Suggestion, display: Display) -> bool:
             evidence.draw_evidence(memory, card, display)
             edits, fields = editing.draw_editor(memory, card, key, display)
         with st.container(), attempt():
-            if not (card.filing and filing.is_open(card.filing, edits)):
+            if not (card.write or (card.filing and filing.is_open(card.filing, edits))):
                 effect = cached(memory, _preview, card.id, edits)
                 draw(preview(effect, fields, display, is_merge=card.kind == "duplicate" or bool(card.filing)))
         return _draw_verdict(memory, [card], {card.id: edits})

@@ -9,6 +9,7 @@ from neotoma_core.model.schema.definition import Field, Schema
 from neotoma_core.model.values.text import label, slug
 from neotoma_core.results import Suggestion
 from neotoma_core.ui.actions import stamp
+from neotoma_core.ui.agents import cards
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import Html, draw, tag
 from neotoma_core.ui.review import evidence, filing
@@ -43,6 +44,8 @@ def draw_editor(memory: Memory, card: Suggestion, key: str, display: Display) ->
             rule = "A statement's date, amount and id stand, with the words and links of a payment that was recorded."
         draw(tag("p.small.muted", f"The kept one gets all that was said about both. {rule}"))
         return Edited({"onto": card.entities[1].id} if keep == "The second" else {}, {})
+    if card.kind == "conflict" and card.choices:
+        return Edited(cards.draw_sides(card, key), {})
     if card.settles_invoice and card.choices:
         labels = {one.id: f"{one.name}, {display.date_of(one)}" for one in map(memory.get, card.choices)}
         chosen = st.selectbox("Which one?", card.choices, None, labels.__getitem__, key=f"{key}-settles")

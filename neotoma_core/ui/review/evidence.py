@@ -7,6 +7,7 @@ import streamlit as st
 from neotoma_core import Memory, wording
 from neotoma_core.model.values.text import counted
 from neotoma_core.results import Advice, Confidence, Entity, Suggestion
+from neotoma_core.ui.agents import cards
 from neotoma_core.ui.display import NOTHING, Display, mention, quotation, source, type_badge
 from neotoma_core.ui.entity.facts import sources
 from neotoma_core.ui.markup import Content, Html, draw, joined, tag, text
@@ -35,12 +36,14 @@ def header(card: Suggestion) -> Html:
         tag("div.meter", tag("span", style=f"width: {score}")),
         tag("div.small.muted", _parts(card, card.confidence)),
     )
-    return tag("div.suggestion", tag("div", about), tag("div.confidence", sure))
+    return tag("div.suggestion", tag("div", about), None if card.write else tag("div.confidence", sure))
 
 
 def draw_evidence(memory: Memory, card: Suggestion, display: Display) -> None:
     """Draw the values that a suggestion rests on."""
-    if card.kind == "duplicate":
+    if card.write:
+        cards.draw_write(memory, card, card.write, display)
+    elif card.kind == "duplicate":
         draw(_side_by_side(memory, [memory.get(one.id) for one in card.entities], display))
     elif card.filing:
         filing.draw_evidence(card, card.filing)
@@ -104,10 +107,11 @@ def _rivals(card: Suggestion, display: Display) -> Content:
     field = display.fields(card.entity_type).get(card.field or "")
     names = display.names(one.value for one in card.samples)
     captions = ("Your correction · Reject keeps it", "The later write · Promote takes it")
+    captions = cards.captions(card) if card.choices else captions
     sides = (
         tag(
             "div",
-            tag("div.step", caption),
+            tag("div.step", text(caption)),
             tag("p.value", display.value(one.value, field, names, brief=False)),
             tag("div.small.muted", mention(one.entity_id, one.entity_name), " · ", source(one.source)),
         )

@@ -1,0 +1,1 @@
+"""The Agents page, and the cards on what agents write."""
