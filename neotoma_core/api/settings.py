@@ -6,7 +6,8 @@ from typing import TypedDict, Unpack
 from neotoma_core.api.arguments import with_checked_arguments
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.requests import checked
-from neotoma_core.results import Settings
+from neotoma_core.results import ServedModels, Settings
+from neotoma_core.review.adviser.connection import served_models
 from neotoma_core.store import Session, settings
 
 ENVIRONMENT = {
@@ -64,4 +65,14 @@ class StoreSettings:
             merged = settings.load(db).model_dump() | dict(values)
             kept = {key: one for key, one in merged.items() if one is not None or key not in Settings.model_fields}
             settings.save(db, checked(Settings, kept))
+            if values.keys() & {"llm_url", "llm_model"}:
+                settings.forget_rejected_options(db)
         return self.get()
+
+    def models(self, url: str | None = None) -> ServedModels:
+        """Ask the server at `url`, or else at `llm_url`, which models it offers. Nothing from the store is sent."""
+        self._session.author.must_own("list a server's models")
+        if not (address := checked(Settings, {"llm_url": url or self.get().llm_url}).llm_url):
+            fix = "Give one, as in `neotoma settings models http://localhost:11434/v1`."
+            raise NeotomaError("There is no address of a model's server.", code="no_model", fix=fix)
+        return served_models(self._session.db, address)

@@ -106,6 +106,8 @@ from neotoma_core.results.review.advice import Vetted as Vetted
 from neotoma_core.results.schemas import Admission as Admission
 from neotoma_core.results.schemas import SchemaVersion as SchemaVersion
 from neotoma_core.results.schemas import TypeSummary as TypeSummary
+from neotoma_core.results.settings import ServedModel as ServedModel
+from neotoma_core.results.settings import ServedModels as ServedModels
 from neotoma_core.results.settings import Settings as Settings
 from neotoma_core.results.timeline import Activity as Activity
 from neotoma_core.results.timeline import Timeline as Timeline

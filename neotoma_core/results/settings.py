@@ -1,4 +1,4 @@
-"""What the owner can set."""
+"""What the owner can set, and the models to choose from."""
 
 from urllib.parse import urlsplit
 
@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.requests import Request
 from neotoma_core.model.values.times import zone_named
+from neotoma_core.results.base import Result
 
 
 class Settings(Request):
@@ -53,3 +54,18 @@ class Settings(Request):
         if parts.username or parts.password or parts.query:
             raise ValueError("an address may hold no key or password; put the key in NEOTOMA_LLM_KEY")
         return url
+
+
+class ServedModel(Result):
+    """A model's name, for `llm_model`, and whether prompts for it stay on this machine."""
+
+    name: str
+    is_local: bool
+
+
+class ServedModels(Result):
+    """The models of the server at `url`."""
+
+    url: str
+    items: list[ServedModel]
+    total: int

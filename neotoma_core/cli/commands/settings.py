@@ -54,3 +54,12 @@ def save(
         return saved
 
     answer(ctx, run, settings.in_force)
+
+
+@app.command(epilog=examples("settings models http://localhost:11434/v1"))
+def models(
+    ctx: typer.Context,
+    url: Annotated[str | None, typer.Argument(metavar="URL", help="The server's address, if not llm_url.")] = None,
+) -> None:
+    """Ask a server which language models it offers."""
+    answer(ctx, lambda memory: memory.settings.models(url), settings.models)

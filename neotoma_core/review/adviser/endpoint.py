@@ -10,15 +10,25 @@ from neotoma_core.results import Settings
 
 KEY_VARIABLE = "NEOTOMA_LLM_KEY"
 
+_OLLAMA_CLOUD = "ollama.com"
+
 
 class Endpoint(NamedTuple):
-    """A model on an OpenAI-compatible server."""
+    """A model on an OpenAI-compatible server. `host` is where the data ends up, which is not always the address's."""
 
     url: str
     host: str
     model: str
     is_local: bool
     needs_consent: bool
+
+    @property
+    def is_on_loopback(self) -> bool:
+        return is_loopback(urlsplit(self.url).hostname or "")
+
+    @property
+    def is_forwarded(self) -> bool:
+        return self.is_on_loopback and not self.is_local
 
 
 def is_loopback(host: str) -> bool:
@@ -43,6 +53,14 @@ def endpoint_of(settings: Settings) -> Endpoint:
             "`neotoma settings set llm_url=http://localhost:11434/v1 llm_model=NAME`, or set NEOTOMA_LLM_URL and "
             f"NEOTOMA_LLM_MODEL. If it needs a key, put that in {KEY_VARIABLE}.",
         )
+    return endpoint_at(url, model, settings.llm_allowed_host)
+
+
+def endpoint_at(url: str, model: str = "", allowed_host: str | None = None) -> Endpoint:
+    """Return a model at an address."""
     host = urlsplit(url).hostname or ""
+    # Ollama on this machine passes the prompts for such a model on to its own service.
+    if is_loopback(host) and model.lower().endswith(("-cloud", ":cloud")):
+        host = _OLLAMA_CLOUD
     is_local = is_loopback(host)
-    return Endpoint(url, host, model, is_local, not is_local and host != (settings.llm_allowed_host or "").lower())
+    return Endpoint(url, host, model, is_local, not is_local and host != (allowed_host or "").lower())

@@ -110,6 +110,8 @@ def in_form(given: Json, shape: type[Answer]) -> Answer:
 
 def answer_in(reply: Reply, shape: type[Answer]) -> Answer:
     """Return the answer in a reply, past any thinking, chat and code fences, or refuse the reply."""
+    if reply.fault:
+        raise NeotomaError(reply.fault, code=UNREADABLE)
     if len(reply.text) > MAX_REPLY:
         raise NeotomaError(f"The reply is longer than {MAX_REPLY:,} characters.", code=UNREADABLE)
     if reply.is_cut_off:

@@ -1,7 +1,7 @@
 """One run of the adviser: read what to ask, ask with no transaction open, then log it all as one change."""
 
 from collections.abc import Callable, Iterable
-from contextlib import closing, suppress
+from contextlib import suppress
 from itertools import zip_longest
 from threading import Event
 
@@ -15,6 +15,7 @@ from neotoma_core.review.advice.vetting import Source, Vetting
 from neotoma_core.review.adviser import whole
 from neotoma_core.review.adviser.answers import Answer
 from neotoma_core.review.adviser.calls import Call, plan_calls
+from neotoma_core.review.adviser.connection import connected
 from neotoma_core.review.adviser.endpoint import Endpoint, endpoint_of
 from neotoma_core.review.adviser.replies import Reply
 from neotoma_core.review.queue import waiting
@@ -92,10 +93,7 @@ class Run:
         return self._keep(warnings)
 
     def _send(self, progress: Callable[[int, int], object], cancel: Event) -> None:
-        # The one lazy import: storing and reading must never load a model's client.
-        from neotoma_core.review.adviser.client import Client
-
-        with closing(Client(self._endpoint)) as client:
+        with connected(self._session.db, self._endpoint) as client:
             progress(0, len(self._calls))
             for call in self._calls:
                 self._answered.append((call, client.ask(call.text, call.schema, cancel)))

@@ -1,5 +1,7 @@
 """The owner's saved settings. They are no part of the log: they change how Neotoma behaves, not what it knows."""
 
+from collections.abc import Iterable
+
 import orjson
 
 from neotoma_core.results import Settings
@@ -17,3 +19,20 @@ def save(db: Database, settings: Settings) -> None:
     db.execute(
         "insert or replace into settings values ('owner', ?)", (settings.model_dump_json(exclude_defaults=True),)
     )
+
+
+def rejected_options(db: Database, url: str, model: str) -> list[str]:
+    """Return the request options that a model is known to refuse."""
+    saved = orjson.loads(db.value("select value from settings where name = 'rejected_options'") or "{}")
+    return saved["options"] if saved.get("by") == [url, model] else []
+
+
+def save_rejected_options(db: Database, url: str, model: str, options: Iterable[str]) -> None:
+    """Remember the request options that a model refuses, in place of any other model's."""
+    saved = orjson.dumps({"by": [url, model], "options": sorted(options)}).decode()
+    db.execute("insert or replace into settings values ('rejected_options', ?)", (saved,))
+
+
+def forget_rejected_options(db: Database) -> None:
+    """Let the next request try every option again."""
+    db.execute("delete from settings where name = 'rejected_options'")

@@ -9,7 +9,7 @@ from neotoma_core.ui import address
 from neotoma_core.ui.actions import attempt, stamp
 from neotoma_core.ui.markup import Content, draw, tag, text
 from neotoma_core.ui.review.asking import Asking, runs
-from neotoma_core.ui.settings import forms
+from neotoma_core.ui.settings.model import draw_model_form
 from neotoma_core.ui.shell import refusal
 from neotoma_core.ui.widgets import heading, lines, notice, table
 
@@ -29,7 +29,7 @@ def draw_adviser(memory: Memory) -> None:
     now = memory.settings.get()
     if not (now.llm_url and now.llm_model):
         draw(heading("Connect a language model"), tag("p.muted", _CONNECT))
-        forms.draw_model_form(memory)
+        draw_model_form(memory)
         return
     where = (text(now.llm_model), " at ", text(now.llm_url))
     about = "It advises on the fields and types that wait, or reads facts in the texts that you pick. It never decides."
@@ -44,7 +44,7 @@ def draw_adviser(memory: Memory) -> None:
     with st.container(), attempt():
         _draw_asking(memory, _draw_texts(memory))
     with st.expander("Use another model"):
-        forms.draw_model_form(memory)
+        draw_model_form(memory)
 
 
 def _draw_texts(memory: Memory) -> list[str]:

@@ -10,25 +10,6 @@ from neotoma_core.ui.actions import attempt
 from neotoma_core.ui.markup import draw, joined, tag
 
 
-def draw_model_form(memory: Memory) -> None:
-    """Draw the address and the name of the language model."""
-    now, fixed = memory.settings.get(), memory.settings.overridden()
-    boxes = {
-        "llm_url": ("Address", "http://localhost:11434/v1"),
-        "llm_model": ("Model", "The name that it is served by"),
-    }
-    with st.form("model", border=False):
-        given = {
-            name: column.text_input(label, getattr(now, name) or "", placeholder=example, disabled=name in fixed)
-            for column, (name, (label, example)) in zip(st.columns(2), boxes.items(), strict=True)
-        }
-        draw_overrides(memory, boxes)
-        key = tag("code", "NEOTOMA_LLM_KEY")
-        draw(tag("p.small.muted", "If the service needs a key, start Neotoma with it in ", key, ". It is never saved."))
-        if st.form_submit_button("Save the model"):
-            save(memory, {name: value.strip() or None for name, value in given.items() if name not in fixed})
-
-
 def draw_promotion_form(memory: Memory) -> None:
     """Draw the promotion rule's switch and thresholds. Each is saved as it changes."""
     now = memory.settings.get()

@@ -15,7 +15,7 @@ from neotoma_core.results import Entity
 from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, mention
 from neotoma_core.ui.markup import draw, tag, text
-from neotoma_core.ui.settings import forms, meaning
+from neotoma_core.ui.settings import forms, meaning, model
 from neotoma_core.ui.settings.layout import section
 
 _OFFERED = 50
@@ -33,7 +33,7 @@ def draw_general(memory: Memory) -> None:
         meaning.draw_meaning(memory)
     ask = tag("a", "ask it in Review", href=address.to("review", view="adviser"))
     with section("Language model", "Optional. It advises when you ", ask, ", and never decides."):
-        forms.draw_model_form(memory)
+        model.draw_model_form(memory)
     rule = tag("a", "Run it once in Review", href=address.to("review", view="rule"))
     with section("Promotion rule", "Admits a new field without asking you, when the case is plain. ", rule, "."):
         forms.draw_promotion_form(memory)

@@ -17,6 +17,11 @@ class Model(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(json.dumps(reply).encode())
 
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b'{"data": [{"id": "stub"}, {"id": "big:cloud"}]}')
+
     def log_message(self, *_):
         pass
 
@@ -49,6 +54,11 @@ def test_a_dry_run_shows_every_line_that_is_then_sent(cli, model):
     (prompt,) = model.prompts
     assert [line for line in prompt.splitlines() if line not in shown] == []
     assert "nothing to ask" in cli("review", "suggest").out
+
+
+def test_the_servers_models_are_listed_with_where_they_run(cli, model):
+    rows = [line.split(maxsplit=1) for line in cli("settings", "models").out.splitlines()[1:]]
+    assert rows == [["big:cloud", "elsewhere"], ["stub", "on this computer"]]
 
 
 def test_dropped_advice_is_explained_on_standard_error(cli, model):

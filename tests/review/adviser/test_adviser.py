@@ -240,7 +240,6 @@ def test_hidden_instructions_stay_data_and_obeying_them_changes_nothing(memory, 
         (404, "llm_model"),
         (429, "too many requests"),
         (503, "failed .503"),
-        (400, "refused the request"),
         (307, "never followed"),
         (200, "OpenAI-compatible"),
     ],
@@ -251,7 +250,7 @@ def test_failure_ends_in_one_message_without_the_key(memory, stub, sizes, monkey
     with pytest.raises(NeotomaError, match=words) as refusal:
         memory.review.suggest()
     assert KEY not in str(refusal.value)
-    assert (memory.changes().total, len(stub.requests)) == (changes, 3 if status == 400 else 1)
+    assert (memory.changes().total, len(stub.requests)) == (changes, 1)
 
 
 def test_silent_server_times_out(memory, stub, sizes, monkeypatch):
@@ -267,12 +266,6 @@ def test_refused_connection_says_what_to_check(memory, sizes, closed_url):
     memory.settings.update(llm_url=closed_url, llm_model="stub")
     with pytest.raises(NeotomaError, match="server is running"):
         memory.review.suggest()
-
-
-def test_server_that_rejects_structured_output_is_asked_without(memory, stub, sizes):
-    stub.script = [(400, {"error": "no response_format"}), says(GOOD)]
-    assert memory.review.suggest().total == 1
-    assert ["response_format" in request for request in stub.requests] == [True, False]
 
 
 def test_failure_part_way_keeps_the_answers(memory, stub, sizes, people):
