@@ -1,5 +1,9 @@
 """Asks the owner's language model for advice, after showing what would leave this computer."""
 
+import time
+from datetime import timedelta
+from urllib.parse import urlsplit
+
 import streamlit as st
 
 from neotoma_core import Memory, NeotomaError
@@ -14,12 +18,13 @@ from neotoma_core.ui.shell import refusal
 from neotoma_core.ui.widgets import heading, lines, notice, table
 
 _OFFERED = 100
+_PROMPTS_A_PAGE = 20
 _QUICK = 2
 """Seconds to wait for a run to end, before showing its progress instead."""
 _TEXTS = {"note": "-date", "message": "-sent_at"}
 _CONNECT = (
-    "The queue works without one. A model adds better names, descriptions and types, and reads facts in the notes and "
-    "messages that you pick. Start any OpenAI-compatible server, such as Ollama, llama.cpp or LM Studio, and give its "
+    "The queue works without one. A model adds better names, descriptions and types, and reads facts in your notes and "
+    "messages. Start any OpenAI-compatible server, such as Ollama, llama.cpp or LM Studio, and give its "
     "address here. It runs only when you ask, and never decides."
 )
 
@@ -32,7 +37,7 @@ def draw_adviser(memory: Memory) -> None:
         draw_model_form(memory)
         return
     where = (text(now.llm_model), " at ", text(now.llm_url))
-    about = "It advises on the fields and types that wait, or reads facts in the texts that you pick. It never decides."
+    about = "It advises on the fields and types that wait, or reads facts in your notes and messages. It never decides."
     draw(heading("Ask a model", where), tag("p.muted", about))
     if (asking := runs().get(memory.path)) and asking.is_alive():
         with st.container(key="polling"):
@@ -40,11 +45,31 @@ def draw_adviser(memory: Memory) -> None:
         return
     with st.container():
         if ended := runs().pop(memory.path, None):
-            draw(refusal(ended.outcome) if isinstance(ended.outcome, NeotomaError) else _report(ended.outcome))
+            draw(_outcome(ended.outcome))
     with st.container(), attempt():
-        _draw_asking(memory, _draw_texts(memory))
-    with st.expander("Use another model"):
+        choice = st.container()
+        with st.expander("Pick texts instead"):
+            texts = _draw_texts(memory)
+        with choice:
+            new_texts = _draw_choice(memory, is_settled=bool(texts))
+        _draw_asking(memory, texts, new_texts=new_texts)
+    with st.expander("Use another model, or other prompts"):
         draw_model_form(memory)
+
+
+def _draw_choice(memory: Memory, *, is_settled: bool) -> bool:
+    """Draw the choice between the queue and the texts that no model has read, and tell whether it is the texts."""
+    unread = memory.review.unread()
+    size = f"{counted(unread.texts, 'text')}, {counted(unread.characters, 'character')}"
+    chosen = st.radio(
+        "What to ask for",
+        (False, True),
+        format_func=lambda new_texts: "Facts in the new texts" if new_texts else "Advice on the queue",
+        captions=["The fields and types that wait", f"Notes, mail and chats that no model has read: {size}"],
+        disabled=is_settled,
+        label_visibility="collapsed",
+    )
+    return bool(chosen) and not is_settled
 
 
 def _draw_texts(memory: Memory) -> list[str]:
@@ -61,32 +86,37 @@ def _draw_texts(memory: Memory) -> list[str]:
             found += memory.find(kind, sort=sort, limit=_OFFERED).items
     # The box tells its options apart by their words, and two messages can start alike.
     names = {one.id: f"{clip(one.name, 70)} · {one.type} {one.id[-4:]}" for one in found}
-    hint = "None: advise on the queue"
     return choice.multiselect(
         "Texts to read",
         list(names),
         format_func=names.__getitem__,
-        placeholder=hint,
+        placeholder="None",
         key="texts",
         persist_state="session",
     )
 
 
-def _draw_asking(memory: Memory, texts: list[str]) -> None:
-    outgoing = memory.review.outgoing(texts)
+def _draw_asking(memory: Memory, texts: list[str], *, new_texts: bool) -> None:
+    outgoing = memory.review.outgoing(texts, new_texts=new_texts)
     if not outgoing.prompts:
-        draw(notice("The model has seen every field and type that waits. Pick some texts for it to read.", tone="good"))
+        done = "There is no new text to read." if new_texts else "The model has seen every field and type that waits."
+        draw(notice(done, tone="good"))
         return
     if outgoing.needs_consent:
-        sent = (counted(len(outgoing.prompts), "prompt"), " below will go to ", text(outgoing.url))
+        sent: tuple[Content, ...] = (counted(len(outgoing.prompts), "prompt"), " below will go to ", text(outgoing.url))
+        if urlsplit(outgoing.url).hostname != outgoing.host:
+            sent = (*sent, ", which passes this model's prompts on")
         host = tag("strong", text(outgoing.host), " is not this computer.")
         draw(notice(host, " If you agree, the ", sent, ", and you will not be asked again for it.", tone="warning"))
-    with st.expander(f"What will be sent ({len(outgoing.prompts):,})", expanded=outgoing.needs_consent):
-        draw(_prompts(outgoing))
+    characters = counted(sum(len(one.text) for one in outgoing.prompts), "character")
+    with st.expander(
+        f"What will be sent: {counted(len(outgoing.prompts), 'prompt')}, {characters}", outgoing.needs_consent
+    ):
+        _draw_prompts(outgoing)
     # Keyed by what is on show, so that consent covers nothing else.
     label = "Agree and send" if outgoing.needs_consent else "Ask the model"
     if st.button(label, type="primary", key=f"ask-{stamp(outgoing)}"):
-        asking = Asking(memory, texts, len(outgoing.prompts), allow_remote=outgoing.needs_consent)
+        asking = Asking(memory, outgoing, texts, new_texts=new_texts)
         runs()[memory.path] = asking
         asking.start()
         asking.join(_QUICK)
@@ -96,8 +126,10 @@ def _draw_asking(memory: Memory, texts: list[str]) -> None:
 @st.fragment(run_every=1)
 def _draw_progress(asking: Asking) -> None:
     done, total = asking.progress
-    st.progress(done / max(total, 1), f"Asking the model: {done} of {total} answered")
-    draw(tag("p.muted", "You can leave this page. The advice joins the queue when the model is done."))
+    elapsed = timedelta(seconds=int(time.monotonic() - asking.started))
+    st.progress(done / max(total, 1), f"Asking the model: {done:,} of {total:,} answered, in {elapsed}")
+    about = "You can leave this page. The advice joins the queue at the end, and Cancel keeps what is answered."
+    draw(tag("p.muted", about))
     if st.button("Cancel"):
         asking.cancel.set()
         asking.join(_QUICK)
@@ -105,15 +137,25 @@ def _draw_progress(asking: Asking) -> None:
         st.rerun()
 
 
-def _prompts(outgoing: Outgoing) -> Content:
-    return (
+def _draw_prompts(outgoing: Outgoing) -> None:
+    total, first = len(outgoing.prompts), 1
+    if total > _PROMPTS_A_PAGE:
+        first = st.number_input(f"Show {_PROMPTS_A_PAGE}, from number", 1, total, step=_PROMPTS_A_PAGE, width=200)
+    draw(
         (tag("p.small", text(one.subject)), tag("div.excerpt.prompt", text(one.text), tabindex="0"))
-        for one in outgoing.prompts
+        for one in outgoing.prompts[first - 1 :][:_PROMPTS_A_PAGE]
     )
+
+
+def _outcome(outcome: Advised | NeotomaError) -> Content:
+    if isinstance(outcome, Advised):
+        return _report(outcome)
+    return notice(outcome.cause, tone="warning") if outcome.code == "cancelled" else refusal(outcome)
 
 
 def _report(advised: Advised) -> Content:
     outcome = f"{counted(advised.calls, 'answer')} gave advice on {counted(advised.total, 'suggestion')}."
+    outcome += f" The model read {counted(advised.texts_read, 'text')}." if advised.texts_read else ""
     cards = (
         (tag("a", text(one.title), href=address.to("review", id=one.id)), text(one.advice[-1].summary))
         for one in advised.items

@@ -13,6 +13,11 @@ _BOXES = {
     "llm_url": ("Address", "http://localhost:11434/v1"),
     "llm_model": ("Model", "Type its name, or list the models"),
 }
+_PROMPTS = {
+    "Small for a model on this computer, large for any other": None,
+    "Small: one column or one text at a time": False,
+    "Large: whole types, for better advice. Needs a context of 16,000 tokens": True,
+}
 _LISTED = "served_models"
 
 
@@ -41,6 +46,10 @@ def draw_model_form(memory: Memory) -> None:
             st.session_state[_LISTED] = memory.settings.models(given["llm_url"])
     if served := st.session_state.get(_LISTED):
         _draw_choice(memory, served)
+    if now.llm_url and now.llm_model:
+        chosen = st.selectbox("Prompts", list(_PROMPTS), list(_PROMPTS.values()).index(now.llm_whole_types))
+        if _PROMPTS[chosen] != now.llm_whole_types:
+            save(memory, {"llm_whole_types": _PROMPTS[chosen]})
 
 
 def _draw_choice(memory: Memory, served: ServedModels) -> None:

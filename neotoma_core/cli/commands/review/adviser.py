@@ -54,12 +54,17 @@ def propose(
     answer(ctx, lambda memory: memory.review.propose(kind, **details), adviser.filed)
 
 
-@app.command(epilog=examples("review suggest --dry-run", 'review suggest "note:Kitchen plans"'))
+@app.command(
+    epilog=examples("review suggest --dry-run", "review suggest --new-texts", 'review suggest "note:Kitchen plans"')
+)
 def suggest(
     ctx: typer.Context,
     texts: Annotated[
         list[str] | None, typer.Argument(metavar="ENTITY", help="A message or note in which to look for facts.")
     ] = None,
+    new_texts: Annotated[
+        bool, typer.Option("--new-texts", help="Look for facts in all notes and messages that no model has read.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would go where, and send nothing.")] = False,
     allow_remote: Annotated[
         bool, typer.Option("--allow-remote", help="Allow the model's host, if it is not this computer, from now on.")
@@ -68,22 +73,24 @@ def suggest(
     """Ask the language model for advice on the queue, or for the facts in some texts."""
     chosen = texts or []
     if dry_run:
-        answer(ctx, lambda memory: memory.review.outgoing(chosen), adviser.outgoing)
+        answer(ctx, lambda memory: memory.review.outgoing(chosen, new_texts=new_texts), adviser.outgoing)
         return
 
     def run(memory: "Memory") -> "Advised":
-        allowed = allow_remote or _agrees(memory, chosen)
+        if new_texts:
+            terminal.note(adviser.unread(memory.review.unread()))
+        allowed = allow_remote or _agrees(memory, chosen, new_texts=new_texts)
         with terminal.progress("Asking the model") as progress:
-            return memory.review.suggest(chosen, allow_remote=allowed, progress=progress)
+            return memory.review.suggest(chosen, new_texts=new_texts, allow_remote=allowed, progress=progress)
 
     adviser.warnings(answer(ctx, run, adviser.advised))
 
 
-def _agrees(memory: "Memory", texts: list[str]) -> bool:
+def _agrees(memory: "Memory", texts: list[str], *, new_texts: bool) -> bool:
     """Ask a person at a terminal for any consent that is needed, after showing what it covers."""
     if not terminal.can_ask():
         return False
-    outgoing = memory.review.outgoing(texts)
+    outgoing = memory.review.outgoing(texts, new_texts=new_texts)
     if not (outgoing.needs_consent and outgoing.prompts):
         return False
     for line in adviser.disclosure(outgoing):
