@@ -26,6 +26,7 @@ class SettingArguments(TypedDict, total=False):
     llm_url: str | None
     llm_model: str | None
     llm_allowed_host: str | None
+    llm_whole_types: bool | None
     embeddings: str | None
     daily_backups: bool | None
     auto_promote: bool | None

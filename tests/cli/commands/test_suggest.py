@@ -91,3 +91,11 @@ def test_a_person_sees_what_goes_where_and_must_say_yes(cli, stranger, monkeypat
 def test_with_no_model_the_refusal_says_how_to_connect_one(refused, monkeypatch):
     monkeypatch.delenv("NEOTOMA_LLM_URL", raising=False)
     assert "llm_url" in refused("review", "suggest").lower()
+
+
+def test_new_texts_are_counted_first_and_read_once(cli, model, put):
+    put("message", text="Ana is now CTO.")
+    model.reply = {"facts": []}
+    assert "1 text of 15 characters" in cli("review", "suggest", "--new-texts").err
+    assert "nothing to ask" in cli("review", "suggest", "--new-texts").out
+    assert len(model.prompts) == 1

@@ -107,7 +107,7 @@ def test_request_that_fails_whatever_its_options_teaches_nothing(memory, server,
 
 @pytest.mark.parametrize("model", ["big:120b-cloud", "big:cloud"])
 def test_cloud_model_behind_a_local_server_needs_consent(memory, server, model):
-    memory.settings.update(llm_model=model, llm_allowed_host="127.0.0.1")
+    memory.settings.update(llm_model=model, llm_allowed_host="127.0.0.1", llm_whole_types=False)
     assert not memory.review.outgoing().is_local
     with pytest.raises(NeedsChoice, match=r"ollama\.com is not this machine"):
         memory.review.suggest()
@@ -199,3 +199,11 @@ def test_server_that_gives_no_list_says_what_to_do(memory, server, answer, advic
     server.answer = lambda request: answer
     with pytest.raises(NeotomaError, match=advice):
         memory.settings.models()
+
+
+def test_only_a_closed_schema_is_sent_as_strict(memory, server):
+    memory.review.suggest()
+    memory.settings.update(llm_model="large", llm_whole_types=True)
+    server.answer = lambda request: says('{"suggestions": []}')
+    memory.review.suggest()
+    assert [one["response_format"]["json_schema"]["strict"] for one in server.requests] == [True, False]
