@@ -4,9 +4,9 @@ from typing import get_args
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.records import checked_text
-from neotoma_core.model.values.text import quoted
-from neotoma_core.recall.asking import Asked, Section
-from neotoma_core.results import Recollection, Strategy
+from neotoma_core.model.values.text import clip, quoted
+from neotoma_core.recall.asking import STRONG, WEAK, Asked, Section
+from neotoma_core.results import Notice, Recollection, Strategy
 from neotoma_core.store import LONG_TEXT, Reader
 
 MAX_QUESTION = 2_000
@@ -14,6 +14,7 @@ MAX_BUDGET = 1_000_000
 
 _GAP = "\n\n"
 _LEAST_USEFUL = 80
+_ENOUGH_FOR_NEWS = 800
 
 
 def checked_budget(budget: object) -> int:
@@ -40,9 +41,9 @@ def recall(reader: Reader, asked: Asked, budget: int, strategy: Strategy) -> Rec
     return Recollection(
         question=asked.text,
         strategy=strategy,
-        text=_GAP.join(section.text for section in sections if section.text),
+        text=_GAP.join(section.text for section in sections if section.text) or _nothing(notices, budget),
         pieces=[piece for section in sections for piece in section.pieces],
-        query=sections[0].query,
+        query=next((section.query for section in sections if section.query), None),
         notes=list(map(str, notices)),
         notices=notices,
         strength=sections[-1].strength,
@@ -51,16 +52,59 @@ def recall(reader: Reader, asked: Asked, budget: int, strategy: Strategy) -> Rec
 
 def _sections(reader: Reader, asked: Asked, budget: int, strategy: Strategy) -> list[Section]:
     # Loaded here, since ranking needs numpy, which the other commands should not wait for.
-    from neotoma_core.recall import ranking, similar, structure
+    from neotoma_core.recall import similar
     from neotoma_core.recall.themes import retrieval
 
-    if strategy == "similar":
-        return [similar.evidence(reader, asked, budget)]
-    if strategy == "themes":
-        return [retrieval.evidence(reader, asked, budget)]
-    first = structure.evidence(reader, asked, budget)
-    left = budget - len(first.text) - len(_GAP) * bool(first.text)
+    if strategy == "structured":
+        return _structured(reader, asked, budget)
+    return [(similar if strategy == "similar" else retrieval).evidence(reader, asked, budget)]
+
+
+def _structured(reader: Reader, asked: Asked, budget: int) -> list[Section]:
+    from neotoma_core.recall import ranking
+    from neotoma_core.recall.structure import answering, spelling
+    from neotoma_core.recall.structure.question import Question
+
+    question = Question(reader, asked)
+    asked, respelt = spelling.mended(question)
+    question = Question(reader, asked) if respelt else question
+    said = _remark(respelt, budget)
+    first = answering.evidence(question, _left(budget, said))
+    left = _left(budget, said, first)
     if first.is_answer or left < min(budget, _LEAST_USEFUL):
-        return [first]
+        return [said, first]
     shown = {piece.entity_id for piece in first.pieces if piece.kind == "message" or len(piece.text) > LONG_TEXT}
-    return [first, ranking.evidence(reader, asked, left, {*shown, *first.focus.passed_over}, within=first.focus.stems)]
+
+    def ranked(room: int) -> Section:
+        return ranking.evidence(reader, asked, room, {*shown, *first.focus.passed_over}, within=first.focus.stems)
+
+    # After the answer, messages matter only if they tell of a change.
+    is_extra = first.is_settled and not first.focus.stems and (first.query or not question.span)
+    rest = ranked(min(left, max(budget // 3, _ENOUGH_FOR_NEWS)) if is_extra else left)
+    if first.strength >= STRONG:
+        return [said, first, Section(strength=rest.strength) if is_extra and rest.strength < WEAK else rest]
+    unknown = question.unknown() if rest.strength < STRONG else []
+    if first.query or not (rest.pieces or first.pieces) or (rest.strength >= WEAK and not unknown):
+        return [said, first, rest]
+    why = f": nothing stored has {quoted(' '.join(unknown))}" * bool(unknown)
+    cause = f"No good evidence was found{why}. What follows is only the nearest."
+    doubt = _remark([Notice(code="weak_evidence", cause=cause)], left * 4 if left > len(cause) * 2 else 0)
+    if first.notes and first.notes[0].code in ("no_query", "unknown_name"):
+        return [said, first, rest]
+    return [said, doubt, first, ranked(_left(left, doubt)) if rest.pieces else rest]
+
+
+def _remark(notices: list[Notice], budget: int) -> Section:
+    """Return notices as a line of the text too, unless they would crowd out the evidence."""
+    text = " ".join(one.cause for one in notices)
+    return Section(text if len(text) * 4 <= budget else "", notes=notices)
+
+
+def _left(budget: int, *sections: Section) -> int:
+    return budget - sum(len(one.text) + len(_GAP) for one in sections if one.text)
+
+
+def _nothing(notices: list[Notice], budget: int) -> str:
+    """Return what stands in place of an empty text."""
+    is_cut = any(one.code == "left_out" for one in notices)
+    return clip("Raise the budget." if is_cut else "No evidence was found.", budget)

@@ -31,8 +31,9 @@ class Focus(NamedTuple):
 class Section:
     """Evidence whose `text`, headings included, is within the budget that it was given.
 
-    `is_answer` says that it settles the question, so that nothing needs to be added to it. `focus` limits the
-    messages that may follow it. `strength`, which ranking gives, is the share of the question that its best passage
+    `is_answer` says that it settles the question, so that nothing needs to be added to it, and `is_settled` that
+    only messages could. `focus` limits the messages that may follow it.
+    `strength`, which ranking gives, is the share of the question that its best passage
     covers, from 0 to 1; below `WEAK` nothing really fits.
     """
 
@@ -41,6 +42,7 @@ class Section:
     query: Query | None = None
     notes: list[Notice] = field(default_factory=list)
     is_answer: bool = False
+    is_settled: bool = False
     focus: Focus = field(default_factory=Focus)
     strength: float = 0.0
 

@@ -27,12 +27,12 @@ FILLER = word_set(
 STOP = FILLER | word_set(
     """or not no but if then than why he she him her his should shall may might must up out into over again also
     last next latest first recent recently most time anything something everything some going go went s t re
-    before after since until ago like one regarding remind"""
+    before after since until ago like one regarding remind whoever whats whens wheres whos ca wo"""
 )
 ASKING = word_set(
     """status state happen happened happening settle settled resolve resolved end ended outcome outcomes history
     progress stand stands update updates news detail details summary summarise summarize story change changed
-    changes current work works sorted result info information prefer"""
+    changes current work works wrong sorted result info information prefer"""
 )
 """Words that say what is wanted of an entity, so that it need not hold them."""
 OPEN = word_set(
@@ -47,6 +47,7 @@ TYPE_WORDS = {
     "invoice": word_set("bill"),
     "company": word_set("organisation organization business firm"),
     "conversation": word_set("chat thread"),
+    "message": word_set("email mail text"),
 }
 
 

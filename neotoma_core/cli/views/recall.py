@@ -15,10 +15,7 @@ if TYPE_CHECKING:
 
 def evidence(found: Recollection, _: Wording) -> None:
     """Print the evidence alone as the answer, so that what is piped on stays within the budget."""
-    if found.text:
-        terminal.prose(found.text)
-    else:
-        terminal.note("No evidence was found.")
+    terminal.prose(found.text)
     for note in found.notes:
         terminal.note(note)
 

@@ -1,12 +1,15 @@
-"""The small words of a set question: comparisons, the edges of a period, and words that ask for nothing."""
+"""The small words of a question: comparisons, orders, operations, and where a verb or its object stands."""
 
 import re
-from datetime import date
+from collections.abc import Collection
+from typing import Literal, TypeAlias
 
 from neotoma_core.model.values.text import word_set
-from neotoma_core.model.values.times import MONTH_NUMBERS
-from neotoma_core.recall.periods import Lean, period_at
-from neotoma_core.recall.words import FILLER
+from neotoma_core.recall.words import ASKING, FILLER, OPEN, STOP, TYPE_WORDS
+
+Operation: TypeAlias = Literal["list", "count", "sum", "average"]
+
+MOST_WORDS = 12
 
 COMPARISONS = {
     **dict.fromkeys(("no more than", "at most", "up to", "<="), "<="),
@@ -16,30 +19,64 @@ COMPARISONS = {
     **{"over": ">", "above": ">", "exceeding": ">", ">": ">", "under": "<", "below": "<", "<": "<"},
     **{"exactly": "=", "of": "=", "equal to": "=", "=": "=", "!=": "!=", "between": "between"},
 }
-EDGES = {
-    **dict.fromkeys(("on or before", "no later than", "by", "until", "till", "through", "up to"), "by"),
-    **dict.fromkeys(("before", "earlier than", "prior to"), "before"),
-    **{"on or after": "since", "since": "since", "after": "after", "later than": "after"},
-    **dict.fromkeys(("between", "from", "during", "within", "over", "in", "on", "for"), "in"),
-}
 CURRENCIES = {"€": "EUR", "euro": "EUR", "$": "USD", "dollar": "USD", "£": "GBP", "pound": "GBP"}
 NUMBER = re.compile(r"-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?")
-SPENDING = word_set("pay paid spend spent spending expense expenses purchases cost")
-EARNING = word_set("receive received earn earned income incoming")
+SPENDING = word_set("pay paid paying spend spent spending expense expenses purchases cost costs buy bought outgoings")
+EARNING = word_set("receive received earn earned earnings income incoming refund refunds refunded")
 IDLE = FILLER | word_set(
     """made make belong belongs belonging linked related part under attend attended attending work works working
-    planned scheduled need needs money stored recorded exist sent send issued called named involving live lives but"""
+    planned scheduled need needs money stored recorded exist sent send issued called named involving live lives but
+    overall combined up out off moment already own actually really exactly roughly whole entire date go goes
+    went gone come came take took taken put keep logged booked usually normally typically again also one ones
+    name names file"""
 )
 PAST = word_set("did was were had")
 ORDERS = {
     **dict.fromkeys(("last", "latest", "recent", "most recent", "newest"), "last"),
     **dict.fromkeys(("first", "earliest", "oldest"), "first"),
-    **dict.fromkeys(("biggest", "largest", "highest", "most expensive"), "largest"),
-    **dict.fromkeys(("smallest", "lowest", "cheapest"), "smallest"),
+    **dict.fromkeys(("biggest", "largest", "highest", "longest", "heaviest", "most expensive"), "largest"),
+    **dict.fromkeys(("smallest", "lowest", "shortest", "lightest", "cheapest"), "smallest"),
     **dict.fromkeys(("coming up", "upcoming", "future"), "ahead"),
     **{"next": "next", "past": "behind"},
 }
 BEFORE_A_TIME = word_set("in on during before after since until till last this next")
+NEGATIONS = word_set("not no neither never without except excluding")
+SELF = word_set("i we me us my our mine ours")
+OCCASIONS = word_set(
+    """see saw seen seeing visit visited visits appointment appointments meet met meeting meetings event been gone
+    previous upcoming coming scheduled booked date day long due attend attended times often lesson lessons class
+    classes session sessions"""
+)
+"""Words for taking place, which say nothing of what did."""
+WRITING = word_set("hear heard message messaged email emailed mail text texted write wrote written send sent reply")
+FIGURES = word_set("average avg mean typical totals add times often")
+JOINTS = word_set("and or in on since before after to from with last next")
+"""Words that part one name from the next, unless a name has them."""
+MEASURES = {
+    **dict.fromkeys(("long", "longest", "shortest"), word_set("distance km miles duration minutes hours length")),
+    **dict.fromkeys(("much", "worth", "expensive", "cheapest"), word_set("amount price cost fee total value quote")),
+}
+"""Words that ask for a number, with the words of the fields that hold it."""
+_PREPOSITIONS = word_set("at on to for from with in of about by before after since until into")
+_DETERMINERS = word_set("the a an my our his her their this that")
+_SUBJECTS = word_set("i we you he she they who whoever")
+_BEFORE_A_VERB = word_set(
+    "last first next not never ever still really actually usually just already most recently have has had been"
+)
+_AUXILIARIES = word_set("did does do has have had will would can could wo ca")
+_OPERATIONS: dict[Operation, str] = {
+    "average": r"\b(average|avg|mean|typical)\b",
+    "count": r"\b(how many|how often|number of|count)\b",
+    "sum": r"\b(how (much|far)|total|totals|sum|altogether|add up|spen[dt]|spending|earn|earned|cost)\b"
+    r"|^what (did|have|has) (\w+ ){1,3}(pay|paid)\b",
+}
+WORDS = frozenset().union(
+    *(STOP, IDLE, ASKING, OPEN, SPENDING, EARNING, NEGATIONS, OCCASIONS, WRITING, FIGURES, *TYPE_WORDS.values()),
+    *(phrase.split() for phrase in (*COMPARISONS, *ORDERS, *CURRENCIES)),
+    word_set("during between within until overdue late"),
+    word_set("week weeks weekend month months year years days today tomorrow yesterday"),
+)
+"""Every word that has a meaning here, and so is no slip for another."""
 
 
 def phrase(words: list[str], meanings: dict[str, str]) -> tuple[str | None, int]:
@@ -50,14 +87,29 @@ def phrase(words: list[str], meanings: dict[str, str]) -> tuple[str | None, int]
     return None, 0
 
 
-def span_in(words: list[str], today: date, lean: Lean) -> tuple[list[str], tuple[str, str] | None]:
-    """Return words without their first period, and its first day and the day after it. Open ends are "" and "~"."""
-    for at in range(len(words)):
-        edge, used = phrase(words[at:], EDGES)
-        period = period_at(words[at + used :], today, lean)
-        # By themselves, Jan and May are as likely people.
-        if period and (edge or words[at] not in MONTH_NUMBERS or period.length > 1):
-            first, after = period.first.isoformat(), period.after.isoformat()
-            spans = {"before": ("", first), "by": ("", after), "after": (after, "~"), "since": (first, "~")}
-            return words[:at] + words[at + used + period.length :], spans.get(edge or "", (first, after))
-    return words, None
+def operation(text: str) -> Operation:
+    """Return what a question's words, joined by spaces, want done with a set."""
+    return next((name for name, form in _OPERATIONS.items() if re.search(form, text)), "list")
+
+
+def verbs(words: list[str], names: Collection[str]) -> set[str]:
+    """Return the words that follow a subject, as in `did I last fill` and `has Ana charged`."""
+    found, is_due = set(), False
+    for at, word in enumerate(words):
+        if word in _SUBJECTS or words[max(0, at - 1) : at + 1] == ["how", "much"]:
+            # "How much rent did I pay" has its verb further on.
+            is_due = word in _SUBJECTS or not _AUXILIARIES.intersection(words[at + 2 :])
+        elif word in ("last", "first") and not _DETERMINERS.intersection(words[:at][-1:]):
+            is_due = is_due or bool(_AUXILIARIES.intersection(words[:at]))
+        elif word in names:
+            is_due = not _SUBJECTS.intersection(words[:at]) and bool(_AUXILIARIES.intersection(words[:at][-4:]))
+            is_due = is_due and not is_object(words, at)
+        elif word not in _BEFORE_A_VERB:
+            found |= {word} if is_due else set()
+            is_due = False
+    return found
+
+
+def is_object(words: list[str], at: int) -> bool:
+    """Tell whether a word follows a preposition, and so narrows what is asked."""
+    return bool(_PREPOSITIONS.intersection([word for word in words[:at] if word not in _DETERMINERS][-1:]))

@@ -1,10 +1,12 @@
 """Entities as dated lines, and as many whole lines as a budget holds."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
-from neotoma_core.model.schema.definition import EXTERNAL_ID
+from neotoma_core.model.schema.bookkeeping import OTHER_DETAILS, is_bookkeeping
+from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, as_text, clip
 from neotoma_core.model.values.times import Unreadable, from_micros, read_moment
 from neotoma_core.model.values.types import elements
@@ -17,6 +19,7 @@ from neotoma_core.store import Reader, Tracked, entity_queries
 SHORTEST = 16
 """No line is shorter, which bounds how many entities a budget can show."""
 OWN_DATES = ("date", "start", "sent_at")
+_RULE, _INTERVAL = re.compile(r"RRULE:.*?FREQ=(\w+)"), re.compile(r"INTERVAL=(\d+)")
 
 
 class Line(NamedTuple):
@@ -56,10 +59,23 @@ def shown(reader: Reader, entity: Tracked, name: str, value: Json) -> str:
     return flat(", ".join(map(as_text, parts)))
 
 
+def is_own_date(lens: Lens, name: str) -> bool:
+    """Tell whether a field says when its entity took place."""
+    return name in (*OWN_DATES, *lens.telling_dates)
+
+
+def other_details(entity: Tracked) -> dict[str, str]:
+    """Return the columns that an import had no field for, apart from those that only repeat a part of another."""
+    fields = entity.snapshot.fields
+    pairs = (line.partition(": ")[::2] for line in as_text(fields.get(OTHER_DETAILS, "")).splitlines())
+    known = f"{entity.name} {fields.get('address', '')}"
+    return {key: value for key, value in pairs if value and value not in known and not is_bookkeeping(key)}
+
+
 def own_date(reader: Reader, entity: Tracked) -> tuple[str, str] | None:
     """Return the field that says when an entity took place, and its value in local time."""
     fields, preserved = entity.snapshot[:2]
-    for name in OWN_DATES:
+    for name in (*OWN_DATES, *entity.lens.telling_dates):
         if name in fields and entity.lens.fields[name] in entity.lens.dated and not entity.lens.fields[name].list:
             return name, shown(reader, entity, name, fields[name])
         if type(preserved.get(name)) is str:
@@ -78,14 +94,16 @@ def facts(
     said = {
         name: "cleared" if fields[name] is None else shown(reader, entity, name, fields[name])
         for name in entity.lens.fields
-        if name in fields and name != EXTERNAL_ID
+        if name in fields
     }
+    if rule := _RULE.search(said.get("recurrence", "")):
+        said["recurrence"] = rule[1].lower() + "".join(f", every {n}" for n in _INTERVAL.findall(said["recurrence"]))
     if "amount" in said and "currency" in said and "amount" not in skip:
         said["amount"] += " " + said.pop("currency")
     details = [Detail(kind="field", name=name, text=text) for name, text in said.items()]
     for name, value in sorted(preserved.items()):
         details.append(Detail(kind="preserved", name=name, text=flat(", ".join(map(as_text, elements(value))))))
-    return [one for one in details if one.text and one.name not in skip]
+    return [one for one in details if one.text and one.name not in skip and not is_bookkeeping(one.name)]
 
 
 def links(reader: Reader, entity: Tracked) -> list[Detail]:

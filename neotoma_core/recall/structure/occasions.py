@@ -5,10 +5,10 @@ import re
 from neotoma_core.model.values.statuses import is_closed
 from neotoma_core.model.values.text import counted, word_set
 from neotoma_core.recall.asking import Asked, Section
-from neotoma_core.recall.periods import period_at
-from neotoma_core.recall.structure import lines, matching, relevance
-from neotoma_core.recall.structure.grammar import span_in
-from neotoma_core.recall.words import CHAT, owner_speakers, stem, stems, telling, tokens
+from neotoma_core.recall.structure import lines
+from neotoma_core.recall.structure.question import Question
+from neotoma_core.recall.structure.stories import matching, relevance
+from neotoma_core.recall.words import owner_speakers, stem, stems, telling, tokens
 from neotoma_core.results import Notice
 from neotoma_core.store import Reader, entity_queries
 
@@ -23,20 +23,21 @@ _DECIDING = {
 }
 
 
-def mention(reader: Reader, asked: Asked, budget: int) -> Section | None:
+def mention(question: Question, budget: int) -> Section | None:
     """Return the latest, or first, message of the owner or of a named speaker with the words asked about."""
-    words = tokens(asked.text)
-    text = " ".join(words)
+    reader, asked, text = question.reader, question.asked, question.text
     verb, order = _SAYING.search(text), re.search(r"\b(last|latest|recent|recently|first)\b", text)
-    has_period = any(period_at(words[at:], asked.today, "past") for at in range(len(words)))
-    if not verb or not (order or text.startswith("when did i mention")) or has_period:
+    if not verb or not (order or text.startswith("when did i mention")) or "message" not in question.types:
+        return None
+    if question.span and question.words[question.span.start] != "recently":
         return None
     before, after = text[: verb.start()].split(), text[verb.end() :].split()
     who, topic = ([word for word in telling(part) if word not in _SPEECH] for part in (before, after))
     is_mine = not {"i", "my"}.isdisjoint(before)
     if not topic and not is_mine:  # "When was the budget last mentioned?"
         who, topic = [], who
-    if not topic or after[:1] in (["to"], ["with"]) or (is_mine and who):
+    is_to_someone = after[:1] in (["to"], ["with"], ["from"], ["me"]) or not question.capitals.isdisjoint(after[:1])
+    if not topic or (is_to_someone and not verb[1].startswith("mention")) or (is_mine and who):
         return None
     speakers, owner = _owner(reader, asked)
     is_anyone = not is_mine or not speakers
@@ -56,6 +57,7 @@ def mention(reader: Reader, asked: Asked, budget: int) -> Section | None:
             row = lines.entity_line(reader, message, f"the {which} of {counted(len(own), 'message')} with these words")
             section = lines.fitted(head, [row], budget, ["get", message.id])
             section.is_answer = bool(section.pieces and order and is_mine)
+            section.is_settled = True
             return section
     return None
 
@@ -68,14 +70,14 @@ def _owner(reader: Reader, asked: Asked) -> tuple[set[str], str | None]:
     return speakers if entity_queries.has_value(reader, "message", "speaker", speakers) else set(), None
 
 
-def decided(reader: Reader, asked: Asked, types: list[str], budget: int) -> Section | None:
+def decided(question: Question, budget: int) -> Section | None:
     """Return the decisions and agreements about what a question names."""
-    words = tokens(asked.text)
+    reader, words, types = question.reader, question.words, question.types
     kinds = [name for name in ("decision", "agreement") if name in types]
     topic = [word for word in telling(words) if word not in _DECIDING and word not in ("made", "make", "reached")]
-    if not kinds or _DECIDING.keys().isdisjoint(words) or not topic or span_in(words, asked.today, "past")[1]:
+    if not kinds or _DECIDING.keys().isdisjoint(words) or not topic or question.span:
         return None
-    found = matching.matches(reader, topic, [name for name in types if name not in CHAT])
+    found = matching.matches(reader, topic, question.records)
     found = [match for match in found if match.coverage >= max(0.5, *(one.coverage for one in found))]
     numbers, rivals, subject = set[int](), set[int](), None
     named = [match for match in found if match.type not in kinds and match.named_by]
@@ -112,6 +114,7 @@ def decided(reader: Reader, asked: Asked, types: list[str], budget: int) -> Sect
         section.notes.append(Notice(code="namesakes", cause=cause))
     namesakes = [one for one in named if subject and one is not subject and one.named_by == subject.named_by]
     section.focus = relevance.focus(reader, [subject] if subject else [], namesakes, topic)
+    section.is_settled = True
     return section
 
 

@@ -66,6 +66,10 @@ class Query(Result):
 
     `sums` has the sum of `amount` in each currency, unless only the first few members were asked for.
     `counted_twice` and `duplicate_ids` are as on `Totals`.
+
+    For a question, `answer` is the figure asked for, by `operation`. `summed` names the field in `sums`, and `groups`
+    divides the members `by` a field, as `totals` does. `at` is the day at whose end the set was read. `matching` has
+    the names that narrow the `find` further, as no condition can: by a mention, or by any of several fields.
     """
 
     entity_type: str
@@ -78,6 +82,13 @@ class Query(Result):
     unreadable: int = 0
     counted_twice: int = 0
     duplicate_ids: list[str] = Field(default_factory=list)
+    answer: str = ""
+    operation: Literal["list", "count", "sum", "average"] = "list"
+    summed: str | None = None
+    by: str | None = None
+    groups: list[Group] = Field(default_factory=list)
+    at: date | None = None
+    matching: list[str] = Field(default_factory=list)
 
 
 class Recollection(Result):

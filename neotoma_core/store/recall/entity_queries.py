@@ -1,6 +1,7 @@
 """What recall asks of entities: which hold a word, what they are linked to, and what changed lately."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from typing import NamedTuple
 
 import orjson
@@ -69,6 +70,41 @@ def holding(
     return [Hit(*row) for row in reader.db.execute(sql, (expression, listed(types), limit))]
 
 
+def holding_any(
+    reader: Reader, words: Iterable[str], types: Iterable[str], limit: int, *, as_start: bool = False
+) -> list[Hit]:
+    """Return the entities of some types that hold any word, or one that starts with it, the first written first."""
+    if not (expression := " OR ".join(_phrase(word, as_start) for word in words if match_expression(word))):
+        return []
+    sql = (
+        "select n, type, entities.name, body from words cross join entities on n = words.rowid"
+        f" where words match ? and +type in {IN_LIST} limit ?"
+    )
+    return [Hit(*row) for row in reader.db.execute(sql, (expression, listed(types), limit))]
+
+
+def _phrase(word: str, as_start: bool) -> str:
+    return match_expression(word).removesuffix("*") + "*" if as_start else match_expression(word)
+
+
+def holders(reader: Reader, word: str, types: list[str], *, as_start: bool = False) -> dict[str, set[int]]:
+    """Return, for those of some types that have any, the entities that hold a word or one that starts with it."""
+    if not types or not match_expression(word):
+        return {}
+    sql = (
+        "select type, json_group_array(n) from words cross join entities on n = words.rowid"
+        f" where words match ? and +type in {IN_LIST} group by 1"
+    )
+    rows = reader.db.execute(sql, (_phrase(word, as_start), listed(types)))
+    return {name: set(orjson.loads(numbers)) for name, numbers in rows}
+
+
+def is_held(reader: Reader, word: str) -> bool:
+    """Tell whether any entity holds a word."""
+    expression = match_expression(word)
+    return bool(expression and reader.db.value("select 1 from words where words match ? limit 1", (expression,)))
+
+
 def said(reader: Reader, words: Iterable[str]) -> list[tuple[int, str, str | None]]:
     """Return the number, speaker and sender of each message that holds every word, the latest first."""
     if not (expression := _expression(words)):
@@ -98,7 +134,7 @@ def superseded(reader: Reader, entity_type: str, stems: list[str], depth: int) -
 def free_links(reader: Reader, n: int) -> list[tuple[str, int]]:
     """Return the relation and live target of each link from an entity that is no ref field."""
     sql = (
-        "select relation, target from links join entities on n = target"
+        "select distinct relation, target from links join entities on n = target"
         f" where source = ? and is_field != 1 and +status = {LIVE} and +type != 'message' order by 1, 2"
     )
     return list(reader.db.execute(sql, (n,)))
@@ -113,16 +149,17 @@ def linked_as(reader: Reader, stem: str, limit: int) -> list[int]:
     return [n for ends in reader.db.execute(sql, (_start(stem), limit)) for n in ends]
 
 
-def ties(reader: Reader, n: int) -> list[Tie]:
-    """Return an entity's links to live entities other than messages, in either direction."""
-    live = f"+status = {LIVE} and +type != 'message'"
+def ties(reader: Reader, n: int, types: Iterable[str] | None = None) -> list[Tie]:
+    """Return an entity's links, in either direction, to live entities of some types, or of any but messages."""
+    wanted = "+type != 'message'" if types is None else "+type in (select value from json_each(?2))"
+    live = f"+status = {LIVE} and {wanted}"
     sql = (
         f"select n, type, relation, is_field = 1 from links join entities on n = target where source = ?1 and {live}"
         " union all"
         f" select n, type, relation, is_field = 1 from links join entities on n = source where target = ?1 and {live}"
         " order by 1, 3"
     )
-    return [Tie(*row) for row in reader.db.execute(sql, (n,))]
+    return [Tie(*row) for row in reader.db.execute(sql, (n,) if types is None else (n, listed(types)))]
 
 
 def in_time_order(reader: Reader, numbers: Iterable[int]) -> dict[int, int]:
@@ -137,9 +174,15 @@ def last_change(reader: Reader, n: int) -> int:
     return int(reader.db.value("select max(at) from moments where entity = ? and field = ''", (n,)) or 0)
 
 
-def has_value(reader: Reader, entity_type: str, field: str, keys: Iterable[str]) -> bool:
+def with_value(reader: Reader, entity_type: str, field: str, among: Iterable[int]) -> set[int]:
+    """Return those of some entities that have a readable value in a field."""
+    sql = f"select entity from vals where entity in {IN_LIST} and +slot = ?"
+    return set(reader.db.numbers(sql, (listed(among), reader.slots.find(entity_type, Role.FIELD, field))))
+
+
+def has_value(reader: Reader, entity_type: str, field: str, keys: Iterable[str], unresolved: bool = False) -> bool:
     """Tell whether any entity has one of some values in a field."""
-    slot = reader.slots.find(entity_type, Role.FIELD, field)
+    slot = reader.slots.find(entity_type, Role.PRESERVED if unresolved else Role.FIELD, field)
     return bool(reader.db.value(f"select 1 from vals where slot = ? and value in {IN_LIST}", (slot, listed(keys))))
 
 
@@ -154,10 +197,29 @@ def values(reader: Reader, entity_type: str, field: str, *, unresolved: bool = F
     return [str(value) for value in reader.db.column(sql, (slot, limit))]
 
 
-def values_containing(reader: Reader, entity_type: str, field: str, text: str) -> list[str]:
-    """Return the keys of a text field's distinct values that contain some folded text."""
-    slot = reader.slots.find(entity_type, Role.FIELD, field)
-    return reader.db.column("select distinct value from vals where slot = ? and instr(value, ?)", (slot, text))
+def dated_between(reader: Reader, entity_type: str, field: str, since: str, until: str) -> Iterator[tuple[str, int]]:
+    """Yield the day and the entity of each value of a date field in a period, from `since` towards `until`."""
+    first, last = sorted((since, until))
+    order = "asc" if since <= until else "desc"
+    sql = f"select value, entity from vals where slot = ? and value between ? and ? order by value {order}"
+    with closing(reader.db.execute(sql, (reader.slots.find(entity_type, Role.FIELD, field), first, last))) as rows:
+        yield from rows
+
+
+def months_by(reader: Reader, entity_type: str, dated: str, field: str, first: str, last: str) -> set[tuple[str, str]]:
+    """Return each value of a field with each month of a period in which an entity has it."""
+    sql = (
+        "select distinct (select value from vals where entity = d.entity and slot = ?), substr(value, 1, 7)"
+        " from vals d where slot = ? and value between ? and ?"
+    )
+    slots = (reader.slots.find(entity_type, Role.FIELD, name) for name in (field, dated))
+    return set(reader.db.execute(sql, (*slots, first, last)))
+
+
+def preserved_names(reader: Reader, entity_type: str) -> list[str]:
+    """Return the names under which a type's entities hold values that its schema does not admit."""
+    sql = "select name from slots where type = ? and role = ? and exists (select 1 from vals where slot = slots.id)"
+    return reader.db.column(sql, (entity_type, Role.PRESERVED))
 
 
 def has_negative_amount(reader: Reader, lens: Lens) -> bool:

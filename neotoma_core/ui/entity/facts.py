@@ -1,6 +1,5 @@
 """One entity's values, each with its source."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,9 +8,10 @@ from itertools import filterfalse
 import streamlit as st
 
 from neotoma_core import Memory, wording
+from neotoma_core.model.schema.bookkeeping import is_bookkeeping
 from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.schema.lens import UNRESOLVED
-from neotoma_core.model.values.text import Json, same, slug
+from neotoma_core.model.values.text import Json, same
 from neotoma_core.results import Attribution, Entity, History, Provenance, Step, Timeline, TimelineItem
 from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, origin
@@ -21,16 +21,6 @@ from neotoma_core.ui.widgets import heading
 
 _PRESERVED_SHOWN = 5
 _LONG_STORY = 100
-_BOOKKEEPING = re.compile(
-    r"external_id|other_details|original_start|time_zone|id|[gu]?uid|sequence|seq|etag|rev|revision|prodid|dtstamp"
-    r"|transp|message_id|thread_id|in_reply_to|checksum|hash|css_?class(?:es)?|x_.+_.+"
-    r"|(?:created|updated|modified|last_modified|last_edited)(?:_at|_on|_time)?"
-)
-
-
-def is_bookkeeping(name: str) -> bool:
-    """Tell whether a field or a preserved value serves the program that exported it, rather than a reader."""
-    return bool(_BOOKKEEPING.fullmatch(slug(name)))
 
 
 def without_bookkeeping(timeline: Timeline) -> Timeline:

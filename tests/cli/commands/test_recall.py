@@ -26,8 +26,8 @@ def test_strategy_is_passed_on_and_control_characters_are_shown(cli, say):
     assert "BM25" in run.err
 
 
-def test_no_evidence_leaves_the_answer_empty(cli):
-    assert cli("recall", "boiler") == (0, "", "No evidence was found.\n")
+def test_no_evidence_is_the_answer(cli):
+    assert cli("recall", "boiler") == (0, "No evidence was found.\n", "")
 
 
 def test_bad_input_is_refused(cli, refused):

@@ -3,8 +3,9 @@ from datetime import date
 import pytest
 
 from neotoma_core import Memory, demo
-from neotoma_core.recall import structure
 from neotoma_core.recall.asking import Asked, Section
+from neotoma_core.recall.structure import answering
+from neotoma_core.recall.structure.question import Question
 
 NOW = "2027-03-17"
 
@@ -251,7 +252,7 @@ def test_store_of_conversations_leaves_the_whole_budget_to_ranking(memory, put, 
     put("message", conversation="Caroline and Melanie", speaker="Caroline", text="I went to a parade.")
     asked = Asked(question, date(2027, 3, 17), memory.settings.get())
     with memory._session.reading() as reader:
-        assert structure.evidence(reader, asked, 4000) == Section()
+        assert answering.evidence(Question(reader, asked), 4000) == Section()
 
 
 def test_conversation_is_shown_when_it_is_asked_for(ask_demo):

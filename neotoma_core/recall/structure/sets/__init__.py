@@ -1,64 +1,138 @@
-"""Answers a set question with a real query, its total, its sums and its members."""
+"""Answers a set question with a real query: the figure asked for, what it could not see, and its members."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 
 from neotoma_core.errors import NeotomaError
+from neotoma_core.model.filters import Condition
+from neotoma_core.model.payments import PAYMENT
 from neotoma_core.model.values.text import quoted, word_set
-from neotoma_core.recall.asking import Asked, Section
-from neotoma_core.recall.structure import vocabulary
+from neotoma_core.recall.asking import Section
+from neotoma_core.recall.structure import grammar, lines, vocabulary
 from neotoma_core.recall.structure.grammar import EARNING, SPENDING
+from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.sets.listing import listing
 from neotoma_core.recall.structure.sets.parsing import Parser
-from neotoma_core.recall.words import CHAT, singular, tokens
+from neotoma_core.recall.structure.sets.query import SetQuery
+from neotoma_core.recall.words import CHAT, singular, stem
 from neotoma_core.results import Notice
-from neotoma_core.store import Reader
+from neotoma_core.store import entity_queries
 
-_CUES = word_set("which list all every any last latest next recent first earliest oldest biggest largest smallest")
-_COLLECTIVE = word_set("people spending income calendar schedule agenda")
+_CUES = word_set("which list all every any many") | {word for phrase in grammar.ORDERS for word in phrase.split()}
+_COLLECTIVE = word_set("people spending income calendar schedule agenda mail")
 _PAYING = "|".join(sorted(SPENDING | EARNING))
 _IMPLIED = (
-    ("invoice", r"\b(what|how much|who) .*\bowe\b"),
-    ("transaction", rf"\b(how much|total|what did|what have|who did|last|^did (i|we)) (.* )?({_PAYING})\b"),
-    ("task", r"^(what|anything|is anything) (\w+ ){0,3}(due|overdue|to do|pending|outstanding|blocked)\b"),
-    ("event", r"^what (is )?(on|coming up|planned|scheduled)\b|^what (do i have|have i got) (on|today|tomorrow|next)"),
-    ("contact", r"^who (has|have)\b|^whose\b|\bbirthdays\b"),
+    ("invoice", r"\b(what|how much|who) .*\bowes?\b|^who (has|have) not paid\b"),
+    (PAYMENT, rf"\b(how (much|many|often)|total|average|most|last|first|^did (i|we)) (.* )?({_PAYING})\b"),
+    (PAYMENT, r"^(what|who|where) (did|have|has) .*\b(pay|paid|spend|spent|earn|earned|cost)\b"),
+    ("task", r"^(what|anything|is anything) (\w+ ){0,5}(due|overdue|to do|pending|outstanding|blocked|doing)\b"),
+    ("task", r"^what (\w+ ){0,3}(not (\w+ )?done|left|still open)\b"),
+    ("contact", r"^who (has|have|works?|lives?|do (i|we) know)\b|^whose\b|\bbirthdays\b"),
 )
 _MOST_WORDS = 40
+_MOST_TRIED, _MOST_NAMESAKES = 4, 4
 
 
-def evidence(reader: Reader, asked: Asked, types: list[str], budget: int) -> Section | None:
+def evidence(question: Question, budget: int) -> Section | None:
     """Return a set, or only a notice if part of the question cannot be read, or nothing if it asks for no set."""
-    known = vocabulary.type_words(reader, types)
-    subject = _subject(tokens(asked.text), known)
-    if subject is None or len(subject[1]) > _MOST_WORDS:
+    if len(question.words) > _MOST_WORDS:
         return None
+    read: list[SetQuery] = []
     try:
-        query = Parser(reader, asked, reader.catalog.lens(subject[0]), subject[1], known).parse()
+        for name, words, is_sure in _subjects(question):
+            query = Parser(question, question.reader.catalog.lens(name), words).parse()
+            if name == "message" and question.has({"email", "emails", "mail", "mails"}):
+                query.where.append(Condition("subject", "!=", ""))
+            if is_sure or query.names or (query.measure and query.measure.name in query.mentioned):
+                read.append(query)
+            if read and not read[-1].unread and not read[-1].passed_over:
+                break
+        if not read:
+            return None
+        query = min(read, key=lambda one: (len(one.unread), len(one.passed_over)))
+        if query.lens.type == "event" and query.limit == 1 and not query.where[1:]:
+            return None  # One visit is picked among the occurrences.
         if not query.unread:
-            return listing(reader, query, budget)
-        cause = f"{quoted(' '.join(query.unread))} could not be read as a condition on {subject[0]}."
+            return _each(question, query, budget)
+        cause = _unread(question, query)
     except NeotomaError as error:
         cause = error.cause
     note = f"No query was run: {cause} The evidence falls back to ranking, and may not be a whole set."
     # Whoever reads only the text must not take what follows for the set.
     short = "No query was run; this is ranking, not a whole set."
+    details = {"words": [word for one in read[:1] for word in one.unread]}
     return Section(
         note if len(note) * 4 <= budget else short if len(short) <= budget else "",
-        notes=[Notice(code="no_query", cause=note)],
+        notes=[Notice(code="no_query", cause=note, details=details)],
     )
 
 
-def _subject(words: list[str], known: dict[str, str]) -> tuple[str, list[str]] | None:
-    """Return the type whose members are asked for, and the question with that type's words blanked."""
-    text, named = " ".join(words), []
+def _unread(question: Question, query: SetQuery) -> str:
+    words, kind = quoted(" ".join(query.unread)), query.lens.type
+    if not query.lens.schema:
+        return f"The type {kind} has no schema yet, so {words} could not be read as a condition."
+    preserved = entity_queries.preserved_names(question.reader, kind)
+    for name in preserved:
+        if name not in query.lens.fields and not set(query.unread).isdisjoint(vocabulary.name_words(name)):
+            return f"{name} is preserved on {kind}, but is not in its schema."
+    if all(word.isalpha() and word not in grammar.WORDS and not question.holders(word) for word in query.unread):
+        return f"No {kind} has {words}, and nothing is called that."
+    return f"{words} could not be read as a condition on {kind}."
+
+
+def _each(question: Question, query: SetQuery, budget: int) -> Section:
+    """Run a query, or one for each of the things that a name in it may mean."""
+    place = next((at for at, meanings in enumerate(query.names) if len(meanings) > 1), None)
+    if place is None:
+        return listing(question, query, budget)
+    meanings = query.names[place]
+    cause = f"The name fits {len(meanings)}: {', '.join(one.label for one in meanings[:8])}. Each is given apart."
+    parts = [Section(cause if len(cause) * 3 <= budget else "", notes=[Notice(code="namesakes", cause=cause)])]
+    for at, one in enumerate(meanings := meanings[:_MOST_NAMESAKES]):
+        left = budget - sum(len(part.text) + 2 for part in parts)
+        names = [*query.names[:place], [one], *query.names[place + 1 :]]
+        parts.append(_each(question, replace(query, names=names), max(0, left // (len(meanings) - at))))
+    return replace(lines.joined(parts), is_answer=True)
+
+
+def _subjects(question: Question) -> Iterator[tuple[str, list[str], bool]]:
+    """Yield the types that may be asked for, each with the question less its own words, and whether it surely is."""
+    words, named = question.words, []
+    is_figure = grammar.operation(question.text) != "list"
     for at in range(len(words)):
-        if found := vocabulary.type_at(words[at:], known):
+        if (found := vocabulary.type_at(words[at:], question.type_words)) and words[at] not in question.capitals:
             last = words[at + found[1] - 1]
             is_plural = singular(last) != last or last in _COLLECTIVE
-            is_cued = not _CUES.isdisjoint(words[max(0, at - 2) : at]) and found[0] not in CHAT
-            if is_plural or is_cued or words[at + 1 : at + 2] == ["list"]:
-                named.append((not is_plural, at, *found))
-    if named:
-        _, at, name, length = min(named)
-        return name, [*words[:at], "", *words[at + length :]]
-    return next(((name, words) for name, form in _IMPLIED if name in known.values() and re.search(form, text)), None)
+            is_cued = not _CUES.isdisjoint(words[max(0, at - 2) : at]) or words[at + 1 : at + 2] == ["list"]
+            is_cued |= at == 1 and question.asked.text.lower().split()[0] == "what"
+            if is_plural or (found[0] not in CHAT and (is_cued or is_figure)):
+                named.append((not is_plural, not is_cued, at, *found))
+    implied = [name for name, form in _IMPLIED if name in question.types and re.search(form, question.text)][:1]
+    # In "how much did I spend on books" the books are no subject, unless they have a price.
+    for is_singular, is_uncued, at, name, length in sorted(named)[:1]:
+        is_aside = implied and implied != [name] and is_uncued and (is_singular or grammar.is_object(words, at))
+        if is_aside:
+            yield implied.pop(), words, True
+        yield name, [*words[:at], "", *words[at + length :]], not (is_aside or (is_singular and is_uncued))
+    for name in implied:
+        yield name, words, True
+    if is_figure:
+        yield from _by_their_words(question, implied)
+
+
+def _by_their_words(question: Question, tried: list[str]) -> Iterator[tuple[str, list[str], bool]]:
+    """Yield the types that a figure may be about, where none is named: by a verb, a field or a word that they hold."""
+    scored = []
+    for name in question.records:
+        lens = question.reader.catalog.lens(name)
+        own = [word for word in question.topic if stem(name) in vocabulary.roots(word)]
+        numeric = [one for one in lens.fields.values() if one.type in ("integer", "decimal")]
+        fields = [word for word in question.topic if set(numeric) & set(vocabulary.fields_like(word, lens))]
+        held = [word for word in question.topic if name in question.holders(word)]
+        is_money = name == PAYMENT and "much" in question.words
+        if name not in tried and (numeric or own) and (own or fields or held or is_money):
+            blanked = ["" if word in own else word for word in question.words]
+            is_sure = bool(own) or (is_money and bool(re.search(r"\b(came|come|went|gone|go) \w", question.text)))
+            scored.append((-2 * len(own) - len(fields) - len(held) - is_money, name, blanked, is_sure))
+    yield from ((name, words, is_sure) for _, name, words, is_sure in sorted(scored)[:_MOST_TRIED])

@@ -1,16 +1,27 @@
-"""Reads a set question as the arguments of `find`, word by word, so that no part of it is ignored."""
+"""Reads a set question as a query, word by word, so that no part of it is ignored unawares."""
+
+import re
+from functools import cached_property
 
 from neotoma_core.model.filters import Condition
+from neotoma_core.model.payments import PAYMENT
 from neotoma_core.model.schema.lens import LensField
-from neotoma_core.recall.periods import period_at
+from neotoma_core.model.values.statuses import is_closed
+from neotoma_core.model.values.text import word_set
 from neotoma_core.recall.statuses import closed_values, not_closed
 from neotoma_core.recall.structure import grammar, vocabulary
 from neotoma_core.recall.structure.grammar import EARNING, SPENDING, phrase
-from neotoma_core.recall.structure.sets import referents
-from neotoma_core.recall.structure.sets.query import SetQuery, is_signed
+from neotoma_core.recall.structure.sets.narrowing import Narrower
+from neotoma_core.recall.structure.sets.query import Narrowing, SetQuery, is_signed
 from neotoma_core.recall.structure.sets.timing import Timing
-from neotoma_core.recall.words import FILLER, OPEN
-from neotoma_core.store import Tracked, entity_queries
+from neotoma_core.recall.words import FILLER, OPEN, STOP
+from neotoma_core.store import entity_queries
+
+_LATE = re.compile(r"(overdue|late|behind|(past|passed|missed) (\w+ ){0,2}?(due date|date|due|deadline)s?)\b")
+_TO_DO = (["to", "do"], ["needs", "doing"], ["need", "doing"])
+_FINISHED = word_set("done finished completed closed")
+_UNITS = {"month": "month", "monthly": "month", "year": "year", "yearly": "year", "day": "day"}
+_LONGEST_NAME = 6
 
 
 class Parser(Timing):
@@ -18,19 +29,39 @@ class Parser(Timing):
 
     def parse(self) -> SetQuery:
         """Return the query that the words spell out."""
-        steps = (self._period, self._number, self._state, self._field, self._currency, self._order, self._small)
+        steps = (self._period, self._number, self._state, self._grouping, self._field, self._currency, self._order)
         while self.at < len(self.words):
-            self.at += next(filter(None, (step(self.words[self.at :]) for step in steps)), 0) or self._name()
+            words = self.words[self.at :]
+            self.at += next(filter(None, (step(words) for step in (*steps, self._small))), 0) if words[0] else 1
+            self.at += self._name() if self.words[self.at :] == words else 0
         self._close_field()
         query = self.query
         query.where += [Condition(name, "=", "|".join(choices)) for name, choices in self.choices.items()]
-        if self.sign:
-            query.where.append(Condition("amount", "<" if self.sign < 0 else ">", "0"))
-        if self.negated:
-            query.unread.append("not")
-        query.where = list(dict.fromkeys(query.where))
-        query.sort = query.sort or (self.dated.name if self.dated and self.lens.type != "contact" else None)
+        query.unread += ["not"] * self.negated
+        named = [name for name in query.mentioned if self.lens.fields[name] in self.numeric]
+        if query.operation == "count" and self._counts_a_measure(named):
+            query.operation = "sum"
+        query.measure = self._measure() if query.operation in ("sum", "average") else self.lens.field("amount")
+        query.measure = query.measure if query.measure in self.numeric else None
+        query.sort = query.sort or (query.dated.name if query.dated else None)
+        if query.passed_over and not query.names and (query.operation != "list" or not query.where):
+            # Without them, the figure would be that of the whole type.
+            query.unread, query.passed_over = [*query.unread, *query.passed_over], []
         return query
+
+    @cached_property
+    def narrower(self) -> Narrower:
+        """Reads names and values."""
+        return Narrower(self.question, self.lens)
+
+    def _counts_a_measure(self, named: list[str]) -> bool:
+        """Tell `how many km` from `how many runs`."""
+        counted = self.words[self.words.index("many") + 1 :][:1] if "many" in self.words else []
+        if not counted or not counted[0] or not self.numeric:
+            return False
+        unit = self.lens.field("unit")
+        is_unit = bool(unit and self.narrower.valued(counted, unit))
+        return is_unit or any(one.name in named for one in vocabulary.fields_like(counted[0], self.lens))
 
     def _number(self, words: list[str]) -> int:
         operator, used = phrase(words, grammar.COMPARISONS)
@@ -44,21 +75,20 @@ class Parser(Timing):
             bounds, used = [(">=", rest[0][1]), ("<=", rest[2][1])], rest[2][0] + 1
         elif more := phrase(words[used:], {"or more": ">=", "or above": ">=", "or less": "<=", "or fewer": "<="})[0]:
             bounds, used = [(more, rest[0][1])], used + 2
-        numeric = [field for field in self.lens.fields.values() if field.type in ("integer", "decimal")]
-        field, following = self.field, vocabulary.field_at(words[used:], self.lens)
-        if field not in numeric:
-            if following and following[0] in numeric:
+        field, following = self.field, self._field_at(words[used:])
+        if field not in self.numeric:
+            if following and following[0] in self.numeric:
                 field, used = following[0], used + following[1]
-            elif operator and self.lens.field("amount") in numeric and (not field or field.type != "text"):
-                field = self.lens.field("amount")
+            elif operator and self.numeric and (not field or field.type != "text"):
+                field = self._measure()
             else:
                 return 0
             self._close_field()
         assert field
-        if self.lens.type == "transaction" and field.name == "amount" and not rest[0][1].startswith("-"):
-            if not self.sign and {"payments", "charges"} & set(self.all) and is_signed(self.reader, self.lens):
-                self.sign = -1
-            if self.sign < 0:
+        if self.lens.type == PAYMENT and field.name == "amount" and not rest[0][1].startswith("-"):
+            if not self.query.sign and self.question.has({"payments", "charges"}) and is_signed(self.reader, self.lens):
+                self.query.sign = -1
+            if self.query.sign < 0:
                 bounds = [(sign.translate(str.maketrans("<>", "><")), f"-{number}") for sign, number in bounds]
         for word in words[:used]:
             self._currency([word])
@@ -71,14 +101,19 @@ class Parser(Timing):
         # Beside another choice, "open" is one too, and not all that is unfinished.
         is_paired = choice and (choice[0].name in self.choices or self._is_joined(words, choice[0]))
         is_literal = choice and choice[1] == words[0] and (named or words[0] != "open" or is_paired)
-        is_late = words[0] in ("overdue", "late") and "due_date" in self.lens.fields and not is_literal
-        is_open = words[0] in OPEN or words[:2] == ["to", "do"] or (words[0] in ("active", "running") and not choice)
+        late = _LATE.match(" ".join(words)) if "due_date" in self.lens.fields and not is_literal else None
+        is_late = bool(late)
+        is_open = words[0] in (*OPEN, "owes") or words[:2] in _TO_DO or (words[0] == "active" and not choice)
         status = closed_values(self.reader, self.lens) if (is_open or is_late) and not is_literal else None
         if (is_late or (status and (status[1] or not choice))) and not self.negated:
             self.query.where += not_closed(self.reader, self.lens)
-            self.query.where += [Condition("due_date", "<", str(self.asked.today))] * is_late
+            self.query.where += [Condition("due_date", "<", str(self.query.as_of or self.question.today))] * is_late
             self.field = None if status and self.field is status[0] else self.field
-            return 2 if words[0] == "to" else 1
+            return len(late[0].split()) if late else 2 if words[:2] in _TO_DO else 1
+        is_undone = not choice and self.negated and is_closed(words[0]) and closed_values(self.reader, self.lens)
+        if is_undone and (words[0] in _FINISHED or not self.narrower.valued(words[:1], None)):
+            self.query.where, self.negated = [*self.query.where, *not_closed(self.reader, self.lens)], False
+            return 1
         if not choice or (status and status[1]) or (words[0] in ("scheduled", "booked") and choice[1] != words[0]):
             return 0
         field, value, used = choice
@@ -98,14 +133,46 @@ class Parser(Timing):
     def _is_joined(words: list[str], field: LensField) -> bool:
         return words[1:2] in (["and"], ["or"], ["nor"]) and bool(vocabulary.choice_at(words[2:], [field]))
 
-    def _field(self, words: list[str]) -> int:
+    def _grouping(self, words: list[str]) -> int:
+        """Read `by category`, `each month`, and `most` in `where did I spend most`."""
+        used = words[0] in ("by", "per", "each", "every") or (words[0] == "a" and self.query.operation != "list")
+        word = "".join(words[used : used + 1])
+        if word in _UNITS and self.query.dated and used != word.endswith("ly"):
+            self.query.by = f"{self.query.dated.name}:{_UNITS[word]}"
+            return used + 1
+        field = vocabulary.field_at(words[1:], self.lens) if used and words[0] != "a" else None
+        if field and not field[0].list and self.query.operation != "list" and field[0] not in self.numeric:
+            self.query.by = field[0].name
+            return 1 + field[1]
+        if words[0] == "most" and self.lens.type == PAYMENT and not phrase(words, grammar.ORDERS)[0]:
+            is_kind = not self.question.has({"who", "where", "shop", "payee"})
+            if group := (is_kind and self.lens.field("category")) or self.lens.field("counterparty"):
+                self.query.by, self.query.operation = group.name, "sum"
+                return 1
+        return 0
+
+    def _field_at(self, words: list[str]) -> tuple[LensField, int] | None:
         found = vocabulary.field_at(words, self.lens)
-        if not found or (found[1] == 1 and words[0] in ("total", "number")):
+        if found or not words or words[0] in STOP or words[0] in self.question.capitals:
+            return found
+        like = vocabulary.fields_like(words[0], self.lens)
+        return (like[0], 1) if like and (len(like) == 1 or like[0] in (*self.numeric, *self.lens.dated)) else None
+
+    def _field(self, words: list[str]) -> int:
+        found = self._field_at(words)
+        if not found or (self.lens.type == PAYMENT and words[0] in SPENDING):
+            return 0
+        field, used = found
+        if used == 1 and (words[0] in ("total", "number") or self.narrower.valued(words[:1], None)):
             return 0
         self._close_field()
-        self.field = found[0]
-        self.query.mentioned.append(found[0].name)
-        return found[1]
+        self.field = field
+        self.query.mentioned.append(field.name)
+        is_mine = words[0] in self.question.verbs and not {"i", "we"}.isdisjoint(self.words[: self.at][-3:])
+        if is_mine and self.question.owner and field.type in ("ref", "text"):  # "Which licences do I hold?"
+            self._refer(self.question.owner.name.lower().split(), field, only_if_any=True)
+            self.field = None
+        return used
 
     def _currency(self, words: list[str]) -> int:
         code = grammar.CURRENCIES.get(
@@ -118,68 +185,111 @@ class Parser(Timing):
         return 1
 
     def _small(self, words: list[str]) -> int:
-        word = words[0]
-        if word in ("not", "no", "neither", "without", "except", "excluding"):
+        word, owner = words[0], self.question.owner
+        if word in grammar.NEGATIONS:
             if self.field and self.field.type == "boolean":
                 self._close_field()
             self.negated = not self.negated
             return 1
         if word in ("me", "us") and self.field and self.field.type == "ref":
-            if not self.asked.settings.owner_id or self.negated:
-                self.query.unread.append(word)
-            self._add(Condition(self.field.name, "=", self.asked.settings.owner_id or ""))
+            # Whatever is in the owner's store was sent to them, whether or not it says so.
+            if self.field.name != "recipients":
+                self.query.unread += [word] * (not owner or self.negated)
+                self._add(Condition(self.field.name, "=", owner.id if owner else ""))
+            self.field = None
         if self.lens.type == "message" and word in ("from", "by", "to"):
-            self.field = self.lens.field("recipients" if word == "to" else "speaker")
-        is_verb = self.lens.type == "transaction" and word in SPENDING | EARNING
-        return int(not word or word in grammar.IDLE or is_verb)
+            self.field = self.lens.field("recipients" if word == "to" else "sent_by")
+        is_verb = self.lens.type == PAYMENT and word in SPENDING | EARNING
+        is_verb |= self.lens.type == "message" and word in grammar.WRITING
+        is_verb |= self.lens.type == "event" and word in grammar.OCCASIONS
+        is_joining = word == "or" and bool(self.query.names)
+        return int(word in FILLER or word in grammar.FIGURES or is_verb or is_joining)
 
     def _name(self) -> int:
         """Take the longest run of words that is a name or a value, or else give up on one word."""
-        words = self.words[self.at : self.at + 6]
+        question, words = self.question, self.words[self.at : self.at + _LONGEST_NAME]
         words = words[: words.index("")] if "" in words else words
-        if self.at and self.words[self.at - 1] in grammar.BEFORE_A_TIME and period_at(words, self.asked.today, "past"):
-            # A period that became no condition is not Will May.
-            self.query.unread.append(words[0])
+        word, is_optional = words[0], question.is_optional(words[0])
+        if (word in grammar.IDLE and word not in question.capitals) or (is_optional and self.lens.type == PAYMENT):
+            if valued := self.narrower.valued([word], None):
+                self._narrow([valued])
             return 1
         for length in range(len(words), 0, -1):
-            if words[length - 1] in FILLER or not all(any(map(str.isalnum, word)) for word in words[:length]):
+            run = [one for one in words[:length] if one not in FILLER]
+            if words[length - 1] in FILLER or not all(any(map(str.isalnum, one)) for one in run):
+                continue
+            if not grammar.JOINTS.isdisjoint(words[1:length]) and not self._is_a_name(words[:length]):
                 continue
             rest = self.words[self.at + length :]
-            kind, following = vocabulary.type_at(rest, self.known), vocabulary.field_at(rest, self.lens)
-            if kind and self._refer(words[:length], None, kind[0]):
+            kind, following = vocabulary.type_at(rest, question.type_words), vocabulary.field_at(rest, self.lens)
+            if kind and self._refer(run, None, kind[0]):
                 return length + kind[1]
-            if following and self._refer(words[:length], following[0]):
+            if following and self._refer(run, following[0]):
                 return length + following[1]
-            if self.field and self._refer(words[:length], self.field):
-                self.field = None
+            if field := self.field or self._party(rest):
+                speaker = self.lens.field("speaker") if field.name == "sent_by" else None
+                if self._refer(run, field, only_if_any=bool(speaker)) or (speaker and self._refer(run, speaker)):
+                    self.field = None
+                    return length
+            if not (field and self.lens.type == "message") and self._refer(run, None):
                 return length
-            if not (self.field and self.lens.type == "message") and self._refer(words[:length], None):
-                return length
-        if not self.negated and (opposite := referents.opposite(self.reader, self.lens, words[0])):
+        if not self.negated and (opposite := self._opposite(word)):
             self._add(opposite)
-        else:
-            self.query.unread.append(words[0])
+        elif not is_optional:
+            is_needed = word in question.capitals or word in STOP or not word.isalpha()
+            is_needed |= grammar.is_object(self.words, self.at)
+            (self.query.unread if is_needed or self.negated else self.query.passed_over).append(word)
         return 1
 
-    def _refer(self, words: list[str], field: LensField | None, kind: str | None = None) -> bool:
-        types = sorted({*self.known.values()} - {"message"})
-        found = referents.meant(self.reader, self.lens, words, field, kind, types, self.all)
-        if isinstance(found, Tracked):
-            if self.query.linked_to or self.negated:
-                return False
-            self.query.linked_to = found.id
-            return True
-        if not found:
+    def _is_a_name(self, words: list[str]) -> bool:
+        return bool(entity_queries.holding(self.reader, words, self.question.records, 1, in_name=True))
+
+    def _party(self, rest: list[str]) -> LensField | None:
+        """Tell whether someone wrote or was written to: `Ana sent` or `I sent Ana`."""
+        if self.lens.type != "message":
+            return None
+        if not grammar.WRITING.isdisjoint(rest[:1]) or self.words[self.at + 1 : self.at + 2] == [""]:
+            return self.lens.field("sent_by") if self.question.capitals & {self.words[self.at]} else None
+        return self.lens.field("recipients") if grammar.WRITING & set(self.words[: self.at][-1:]) else None
+
+    def _opposite(self, word: str) -> Condition | None:
+        """Return the condition for a word such as `unread` or `unassigned`, which denies a value or a field."""
+        if not word.startswith("un") or len(rest := word[2:]) < 3:
+            return None
+        if choice := vocabulary.choice_at([rest], list(self.lens.fields.values())):
+            return Condition(choice[0].name, "!=", choice[1])
+        if field := vocabulary.field_at([rest, "to"], self.lens):
+            return Condition(field[0].name, *(("!=", "true") if field[0].type == "boolean" else ("=", "")))
+        valued = self.narrower.valued([rest], None)
+        return _denied(valued.where[0]) if valued and valued.where else None
+
+    def _refer(
+        self, words: list[str], field: LensField | None, kind: str | None = None, *, only_if_any: bool = False
+    ) -> bool:
+        meanings = self.narrower.meant(words, field, kind)
+        if only_if_any and not any(one.numbers for one in meanings):
             return False
-        field = self.lens.fields[found[0].field]
-        signs = ("=", "~") if field.type == "ref" else ("=",)
-        is_second = not field.list and any(
-            one.field == field.name and one.operator in signs for one in self.query.where
-        )
-        if is_second or (self.negated and found[0].operator == "~"):
-            return False
-        if field.type == "ref" and not self.negated:
-            self.query.named.append((words, found))
-        self.query.where += [found[0]._replace(operator="!=")] if self.negated else found
-        self.negated = False
+        return bool(meanings) and self._narrow(meanings)
+
+    def _narrow(self, meanings: list[Narrowing]) -> bool:
+        names, (one, *others) = self.query.names, meanings
+        if self.negated:
+            numbers = one.numbers.union(*(other.numbers for other in others))
+            where = () if others else tuple(map(_denied, one.where))
+            meanings, self.negated = [Narrowing(f"not {one.label}", numbers, where, is_negated=True)], False
+        elif names and (joint := next((w for w in self.words[: self.at][-3:] if w in ("and", "or")), None)):
+            (last, *more) = names[-1]
+            # No payment is to both Ana and Bo, though a meeting may be with both.
+            if joint == "or" or (last.numbers.isdisjoint(one.numbers) and self.lens.type == PAYMENT):
+                if more or others:
+                    return False
+                numbers, label = last.numbers | one.numbers, f"{last.label} {'nor' if last.is_negated else 'or'} "
+                alike = (last.alike | one.alike) - numbers
+                names[-1] = [Narrowing(label + one.label, numbers, alike=alike, is_negated=last.is_negated)]
+                return True
+        names.append(meanings)
         return True
+
+
+def _denied(condition: Condition) -> Condition:
+    return condition._replace(operator=f"!{condition.operator}")

@@ -1,29 +1,90 @@
 """The query that a set question becomes, and the parts of it that depend on the question as a whole."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
+from typing import NamedTuple
 
 from neotoma_core.model.filters import Condition
-from neotoma_core.model.schema.lens import Lens
-from neotoma_core.recall.periods import period_at
-from neotoma_core.recall.structure.grammar import EARNING, SPENDING
-from neotoma_core.store import Reader, entity_queries
+from neotoma_core.model.schema.lens import Lens, LensField
+from neotoma_core.recall.structure.grammar import EARNING, SPENDING, Operation
+from neotoma_core.recall.structure.question import Question
+from neotoma_core.store import AsOf, Reader, Selection, entity_queries, midnight, queries
+
+
+class Narrowing(NamedTuple):
+    """The entities that some words stand for, with the arguments of `find` that select just those, if any do.
+
+    `alike` look as if they belonged too, as a statement's line that has a shop's name and is filed under no payee.
+    """
+
+    label: str
+    numbers: frozenset[int]
+    where: tuple[Condition, ...] = ()
+    linked_to: str | None = None
+    alike: frozenset[int] = frozenset()
+    is_negated: bool = False
 
 
 @dataclass
 class SetQuery:
-    """The arguments of a `find`. It may run only if nothing is `unread`."""
+    """A type, conditions on it, and what to do with its members. It may run only if nothing is `unread`."""
 
     lens: Lens
+    operation: Operation = "list"
     where: list[Condition] = field(default_factory=list)
-    linked_to: str | None = None
+    names: list[list[Narrowing]] = field(default_factory=list)
+    """For each name in the question, the things that it may mean."""
+    measure: LensField | None = None
+    by: str | None = None
+    dated: LensField | None = None
+    first: date | None = None
+    after: date | None = None
+    as_of: date | None = None
+    sign: int = 0
     sort: str | None = None
     limit: int | None = None
+    order: str = ""
+    """Which members are wanted, such as the `last` or the `largest`."""
     mentioned: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
-    named: list[tuple[list[str], list[Condition]]] = field(default_factory=list)
-    """The words of each name that was read as a link, with the conditions that they became."""
+    passed_over: list[str] = field(default_factory=list)
+    """Words that were not understood, and that the query may do without."""
+
+    @property
+    def narrowings(self) -> list[Narrowing]:
+        """The first meaning of each name."""
+        return [meanings[0] for meanings in self.names]
+
+    @property
+    def conditions(self) -> list[Condition]:
+        """All that `find` can be told."""
+        signed = [Condition("amount", "<" if self.sign < 0 else ">", "0")] * bool(self.sign)
+        return list(dict.fromkeys([*self.where, *(one for name in self.narrowings for one in name.where), *signed]))
+
+    @property
+    def linked_to(self) -> str | None:
+        """The entity to which members are linked."""
+        return next((one.linked_to for one in self.narrowings if one.linked_to), None)
+
+    @property
+    def matching(self) -> list[Narrowing]:
+        """The names that no argument of `find` expresses."""
+        return [one for one in self.narrowings if not one.where and one.linked_to != (self.linked_to or "")]
+
+    def select(self, reader: Reader, where: Iterable[Condition] | None = None) -> Selection:
+        """Return the members, or those under other conditions."""
+        texts = ["".join(one) for one in (self.conditions if where is None else where)]
+        then = self.as_of and midnight(reader, self.as_of + timedelta(days=1)) - 1
+        as_of = AsOf(reader, then, None) if then else None
+        selection = queries.select(reader, self.lens.type, texts, self.linked_to, 1, as_of=as_of)
+        if not self.matching:
+            return selection
+        numbers = set(selection.numbers)
+        for one in self.matching:
+            numbers = numbers - one.numbers if one.is_negated else numbers & one.numbers
+        return Selection(reader, self.lens, None, numbers, selection.past)
 
 
 def is_signed(reader: Reader, lens: Lens) -> bool:
@@ -32,16 +93,19 @@ def is_signed(reader: Reader, lens: Lens) -> bool:
     return bool(amount and amount.type == "decimal" and entity_queries.has_negative_amount(reader, lens))
 
 
-def direction(reader: Reader, lens: Lens, question: list[str], today: date) -> int:
+def direction(question: Question, lens: Lens) -> int:
     """Return -1 for money out and 1 for money in, unless the store writes all amounts without a sign."""
-    text, words = " ".join(question), set(question)
-    named = {"to", "from"} & words
-    if "from" in named and period_at(question[question.index("from") + 1 :], today, "past"):
-        named -= {"from", "to"} if text.count(" to ") == 1 and " to " in text.partition(" from ")[2] else {"from"}
+    text, words = " ".join(question.undated), set(question.undated)
+    out = -is_signed(question.reader, lens)
     if re.search(r"\bto (and|or) from\b|\bfrom (and|or) to\b", text):
         return 0
-    if words & EARNING or re.search(r"\b(pay|paid|sent|to) (me|us)\b|\b(get|got|been) paid", text):
+    if re.search(r"\b(from|off|costs?|charged?) (me|us)\b|\b(went|gone|go|goes|going) (on|out|to)\b", text):
+        return out
+    paid_by_another = r"\b(did|has|have) (?!i |we |you )(\w+ ){1,4}?(?<!been )(pay|paid)\b(?! to| for)"
+    if words & EARNING or re.search(r"\b(pay|paid|sent|send|to) (me|us)\b|\b(get|got|been) paid(?! to)", text):
         return 1
-    if "from" in named and not words & {*SPENDING, "account", "transactions"}:
+    if re.search(rf"\b(came|come|comes|coming) in\b|^how much {paid_by_another}", text):
         return 1
-    return -1 if (words & SPENDING or "to" in named) and is_signed(reader, lens) else 0
+    if "from" in words and not words & {*SPENDING, "account", "transactions"}:
+        return 1
+    return out if words & SPENDING or "to" in words else 0

@@ -1,137 +1,156 @@
 """The part of reading a set question that concerns periods and order."""
 
 import re
-from datetime import timedelta
+from datetime import date
 
 from neotoma_core.model.filters import Condition
+from neotoma_core.model.payments import PAYMENT
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.values.statuses import is_closed
-from neotoma_core.recall.asking import Asked
-from neotoma_core.recall.periods import COUNTS, Lean, Period, period_at
+from neotoma_core.recall.periods import COUNTS, Lean, span_in
 from neotoma_core.recall.statuses import not_closed
 from neotoma_core.recall.structure import grammar, vocabulary
 from neotoma_core.recall.structure.grammar import phrase
+from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.sets.query import SetQuery, direction, is_signed
-from neotoma_core.recall.words import CHAT, tokens
-from neotoma_core.store import Reader, entity_queries
+from neotoma_core.recall.words import CHAT, OPEN
+from neotoma_core.store import entity_queries
 
 
 class Timing:
     """The parser's state, and its steps for `before Friday` and `the last three`."""
 
-    def __init__(self, reader: Reader, asked: Asked, lens: Lens, words: list[str], known: dict[str, str]) -> None:
-        self.reader, self.asked, self.lens, self.words, self.known = reader, asked, lens, words, known
-        self.query, self.at = SetQuery(lens), 0
-        self.all = tokens(asked.text)
+    def __init__(self, question: Question, lens: Lens, words: list[str]) -> None:
+        self.question, self.reader, self.lens, self.words = question, question.reader, lens, words
+        self.query, self.at = SetQuery(lens, grammar.operation(question.text)), 0
         self.field: LensField | None = None
         """The field that was named last and has no condition yet."""
         self.negated = False
         self.placed: set[str] = set()
         self.choices: dict[str, list[str]] = {}
-        self.dated = next(filter(None, map(lens.field, ("date", "due_date"))), None)
-        self.dated = self.dated if self.dated in lens.dated else next(iter(lens.dated), None)
-        self.sign = direction(reader, lens, self.all, asked.today) if lens.type == "transaction" else 0
+        self.numeric = [one for one in lens.fields.values() if one.type in ("integer", "decimal") and not one.list]
+        usual = (lens.field(name) for name in ("date", "due_date", *lens.telling_dates, *(f.name for f in lens.dated)))
+        self.query.dated = next((one for one in usual if one in lens.dated and one and one.name != "birthday"), None)
+        self.query.sign = direction(question, lens) if lens.type == PAYMENT else 0
+        is_state = question.has({*OPEN, "overdue", "blocked"}) and lens.type != PAYMENT
+        is_then = question.lean == "past" and question.day and (is_state or not self.query.dated)
+        if is_then and not any(word == "due" or self._dates(word) for word in words):
+            self.query.as_of = question.day
+
+    def _dates(self, word: str) -> list[LensField]:
+        return [one for one in vocabulary.fields_like(word, self.lens) if one in self.lens.dated]
 
     def _add(self, *conditions: Condition) -> None:
         self.query.where += conditions
         self.field = None
 
     def _close_field(self) -> None:
-        """Read a field that got no value: `with a birthday`, `without an email`, or a yes-or-no field."""
+        """Read a field that got no value: `with a birthday`, `without an email`, `expired` or a yes-or-no field."""
         if field := self.field:
+            is_past = field in self.lens.dated and any(w.endswith("ed") and field in self._dates(w) for w in self.words)
             if field.type == "boolean":
                 self._add(Condition(field.name, "!=" if self.negated else "=", "true"))
-            elif self.negated or {"with", "have", "has", "due"} & set(self.all):
+            elif is_past and not self.negated:
+                self._add(Condition(field.name, "<=", str(self.question.today)))
+            elif self.negated or (self.question.has({"with", "have", "has", "due"}) and field not in self.numeric):
                 self._add(Condition(field.name, "=" if self.negated else "!=", ""))
             self.field, self.negated = None, False
 
     def _period(self, words: list[str]) -> int:
-        edge, used = phrase(words, grammar.EDGES)
-        field = self.field if self.field in self.lens.dated else self.dated
-        is_counting = self.field and self.field.type in ("integer", "decimal")
-        if not field or (
-            (words[0] == "over" or is_counting) and grammar.NUMBER.fullmatch("".join(words[used : used + 1]))
-        ):
+        field = self.field if self.field in self.lens.dated else self.query.dated
+        # In "over 2000" and "year 2020" the number is no period.
+        is_compared = words[0] in grammar.COMPARISONS and words[0] != "between"
+        if (is_compared or self.field in self.numeric) and grammar.NUMBER.fullmatch("".join(words[is_compared:][:1])):
             return 0
-        if (ending := phrase(words[used:], {"the end of": "end", "end of": "end"})[1]) and edge != "since":
-            edge, used = ("after" if edge == "after" else "by"), used + ending
-        is_past = self.lens.type in ("transaction", *CHAT) or edge == "since" or grammar.PAST & set(self.all)
-        lean: Lean = "past" if is_past else "future" if {"will", "upcoming"} & set(self.all) else "near"
-        period = period_at(words[used:], self.asked.today, lean)
-        if not period:
+        lean: Lean = "past" if self.lens.type in (PAYMENT, *CHAT) else self.question.lean
+        span = span_in(words, self.question.today, lean)
+        if not span or span.start:
             return 0
-        may_be_name = period.length == 1 and words[used].isalpha() and (not edge or words[0] in ("from", "for", "by"))
-        if may_be_name and entity_queries.holding(self.reader, [words[used]], ["contact"], 1, in_name=True):
+        first, after, _, used = span
+        may_be_name = used == 1 or (used == 2 and words[0] in ("from", "for", "by"))
+        if may_be_name and entity_queries.holding(self.reader, words[used - 1 : used], ["contact"], 1, in_name=True):
             return 0  # Jan, April and June are people too.
-        if edge == "before" and period.first == self.asked.today and words[used].endswith("day") and not is_past:
+        if self.query.as_of:
+            return used
+        if words[0] == "before" and after == self.question.today and words[1].endswith("day") and lean != "past":
             # On a Friday, "before Friday" looks a week ahead.
-            period = period_at(["next", words[used]], self.asked.today, lean) or period
-        start, used = used, used + period.length
-        if words[0] in ("between", "from") and words[used : used + 1] in (["and"], ["to"], ["until"]):
-            if not (end := period_at(words[used + 1 :], period.first, "future")):
-                return 0
-            if not {"today", "yesterday", "tomorrow", "last", "this", "next"}.isdisjoint(words[used + 1 :][:2]):
-                end = period_at(words[used + 1 :], self.asked.today, lean) or end
-            elif end.after - period.first > timedelta(days=366) or end.after <= period.first:
-                period = period_at(words[start:], end.first, "past") or period
-            period, used = period._replace(after=end.after), used + 1 + end.length
-        elif edge in ("in", None) and words[used : used + 1] in (["and"], ["or"]):
+            after = (span_in(["before", "next", words[1]], self.question.today, lean) or span).after
+        is_joined = after and words[used : used + 1] in (["and"], ["or"])
+        more = span_in(["in", *words[used + 1 :]], self.question.today, lean) if is_joined else None
+        if more and not more.start:
             # "In March and April" is one stretch; periods with a gap between them are no single query.
-            if (end := period_at(words[used + 1 :], self.asked.today, lean)) and end.first == period.after:
-                period, used = period._replace(after=end.after), used + 1 + end.length
-            elif end:
-                return 0
-        return used if self._bound(field, edge or "in", period, " ".join(words[:used])) else 0
+            field, after, used = field if more.first == after else None, more.after, used + more.stop
+        if not field or not self._bound(field, first, after, " ".join(words[:used])):
+            self.query.unread += words[:used]
+        return used
 
-    def _bound(self, field: LensField, edge: str, period: Period, said: str) -> bool:
-        name, (first, after, _) = field.name, period
+    def _bound(self, field: LensField, first: date | None, after: date | None, said: str) -> bool:
+        name, query = field.name, self.query
+        if self.negated:
+            return False
         if self.field is not field:
-            # When a task was done, or an invoice paid, is in no field; nor does a contact "in March" mean a birthday.
-            is_about_closing = self.lens.type not in ("transaction", "event") and any(map(is_closed, self.all))
-            if self.negated or name == "birthday" or (is_about_closing and "due" not in self.all):
+            # When a task was done, or an invoice paid, is in no field.
+            closing = [word for word in self.question.words if is_closed(word) and field not in self._dates(word)]
+            if closing and self.lens.type not in (PAYMENT, "event") and "due" not in self.words:
                 return False
             self._close_field()
-        elif self.negated:
-            return False
-        if name == "birthday" and edge == "in" and not re.search(r"\d{4}", said):
+        if name == "birthday" and first and after and not re.search(r"\d{4}", said):
             days = (after - first).days
             if days != 1 and not (first.day == after.day == 1 and days < 32):
                 return False
             self._add(Condition(name, "~", f"{first:-%m-%d}" if days == 1 else f"{first:-%m-}"))
             return True
-        bounds = {"before": [("<", first)], "by": [("<", after)], "after": [(">=", after)], "since": [(">=", first)]}
-        if edge == "in" and name in self.placed:
+        if first and after and name in self.placed:
             return False
-        self.placed |= {name} if edge == "in" else set()
-        self._add(*(Condition(name, sign, str(day)) for sign, day in bounds.get(edge, [(">=", first), ("<", after)])))
-        self.query.sort = self.query.sort or name
+        self.placed |= {name} if first and after else set()
+        self._add(*(Condition(name, sign, str(day)) for sign, day in ((">=", first), ("<", after)) if day))
+        query.dated, query.first, query.after = field, first or query.first, after or query.after
+        query.sort = query.sort or name
         return True
 
     def _order(self, words: list[str]) -> int:
-        count = _count(words[:1])
+        count, query = _count(words[:1]), self.query
         way, used = phrase(words[bool(count) :], grammar.ORDERS)
         if not way or self.lens.type == "contact" or self.negated:
             return 0
         count = count or _count(words[used : used + 1])
         if way in ("largest", "smallest"):
-            if "amount" not in self.lens.fields:
+            if not (measure := self._measure()):
                 return 0
-            if self.lens.type == "transaction" and not self.sign and is_signed(self.reader, self.lens):
-                if {"payment", "payments", "charge", "charges"}.isdisjoint(self.all):
+            if self.lens.type == PAYMENT and not query.sign and is_signed(self.reader, self.lens):
+                if not self.question.has({"payment", "payments", "charge", "charges", "purchase"}):
                     return 0
-                self.sign = -1
-            self.query.sort = "-amount" if (way == "largest") != (self.sign < 0) else "amount"
-        elif not self.dated:
-            return 0
+                query.sign = -1
+            query.sort = "-" * ((way == "largest") != (query.sign < 0)) + measure.name
+            query.mentioned.append(measure.name)
         else:
-            name, signs = self.dated.name, {"next": ">=", "ahead": ">=", "behind": "<", "last": "<="}
-            self.query.where += [Condition(name, signs[way], str(self.asked.today))] if way in signs else []
-            self.query.sort = f"-{name}" if way in ("last", "behind") else name
-            if way != "behind" and self.lens.type in ("event", "task") and not any(map(is_closed, self.all)):
-                self.query.where += not_closed(self.reader, self.lens)
-        is_plural = any(word.endswith("s") and vocabulary.type_at([word], self.known) for word in self.all)
-        self.query.limit = count or (None if is_plural or way in ("ahead", "behind") else 1)
+            named = [one for word in self.words for one in self._dates(word)]
+            if not (dated := next(iter(named), query.dated)):
+                return 0
+            # What expires first has not expired yet.
+            way = "next" if way == "first" and named and self.question.lean != "past" else way
+            name, signs = dated.name, {"next": ">=", "ahead": ">=", "behind": "<", "last": "<="}
+            query.where += [Condition(name, signs[way], str(self.question.today))] if way in signs else []
+            query.sort = f"-{name}" if way in ("last", "behind") else name
+            if way != "behind" and self.lens.type == "task" and not any(map(is_closed, self.words)):
+                query.where += not_closed(self.reader, self.lens)
+        kinds = [word for word in self.question.words if vocabulary.type_at([word], self.question.type_words)]
+        is_plural = any(word.endswith("s") for word in kinds)
+        query.order = way
+        query.limit = count or (None if is_plural or way in ("ahead", "behind") else 1)
         return used + bool(count)
+
+    def _measure(self) -> LensField | None:
+        """Return the number that the question is about: the one that it names, the amount, or else the fullest."""
+        named = (one for word in self.question.words for one in vocabulary.fields_like(word, self.lens))
+        if found := next((one for one in named if one in self.numeric), None):
+            return found
+        for word, parts in grammar.MEASURES.items():
+            fitting = (one for one in self.numeric if parts.intersection(vocabulary.name_words(one.name)))
+            if word in self.question.words and (found := next(fitting, None)):
+                return found
+        amount = self.lens.field("amount")
+        return amount if amount in self.numeric else next(iter(self.numeric), None)
 
 
 def _count(words: list[str]) -> int:

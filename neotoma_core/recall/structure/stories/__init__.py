@@ -3,16 +3,19 @@
 import re
 from itertools import pairwise
 
+from neotoma_core.model.payments import PAYMENT
 from neotoma_core.model.values.text import fold, quoted, word_set
 from neotoma_core.model.values.times import from_micros
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.periods import period_at
-from neotoma_core.recall.structure import lines, matching, relevance, stories, vocabulary
+from neotoma_core.recall.structure import lines, vocabulary
 from neotoma_core.recall.structure.grammar import BEFORE_A_TIME, ORDERS
-from neotoma_core.recall.structure.matching import Match
+from neotoma_core.recall.structure.question import Question
+from neotoma_core.recall.structure.stories import histories, matching, relevance
+from neotoma_core.recall.structure.stories.matching import Match
 from neotoma_core.recall.words import ASKING, CHAT, OPEN, PARTIES, STOP, stem, stems, telling, tokens
 from neotoma_core.results import Notice
-from neotoma_core.store import Reader, Window, entity_queries, queries
+from neotoma_core.store import LONG_TEXT, Reader, Window, entity_queries, queries
 
 _MOST_STORIES = 3
 _MOST_LOOSE = 10
@@ -23,19 +26,23 @@ _SAYING = word_set(
     "say said says tell told mention mentioned talk talked ask asked write wrote think thought feel felt"
 )
 _FOR_A_SPEAKER = 0.1
+_FILLER = 0.34
+_WRITTEN = ("note", "task", "event", PAYMENT, "decision")
 _THREAD = word_set("conversation chat thread")
 
 
-def evidence(reader: Reader, asked: Asked, types: list[str], budget: int) -> Section:
+def evidence(question: Question, budget: int) -> Section | None:
     """Return the stories of the entities that a question names, then other entities that have its words."""
-    words, year = _without_year(tokens(asked.text), asked)
-    found = matching.matches(reader, words, [name for name in types if name not in CHAT], _people(reader, asked))
-    if not found:
-        return Section()
+    reader, asked, types, span = question.reader, question.asked, question.types, question.span
+    # A year may be part of a name, whereas a day or a month only matches the numbers on a statement.
+    is_year = span and re.fullmatch(r"\d{4}|year", question.words[span.stop - 1]) and span.stop - span.start < 4
+    words, year = _without_year(question.words if is_year else question.undated, asked)
+    if not question.records or not (found := matching.matches(reader, words, question.records, _people(reader, asked))):
+        return None
     if year:
         best_match = found[0]
         found.sort(key=lambda match: not (_is_rival(match, best_match) and _is_of_year(reader, match, year)))
-    subjects, wanted = _subjects(found), set(map(stem, telling(words)))
+    subjects, wanted = _subjects(found), {stem(word) for word in telling(words) if word not in ASKING}
     coverage = max(match.coverage for match in found)
     # "The plumber dispute" is accounted for by two entities together.
     explained = max(coverage, sum({frozenset(match.named_by): match.coverage for match in subjects}.values()))
@@ -43,31 +50,36 @@ def evidence(reader: Reader, asked: Asked, types: list[str], budget: int) -> Sec
     if "message" in types and _asks_what_was_said(reader, subjects, words, types, explained):
         share = min(share, _FOR_A_SPEAKER)
     limit = int(budget * share)
-    parts = [_doubt(subjects[0], found, words, limit)] if subjects else []
+    nouns = [word for word in words if word not in question.verbs]
+    parts = [_doubt(subjects[0], found, nouns, limit)] if subjects else []
     for place, match in enumerate(subjects):
         left = limit - sum(len(part.text) + 2 for part in parts if part.text)
         left -= left * (len(subjects) - place - 1) // 4
         entity = reader.entities.candidate(match.n)
-        series = None if match.type in (*_TELLING, "event") else stories.series(reader, entity, left)
-        story = series or stories.story(reader, entity, wanted, left, min(left, budget * 3 // 4))
+        series = None if match.type in (*_TELLING, "event") else histories.series(question, entity, left)
+        story = series or histories.story(question, entity, wanted - match.named_by, left, min(left, budget * 3 // 4))
         # A note about an invoice and the invoice have one story.
-        if not story.pieces or _steps([story]) - _steps(parts):
+        if _steps([story]) - _steps(parts) - question.shown or (not story.pieces and share == 1):
             parts.append(story)
-    shown = {piece.entity_id for part in parts for piece in part.pieces}
-    told = {one for match in subjects for one in match.worth if match.worth[one] > 0.4}
+    shown = {entity_id for entity_id, _ in _steps(parts) | question.shown}
+    said = {one for match in subjects for one in match.worth if match.worth[one] > 0.4}
     loose = [
         entity
         for match in found
         # Last year's trip has no word of the question that this year's lacks.
-        if set(match.worth) - told or (match.coverage == coverage and match.type in ("note", "preference"))
+        if set(match.worth) - said or (match.coverage == coverage and match.type in ("note", "preference"))
         if (match.coverage >= coverage / 2 and (entity := reader.entities.candidate(match.n)).id not in shown)
+        if match.coverage > _FILLER or match.type in ("note", "preference") or "message" not in types
         if not subjects or not _belongs_to_rival(reader, match, subjects[0])
     ]
     left = limit - sum(len(part.text) + 2 for part in parts if part.text)
     rows = [lines.entity_line(reader, entity, "has words of the question") for entity in loose[:_MOST_LOOSE]]
+    # Ranking finds the passage of a long text that matters.
+    rows = [one for one in rows if len(one.piece.text) <= 2 * LONG_TEXT]
     if rows and (best := lines.fitted(lines.Heading("Best matches by words"), rows, left, ["search"])).pieces:
         parts.append(best)
     section = lines.joined(parts)
+    section.strength = min(explained, 1) if section.pieces else 0
     rivals = [match for match in found if subjects and match not in subjects and _is_rival(match, subjects[0])]
     if rivals:
         names = ", ".join(rival.name for rival in rivals[:5])
@@ -152,6 +164,8 @@ def _subjects(found: list[Match]) -> list[Match]:
         own = set(map(stem, telling(tokens(match.name))))
         taken = {one for other in chosen for one in other.named_by}
         is_called = match.named_by and (match.type in (*PARTIES, "project") or own <= match.named_by)
+        is_called = is_called and (match.type not in _WRITTEN or match.coverage >= 0.5)
+        is_called = is_called or (match.named_by and match.type not in _WRITTEN and match.coverage >= 0.5)
         is_named = is_called or (match.coverage > 0.6 and not match.is_only_of_type)
         if not chosen:
             if is_named and match.score >= 0.7 * found[0].score:
@@ -164,9 +178,9 @@ def _subjects(found: list[Match]) -> list[Match]:
     return chosen[:_MOST_STORIES]
 
 
-def conversation(reader: Reader, asked: Asked, types: list[str], budget: int) -> Section | None:
+def conversation(question: Question, budget: int) -> Section | None:
     """Return a conversation's messages, if the question asks for that conversation and for nothing in it."""
-    words = tokens(asked.text)
+    reader, words, types = question.reader, question.words, question.types
     title = [word for word in telling(words) if word not in (*_THREAD, "called", "titled", "said", "read")]
     if "conversation" not in types or _THREAD.isdisjoint(words):
         return None
@@ -183,5 +197,5 @@ def conversation(reader: Reader, asked: Asked, types: list[str], budget: int) ->
     rows.sort(key=lambda one: one.piece.at or "")
     head, how = lines.Heading(f"{entity.name} (conversation)"), ["find", "message", "--linked-to", entity.id]
     section = lines.fitted(head, rows, budget, how, found.total - len(rows))
-    section.is_answer = bool(section.pieces)
+    section.is_answer, section.is_settled = bool(section.pieces), True
     return section

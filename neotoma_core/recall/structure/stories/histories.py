@@ -1,24 +1,69 @@
 """Tells one entity's story in order: its changes, what is linked to it, and how it stands now."""
 
+from collections.abc import Collection
+from datetime import timedelta
+
 from neotoma_core.model.history import stamp_of
 from neotoma_core.model.identity import marks_held
 from neotoma_core.model.lineage import SOURCE_MESSAGE
 from neotoma_core.model.snapshot import NOTHING
+from neotoma_core.recall import dated_lines
 from neotoma_core.recall.asking import Section
 from neotoma_core.recall.structure import lines
 from neotoma_core.recall.structure.lines import Heading, Line
-from neotoma_core.recall.words import CHAT, PARTIES, stems
-from neotoma_core.store import Past, Reader, Tracked, entity_queries
+from neotoma_core.recall.structure.question import Question
+from neotoma_core.recall.words import ASKING, CHAT, PARTIES, stems
+from neotoma_core.store import AsOf, Past, Reader, Tracked, entity_queries, midnight, versions
 
-_MATTERS = ("project", "invoice")
+MATTERS = ("project", "invoice")
 _RECORDS = ("note", "decision", "agreement", "transaction")
+_BESIDE = ("note", "preference")
 _FURTHEST = 4
 _SMALL = 20
+_NAMED = "named in the question"
 _SAID = Heading("Said at the time", form="{}:")
 
 
-def story(reader: Reader, entity: Tracked, wanted: set[str], budget: int, room: int) -> Section:
+def standing(question: Question, entity: Tracked, asked: list[str]) -> tuple[str, list[Line]]:
+    """Return what some fields of an entity hold on the day asked about, and the lines that show it."""
+    reader, day = question.reader, question.day or question.today
+    if rows := dated_lines.version_lines(reader, entity, day, _NAMED):
+        found = versions.of(reader, entity, day)
+        names = [*asked, *sorted(dated_lines.differing(found))]
+        told = [one for one in found if one.state == "in_force"] + [one for one in found if one.state == "coming"][:1]
+        said = (f"{dated_lines.standing(one, day).capitalize()}: {_values(reader, one.entity, names)}." for one in told)
+        return " ".join(said) if names else "", rows
+    changes = [one for one in _changes(reader, entity, 1)[0] if any(d.name in asked for d in one.piece.details)]
+    rows = [lines.entity_line(reader, entity, _NAMED), *(changes if len(changes) > 1 else [])]
+    if day >= question.today:
+        return f"{_values(reader, entity, asked)}." * bool(asked), rows
+    as_of = AsOf(reader, midnight(reader, day + timedelta(days=1)) - 1, None)
+    if not as_of.existing([entity.n]):
+        return f"Nothing was recorded by {day}. Now: {_values(reader, entity, asked)}." * bool(asked), rows
+    then = as_of.entity(entity.n)
+    was, now = (one.snapshot.preserved | one.snapshot.fields for one in (then, entity))
+    names = asked or (list(was) if was != now else [])
+    return f"On {day}: {_values(reader, then, names)}." * bool(names), rows
+
+
+def _values(reader: Reader, entity: Tracked, names: Collection[str]) -> str:
+    fields, preserved = (
+        {key: held[key] for key in held if key in (*names, "currency")} for held in entity.snapshot[:2]
+    )
+    preserved |= {key: value for key, value in lines.other_details(entity).items() if key in names}
+    skip = [entity.lens.name_field or ""]
+    details = [one for one in lines.facts(reader, entity, fields, preserved, skip) if one.name in names]
+    return lines.in_a_row(details) or f"no {' or '.join(names)} is recorded"
+
+
+def story(question: Question, entity: Tracked, wanted: set[str], budget: int, room: int) -> Section:
     """Return an entity's story, with the messages behind its changes as far as they fit in `room`."""
+    reader = question.reader
+    summary, in_force = standing(question, entity, [])
+    wanted = wanted - stems(entity.name)
+    is_party = entity.lens.type in PARTIES
+    is_narrow = bool(wanted) and (is_party or (not question.has(ASKING) and entity.lens.type not in MATTERS))
+    beside = () if is_party else PARTIES
     distances = _around(reader, entity)
     order = list(entity_queries.in_time_order(reader, distances))
     places = {n: place for place, n in enumerate(order)}
@@ -37,8 +82,11 @@ def story(reader: Reader, entity: Tracked, wanted: set[str], budget: int, room: 
         same = [name for name, value in other.snapshot.fields.items() if value in (entity.id, [entity.id])]
         reason = f"linked to {entity.name}" + (f" through {distances[n]} links" if distances[n] > 1 else "")
         piece = lines.entity_line(reader, other, reason, skip=same).piece.model_copy(update={"kind": "link"})
-        is_asked = bool((wanted - stems(entity.name)) & stems(piece.text))
-        changes.append(Line(piece, 1 + distances[n] + (other.lens.type in (*PARTIES, "event")) / 2 - is_asked))
+        is_asked = bool(wanted & stems(piece.text[:2000]))
+        # Whatever else someone has to do with says nothing to a question about one matter.
+        if is_asked or not is_narrow or (distances[n] == 1 and other.lens.type in (*_BESIDE, *beside)):
+            rank = 1 + distances[n] + (other.lens.type in (*PARTIES, "event")) / 2 - 1.6 * is_asked
+            changes.append(Line(piece, rank))
     chain = sorted(changes, key=lambda one: (one.piece.at or "")[:10])
     ends = [place for place, one in enumerate(chain) if one.piece.kind == "change"]
     steps_only = [place for place, one in enumerate(chain) if one.rank < 2.5]
@@ -47,18 +95,21 @@ def story(reader: Reader, entity: Tracked, wanted: set[str], budget: int, room: 
             chain[place] = chain[place]._replace(rank=rank)
     # Of equals, the later is kept.
     chain = [one._replace(rank=one.rank - place * 1e-6) for place, one in enumerate(chain)]
-    now = lines.entity_line(reader, entity, "named in the question")
-    if not has_changed and entity.lens.type not in (*_MATTERS, *PARTIES):
+    now = lines.entity_line(reader, entity, _NAMED)
+    if in_force[0].piece.text != now.piece.text:
+        chain = [*in_force, *(one for one in chain if one.piece.kind != "change")]
+    elif not has_changed and entity.lens.type not in (*MATTERS, *PARTIES):
         # A note or a payment that never changed is itself a step.
-        chain = sorted([now, *chain], key=lambda one: (one.piece.at or "")[:10])
+        chain = [now, *chain] if is_narrow else sorted([now, *chain], key=lambda one: (one.piece.at or "")[:10])
     else:
         at = lines.local_day(reader, entity_queries.last_change(reader, entity.n))
         details = lines.facts(reader, entity, *entity.snapshot[:2], skip=[entity.lens.name_field or ""])
         details += lines.links(reader, entity)[:_SMALL]
         body = lines.in_a_row(details)
         text = f"as it stands, {body or 'nothing more is recorded'}"
-        chain.append(lines.line(entity, at, now.piece.reason, text, body=body, details=details, is_current=True))
-    head, how = Heading(f"{lines.title(entity)} ({entity.lens.type})"), ["history", entity.id]
+        current = lines.line(entity, at, _NAMED, text, body=body, details=details, is_current=True)
+        chain = [*chain, current] if entity.lens.type in MATTERS else [current, *chain]
+    head, how = Heading(f"{lines.title(entity)} ({entity.lens.type})", summary), ["history", entity.id]
     section = lines.fitted(head, chain, budget, how, len(order) - len(read))
     quoted = [
         lines.entity_line(reader, one, f"the source of a change to {entity.name}") for one in dict.fromkeys(sources)
@@ -69,9 +120,9 @@ def story(reader: Reader, entity: Tracked, wanted: set[str], budget: int, room: 
     return section
 
 
-def series(reader: Reader, entity: Tracked, budget: int) -> Section | None:
+def series(question: Question, entity: Tracked, budget: int) -> Section | None:
     """Return the occurrences of one name in order, such as a meter's readings, if an entity is one of several."""
-    lens = entity.lens
+    reader, lens = question.reader, entity.lens
     if lens.schema and not lens.telling_dates:
         return None
     name = marks_held(entity.snapshot, lens).get(lens.by_name or "", [""])[0]
@@ -83,11 +134,15 @@ def series(reader: Reader, entity: Tracked, budget: int) -> Section | None:
     rows = []
     for one in read:
         dated_by = next((field for field in lens.telling_dates if field in one.snapshot.fields), None)
-        rows.append(lines.entity_line(reader, one, "named in the question", dated_by=dated_by))
+        rows.append(lines.entity_line(reader, one, _NAMED, dated_by=dated_by))
     rows.sort(key=lambda row: row.piece.at or "")
-    rows = [row._replace(rank=-place) for place, row in enumerate(rows)]  # The later are kept.
+    day = str(question.day or question.today)
+    is_one = question.day or question.has({"what", "last", "latest", "now", "current"})
+    latest = next((row for row in reversed(rows) if (row.piece.at or "")[:10] <= day), None)
+    said = f"The last up to {day} is of {latest.piece.at}: {latest.piece.body}." if latest and is_one else ""
+    rows = [row._replace(rank=-place - most * (row is latest)) for place, row in enumerate(rows)]  # The later are kept.
     unread = max(0, len(numbers) - most)
-    return lines.fitted(Heading(f"{lines.title(entity)} ({lens.type})"), rows, budget, ["search"], unread)
+    return lines.fitted(Heading(f"{lines.title(entity)} ({lens.type})", said), rows, budget, ["search"], unread)
 
 
 def _around(reader: Reader, start: Tracked) -> dict[int, int]:
@@ -99,15 +154,15 @@ def _around(reader: Reader, start: Tracked) -> dict[int, int]:
         for n, kind in frontier[: _SMALL * 5]:
             ties = entity_queries.ties(reader, n)
             for tie in ties if n == start.n or len(ties) <= _SMALL else ():
-                is_aside = tie.type in (*PARTIES, *_MATTERS, start.lens.type) and tie.type not in _RECORDS
-                is_own_matter = tie.type == "invoice" and start.lens.type not in _MATTERS and kind in _RECORDS
+                is_aside = tie.type in (*PARTIES, *MATTERS, start.lens.type) and tie.type not in _RECORDS
+                is_own_matter = tie.type == "invoice" and start.lens.type not in MATTERS and kind in _RECORDS
                 if tie.n in distances or tie.type in CHAT or (distance > 1 and is_aside and not is_own_matter):
                     continue
                 distances[tie.n] = distance
                 in_project |= tie.type == "project"
                 if tie.type in PARTIES:
                     parties.append(tie.n)
-                elif tie.type not in ("project", *({start.lens.type} & set(_MATTERS))):
+                elif tie.type not in ("project", *({start.lens.type} & set(MATTERS))):
                     reached.append((tie.n, tie.type))
         frontier = reached
     if not in_project and start.lens.type not in PARTIES:
@@ -115,7 +170,7 @@ def _around(reader: Reader, start: Tracked) -> dict[int, int]:
         for party in parties[:3]:
             ties = entity_queries.ties(reader, party)
             for tie in ties if len(ties) <= _SMALL else ():
-                if tie.type in _RECORDS and not any(one.type in _MATTERS for one in entity_queries.ties(reader, tie.n)):
+                if tie.type in _RECORDS and not any(one.type in MATTERS for one in entity_queries.ties(reader, tie.n)):
                     distances.setdefault(tie.n, 3)
     del distances[start.n]
     return distances
