@@ -21,6 +21,7 @@ from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, label
 from neotoma_core.results import Page, Plan, Preview, Receipt, SchemaVersion, TypeSummary
 from neotoma_core.review.completion import completed
+from neotoma_core.review.drafting.unpromoted import fields_of
 from neotoma_core.review.evidence import unknown_keys
 from neotoma_core.review.kinds.schema_change import check_targets, own_field
 from neotoma_core.review.preview import of_schema
@@ -67,6 +68,11 @@ class Schemas:
     def json_schema(self, entity_type: str) -> dict[str, Json]:
         """Return a type's current schema as JSON Schema."""
         return json_schema(self.show(entity_type).definition)
+
+    def preserved_fields(self, entity_type: str) -> dict[str, Field]:
+        """Return the names that a type's entities preserve, each as `find(preserved=True)` would read it."""
+        with self._session.reading() as reader:
+            return {name: field for name, (field, _) in fields_of(reader, reader.lens(entity_type)).items()}
 
     def plan_add(self, entity_type: str, field: str, **definition: Unpack[FieldArguments]) -> Plan:
         """Plan a new field. It is text unless `field_type` says otherwise."""

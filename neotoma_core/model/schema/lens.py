@@ -64,6 +64,13 @@ class LensField:
         return target
 
 
+class Unpromoted(NamedTuple):
+    """The fields as which one query reads preserved names, each spelling an alias, and which values it may trust."""
+
+    fields: Mapping[str, Field]
+    is_clear: Callable[[Json, LensField], bool]
+
+
 def ref_text(given: Json) -> str | None:
     """Return the id or name that a ref's value holds, if it can hold one."""
     return (str(given).strip() or None) if type(given) in (str, int) else None

@@ -4,8 +4,9 @@ import re
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeAlias
 
-from neotoma_core.model.schema.definition import Field
+from neotoma_core.model.schema.definition import EXTERNAL_ID, Field
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.values.date_roles import dated
 from neotoma_core.model.values.text import Json, as_text, fold, label
@@ -14,6 +15,9 @@ from neotoma_core.model.values.types import elements
 from neotoma_core.review.evidence import Seen, look, unknown_keys
 from neotoma_core.review.inference.field_types import infer, is_ordered
 from neotoma_core.store import Cache, PreservedRow, Reader, Role, chain, in_bulk, queries, value_queries
+
+Records: TypeAlias = dict[int, tuple[frozenset[str], Json]]
+"""The labels and the source of each record that was read, by its position."""
 
 _COLUMNS = Cache[list["Column"]](128)
 _RECORDS = 8
@@ -111,29 +115,30 @@ def preserved(reader: Reader, lens: Lens) -> list[Column]:
     """Return a column for each name that a type's entities preserve and its schema lacks, the commonest first."""
 
     def read() -> list[Column]:
-        records: dict[int, tuple[frozenset[str], Json]] = {}
+        records: Records = {}
         spellings = unknown_keys(value_queries.preserved_names(reader, lens.type), lens)
         return [under(reader, lens, keys, records) for keys in spellings.values()]
 
     return _COLUMNS.get((lens.type, queries.stamps(reader).get(lens.type), lens.schema and lens), in_bulk()(read))
 
 
-def under(reader: Reader, lens: Lens, keys: list[str], records: dict[int, tuple[frozenset[str], Json]]) -> Column:
-    """Return the column under some spellings of one key. `records` remembers the records that were read."""
+def under(reader: Reader, lens: Lens, keys: list[str], records: Records) -> Column:
+    """Return the column under some spellings of one key."""
     seen = look(reader, lens.type, keys)
     holders = frozenset(value_queries.holders(reader, lens.type, keys))
     return _with_records(reader, Column(tuple(keys), field_of(keys[0], seen), seen, holders), records)
 
 
-def admitted(reader: Reader, lens: Lens) -> list[Column]:
-    """Return a column for each field of a schema that has values."""
+def admitted(reader: Reader, lens: Lens, only: tuple[str, ...] | None = None) -> list[Column]:
+    """Return a column for each field of a schema, or of `only` some, that has values."""
 
     def read() -> list[Column]:
-        records: dict[int, tuple[frozenset[str], Json]] = {}
-        columns = (_of_field(reader, lens, lens.fields[name]) for name in (lens.schema.fields if lens.schema else ()))
+        records: Records = {}
+        names = [name for name in lens.fields if name != EXTERNAL_ID] if only is None else only
+        columns = (_of_field(reader, lens, lens.fields[name]) for name in names)
         return [_with_records(reader, column, records) for column in columns if column.seen.held]
 
-    return _COLUMNS.get((lens, queries.stamps(reader).get(lens.type)), in_bulk()(read))
+    return _COLUMNS.get((lens, only, queries.stamps(reader).get(lens.type)), in_bulk()(read))
 
 
 def _of_field(reader: Reader, lens: Lens, field: LensField) -> Column:
@@ -145,7 +150,7 @@ def _of_field(reader: Reader, lens: Lens, field: LensField) -> Column:
     return replace(column, known=field.name, named=frozenset(column.texts if field.type == "ref" else ()))
 
 
-def _with_records(reader: Reader, column: Column, records: dict[int, tuple[frozenset[str], Json]]) -> Column:
+def _with_records(reader: Reader, column: Column, records: Records) -> Column:
     rows, tenses, names = column.seen.held[:: len(column.seen.held) // _RECORDS + 1], set(), []
     for row in rows:
         if row.seq not in records:

@@ -11,13 +11,16 @@ from neotoma_core.model.mentions.names import FIRM, PERSON, Form, is_other_name,
 from neotoma_core.model.schema.definition import Field, Schema
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.name_parts import LEADING_TITLES
-from neotoma_core.model.values.text import label, slug, word_set
+from neotoma_core.model.values.text import slug, word_set
 from neotoma_core.model.values.types import elements, text_key
 from neotoma_core.model.vault.markdown import unbracketed
 from neotoma_core.review.drafting import columns
 from neotoma_core.review.drafting.columns import Column
-from neotoma_core.store import Reader, Tracked, name_queries, names
+from neotoma_core.store import Cache, Reader, Tracked, catalog, changes, name_queries, names
 
+_ADDED = Cache[dict[str, int]](128)
+_SETUP = 1
+"""The change that gives a store its built-in types."""
 _FIRST_TRIED, _TRIED = 16, 200
 _LONGEST = 100
 _TEXTS = word_set("message conversation note preference transaction")
@@ -109,16 +112,46 @@ def _is_enough(tried: int, found: int, in_full: int, is_someone: bool) -> bool:
     return found * 2 >= tried > 0 if in_full else found > 1 and found * 3 >= tried * 2
 
 
+def late_refs(reader: Reader, lens: Lens) -> Iterable[tuple[str, Column]]:
+    """Yield the added text fields that would have been offered as refs, had the entities which they name been there."""
+    since = _ADDED.get((lens, catalog.in_force(reader.db, lens.type)), lambda: _added_texts(reader, lens))
+    for column in columns.admitted(reader, lens, tuple(since)) if since else ():
+        ref = Names(reader).with_ref(replace(column, known=None))
+        newer = sum(reader.entities.known(one).n > since[column.keys[0]] for one in ref.named)
+        if newer * 2 > len(ref.named):
+            yield column.keys[0], ref
+
+
+def _added_texts(reader: Reader, lens: Lens) -> dict[str, int]:
+    """Return the text fields that are neither built in nor identifying, each with the position of its last change."""
+    since = {}
+    for edit in (edit for edit in catalog.edits(reader.db, lens.type) if not edit.undone):
+        for name, field in edit.after.fields.items():
+            if not edit.before or edit.before.fields.get(name) != field:
+                since[name] = edit.change
+    texts = (name for name, field in lens.fields.items() if field.type == "text" and name in since)
+    free = [name for name in texts if name not in (lens.name_field, *lens.keys) and since[name] > _SETUP]
+    return {name: changes.span(reader.db, since[name])[0] for name in free}
+
+
 def short_names(reader: Reader, schema: Schema) -> Iterable[tuple[str, str, str]]:
     """Yield the field, the text and the target of each short name among the values that a schema would make refs."""
     lens, known = Lens(schema.name, schema), Names(reader)
     olds = dict.fromkeys(map(reader.catalog.lens, (schema.name, *schema.aliases))) if lens.refs else ()
-    for column in (column for old in olds for column in columns.preserved(reader, old)):
+    for column in (
+        column for old in olds for column in (*columns.preserved(reader, old), *_retyped(reader, old, lens))
+    ):
         field = lens.field(column.keys[0])
         if field is None or field.type != "ref":
             continue
-        types = [label(one) for one in field.definition.targets] or [PERSON, FIRM]
-        for text in column.texts:
+        types = field.definition.targets or [PERSON, FIRM]
+        whole = name_queries.types_with_names(reader, map(text_key, column.texts))
+        for text in (text for text in column.texts if set(types).isdisjoint(whole.get(text_key(text), ()))):
             found = [one for one in known.for_short(text) if one.lens.type in types]
             if len(found) == 1 and not names.targets(reader.db, reader.entities, text, field):
                 yield field.name, text, found[0].id
+
+
+def _retyped(reader: Reader, old: Lens, new: Lens) -> list[Column]:
+    texts = tuple(name for name, field in old.fields.items() if field.type == "text" and new.field(name) in new.refs)
+    return columns.admitted(reader, old, texts) if texts else []

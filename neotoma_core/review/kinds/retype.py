@@ -1,4 +1,4 @@
-"""Another definition for a field whose values keep failing: a new choice, or a wider type."""
+"""Another definition for a field whose values keep failing: a new choice or a wider type; or a ref for a text."""
 
 from collections.abc import Iterable, Iterator
 
@@ -11,6 +11,7 @@ from neotoma_core.model.schema.lens import Catalog, Lens, LensField
 from neotoma_core.model.values.text import counted, label, quoted, slug
 from neotoma_core.model.values.types import FieldType, elements
 from neotoma_core.results import Suggestion
+from neotoma_core.review.drafting.references import late_refs
 from neotoma_core.review.evidence import LOOKED_AT, Seen, confidence_in, look, shown
 from neotoma_core.review.inference.confidence import lossless_share
 from neotoma_core.review.kinds.base import card_key
@@ -24,6 +25,16 @@ _WIDER: dict[FieldType, FieldType] = {"integer": "decimal"}
 
 
 class Retype(SchemaChange):
+    def find(self, reader: Reader) -> Iterable[Suggestion]:
+        yield from super().find(reader)
+        for lens in map(reader.catalog.lens, sorted(reader.catalog.schemas)):
+            for name, column in late_refs(reader, lens):
+                field = lens.fields[name]
+                ref = Field(**edited(field.definition, FieldEdits(field_type="ref", targets=column.field.targets)))
+                title = f"Change the {name} of {lens.type} to {kind_of(ref)}"
+                reason = "Its values name entities that have come since it was made a text."
+                yield _card(reader, lens, field, ref, column.seen, title, "ref").model_copy(update={"reason": reason})
+
     def find_in(self, reader: Reader, lens: Lens) -> Iterable[Suggestion]:
         for field in lens.fields.values() if lens.schema else ():
             if field.name != EXTERNAL_ID:

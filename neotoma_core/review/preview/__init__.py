@@ -48,7 +48,7 @@ def of_schema(reader: Reader, title: str, schema: Schema, action: Action) -> Pre
     if (
         old.rules
         or schema.aliases != (old.schema.aliases if old.schema else [])
-        or (refs.fields and not _only_adds_fields(old.schema, schema))
+        or (refs.fields and not (_only_adds_fields(old.schema, schema) or _refers_to_others(old, refs)))
     ):
         return rehearsed(reader, title, action)
     groups, past = Groups(reader, old, lens, refs), Past(reader.db)
@@ -77,6 +77,12 @@ def of_schema(reader: Reader, title: str, schema: Schema, action: Action) -> Pre
         for target in map(after.entities.candidate, started):
             comparison.add(reader.entities.get(target.id), target, [])
         return comparison.result().model_copy(update={"diff": evolution.diff(old.schema, schema)})
+
+
+def _refers_to_others(old: Lens, refs: NewRefs) -> bool:
+    """Tell whether a type is new, and none of its refs can lead to one of its own entities."""
+    targets = [field.definition.targets for field in refs.fields]
+    return old.schema is None and all(some and old.type not in some for some in targets)
 
 
 def _only_adds_fields(old: Schema | None, new: Schema) -> bool:

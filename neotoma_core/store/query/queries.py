@@ -9,6 +9,7 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.model.filters import Where, day_start
 from neotoma_core.model.identity import marks_held
 from neotoma_core.model.records import checked_text
+from neotoma_core.model.schema.lens import Unpromoted
 from neotoma_core.model.values.text import quoted, slug
 from neotoma_core.results import Entity, Found, Link, Mention, Page, Relative
 from neotoma_core.store.file.database import IN_LIST, in_form, listed
@@ -16,6 +17,7 @@ from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import DELETED, LIVE, Role
 from neotoma_core.store.query.reader import Reader, Window
 from neotoma_core.store.query.selection import Selection, Sql, joined
+from neotoma_core.store.query.unpromoted import UnpromotedValues
 from neotoma_core.store.story.as_of import AsOf
 from neotoma_core.store.story.past_values import PastValues
 
@@ -27,16 +29,25 @@ _OWN_NAME = f"(select {_NAME} from entities where n = chosen.entity)"
 
 
 def select(
-    reader: Reader, entity_type: str, where: Where, linked_to: str | None, hops: int, as_of: AsOf | None = None
+    reader: Reader,
+    entity_type: str,
+    where: Where,
+    linked_to: str | None,
+    hops: int,
+    as_of: AsOf | None = None,
+    unpromoted: Unpromoted | None = None,
 ) -> Selection:
     """Return the selection for a query, of the present unless `as_of` has a time."""
     lens = reader.lens(entity_type)
-    past = PastValues(as_of, lens.type) if as_of and not as_of.is_present else None
+    then, past = as_of if as_of and not as_of.is_present else None, None
+    if as_of and unpromoted:
+        lens = (past := UnpromotedValues(as_of, lens, unpromoted)).lens
+    values = past or (then and PastValues(then, lens.type))
     if linked_to is None:
-        return Selection(reader, lens, where, None, past)
+        return Selection(reader, lens, where, None, values)
     start = reader.live(linked_to)
-    linked = _reached(past.as_of, start, hops) if past else reach(reader, start, hops).keys()
-    selection = Selection(reader, lens, where, linked, past)
+    linked = _reached(then, start, hops) if then else reach(reader, start, hops).keys()
+    selection = Selection(reader, lens, where, linked, values)
     selection.unlinked = _naming_without_link(reader, selection, start)
     return selection
 

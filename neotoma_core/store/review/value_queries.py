@@ -17,6 +17,7 @@ from neotoma_core.store.projections.tables import LIVE, Role
 from neotoma_core.store.query.provenance import source_of
 from neotoma_core.store.query.reader import Reader
 
+_WIDE = 30
 _UNDONE = "select seq from log where change in (select id from changes where undone)"
 
 
@@ -65,8 +66,11 @@ def holders(reader: Reader, entity_type: str, names: list[str], role: Role = Rol
 def preserved_values(reader: Reader, entity_type: str, names: list[str], numbers: list[int]) -> Iterator[PreservedRow]:
     """Yield what some entities preserve under some names."""
     lens = reader.catalog.lens(entity_type)
-    known = [name for name in names if name in lens.fields]
-    unknown = [name for name in names if name not in lens.fields]
+    # A wide entity is read once and kept, as each of its many names will be asked for.
+    sql = "select 1 from slots where type = ? and role = ? limit 1 offset ?"
+    is_wide = reader.db.value(sql, (entity_type, Role.PRESERVED, _WIDE))
+    known = [name for name in names if is_wide or name in lens.fields]
+    unknown = [name for name in names if name not in known]
     if unknown:
         for number, state in _states(reader, numbers):
             for name, seq, value in states.unknown_values(state, unknown):

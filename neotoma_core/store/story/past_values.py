@@ -17,7 +17,7 @@ class PastValues:
 
     def __init__(self, as_of: AsOf, entity_type: str) -> None:
         self.as_of, self._type = as_of, entity_type
-        self.stale, live = as_of.differing(entity_type)
+        self.stale, live = self._differing()
         self.replayed = {one.n: one for one in live}
         self.slots: dict[tuple[Role, str], int] = {}
         """The slots of the names that the changed entities held."""
@@ -29,6 +29,9 @@ class PastValues:
         db.execute("create index if not exists temp.past_vals_value on past_vals (slot, value)")
         db.execute("delete from temp.past_vals")
         db.insert("temp.past_vals", [row for one in live for row in self._rows(one)], ignore=True)
+
+    def _differing(self) -> tuple[set[int], list[Tracked]]:
+        return self.as_of.differing(self._type)
 
     def _rows(self, entity: Tracked) -> list[tuple[int, int, object]]:
         rows: list[tuple[int, int, object]] = []

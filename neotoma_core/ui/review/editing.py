@@ -52,6 +52,24 @@ def draw_editor(memory: Memory, card: Suggestion, key: str, display: Display) ->
         return Edited({"onto": chosen} if chosen else {}, {})
     if not (card.definition or card.type_definition):
         return Edited({}, {})
+    apart = _draw_folds(key, card) if card.folds else []
+    edited = _draw_definition(memory, card, key, own, taken, display)
+    return edited._replace(edits=edited.edits | {"apart": apart}) if apart else edited
+
+
+def _draw_folds(key: str, card: Suggestion) -> list[str]:
+    """Draw a tick for each field or type that is offered as one with another, and return those without it."""
+    with st.container(horizontal=True):
+        ticks = {
+            name: st.checkbox(f"Read `{slug(name)}` as `{kept}`", value=True, **form.kept(stamp(key, "fold", name)))
+            for name, kept in card.folds.items()
+        }
+    return [name for name, is_ticked in ticks.items() if not is_ticked]
+
+
+def _draw_definition(
+    memory: Memory, card: Suggestion, key: str, own: Values, taken: Values, display: Display
+) -> Edited:
     types = [one.name for one in memory.schemas.list().items if one.version]
     onto = None
     if card.kind != "retype":

@@ -58,3 +58,12 @@ def test_a_card_becomes_a_ref_once_its_values_name_someone(memory, write):
     assert memory.review.get("architect").field_type == "text"
     write("contact", {"name": "Ines Duarte"})
     assert memory.review.get("architect").field_type == "ref"
+
+
+def test_a_text_field_is_offered_as_a_ref_only_if_its_entities_came_later(memory, write, settle):
+    write("project", {"architect": "Ines", "built_by": "Ines", "payer": "Ana Ruiz"})
+    memory.review.approve({"built_by": {}, "architect": {}, "payer": {"field_type": "text"}})
+    write("contact", {"name": "Ines Duarte"})
+    assert [card.field for card in memory.review.pending(kind="retype").items] == ["built_by"]
+    settle()
+    assert memory.find("project").items[0].fields["built_by"] == memory.get("Ines Duarte").id
