@@ -67,6 +67,7 @@ def _draw_choice(memory: Memory, *, is_settled: bool) -> bool:
         format_func=lambda new_texts: "Facts in the new texts" if new_texts else "Advice on the queue",
         captions=["The fields and types that wait", f"Notes, mail and chats that no model has read: {size}"],
         disabled=is_settled,
+        key="new_texts",
         label_visibility="collapsed",
     )
     return bool(chosen) and not is_settled
@@ -156,10 +157,11 @@ def _outcome(outcome: Advised | NeotomaError) -> Content:
 def _report(advised: Advised) -> Content:
     outcome = f"{counted(advised.calls, 'answer')} gave advice on {counted(advised.total, 'suggestion')}."
     outcome += f" The model read {counted(advised.texts_read, 'text')}." if advised.texts_read else ""
-    cards = (
-        (tag("a", text(one.title), href=address.to("review", id=one.id)), text(one.advice[-1].summary))
-        for one in advised.items
-    )
+    cards = []
+    for one in advised.items:
+        said = one.advice[-1].summary
+        link = tag("a", text(one.title), href=address.to("review", id=one.id))
+        cards.append((link, None if said == one.title else text(said)))
     dropped = [(text(one.subject), text(one.reason)) for one in advised.dropped]
     return (
         notice(outcome, tone="good" if advised.total else "warning"),

@@ -161,6 +161,14 @@ def test_each_providers_error_gets_its_own_advice_after_one_request(memory, serv
     assert (len(server.requests), memory.revision()) == (1, revision)
 
 
+@pytest.mark.parametrize("answer", [says("Bananas!"), says('{"fruit": 1}'), says('{"suggestions": ["a", 2]}')])
+def test_rubbish_about_whole_types_is_a_failure_too(memory, server, answer):
+    memory.settings.update(llm_whole_types=True)
+    server.answer = lambda request: answer
+    with pytest.raises(NeotomaError, match="No answer of stub could be used"):
+        memory.review.suggest()
+
+
 def test_model_that_never_stops_thinking_is_a_failure_that_says_so(memory, server):
     server.answer = lambda request: says("", "length", reasoning_content=GOOD)
     with pytest.raises(NeotomaError, match="while it was thinking"):

@@ -231,6 +231,16 @@ def test_the_model_is_asked_only_by_its_button(connected, memory, put):
     assert "Ada is now CTO." in asked[-1]["messages"][0]["content"]
 
 
+def test_the_model_is_given_the_new_texts_after_their_count_and_size(connected, memory, put):
+    page, asked = connected
+    put("message", text="Ada is now CTO.")
+    page.set("selectbox", "Prompts", page.widget("selectbox", "Prompts").options[-1])
+    assert "1 text, 15 characters" in page.widget("radio", "What to ask for").proto.captions[1]
+    answered(page.set("radio", "What to ask for", True).press("Ask the model"))
+    assert (memory.settings.get().llm_whole_types, len(asked)) == (True, 1)
+    assert "Ada is now CTO." in asked[0]["messages"][0]["content"]
+
+
 def test_another_host_gets_nothing_before_the_owner_has_seen_it_and_agreed(connected, monkeypatch):
     page, asked = connected
     monkeypatch.setattr(endpoint, "is_loopback", lambda host: False)
