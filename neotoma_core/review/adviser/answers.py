@@ -44,7 +44,10 @@ class Answer:
     def _read_batch(self, reply: Reply) -> None:
         if reply.fault:
             raise NeotomaError(reply.fault, code=UNREADABLE)
-        self.suggestions, _, is_whole = suggestions_in(reply.text)
+        given, _, is_whole = suggestions_in(reply.text)
+        if given and not any(isinstance(one, dict) and "kind" in one for one in given):
+            raise NeotomaError("The reply holds JSON, but no suggestion.", code=UNREADABLE)
+        self.suggestions = given
         if reply.is_cut_off or not is_whole:
             raise NeotomaError("The reply was cut off. Its complete suggestions are kept.", code=UNREADABLE)
 
