@@ -50,13 +50,16 @@ def _ways(question: Question) -> Iterator[Callable[[Question, int], Section | No
     )
     if is_value:
         yield lookups.evidence
+    is_repeated = re.search(r"\bhow (many times|often)\b", question.text) and not question.has(grammar.SPENDING)
+    if is_repeated:
+        yield visits.evidence
     yield sets.evidence
     is_ordered = any(grammar.ORDERS.get(word) in ("last", "first", "next") for word in question.undated)
-    if is_ordered:
+    if is_ordered and not is_repeated:
         yield visits.evidence
     if not is_value:
         yield lookups.evidence
-    if not is_ordered:
+    if not is_ordered and not is_repeated:
         yield visits.evidence
     yield from (stories.conversation, occasions.decided, stories.evidence)
 

@@ -48,8 +48,10 @@ OCCASIONS = word_set(
     classes session sessions"""
 )
 """Words for taking place, which say nothing of what did."""
-WRITING = word_set("hear heard message messaged email emailed mail text texted write wrote written send sent reply")
-FIGURES = word_set("average avg mean typical totals add times often")
+WRITING = word_set(
+    "hear heard message messaged email emailed mail text texted write wrote written send sent reply say said"
+)
+FIGURES = word_set("average avg mean typical totals add times often worth")
 JOINTS = word_set("and or in on since before after to from with last next")
 """Words that part one name from the next, unless a name has them."""
 MEASURES = {

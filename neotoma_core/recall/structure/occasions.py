@@ -34,7 +34,7 @@ def mention(question: Question, budget: int) -> Section | None:
     before, after = text[: verb.start()].split(), text[verb.end() :].split()
     who, topic = ([word for word in telling(part) if word not in _SPEECH] for part in (before, after))
     is_mine = not {"i", "my"}.isdisjoint(before)
-    if not topic and not is_mine:  # "When was the budget last mentioned?"
+    if not topic and not is_mine and not {"did", "has"} & set(before):  # "When was the budget last mentioned?"
         who, topic = [], who
     is_to_someone = after[:1] in (["to"], ["with"], ["from"], ["me"]) or not question.capitals.isdisjoint(after[:1])
     if not topic or (is_to_someone and not verb[1].startswith("mention")) or (is_mine and who):

@@ -180,6 +180,14 @@ def with_value(reader: Reader, entity_type: str, field: str, among: Iterable[int
     return set(reader.db.numbers(sql, (listed(among), reader.slots.find(entity_type, Role.FIELD, field))))
 
 
+def sharing(reader: Reader, entity_type: str, field: str, among: Iterable[int]) -> set[int]:
+    """Return the entities that have, in a field, a value that one of some others has."""
+    held = f"select value from vals where entity in {IN_LIST} and +slot = ?"
+    slot = reader.slots.find(entity_type, Role.FIELD, field)
+    sql = f"select entity from vals where slot = ? and value in ({held})"
+    return set(reader.db.numbers(sql, (slot, listed(among), slot)))
+
+
 def has_value(reader: Reader, entity_type: str, field: str, keys: Iterable[str], unresolved: bool = False) -> bool:
     """Tell whether any entity has one of some values in a field."""
     slot = reader.slots.find(entity_type, Role.PRESERVED if unresolved else Role.FIELD, field)

@@ -25,7 +25,7 @@ _PAYING = "|".join(sorted(SPENDING | EARNING))
 _IMPLIED = (
     ("invoice", r"\b(what|how much|who) .*\bowes?\b|^who (has|have) not paid\b"),
     (PAYMENT, rf"\b(how (much|many|often)|total|average|most|last|first|^did (i|we)) (.* )?({_PAYING})\b"),
-    (PAYMENT, r"^(what|who|where) (did|have|has) .*\b(pay|paid|spend|spent|earn|earned|cost)\b"),
+    (PAYMENT, r"^(what|who|where) (did|have|has) .*\b(pay|paid|spend|spent|earn|earned|cost|buy|bought)\b"),
     ("task", r"^(what|anything|is anything) (\w+ ){0,5}(due|overdue|to do|pending|outstanding|blocked|doing)\b"),
     ("task", r"^what (\w+ ){0,3}(not (\w+ )?done|left|still open)\b"),
     ("contact", r"^who (has|have|works?|lives?|do (i|we) know)\b|^whose\b|\bbirthdays\b"),
@@ -104,7 +104,7 @@ def _subjects(question: Question) -> Iterator[tuple[str, list[str], bool]]:
         if (found := vocabulary.type_at(words[at:], question.type_words)) and words[at] not in question.capitals:
             last = words[at + found[1] - 1]
             is_plural = singular(last) != last or last in _COLLECTIVE
-            is_cued = not _CUES.isdisjoint(words[max(0, at - 2) : at]) or words[at + 1 : at + 2] == ["list"]
+            is_cued = not _CUES.isdisjoint(words[max(0, at - 2) : at]) or words[at + 1 :] in (["list"], ["last"])
             is_cued |= at == 1 and question.asked.text.lower().split()[0] == "what"
             if is_plural or (found[0] not in CHAT and (is_cued or is_figure)):
                 named.append((not is_plural, not is_cued, at, *found))

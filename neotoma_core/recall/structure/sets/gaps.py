@@ -28,6 +28,7 @@ def gaps(question: Question, query: SetQuery, members: Selection, alike: set[int
     if query.lens.type == PAYMENT and query.dated:
         found += _uncovered(reader, query, question.today)
         found += _other_way(reader, query, members)
+        found += _unfiled(reader, query)
     if alike:
         label = " and ".join(one.label for one in query.narrowings if one.alike)
         cause = f"Not counted: {len(alike):,} that may be {label} too"
@@ -66,6 +67,15 @@ def _undated(reader: Reader, query: SetQuery) -> Iterator[Notice]:
         rest = [one for one in query.conditions if one.field != name]
         if count := len(query.select(reader, [*rest, Condition(name, "=", "")]).numbers):
             yield _not_counted(f"Not counted: {count:,} with no {name}.", "undated", count)
+
+
+def _unfiled(reader: Reader, query: SetQuery) -> Iterator[Notice]:
+    """Count the payments of the period that have no category, where one is asked for."""
+    filed = [one.field for name in query.narrowings for one in name.where if one.operator == "="]
+    for name in dict.fromkeys(one for one in filed if query.lens.fields[one].type != "ref" and not query.limit):
+        rest = [one for one in query.conditions if one.field != name]
+        if count := len(query.select(reader, [*rest, Condition(name, "=", "")]).numbers):
+            yield _not_counted(f"No {name} is set on {counted(count, 'other payment')}.", "unfiled", count)
 
 
 def _other_way(reader: Reader, query: SetQuery, members: Selection) -> Iterator[Notice]:

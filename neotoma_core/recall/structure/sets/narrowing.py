@@ -8,7 +8,7 @@ from neotoma_core.model.payments import PAYMENT
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.values.statuses import is_closed
 from neotoma_core.model.values.text import fold
-from neotoma_core.recall.structure import referents
+from neotoma_core.recall.structure import lines, referents
 from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.sets.query import Narrowing
 from neotoma_core.recall.words import PARTIES, singular, stem, stems, telling, tokens
@@ -69,7 +69,10 @@ class Narrower:
             wider = set[int]().union(*(self._selected([one]) for one in conditions))
             is_state = any(key in ("status", "state", "condition") for key, _ in values)
             numbers = numbers if is_state else wider
-        unfiled = self._selected([Condition(key, "=", "") for key, _ in values], held) if self._is_payment else set()
+        unfiled = set[int]()
+        if self._is_payment:
+            near = held | entity_queries.sharing(self._reader, PAYMENT, "counterparty", numbers)
+            unfiled = self._selected([Condition(key, "=", "") for key, _ in values], near)
         return self._narrowing(values[min(values)], numbers, ([one] for one in conditions), unfiled)
 
     @property
@@ -113,7 +116,7 @@ class Narrower:
     def _of_the_same_payee(self, numbers: set[int]) -> set[int]:
         field = self._lens.field("counterparty") if self._is_payment else None
         payees = {one.text for one in self._values(numbers, field) if one.is_ref} if field else set()
-        return self._selected([Condition(field.name, "=", *payees)]) if field and len(payees) == 1 else set()
+        return entity_queries.sharing(self._reader, PAYMENT, "counterparty", numbers) if len(payees) == 1 else set()
 
     def _is_called(self, entity: Tracked, words: list[str]) -> bool:
         return max(referents.described(self._question, entity, words).values(), default=0) >= referents.IN_NAME
@@ -129,12 +132,20 @@ class Narrower:
             return []
         is_by_name = all(self._is_called(one, words) for one in members)
         if is_by_name and len({one.lens.type for one in members}) < len(members):
-            return [self._of([one], numbers, field) for one, numbers in members.items()]
+            apart = [(one, self._of([one], numbers, field)) for one, numbers in members.items()]
+            return [found._replace(label=self._told_apart(one, list(members))) for one, found in apart]
         numbers = set[int]().union(*members.values())
         is_person = is_by_name and all(one.lens.type == "contact" for one in members)
         held = set() if field or is_person else self._question.holding(words, self._lens.type)
         found = self._of(list(members), numbers if self._is_payment else numbers | held, field)
         return [found._replace(alike=found.alike | self._unfiled(words)) if self._is_payment else found]
+
+    def _told_apart(self, entity: Tracked, among: list[Tracked]) -> str:
+        if sum(one.name == entity.name for one in among) == 1:
+            return entity.name
+        details = lines.facts(self._reader, entity, *entity.snapshot[:2], skip=[entity.lens.name_field or ""])
+        telling_most = sorted(details, key=lambda one: one.name not in ("role", "company"))
+        return f"{entity.name} ({telling_most[0].text if details else entity.id})"
 
     def _members(self, entity: Tracked, field: LensField | None) -> set[int]:
         if field and field.type == "ref":

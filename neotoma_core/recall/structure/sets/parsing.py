@@ -160,7 +160,7 @@ class Parser(Timing):
 
     def _field(self, words: list[str]) -> int:
         found = self._field_at(words)
-        if not found or (self.lens.type == PAYMENT and words[0] in SPENDING):
+        if not found or words[0] == "about" or (self.lens.type == PAYMENT and words[0] in SPENDING):
             return 0
         field, used = found
         if used == 1 and (words[0] in ("total", "number") or self.narrower.valued(words[:1], None)):
@@ -202,6 +202,7 @@ class Parser(Timing):
         is_verb = self.lens.type == PAYMENT and word in SPENDING | EARNING
         is_verb |= self.lens.type == "message" and word in grammar.WRITING
         is_verb |= self.lens.type == "event" and word in grammar.OCCASIONS
+        is_verb |= word in ("value", "long") and self.query.operation != "list" and bool(self.numeric)
         is_joining = word == "or" and bool(self.query.names)
         return int(word in FILLER or word in grammar.FIGURES or is_verb or is_joining)
 
@@ -240,9 +241,6 @@ class Parser(Timing):
             is_needed |= grammar.is_object(self.words, self.at)
             (self.query.unread if is_needed or self.negated else self.query.passed_over).append(word)
         return 1
-
-    def _is_a_name(self, words: list[str]) -> bool:
-        return bool(entity_queries.holding(self.reader, words, self.question.records, 1, in_name=True))
 
     def _party(self, rest: list[str]) -> LensField | None:
         """Tell whether someone wrote or was written to: `Ana sent` or `I sent Ana`."""

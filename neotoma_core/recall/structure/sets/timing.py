@@ -13,8 +13,10 @@ from neotoma_core.recall.structure import grammar, vocabulary
 from neotoma_core.recall.structure.grammar import phrase
 from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.sets.query import SetQuery, direction, is_signed
-from neotoma_core.recall.words import CHAT, OPEN
+from neotoma_core.recall.words import CHAT, OPEN, STOP, tokens
 from neotoma_core.store import entity_queries
+
+_MOST_READ = 20
 
 
 class Timing:
@@ -39,6 +41,10 @@ class Timing:
 
     def _dates(self, word: str) -> list[LensField]:
         return [one for one in vocabulary.fields_like(word, self.lens) if one in self.lens.dated]
+
+    def _is_a_name(self, words: list[str]) -> bool:
+        hits = entity_queries.holding(self.reader, words, self.question.records, _MOST_READ, in_name=True)
+        return any(" ".join(words) in " ".join(tokens(hit.name)) for hit in hits)
 
     def _add(self, *conditions: Condition) -> None:
         self.query.where += conditions
@@ -113,6 +119,8 @@ class Timing:
         way, used = phrase(words[bool(count) :], grammar.ORDERS)
         if not way or self.lens.type == "contact" or self.negated:
             return 0
+        if words[used:] and words[used].isalpha() and words[used] not in STOP and self._is_a_name(words[: used + 1]):
+            return 0  # First aid, or Last Mile Couriers.
         count = count or _count(words[used : used + 1])
         if way in ("largest", "smallest"):
             if not (measure := self._measure()):
