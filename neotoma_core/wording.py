@@ -120,6 +120,7 @@ def what_was_decided(decision: Decided) -> str:
 def advice(decision: Decided) -> str:
     """Return the part of a model or an agent in a decision, or nothing."""
     who = f"The model {decision.model}" if decision.model else decision.agent and f"The agent {decision.agent}"
+    who = f"{who}, through {decision.agent}," if decision.model and decision.agent else who
     return f"{who} {'suggested it' if decision.advice_taken else 'advised otherwise'}." if who else ""
 
 

@@ -7,10 +7,11 @@ from neotoma_core.model.values.text import quoted
 from neotoma_core.ui import address, shell
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import draw, tag
-from neotoma_core.ui.review import adviser, history, queue, rule
+from neotoma_core.ui.review import adviser, chat, history, queue, rule
 from neotoma_core.ui.widgets import title
 
-VIEWS = {"": "Queue", "history": "History", "adviser": "Ask a model", "rule": "Promotion rule"}
+VIEWS = {"": "Queue", "history": "History", "chat": "Ask a chat", "adviser": "Ask a model", "rule": "Promotion rule"}
+FORMS = {"chat": chat.draw_chat, "adviser": adviser.draw_adviser, "rule": rule.draw_rule}
 
 with shell.page("review") as memory:
     display, view = Display(memory), address.get("view") or ""
@@ -37,10 +38,10 @@ with shell.page("review") as memory:
         with last:
             history.draw_last_decision(memory)
 
-    # These two write without a rerun, and the head must show the store as they leave it.
-    if view in ("adviser", "rule"):
+    # These write without a rerun, and the head must show the store as they leave it.
+    if view in FORMS:
         with body, st.container(width=820):
-            (adviser.draw_adviser if view == "adviser" else rule.draw_rule)(memory)
+            FORMS[view](memory)
         draw_head()
     else:
         draw_head()

@@ -136,11 +136,12 @@ class Review:
         with self._session.reading() as reader:
             return Texts(reader).unread()
 
-    def chat_prompt(self, offset: int = 0, *, texts: bool = True, size: int = 30_000) -> ChatPrompt:
-        """Return a prompt to copy into any chat window: the queue, then the unread `texts`, as far as they fit."""
+    def chat_prompt(self, offset: int = 0, *, queue: bool = True, texts: bool = True, size: int = 30_000) -> ChatPrompt:
+        """Return a prompt to copy into any chat window: the `queue`, then unread `texts`, as far as they fit."""
         part = window(size, offset)
         with self._session.reading() as reader:
-            return pages.chat_prompt(reader, part.offset, part.limit, with_texts=texts)
+            start = part.offset if queue else max(part.offset, pages.FIRST_TEXT)
+            return pages.chat_prompt(reader, start, part.limit, with_texts=texts)
 
     def paste(self, reply: str, model: str) -> Vetted:
         """Vet and file the reply that a model gave to `chat_prompt`. One that cannot be read is refused."""

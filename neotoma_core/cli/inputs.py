@@ -51,14 +51,25 @@ def _record(words: list[str]) -> dict[str, Json]:
     return {field: given[0] if len(given) == 1 else given for field, given in values.items()}
 
 
-def _read(path: str) -> bytes:
+def text_of(path: str) -> str:
+    """Return the text of a file, or of standard input for `-`."""
+    if path != "-":
+        return _decoded(_read(path, "Name the file that holds the text."), path)
+    return _decoded(sys.stdin.buffer.read() if sys.stdin else b"", "Standard input")
+
+
+def _read(path: str, fix: str = "Name a JSON file.") -> bytes:
     try:
         return Path(path).read_bytes()
     except OSError as error:
-        raise NeotomaError(f"{path} cannot be read: {error.strerror}. Name a JSON file.") from None
+        raise NeotomaError(f"{path} cannot be read: {error.strerror}. {fix}") from None
 
 
 def _records_in(data: bytes, origin: str) -> list[Json]:
+    return _records(_decoded(data, origin), origin)
+
+
+def _decoded(data: bytes, origin: str) -> str:
     from neotoma_core.importers.decoding import decode
 
     # The reader's own fixes name --encoding, which only `neotoma import` has.
@@ -66,10 +77,10 @@ def _records_in(data: bytes, origin: str) -> list[Json]:
         text, warnings = decode(io.BytesIO(data), origin, None)
     except NeotomaError as error:
         raise NeotomaError(error.cause, code=error.code, fix="Save it as UTF-8.", **error.details) from None
-    records = _records("".join(text.pieces()), origin)
+    whole = "".join(text.pieces())
     for warning in warnings:
         terminal.note(f"Warning: {getattr(warning, 'cause', warning)} If that is wrong, save it as UTF-8.")
-    return records
+    return whole
 
 
 def _records(text: str, origin: str) -> list[Json]:

@@ -14,7 +14,8 @@ from neotoma_core.model.values.types import elements
 class FilingRule(Kind, name="filing_rule"):
     """A rule, or a new version of the `rule` at an earlier position. A version without `values` removes it.
 
-    `refs` gives the entity that a condition was resolved to.
+    `refs` gives the entity that a condition was resolved to. A rule from a model or an agent has, in `advised`, the
+    position of the decision that approved it.
     """
 
     type: str
@@ -22,6 +23,7 @@ class FilingRule(Kind, name="filing_rule"):
     where: Sequence[str] = ()
     values: Mapping[str, Json] = EMPTY
     refs: Mapping[str, str] = EMPTY
+    advised: int | None = None
     redacted: bool = False
 
     def project(self) -> Rows:

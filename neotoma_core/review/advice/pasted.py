@@ -14,15 +14,15 @@ from neotoma_core.review.advice.instructions import GOAL
 UNREADABLE = "unreadable_reply"
 MAX_REPLY = 200_000
 
-_TRIES = 2_000
+_MOST_BROKEN = 40
 _DECODER = json.JSONDecoder(strict=False)  # A chat window wraps long lines inside strings.
 _THINKING = re.compile(r"\A.*</think(ing)?>|<think(ing)?>.*", re.DOTALL)
 _START = re.compile(r'\{\s*"')
 _LISTING = re.compile(r'"suggestions"\s*:\s*\[')
 _TOKEN = re.compile(r'"read_token"\s*:\s*"([^"]{1,80})"')
 _QUOTE = re.compile(r'\\.|["“”„‟]', re.DOTALL)
-_ENDS_STRING = re.compile(r'\s*(?:[:}\]]|,\s*["“”„‟{\[}\]]|,?\s*\Z)')
-_OUTSIDE = re.compile(r'("(?:[^"\\]|\\.)*+")|,(?=\s*[}\]])|//[^\n]*|[\u00a0\u200b\u202f]', re.DOTALL)
+_ENDS_STRING = re.compile(r'\s*(?:[:}\]]|,\s*(?:[{\[]\s*)?["“”„‟}\]]|,?\s*(?://|\Z))')
+_OUTSIDE = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*(?://[^\n]*+\s*)?[}\]])|//[^\n]*|[\u00a0\u200b\u202f]', re.DOTALL)
 
 
 class Parsed(NamedTuple):
@@ -57,26 +57,24 @@ def suggestions_in(reply: str) -> Parsed:
 
 def _parsed(text: str) -> Parsed:
     """Read every object in a text. Where one is broken, go on with those inside it."""
-    lists, loose, is_broken, at = list[list[Json]](), list[Json](), False, 0
-    for _ in range(_TRIES):
-        if not (start := _START.search(text, at)):
-            break
+    lists, loose, broken, at = list[list[Json]](), list[Json](), 0, 0
+    while broken < _MOST_BROKEN and (start := _START.search(text, at)):
         try:
             data, at = _DECODER.raw_decode(text, start.start())
             orjson.dumps(data)  # The standard library lets through lone surrogates, and any depth.
         except (ValueError, TypeError, RecursionError):
-            is_broken, at = True, max(at, start.start() + 1)
+            broken, at = broken + 1, max(at, start.start() + 1)
             continue
         if isinstance(data.get("suggestions"), list):
             lists.append(data["suggestions"])
-        elif "kind" in data or not is_broken:
+        elif "kind" in data or not broken:
             loose.append(data)
     token = _TOKEN.search(text)
     if lists:  # An object in the prose around them is an example.
         is_whole = len(lists) == len(_LISTING.findall(text))
         rest = [] if is_whole else [one for one in loose if "kind" in one]
         return Parsed([one for some in lists for one in some] + rest, token[1] if token else None, is_whole)
-    return Parsed(loose, token[1] if token else None, bool(loose) and not is_broken and not _LISTING.search(text))
+    return Parsed(loose, token[1] if token else None, bool(loose) and not broken and not _LISTING.search(text))
 
 
 def _mended(text: str) -> str:

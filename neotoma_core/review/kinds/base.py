@@ -51,8 +51,8 @@ class Verdicts:
         self.writer.flush()
         return Reader(self.writer.db, self.writer.author.zone)
 
-    def log(self, card: Suggestion | Decision, title: str | None = None) -> None:
-        """Log the verdict on a card, with enough about the card to list it after it has left the queue."""
+    def log(self, card: Suggestion | Decision, title: str | None = None) -> int:
+        """Log the verdict on a card, with enough to list it after the card has gone, and return its position."""
         entry = entries.Decision(
             suggestion=card.suggestion_id if isinstance(card, Decision) else card.subject,
             verdict=self._verdict,
@@ -65,7 +65,7 @@ class Verdicts:
         )
         if isinstance(card, Suggestion) and card.kind == "conflict" and card.entities and not card.choices:
             entry.entity = card.entities[0].id
-        self.writer.add(entry)
+        return self.writer.add(entry)
 
     def change_schema(self, schema: Schema, title: str) -> None:
         """Make a schema the draft of its type's next version."""

@@ -73,16 +73,16 @@ class Filing(Proposable):
         if card.rule:
             if edits != Edits():
                 raise NeotomaError("This rule cannot be edited. Approve or reject it as it is.", code="not_editable")
-            approval.log(card)
-            approval.rules.append(NewRule(card.entity_type, card.rule.where, card.rule.set))
+            approval.rules.append(NewRule(card.entity_type, card.rule.where, card.rule.set, advised=approval.log(card)))
             return []
         target = _target(reader, card, edits)
         category = _filing(card).category if edits.category is None else edits.category.strip()
-        approval.log(card, self.title(reader, card, edits))
+        verdict = approval.log(card, self.title(reader, card, edits))
         given: Json = {"entity_type": "company", "name": target} if isinstance(target, str) else target.id
         for rule in _filing(card).rules:
             values = {rule.field: given} | ({"category": category} if category and rule.field == "counterparty" else {})
-            approval.rules.append(proposed_rules.superseding(reader, NewRule(rule.entity_type, rule.where, values)))
+            new = NewRule(rule.entity_type, rule.where, values, advised=None if card.origin == "rule" else verdict)
+            approval.rules.append(proposed_rules.superseding(reader, new))
         return []
 
 

@@ -10,7 +10,7 @@ from neotoma_core.model.requests import Edits, FieldEdits, Proposal
 from neotoma_core.model.schema import evolution
 from neotoma_core.model.schema.definition import Schema
 from neotoma_core.model.schema.lens import Catalog, Lens, LensField
-from neotoma_core.model.values.text import label, quoted, slug
+from neotoma_core.model.values.text import Json, label, quoted, slug
 from neotoma_core.results import Preview, Suggestion
 from neotoma_core.review.completion import completed, must_be_settled
 from neotoma_core.review.drafting.references import short_names
@@ -102,23 +102,32 @@ class SchemaChange(Proposable):
         day_first = edits.day_first
         if card.type_definition or card.onto or edits.onto:  # There it only answers for the fields that get values.
             edits = edits.model_copy(update={"day_first": None})
-        if card.origin != "rule" and edits.onto is None:
-            given = edits.model_dump(exclude_none=True)
-            edits = Edits(**card.advice[0].edits | given | ({"onto": None} if given else {}))
-        if edits.apart and (card.folds or card.origin == "rule"):  # An author's card is already made with them apart.
-            card = self._with_apart(reader, card, edits.apart)
+        authors = card.advice[0].edits if card.origin != "rule" else {}
+        if apart := [name for name in edits.apart or () if name not in authors.get("apart", ())]:
+            card = self._with_apart(reader, card, apart, authors.get("apart", []))
+        if edits.onto is None and authors:
+            edits = _on_top_of(authors, edits)
         schema, unsettled = completed(reader, self.schema_after(catalog, card, edits), day_first)
         must_be_settled(unsettled)
         return card.title if edits == Edits() else f"{schema.name}: {_differences(catalog, schema)}", schema
 
-    def _with_apart(self, reader: Reader, card: Suggestion, apart: list[str]) -> Suggestion:
+    def _with_apart(self, reader: Reader, card: Suggestion, apart: list[str], already: list[str]) -> Suggestion:
         """Return a card as it would be if some of the names that it joins were not taken for others."""
         if unknown := [name for name in apart if label(name) not in map(label, card.folds)]:
             cause = f"This suggestion does not join {quoted(unknown[0])} to anything."
             joins = f" It joins {', '.join(card.folds)}." if card.folds else ""
             raise NeotomaError(cause + joins, code="not_folded", name=unknown[0], choices=list(card.folds))
         about = {"entity_type": card.entity_type, "field": card.keys[0] if card.field else None, "onto": card.onto}
-        return self.subject(reader, Proposal(kind=card.kind, apart=apart, **about))
+        return self.subject(reader, Proposal(kind=card.kind, apart=[*already, *apart], **about))
+
+
+def _on_top_of(authors: dict[str, Json], edits: Edits) -> Edits:
+    """Return an author's edits with the owner's in their place. The owner's `fields` keep the author's synonyms."""
+    given = edits.model_dump(exclude_none=True)
+    for key, change in authors.get("fields", {}).items() if "fields" in given else ():
+        if "aliases" in change:
+            given["fields"][key] = {"aliases": change["aliases"]} | given["fields"].get(key, {})
+    return Edits(**authors | given | ({"onto": None} if given.keys() - {"apart"} else {}))
 
 
 def _without_folded(draft: Schema, fields: dict[str, FieldEdits]) -> Schema:

@@ -31,6 +31,7 @@ def described(reader: Reader, reading: Reading) -> FilingRule:
     change, actor, recorded_at = made_in(reader, rule)
     # One change may approve several suggestions. Each verdict is logged before what it writes.
     verdict = reader.db.value("select max(seq) from decisions where change = ? and seq < ?", (change, rule.seq))
+    verdict = chain.payload_at(reader.db, rule.seq).get("advised", verdict)
     values = {field.name if (field := lens.field(key)) else key: value for key, value in rule.values.items()}
     values |= reading.values
     return FilingRule(

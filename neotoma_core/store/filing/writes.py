@@ -34,6 +34,7 @@ class NewRule(NamedTuple):
     where: Where
     values: Mapping[str, Json]
     replaces: int | None = None
+    advised: int | None = None
 
 
 def standing(catalog: Catalog, given: object) -> Reading:
@@ -71,7 +72,7 @@ def add(writer: Writer, rules: Iterable[NewRule]) -> list[int]:
             refs |= {
                 text: one for text, one in standing(writer.catalog, rule.replaces).rule.refs.items() if text in where
             }
-        more: dict[str, Json] = {"refs": refs, "rule": rule.replaces}
+        more: dict[str, Json] = {"refs": refs, "rule": rule.replaces, "advised": rule.advised}
         entry = FilingRule(type=lens.type, where=where, values=values, **{k: v for k, v in more.items() if v})
         seq = writer.add(entry)
         numbers.append(rule.replaces or seq)

@@ -204,6 +204,7 @@ def _decisions(
     decisive = [one for one in said if (one.change in approvals or _is_kept(one)) and "kept" not in one.payload]
     found = [one for entry in (*merges, *decisive) if (one := decided.behind(db, entry))]
     found += decided.kept_corrections(db, speakers | {entity.id}, entity.lens, name)
+    found += decided.on_rule(db, entity.lens, entity.snapshot.filed.get(name))
     found += decided.on_field(db, entity.lens, name, admitted.change_id) if admitted else []
     return sorted({(one.change_id, one.title): one for one in found}.values(), key=lambda one: one.recorded_at)
 

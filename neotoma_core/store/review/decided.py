@@ -71,6 +71,15 @@ def on_field(db: Database, lens: Lens, name: str, admitted_in: str) -> list[Deci
     return found
 
 
+def on_rule(db: Database, lens: Lens, number: int | None) -> list[Decided]:
+    """Return the approval of a filing rule, if a model or an agent suggested it."""
+    reading = lens.rules.readings.get(number) if lens.rules and number else None
+    if not (reading and (seq := chain.payload_at(db, reading.rule.seq).get("advised"))):
+        return []
+    change = db.value("select change from decisions where seq = ?", (seq,))
+    return [_verdict(db, seq, change)] if change else []
+
+
 def _is_about(decision: dict[str, Json], lens: Lens, name: str) -> bool:
     return (field := lens.field(decision["field"] or "")) is not None and field.name == name
 

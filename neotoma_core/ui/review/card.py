@@ -19,8 +19,9 @@ from neotoma_core.ui.widgets import table
 
 def draw_card(memory: Memory, card: Suggestion, display: Display) -> bool:
     """Draw a suggestion with its evidence, its form and its preview, and tell whether the owner is done with it."""
-    key = _key([card])
     with st.container(border=True, key="card"):
+        card = _draw_version(card)
+        key = _key([card])
         with st.container(key=f"about-{key}"):
             draw(evidence.header(card))
             evidence.draw_evidence(memory, card, display)
@@ -30,6 +31,13 @@ def draw_card(memory: Memory, card: Suggestion, display: Display) -> bool:
                 effect = cached(memory, _preview, card.id, edits)
                 draw(preview(effect, fields, display, is_merge=card.kind == "duplicate" or bool(card.filing)))
         return _draw_verdict(memory, [card], {card.id: edits})
+
+
+def _draw_version(card: Suggestion) -> Suggestion:
+    """Draw the choice between advice and the rule's card that it stands in for, and return the one that is chosen."""
+    ruled = next((one for one in card.replaces if one.subject == card.subject), None)
+    wants_rule = ruled and st.toggle("Use the rule's version instead of this advice", key=f"version-{card.id}")
+    return ruled if ruled and wants_rule else card
 
 
 def _preview(memory: Memory, suggestion_id: str, edits: dict[str, Json]) -> Preview:

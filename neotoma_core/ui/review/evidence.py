@@ -22,7 +22,8 @@ _SAMPLES = 3
 
 def header(card: Suggestion) -> Html:
     """Return what a suggestion is, why it is made, and how sure that is."""
-    author = ("from ", text(card.by)) if card.by else "from a rule"
+    model = card.advice[0].model if card.by and card.advice else None
+    author = ("from ", text(card.by), model and (" (", text(model), ")")) if card.by else "from a rule"
     kind = tag("span.step", wording.KINDS[card.kind])
     kept = ("Kept as ", joined(", ", (("“", text(key), "”") for key in card.keys)), ". ")
     about = (

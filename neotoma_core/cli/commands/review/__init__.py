@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from neotoma_core.cli import definitions as edit
-from neotoma_core.cli.commands.review import adviser
+from neotoma_core.cli.commands.review import adviser, chat
 from neotoma_core.cli.options import Commands, Limit, Offset, examples
 from neotoma_core.cli.session import answer
 from neotoma_core.cli.views import review, writes
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(cls=Commands)
 app.add_typer(adviser.app)
+app.add_typer(chat.app)
 
 _NAMED = "Its id, or the name of its field or type."
 Suggestion = Annotated[str, typer.Argument(metavar="SUGGESTION", help=_NAMED)]

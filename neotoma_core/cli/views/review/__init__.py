@@ -41,7 +41,8 @@ def _score(confidence: Confidence) -> str:
 
 
 def _author(advice: Advice) -> str:
-    return f"{advice.by} ({advice.origin}{', demo data' if advice.demo else ''})"
+    about = filter(None, (advice.origin, advice.model, advice.demo and "demo data"))
+    return f"{advice.by} ({', '.join(map(str, about))})"
 
 
 def _summary(one: Suggestion) -> str:
@@ -102,6 +103,8 @@ def card(one: Suggestion, wording: Wording) -> None:
             terminal.line(f"  Why: {advice.reason}")
         if advice.confidence != one.confidence:
             terminal.line(f"  {_parts(advice.confidence, one.kind)}")
+    for ruled in one.replaces:
+        terminal.line(f"It stands in for the rule's {ruled.id}, which you can approve instead: {ruled.title}")
     if one.origin == "rule" and any(advice.edits for advice in one.advice):
         terminal.line("To take the advice, pass --advice to `neotoma review preview` or `approve`.")
 
@@ -129,7 +132,7 @@ def _filing(one: Suggestion, filing: ProposedFiling) -> None:
     rules = [(rule.entity_type, long("\n".join(rule.where)), rule.field) for rule in filing.rules]
     terminal.table(("rule for", "where", "sets"), rules)
     if filing.category:
-        terminal.line(f"The category is {filing.category}, as in an earlier rule.")
+        terminal.line(f"The category is {filing.category}{', as in an earlier rule' * (one.origin == 'rule')}.")
     if others := [pair for pair in filing.labels.items() if pair[0] != filing.target]:
         terminal.line()
         terminal.table(("id", "or" if filing.target or filing.new_company else "may be"), others)
