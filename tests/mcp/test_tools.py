@@ -300,3 +300,27 @@ def test_a_sum_that_holds_a_payment_twice_tells_the_agent(memory, connect):
     assert reply["duplicate_ids"] == [memory.review.pending(kind="duplicate").items[0].id]
     assert "may be counted twice" in reply["notes"][0]
     assert "neotoma" not in reply["notes"][0]
+
+
+def test_assistant_tidies_the_memory_with_the_prompt_and_two_tools(call, memory, put):
+    [prompt] = call.portal.call(call.client.list_prompts).prompts
+    [message] = call.portal.call(call.client.get_prompt, prompt.name).messages
+    assert (prompt.title, call("review", guide=True)["guide"] in message.content.text) == ("Tidy my memory", True)
+    put("contact", name="Ines Mora", sz="38", observed_at="2025-01-01")
+    put("note", title="News", text="Ines Mora is now a pilot.")
+    page = call("review")
+    [card], [text] = page["cards"], page["texts"]
+    assert (card["samples"], page["unread"]) == (["38"], {"texts": 1, "characters": 25})
+    size = {"kind": "field", "entity_type": "contact", "field": card["field"], "name": "shoe_size"}
+    fact = {"kind": "fact", "entities": ["Ines Mora"], "field": "role", "value": "pilot", "source": text["id"]}
+    batch = [size, json.dumps(fact | {"quote": "is now a pilot"}), fact | {"quote": "was a pilot"}, 7]
+    reply = call("suggest", suggestions=batch, model="Sage", read_token=page["read_token"])
+    assert [one.get("code", one["status"]) for one in reply["results"]] == [
+        *("filed", "filed", "misquoted", "bad_argument")
+    ]
+    assert "word for word" in call.refusal("suggest", **fact, quote="was a pilot")
+    assert call("suggest", **size)["change_id"] == reply["change_id"]
+    assert "texts" not in call("review")
+    assert len(call("suggest", suggestions=[size | {"kind": "é" * 60}] * 200)["results"]) == 200
+    memory.review.approve([one["id"] for one in reply["results"][:2]])
+    assert call("get", entity_id="Ines Mora")["fields"] == {"name": "Ines Mora", "role": "pilot", "shoe_size": 38}

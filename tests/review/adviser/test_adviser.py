@@ -367,3 +367,30 @@ def test_fact_that_a_model_found_names_it_on_the_timeline(memory, stub, message)
     decided = memory.timeline("Ana").items[-1].observation.decision
     assert (decided.kind, decided.model, decided.reason) == ("fact", "stub", "I asked her")
     assert memory.why("Ana", "role").decisions == [decided]
+
+
+def test_model_that_reads_whole_types_folds_them_and_its_version_is_offered(memory, stub, put, only):
+    put("boat", name="Tern", hull="H-1"), put("craft", name="Puffin", shell_code="Z 77/9", mast="tall", beam="wide")
+    memory.settings.update(llm_whole_types=True)
+    [prompt] = memory.review.outgoing().prompts
+    assert all(word in prompt.text for word in ("H-1", "Z 77/9", "ref to company"))
+    fold = {"kind": "alias", "entity_type": "craft", "onto": "boat"}
+    stub.script = [says({"suggestions": [fold, fold | {"field": "shell_code", "onto": "hull"}, {"kind": "magic"}]})]
+    advised = memory.review.suggest()
+    assert (advised.items, [one.code for one in advised.dropped]) == ([only()], ["bad_argument"])
+    assert memory.review.outgoing().prompts == []
+    memory.review.approve(only().id)
+    assert memory.why("Puffin", "hull").decisions[0].model == "stub"
+    memory.erase("Puffin")
+    assert "Z 77/9" not in str([entry.payload for entry in chain.entries(memory._db)])
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_text_counts_as_read_once_all_its_parts_are_answered(memory, stub, put, whole):
+    put("message", text="Short."), put("note", title="Long", text="A sentence of some length. " * 400)
+    memory.settings.update(llm_whole_types=whole)
+    nothing = says({"suggestions": []} if whole else {"facts": []})
+    stub.script = [nothing, says("Bananas!"), nothing]
+    assert (memory.review.suggest(new_texts=True).texts_read, memory.review.unread().characters > 10_000) == (1, True)
+    assert memory.review.suggest(new_texts=True).texts_read == 1
+    assert memory.review.outgoing(new_texts=True).prompts == []
