@@ -4,7 +4,6 @@ from datetime import date, timedelta
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from neotoma_core.model.values.date_roles import meaning_of
 from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.times import micros_of
 from neotoma_core.recall import agenda, dated_lines
@@ -127,8 +126,7 @@ def _active(reader: Reader, types: list[str], today: date, limit: int) -> list[_
     kinds = [name for name in agenda.planned(types) if name not in ("task", "invoice", "contact")]
     ahead = [one for one in occurrences.between(reader, today, later, kinds, once=True) if not one.closed]
     ahead += occurrences.between(reader, today, soon, ["contact"])
-    starting = {one.entity for one in ahead if one.type != "event" and meaning_of(one.field) == "begins"}
-    changing = [n for n in sorted(starting) if len(versions.of(reader, reader.entities.candidate(n), today)) > 1]
+    changing = versions.about_to_change(reader, [name for name in kinds if name != "event"], today)
     events, far = dated([one for one in ahead if one.type == "event"]), still_open("event", "start", later)
     others = sorted(one for one in ahead if one.type != "event" and one.day < soon and one.entity not in changing)
     return [

@@ -61,5 +61,5 @@ def standing(one: Version, day: date) -> str:
 
 def differing(found: list[Version]) -> set[str]:
     """Return the keys, apart from those of the period, whose values are not the same in all versions."""
-    first, *others = (one.entity.snapshot.preserved | one.entity.snapshot.fields for one in found)
-    return {key for values in others for key in values if not same(values[key], first.get(key))} - found[0].keys
+    values = [one.entity.snapshot.preserved | one.entity.snapshot.fields for one in found]
+    return {key for own in values[1:] for key in own if not same(own[key], values[0].get(key))} - found[0].keys

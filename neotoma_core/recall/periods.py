@@ -157,6 +157,8 @@ def span_in(words: list[str], today: date, lean: Lean) -> Span | None:
     for start, word in enumerate(words):
         if word in ("recently", "lately") and words[start - 1 : start] != ["most"]:
             return Span(today - _RECENT_DAYS * _DAY, today + _DAY, start, start + 1)
+        if word in MONTH_NUMBERS and re.fullmatch(_NUMBER, "".join(words[start - 1 : start])):
+            continue  # There is no 31 February, and all of February is not what was asked for.
         if word == "soon":
             return Span(today, today + (_SOON_DAYS + 1) * _DAY, start, start + 1)
         phrases = ((_EDGES.get(" ".join(words[start : start + n])), n) for n in (3, 2, 1))

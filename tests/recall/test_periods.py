@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from neotoma_core.recall import periods
+from neotoma_core.recall.words import tokens
 
 
 def spelt(found):
@@ -51,3 +52,46 @@ def test_a_weekday_or_tomorrow_depends_on_the_day_of_saying():
         True,
         False,
     ]
+
+
+@pytest.mark.parametrize(
+    ("question", "first", "after"),
+    [
+        ("what expires in the next 60 days", "2026-11-18", "2027-01-18"),
+        ("what did we do at the weekend", "2026-11-14", "2026-11-16"),
+        ("how much since March", "2026-03-01", None),
+        ("what came recently", "2026-11-04", "2026-11-19"),
+        ("where was I between 3 and 9 May", "2026-05-03", "2026-05-10"),
+        ("where will I be May 3-9", "2027-05-03", "2027-05-10"),
+        ("what happened on 25 March", "2026-03-25", "2026-03-26"),
+        ("what is on 25 March", "2027-03-25", "2027-03-26"),
+        ("what have I got booked in December", "2026-12-01", "2027-01-01"),
+        ("what have I ordered in December", "2025-12-01", "2026-01-01"),
+        ("last summer", "2026-06-01", "2026-09-01"),
+        ("this autumn", "2026-09-01", "2026-12-01"),
+        ("last autumn", "2025-09-01", "2025-12-01"),
+        ("what will I do in winter", "2026-12-01", "2027-03-01"),
+        ("what did I earn in Q3", "2026-07-01", "2026-10-01"),
+        ("what will I earn in the fourth quarter", "2026-10-01", "2027-01-01"),
+        ("what did I do on Friday", "2026-11-13", "2026-11-14"),
+        ("due by the end of next week", None, "2026-11-30"),
+        ("what was paid from November to February 2025", "2024-11-01", "2025-03-01"),
+        ("what was paid between October and February", "2025-10-01", "2026-03-01"),
+        ("from now until Monday", "2026-11-18", "2026-11-24"),
+        ("the day after tomorrow", "2026-11-20", "2026-11-21"),
+        ("the week after next", "2026-11-30", "2026-12-07"),
+        ("what was on the 25th", "2026-10-25", "2026-10-26"),
+        ("within a fortnight", "2026-11-18", "2026-12-03"),
+        ("the last few days", "2026-11-15", "2026-11-19"),
+        ("the rest of the month", "2026-11-18", "2026-12-01"),
+    ],
+)
+def test_a_question_gives_its_period_by_its_tense(question, first, after):
+    words = tokens(question)
+    span = periods.span_in(words, date(2026, 11, 18), periods.lean_of(words))
+    assert [day and str(day) for day in span[:2]] == [first, after]
+
+
+@pytest.mark.parametrize("question", ["May I call Jan?", "the most recently used", "on 31 February", "spring onions"])
+def test_words_that_only_look_like_a_period_are_none(question):
+    assert periods.span_in(tokens(question), date(2026, 11, 18), "near") is None

@@ -155,6 +155,7 @@ def _described(reader: Reader, rows: list[_Row], extra: Expansion) -> Iterator[O
         ends = dict(dates_of(reader, spanning[name][1], {r.entity for r in own if r.field == start})) if end else {}
         if name == EVENT:  # An event's end is never a date by itself.
             own = [row for row in own if row.field != "end"]
+        own = [row for row in own if row.field == happens_on or meaning_of(row.field) != "bookkeeping"]
         lasting = set()
         for number, _, field, place, all_day in sorted(own, key=lambda row: row.field != start):
             if field == end and number in lasting:

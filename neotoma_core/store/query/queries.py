@@ -42,7 +42,7 @@ def select(
     then, past = as_of if as_of and not as_of.is_present else None, None
     if as_of and unpromoted:
         lens = (past := UnpromotedValues(as_of, lens, unpromoted)).lens
-    values = past or (then and PastValues(then, lens.type))
+    values = past or (PastValues(then, lens.type) if then else None)
     if linked_to is None:
         return Selection(reader, lens, where, None, values)
     start = reader.live(linked_to)

@@ -1,12 +1,18 @@
 """An entity's versions, and which of them is in force on a day."""
 
+from collections.abc import Collection
 from datetime import date
 from typing import NamedTuple
 
+from neotoma_core.model.values.date_roles import is_to_do
 from neotoma_core.model.versions import Standing, period_keys, terms
+from neotoma_core.store.agenda.date_keys import date_keys
+from neotoma_core.store.file.database import IN_LIST, listed
 from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.query.reader import Reader
+
+_REVISED = 500
 
 
 class Version(NamedTuple):
@@ -29,3 +35,14 @@ def of(reader: Reader, entity: Tracked, day: date) -> list[Version]:
         then.state, then.snapshot = entity.state, term.snapshot
         found.append(Version(term.since, term.until, term.standing_on(day), then, keys))
     return found
+
+
+def about_to_change(reader: Reader, types: Collection[str], day: date) -> list[int]:
+    """Return the entities that have one version in force on a day and another to come, among those last revised."""
+    keys = (key for key in date_keys(reader, types) if key.meaning in ("begins", "ends") and not is_to_do(key.name))
+    sql = (
+        f"select entity from entries where entity in (select entity from vals where slot in {IN_LIST})"
+        " group by entity having count(*) > 1 order by max(seq) desc limit ?"
+    )
+    revised = map(reader.entities.candidate, reader.db.column(sql, (listed(key.slot for key in keys), _REVISED)))
+    return [one.n for one in revised if {"in_force", "coming"} <= {version.state for version in of(reader, one, day)}]

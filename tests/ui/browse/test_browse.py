@@ -100,3 +100,11 @@ def test_linked_to_narrows_the_list_and_its_total_and_a_chip_removes_it(visit, p
     assert "Bread" not in page.text
     assert {"?type=transaction&where=amount%3C0", f"?type=transaction&linked_to={ana}"} <= set(page.links)
     assert "No entity is called" in visit("/browse?type=transaction&linked_to=Nobody").text
+
+
+def test_the_list_and_its_total_go_back_to_the_end_of_a_day(visit, put):
+    put("invoice", number="A-1", amount="70", status="open", observed_at="2025-03-01T15:00")
+    put("invoice", number="A-1", amount="90", status="paid", observed_at="2025-04-01")
+    page = visit("/browse?type=invoice&where=status=open&at=2025-03-01")
+    assert [words for words in ("end of 1 Mar 2025", "Total amount 70", "1 then, of 1") if words not in page.text] == []
+    assert "Nothing fits" in visit("/browse?type=invoice&at=2025-03-01&clock=recorded").text
