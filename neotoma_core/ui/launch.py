@@ -38,6 +38,8 @@ SETTINGS = (
     "runner.magicEnabled=false",
     # One run at a time, so that a second click cannot race the write that the first began.
     "runner.fastReruns=false",
+    # A full collection after every click takes longer than most pages do. Python's own goes on.
+    "runner.postScriptGC=false",
     "theme.baseFontSize=15",
     "theme.light.primaryColor=#17756b",
     "theme.light.backgroundColor=#fdfcfa",

@@ -7,6 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from streamlit import config
 from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
@@ -14,6 +15,10 @@ from neotoma_core.paths import ROOT
 from tests.ui.serving import served
 
 PATIENCE = 60
+# The headless shell is the same engine without the browser's own windows, and much lighter.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+
+config.set_option("runner.postScriptGC", False)  # As the server has it.
 
 # Each AppTest would read the metadata of every installed package again, which takes longer than a page does.
 manifest_scanner.scan_component_manifests = functools.cache(manifest_scanner.scan_component_manifests)
@@ -73,7 +78,7 @@ def site(tmp_path):
 @pytest.fixture(scope="module")
 def browser():
     # For a module and no longer, since Playwright keeps an event loop running in the test's thread.
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no Chromium on PATH.")
     expect.set_options(timeout=PATIENCE * 1000)
