@@ -1,10 +1,11 @@
+import functools
 import gc
 import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from neotoma_core import Memory
+from neotoma_core import Memory, demo
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -31,6 +32,18 @@ def new_store(tmp_path_factory):
     """A store that nothing was written to. Copying it takes a twentieth of the time of setting one up."""
     with Memory(tmp_path_factory.mktemp("new") / "memory.db") as opened:
         return opened.path
+
+
+@pytest.fixture(scope="session")
+def demo_of(tmp_path_factory):
+    """Give the file of a day's demo, which is built once. Copy it before writing to it."""
+
+    @functools.cache
+    def built(day):
+        demo.build(path := tmp_path_factory.mktemp("demo") / "demo.db", day)
+        return path
+
+    return built
 
 
 @pytest.fixture

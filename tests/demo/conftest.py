@@ -1,16 +1,15 @@
+import shutil
 from datetime import date
 
 import pytest
 
 from neotoma_core import Memory
-from neotoma_core.demo import build
 
 TODAY = date(2025, 6, 18)  # A Wednesday.
 
 
 @pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    path = tmp_path_factory.mktemp("demo") / "demo.db"
-    build(path, TODAY)
+def demo(tmp_path_factory, demo_of):
+    path = shutil.copy(demo_of(TODAY), tmp_path_factory.mktemp("demo"))
     with Memory(path, timezone="UTC") as memory:
         yield memory

@@ -151,10 +151,10 @@ def test_undoing_any_write_gives_the_digest_from_before_it_and_undoing_that_the_
     with Memory(tmp_path / "m.db") as owner, Memory(tmp_path / "m.db", actor="bot") as agent:
         player = Player(owner, agent, seed)
         for _ in range(40):
-            before, count = owner.digest(), owner.changes().total
+            before, count = owner.digest(), owner.changes(limit=1).total
             player.play(1)
             after = owner.digest()
-            if owner.changes().total == count:
+            if owner.changes(limit=1).total == count:
                 assert after == before
                 continue
             undo = owner.undo(player.changes[-1])

@@ -3,6 +3,7 @@ import html
 import os
 import re
 import shutil
+from datetime import UTC, datetime
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -11,6 +12,7 @@ from streamlit import config
 from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
+from neotoma_core import demo
 from neotoma_core.paths import ROOT
 from tests.ui.serving import served
 
@@ -18,7 +20,9 @@ PATIENCE = 60
 # The headless shell is the same engine without the browser's own windows, and much lighter.
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
-config.set_option("runner.postScriptGC", False)  # As the server has it.
+# As the server has them.
+config.set_option("runner.postScriptGC", False)
+config.set_option("runner.magicEnabled", False)
 
 # Each AppTest would read the metadata of every installed package again, which takes longer than a page does.
 manifest_scanner.scan_component_manifests = functools.cache(manifest_scanner.scan_component_manifests)
@@ -69,6 +73,13 @@ def visit():
 
 
 @pytest.fixture
+def with_demo(demo_of):
+    """Put today's demo where the pages would otherwise build it."""
+    demo.demo_path().parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(demo_of(datetime.now(UTC).date()), demo.demo_path())
+
+
+@pytest.fixture
 def site(tmp_path):
     """Serve the test's store, and give the address."""
     with served(tmp_path / "memory.db") as url:
@@ -83,7 +94,7 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no Chromium on PATH.")
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=path)
+        launched = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
         yield launched
         launched.close()
 
@@ -97,7 +108,8 @@ def page(browser, site):
         outside.append(route.request.url)
         route.abort()
 
-    with browser.new_context(base_url=site, viewport={"width": 1280, "height": 900}) as context:
+    window = {"width": 1280, "height": 900}
+    with browser.new_context(base_url=site, viewport=window, reduced_motion="reduce") as context:
         context.set_default_timeout(PATIENCE * 1000)
         context.route(re.compile(f"^(?!{re.escape(site)}/)"), stop)
         yield context.new_page()

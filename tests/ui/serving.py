@@ -9,9 +9,7 @@ from contextlib import contextmanager, suppress
 from neotoma_core.ui.launch import serve
 
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(
-    ["streamlit.web.cli", "uvicorn", "altair", "pandas", "pyarrow", "neotoma_core.api.memory", "neotoma_core.demo"]
-)
+FORKS.set_forkserver_preload(["tests.ui.preloaded"])
 
 
 def free_port():

@@ -90,7 +90,7 @@ def test_themes_lead_to_facts_and_to_each_message_in_its_episode(visit, say):
     assert "There is no theme" in visit("/ask?view=themes&theme=thm_99").text
 
 
-def test_examples_show_with_an_empty_box_and_all_through_the_demo(visit, put):
+def test_examples_show_with_an_empty_box_and_all_through_the_demo(visit, put, with_demo):
     put("task", title="Pack")
     assert "Which tasks are overdue?" in visit("/ask").text
     assert "Which tasks are overdue?" not in visit("/ask?q=pack").text

@@ -158,7 +158,7 @@ def test_stored_text_stays_text_on_every_page(page, memory):
     expect_literal("Contact", f"({MARKED_UP})")
 
 
-def test_an_import_on_the_demo_is_downloaded_undone_and_brought_back(page):
+def test_an_import_on_the_demo_is_downloaded_undone_and_brought_back(page, with_demo):
     page.goto("/sources?demo=1")
     page.get_by_role("link", name="Files", exact=True).click()
     page.get_by_role("link", name="tasks.json").click()

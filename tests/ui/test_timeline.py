@@ -14,7 +14,7 @@ def year(memory):
     )
 
 
-def test_an_invoice_reads_as_one_story(visit):
+def test_an_invoice_reads_as_one_story(visit, with_demo):
     words = visit("/timeline?demo=1&entity=HP-2291").text
     assert re.search("open → disputed.*Partial refund on the boiler repair.*partly refunded → paid", words)
     assert "GREENMARKET" not in words

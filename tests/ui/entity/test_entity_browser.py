@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from playwright.sync_api import expect
 
 
-def test_three_clicks_lead_from_a_search_to_the_message_that_paid_an_invoice(page):
+def test_three_clicks_lead_from_a_search_to_the_message_that_paid_an_invoice(page, with_demo):
     page.goto("/?demo=1")
     page.get_by_role("textbox", name="Search").fill("HP-2291")
     page.keyboard.press("Enter")
@@ -18,7 +18,7 @@ def test_three_clicks_lead_from_a_search_to_the_message_that_paid_an_invoice(pag
     expect(page.locator(".chat [aria-current]").first).to_contain_text("so the boiler invoice is paid")
 
 
-def test_a_contact_is_shown_as_she_was_six_months_ago(page):
+def test_a_contact_is_shown_as_she_was_six_months_ago(page, with_demo):
     then = datetime.now(UTC).date() - timedelta(days=183)
     page.goto("/entity?demo=1&id=Maya+Okafor")
     fields = page.locator(".facts").first
@@ -33,7 +33,7 @@ def test_a_contact_is_shown_as_she_was_six_months_ago(page):
     expect(page.locator(".difference")).to_contain_text(re.compile("Company.*Alder Studio.*Tidewater Labs"))
 
 
-def test_a_click_on_a_bar_traces_that_value(page):
+def test_a_click_on_a_bar_traces_that_value(page, with_demo):
     page.goto("/entity?demo=1&id=Maya+Okafor")
     for _ in range(2):
         page.locator(".vega-embed").get_by_text("Alder Studio").click()
