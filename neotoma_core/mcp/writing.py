@@ -114,7 +114,8 @@ def correct(memory: Memory, call: Correct) -> Reply:
         return _receipt(memory.remove(call.entity_id, call.field, call.value))
     value = call.value
     if (parsed := from_json_text(value)) is not value:
-        value = parsed if _takes(memory, call, parsed) else value
+        with suppress(NotFound):  # The entity may stand only in a held write. If not, the correction is refused.
+            value = parsed if _takes(memory, call, parsed) else value
     receipt = memory.correct(call.entity_id, call.field, value)
     if any(one.overruled for one in receipt.entities):
         receipt.summary = "Not corrected: the owner's value stands"

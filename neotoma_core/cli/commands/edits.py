@@ -10,7 +10,7 @@ from neotoma_core.cli.options import Entity, Field, Limit, Offset, Type, example
 from neotoma_core.cli.session import answer
 from neotoma_core.cli.views import lists
 from neotoma_core.cli.views.writes import receipt, still_linked
-from neotoma_core.errors import NeotomaError
+from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model.values.text import Json
 from neotoma_core.wording import Wording
 
@@ -57,7 +57,9 @@ def correct(
 
 
 def _value_for(memory: "Memory", entity: str, field: str, given: list[Json], *, is_text: bool) -> Json:
-    name, definition = Wording(memory).field(memory.get(entity).type, field)
+    name, definition = field, None
+    with suppress(NotFound):  # The entity may stand only in a held write. If not, the correction itself is refused.
+        name, definition = Wording(memory).field(memory.get(entity).type, field)
     if len(given) > 1:
         if definition and not definition.list:
             raise NeotomaError(f"{name} holds one value, not {len(given)}. Put a value with spaces in quotes.")

@@ -38,18 +38,16 @@ class Write(SuggestionKind):
 
     def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
         writer = approval.writer
-        pending = held.waiting(writer.db)
-        for own in (one for one in pending if one.entry.suggestion == card.id):
-            for one in held.with_earlier(own, pending):
-                if one.entry.seq not in writer.following:
-                    held.release(writer, one, writer.next_seq)
-                    approval.log(card.model_copy(update={"id": one.entry.suggestion, "entity_type": one.entry.type}))
+        for one in held.named(writer.db, [*(card.write.after if card.write else ()), card.id]):
+            if one.entry.seq not in writer.following:
+                held.release(writer, one, writer.next_seq)
+                approval.log(card.model_copy(update={"id": one.entry.suggestion, "entity_type": one.entry.type}))
         return []
 
 
 def _card(reader: Reader, one: held.Waiting, pending: list[held.Waiting]) -> Suggestion:
     entry, actor = one.entry, one.author.actor
-    earlier = held.with_earlier(one, pending)[:-1] if entry.after else []
+    earlier = held.built_on(one, pending) if entry.after else []
     reason = f"You review what {actor} writes. This counts only once you approve it."
     if earlier:
         reason += f" It builds on {counted(len(earlier), 'earlier write')}, which approving it approves too."

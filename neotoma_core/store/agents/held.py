@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import orjson
 
-from neotoma_core.errors import NeotomaError, NotFound
+from neotoma_core.errors import NeotomaError
 from neotoma_core.model import ids
 from neotoma_core.model.entries.agents import HOLD, HeldWrite
 from neotoma_core.model.entries.changes import KeptReceipt
@@ -52,13 +52,18 @@ def _held(db: Database, condition: str, *parameters: object) -> list[Waiting]:
 
 def waiting(db: Database) -> list[Waiting]:
     """Return the held writes that have no verdict, oldest first."""
-    if not db.value("select 1 from held_writes"):
+    if not is_any(db):
         return []
     verdicts = (
         "select suggestion, verdict from decisions join changes on id = change where not undone order by decisions.seq"
     )
     decided = [one for one, verdict in dict(db.execute(verdicts)).items() if verdict != "reopened"]
     return _held(db, f"not undone and suggestion not in {IN_LIST}", listed(decided))
+
+
+def named(db: Database, suggestions: list[str]) -> list[Waiting]:
+    """Return the held writes of some cards, oldest first."""
+    return _held(db, f"suggestion in {IN_LIST}", listed(suggestions))
 
 
 def summaries(db: Database) -> dict[str, str]:
@@ -80,7 +85,7 @@ def hold(db: Database, author: Author, request: WriteRequest, header: dict[str, 
     with db.transaction(write=True), db.unscreened():
         try:
             entry = _checked(db, author, request, [])
-        except NotFound:  # What it names may stand only in this agent's earlier writes.
+        except NeotomaError:  # What it names may stand only in this agent's earlier writes.
             if not (earlier := [one for one in waiting(db) if one.author.actor == author.actor]):
                 raise
             entry = _checked(db, author, request, earlier)
@@ -144,9 +149,9 @@ def _entities_of(db: Database, number: int) -> set[str]:
     return set[str]().union(*(one.typed.refers_to() for one in chain.entries(db, *changes.span(db, number))))
 
 
-def with_earlier(one: Waiting, pending: list[Waiting]) -> list[Waiting]:
-    """Return a held write after those among some pending ones that it builds on."""
-    needed = {one.entry.seq}
+def built_on(one: Waiting, pending: list[Waiting]) -> list[Waiting]:
+    """Return those of some pending writes that one builds on, directly or not."""
+    needed = set(one.entry.after)
     for other in reversed(pending):
         if other.entry.seq in needed:
             needed.update(other.entry.after)

@@ -7,6 +7,7 @@ import orjson
 
 from neotoma_core.model.entries import KINDS
 from neotoma_core.model.entries.entities import Statement
+from neotoma_core.model.history import Refs
 from neotoma_core.model.ids import entity_ids_in
 from neotoma_core.model.lineage import SOURCE_MESSAGE
 from neotoma_core.model.reducer import EMPTY, Cell, Claim, Member, PreservedClaim
@@ -25,6 +26,7 @@ _TABLES = {
     "hidden_entries": "(seq integer primary key)",
     "hidden_changes": "(id integer primary key)",
     "cut_entries": "(seq integer primary key)",
+    "cut_bindings": "(observation integer, refs text, primary key (observation, refs)) without rowid",
 }
 _ONLY_REFS = "('link', 'unlink', 'removal', 'binding')"
 _FRAME = "('change', 'source', 'withheld', 'receipt', 'erased')"
@@ -37,9 +39,10 @@ class HiddenRows:
 
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._types: frozenset[str] = frozenset()
         self._ids: set[str] = set()
         db.connection.create_function("screened_state", 1, self._state)
-        db.connection.create_function("screened_body", 1, self._body)
+        db.connection.create_function("screened_body", 2, self._body)
 
     def find(self, types: frozenset[str], since: int) -> None:
         """Add what follows a position in the log, or start again if the types are others."""
@@ -56,10 +59,12 @@ class HiddenRows:
         new = "from entities where n > ? and +type in hidden_types"
         db.execute(f"insert into hidden_entities select n {new}", (since,))
         db.execute(f"insert into hidden_ids select id {new}", (since,))
-        self._ids.update(db.column(f"select id {new}", (since,)))
-        if len(self._ids) != db.value("select count(*) from hidden_entities"):
-            self._ids = set(db.column("select id from hidden_ids"))
+        if since and types == self._types:
+            self._ids.update(db.column(f"select id {new}", (since,)))
+        else:
+            self._types, self._ids = types, set(db.column("select id from hidden_ids"))
         self._find_statements(since)
+        self._find_sources(since)
         self._find_others(types, since)
 
     def _find_statements(self, since: int) -> None:
@@ -76,14 +81,38 @@ class HiddenRows:
             f" and not exists ({refs} not in hidden_ids)",
             (since,),
         )
+        # The text that a binding resolves stands in an earlier entry.
+        bound = "from cut_entries join log using (seq) join payloads using (seq) where seq > ? and kind = 'binding'"
+        db.execute(
+            f"insert or ignore into cut_bindings select body ->> 'observation', body -> 'refs' {bound}", (since,)
+        )
+        db.execute(f"insert or ignore into cut_entries select body ->> 'observation' {bound}", (since,))
+
+    def _find_sources(self, since: int) -> None:
+        """Hide the files that have only hidden rows, those that a newer export repeats included, and cut the mixed."""
+        db, rows = self._db, dict[int, set[bool]]()
+        logged = (
+            "select distinct body ->> 'source', seq in hidden_entries from entries join payloads using (seq)"
+            """ where seq > ? and instr(body, '"source":')"""
+        )
+        repeated = (
+            "select distinct sources.seq, entries.seq in hidden_entries from sources join payloads using (seq),"
+            " json_each(body, '$.repeats') run join entries on entries.seq between run.value ->> 0 and run.value ->> 1"
+            " where sources.seq > ?"
+        )
+        for sql in (logged, repeated) if db.value("select 1 from sources where seq > ?", (since,)) else ():
+            for source, is_hidden in db.execute(sql, (since,)):
+                rows.setdefault(source, set()).add(bool(is_hidden))
+        for table, shown in (("hidden_entries", {True}), ("cut_entries", {True, False})):
+            db.insert(table, [(source,) for source in rows if source and rows[source] == shown], ignore=True)
 
     def _find_others(self, types: frozenset[str], since: int) -> None:
         db = self._db
-        passed = ["change", *(name for name, kind in KINDS.items() if issubclass(kind, Statement))]
+        passed = ["change", "source", *(name for name, kind in KINDS.items() if issubclass(kind, Statement))]
         sql = f"select seq, kind, body from log join payloads using (seq) where seq > ? and kind not in {IN_LIST}"
         for seq, kind, body in db.execute(sql, (since, listed(passed))).fetchall():
             table = "hidden_entries" if self._is_hidden(kind, body, types) else "cut_entries"
-            if table == "hidden_entries" or kind in ("source", "decision", "filing_rule"):
+            if table == "hidden_entries" or kind in ("decision", "filing_rule"):
                 db.execute(f"insert or ignore into {table} values (?)", (seq,))
         emptied = (
             "select change from log where seq > ? group by change"
@@ -106,24 +135,16 @@ class HiddenRows:
         said = orjson.loads(body)
         if kind in ("consultation", "held_write"):
             return True
-        if kind == "source":  # It goes with its rows, or with those that it says again.
-            repeats = said.get("repeats") or ()
-            return self._are_hidden([first for first, _ in repeats]) and said["rows"] <= sum(
-                last + 1 - first for first, last in repeats
-            )
         proposal = said.get("proposal", {})
         named = (said.get("type"), said.get("entity_type"), said.get("schema", {}).get("name"))
         if not types.isdisjoint((*named, proposal.get("entity_type"), proposal.get("onto"))):
             return True
         if kind == "filing_rule" and self._shown_values(said):  # It still fills its other fields.
-            return self._has_id(listed([said["where"], said.get("refs")]))
+            return self._has_id(listed([said.get("where"), said.get("refs")]))
         return self._has_id(body)
 
     def _shown_values(self, rule: dict[str, Json]) -> dict[str, Json]:
         return {name: value for name, value in rule.get("values", {}).items() if not self._has_id(listed([value]))}
-
-    def _are_hidden(self, seqs: list[int]) -> bool:
-        return bool(self._db.value("select min(value in hidden_entries) from json_each(?)", (listed(seqs),)))
 
     def _has_id(self, text: str) -> bool:
         return not self._ids.isdisjoint(entity_ids_in(text))
@@ -155,30 +176,32 @@ class HiddenRows:
         kept = [one for one in given if type(one) is not str or one not in self._ids]
         return said if not said or len(kept) == len(given) else said._replace(value=kept) if kept else None
 
-    def _body(self, body: str) -> str:
+    def _body(self, body: str, bindings: str) -> str:
         """Return a payload without the words in which it may name a hidden entity."""
         said = orjson.loads(body)
         if "verdict" in said:
             if said["kind"] not in _ON_SCHEMAS:
                 said |= {"title": f"A suggestion of the kind {said['kind']}", "reason": ""}
         elif "hash" in said:
-            said = {part: value for part, value in said.items() if part not in ("account", "columns", "choices")}
+            said |= {"account": None, "columns": {}, "choices": {}}
         elif "values" in said:
             said["values"] = self._shown_values(said)
         elif "entity" in said:
-            self._cut_refs(said)
+            self._cut_refs(said, orjson.loads(bindings))
         return orjson.dumps(said).decode()
 
-    def _cut_refs(self, said: dict[str, Json]) -> None:
-        fields = said.get("fields", {})
-        for key, texts in list(said.get("refs", {}).items()):
+    def _cut_refs(self, said: dict[str, Json], bindings: list[Refs]) -> None:
+        fields, refs = said.get("fields", {}), said.get("refs", {})
+        for key, texts in [pair for given in (refs, *bindings) for pair in given.items()]:
             if not (gone := {text for text, target in texts.items() if target in self._ids}):
                 continue
-            said["refs"][key] = {text: target for text, target in texts.items() if text not in gone}
-            if not said["refs"][key]:
-                del said["refs"][key]
+            if left := {text: target for text, target in refs.pop(key, {}).items() if text not in gone}:
+                refs[key] = left
             if key in fields:
-                fields[key] = [one for one in elements(fields[key]) if ref_text(one) not in gone] or None
+                kept = [one for one in elements(fields[key]) if ref_text(one) not in gone]
+                fields[key] = kept if type(fields[key]) is list else next(iter(kept), None)
             said.get("typed", {}).pop(key, None)
             if key == SOURCE_MESSAGE:
                 said.get("suggestion", {}).pop("quote", None)
+            if key == "conversation" and "place" in said:  # A message's place has its conversation's title.
+                said["place"][0] = "a message"

@@ -34,9 +34,10 @@ _BY_TABLE = {
     "undos": "",  # Numbers only, from which it follows what stands.
     "blobs": "0",  # Any file may hold hidden rows.
 }
+_BOUND = "(select json_group_array(json(refs)) from cut_bindings where observation = seq)"
 _REPLACED = {
     "entities.state": """iif(instr(state, '"ent_'), screened_state(state), state)""",
-    "payloads.body": "iif(seq in cut_entries, screened_body(body), body)",
+    "payloads.body": f"iif(seq in cut_entries, screened_body(body, {_BOUND}), body)",
     "messages.conversation": "iif(conversation in hidden_entities, 0, conversation)",
     # What is cached in a process goes by these three, and must not pass from one view of the store to another.
     "log.chain": "cast(chain || '{salt}' as blob)",
@@ -53,7 +54,7 @@ class Screen:
         self._db, self._actor = db, actor
         self.hidden: frozenset[str] = frozenset()
         self._rows: HiddenRows | None = None
-        self._is_lifted = False
+        self._basis, self._is_lifted = "", False
 
     def over(self, db: Database) -> "Screen":
         """Return the same agent's screen for another connection."""
@@ -72,12 +73,12 @@ class Screen:
         version = db.value("select max(seq) from main.schemas"), db.value("select max(change) from main.undos")
         wanted = listed([permissions.hidden_types, db.value("pragma main.schema_version"), *version])
         is_same_log = link == db.value("select chain from main.log where seq = ?", (seq,))
-        if basis == wanted and is_same_log and seq == db.value("select max(seq) from main.log"):
-            self.hidden = frozenset(db.column("select * from hidden_types"))
+        if basis == wanted == self._basis and is_same_log and seq == db.value("select max(seq) from main.log"):
             return
         with self.lifted():
             self.hidden = access.hidden_names(permissions, catalog.current(db))
             self._rows.find(self.hidden, seq if is_same_log else 0)
+            self._basis = wanted
             db.execute("delete from screen")
             db.execute("insert into screen values (?, ?, ?)", (wanted, chain.head(db), chain.last_link(db)))
 

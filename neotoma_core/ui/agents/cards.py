@@ -19,8 +19,10 @@ def draw_write(memory: Memory, card: Suggestion, held: ProposedWrite, display: D
     agent = tag("a", text(card.by or ""), href=address.to("agents", name=card.by))
     draw(tag("p.small.muted", "Said by ", agent, " on ", display.moment(held.said_at)))
     with attempt():
-        writes = cached(memory, _preview, card.id).writes
-        draw(*(before_and_after(one, display, is_made=False) for one in writes))
+        *earlier, own = writes = cached(memory, _preview, card.id).writes
+        new = {effect.id for one in writes for effect in one.effects if effect.effect == "appears"}
+        also = tag("p.small.muted", "It builds on this, which approving it approves too:") if earlier else None
+        draw(before_and_after(own, display, new), also, *(before_and_after(one, display, new) for one in earlier))
         return
     draw(*quotes(held.messages))
 

@@ -1,6 +1,6 @@
 """An agent's write as before and after, under the message that it was traced to."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from neotoma_core.model.values.text import counted
 from neotoma_core.results import AgentWrite, Effect, QuotedMessage
@@ -18,11 +18,11 @@ def quotes(messages: Iterable[QuotedMessage]) -> list[Html]:
     ]
 
 
-def before_and_after(write: AgentWrite, display: Display, *, is_made: bool = True) -> Html:
-    """Return what a write did or, if it is not made yet, would do. What does not exist gets no link."""
+def before_and_after(write: AgentWrite, display: Display, unmade: Collection[str] = ()) -> Html:
+    """Return what a write did or would do. The `unmade` entities do not exist yet, and so get no link."""
 
     def effect(one: Effect) -> Content:
-        name = mention(one.id, one.name) if is_made or one.effect != "appears" else text(one.name)
+        name = text(one.name) if one.id in unmade else mention(one.id, one.name)
         mark = tag("span.mark", _HAPPENS[one.effect]) if one.effect in _HAPPENS else None
         changes = [tag("div", change) for change in display.changes(one.type, one.changes, write.names)]
         same = tag("div.muted", "No value differs") if one.effect == "changes" and not changes else None

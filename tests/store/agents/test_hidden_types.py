@@ -29,6 +29,14 @@ def test_a_ref_to_a_hidden_entity_is_gone_from_the_snapshot_the_history_and_the_
     assert memory.get("Ana Ruiz").names
 
 
+def test_a_text_that_was_linked_to_a_hidden_entity_later_is_gone_too(memory, blind):
+    memory.store({"entity_type": "transaction", "date": "2026-03-02", "amount": -5, "counterparty": "QXT CLINIC"})
+    [payment] = blind.find("transaction").items
+    memory.link_text("transaction", "counterparty", "QXT CLINIC", "Quixote Clinic")
+    reads = (blind.get(payment.id), blind.history(payment.id), blind.observations(payment.id), blind.timeline())
+    assert not any("QXT" in one.model_dump_json() for one in reads)
+
+
 def test_a_write_neither_reveals_nor_alters_what_is_hidden(memory, blind):
     clinic = memory.get("Quixote Clinic")
 
@@ -97,3 +105,34 @@ def test_a_misspelt_type_is_refused_and_one_that_is_still_to_come_is_hidden(memo
     memory.store({"entity_type": "diary_entry", "title": "Dear diary"})
     with Memory(memory.path, "Cursor") as cursor:
         assert cursor.search("diary").total == 0
+
+
+def test_reads_across_types_work_without_any_one_of_the_built_in_types(memory, agent):
+    types = [one.name for one in memory.schemas.list().items]
+    values = {"name": "Ana Ruiz", "title": "Tiles", "text": "Tiles for Ana", "date": "2026-03-02", "amount": 5}
+    memory.store([{"entity_type": name, **values} for name in types])
+    for name in types:
+        memory.agents.set("assistant", hidden_types=[name])
+        hidden = memory.find(name).items[0].id
+        reads = (agent.brief(), agent.agenda(), agent.day("2026-03-02"), agent.timeline(), agent.review.pending())
+        for answer in (*reads, agent.recall("What did I pay Ana Ruiz for tiles in March 2026?"), agent.changes()):
+            assert hidden not in answer.model_dump_json()
+        assert agent.search("tiles").total == len(types) - 1
+
+
+def test_a_file_of_hidden_rows_is_hidden_though_it_came_with_others_or_only_repeats_them(memory, agent, tmp_path):
+    (folder := tmp_path / "files").mkdir()
+    rows = "date,amount,description\n2026-03-02,-7.50,Tiles\n2026-03-03,-2.50,Grout\n"
+    (folder / "bank.csv").write_text(rows), (folder / "plan.md").write_text("# Plan\n\nLay tiles.\n")
+    memory.import_file(folder)
+    memory.import_file("again.csv", content=f"{rows}\n".encode())
+    memory.agents.set("assistant", hidden_types=["transaction"])
+    assert (memory.sources().total, [one.name for one in agent.sources().items]) == (3, ["files/plan.md"])
+    assert (agent.changes().total, agent.coverage().total) == (1, 1)
+
+
+def test_an_import_of_a_visible_type_goes_through(memory, blind):
+    report = blind.import_file("a.csv", "contact", content=b"name,company\nCy Moss,Quixote Clinic\n")
+    assert (report.created, memory.get("Cy Moss").preserved) == (1, {"company": "Quixote Clinic"})
+    assert blind.import_file("a.csv", "contact", content=b"name,company\nCy Moss,Quixote Clinic\n").repeated
+    assert blind.excerpt(blind.observations("Cy Moss").items[0].id)
