@@ -1,5 +1,6 @@
 """Answers what is on, happened, is due or was saved in a period, across all types."""
 
+import re
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from typing import Literal, NamedTuple, TypeAlias
@@ -20,7 +21,7 @@ _CUES: dict[Wanted, frozenset[str]] = {
     "birthdays": word_set("birthday birthdays anniversary anniversaries"),
     "expiring": word_set(
         """expire expires expired expiring expiry lapse lapses lapsing renew renews renewing renewed renewal renewals
-        out end ends ending"""
+        end ends ending"""
     ),
     "due": word_set("due deadline deadlines need needs must finish done sort"),
     "saved": word_set(
@@ -36,10 +37,11 @@ _CUES: dict[Wanted, frozenset[str]] = {
 _IDLE = word_set(
     """what which who whose when is are was were be been am do does has had will ll would i we me us my our you the a an
     there any all everything something things thing else up for in to of from at that it show list give tell about
-    please s get how run runs running set day week so far or and should can taken take takes place"""
+    please s get how set day week so far or and should can taken take takes place"""
 )
 _KNOWN = _IDLE.union(*_CUES.values())
 _CALENDAR = word_set("calendar schedule agenda")
+_RUNS_OUT = re.compile(r"\b(?:runs?|running|ran) out\b", re.IGNORECASE)
 _OPEN_END = timedelta(days=366)
 _SHOWN = {
     "birthday": (),
@@ -111,7 +113,7 @@ def evidence(reader: Reader, asked: Asked, types: list[str], budget: int) -> Sec
 
 
 def _read(reader: Reader, asked: Asked, types: list[str]) -> _Question | None:
-    words, today = tokens(asked.text), asked.today
+    words, today = tokens(_RUNS_OUT.sub("expires", asked.text)), asked.today
     lean = periods.lean_of(words)
     span = periods.span_in(words, today, lean)
     rest = words[: span.start] + words[span.stop :] if span else words

@@ -32,6 +32,7 @@ def household(tmp_path_factory):
         ("What happened on 10 March?", NOW, ["Bakery"]),
         ("What have I got planned between 22 and 26 March?", NOW, ["Pack", "Choir"]),
         ("What expires in the next 60 days?", NOW, ["Passport"]),
+        ("What runs out in May?", NOW, ["Passport"]),
         ("What do I need to do by the end of next week?", NOW, ["Tax", "Pack"]),
         ("Whose birthday is in April?", NOW, ["Ola"]),
         ("notes from yesterday", "2025-06-10", ["Fence"]),
