@@ -87,9 +87,9 @@ def joined(reader: Reader, ruled: Iterable[Suggestion], verdicts: dict[str, str]
             others = [one for one in cards[subject].advice if one is not offer.advice[0]]
             folded = [card for card in by_rules.values() if card.subject != subject and _takes_in(offer, card)]
             replaces = [*filter(None, [by_rules.get(subject)]), *folded]
-            cards[subject] = as_offered(offer).model_copy(
-                update={"advice": [*offer.advice, *others], "replaces": replaces}
-            )
+            reason = offer.advice[0].reason or (replaces or [offer])[0].reason
+            parts = {"advice": [*offer.advice, *others], "replaces": replaces, "reason": reason}
+            cards[subject] = as_offered(offer).model_copy(update=parts)
             for card in folded:
                 cards.pop(card.subject, None)
     return list(cards.values())

@@ -1,7 +1,7 @@
 """Cards for the filing rules that a model or an agent proposes, and that no rule of ours has found."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.filing.rules import Reading, Rule, read_value, settable
@@ -15,12 +15,25 @@ from neotoma_core.results import ProposedFiling, ProposedRule, ProposedValues, S
 from neotoma_core.review.evidence import SAMPLES, samples
 from neotoma_core.review.inference.confidence import confidence
 from neotoma_core.review.kinds.base import card_key
-from neotoma_core.store import NewRule, PreservedRow, Reader, Tracked, filing_queries, names, value_queries
+from neotoma_core.store import (
+    Cache,
+    NewRule,
+    PreservedRow,
+    Reader,
+    Tracked,
+    filing_evidence,
+    filing_queries,
+    names,
+    queries,
+    value_queries,
+)
 
 PAYEE = "counterparty"
 
 _MOST = 10
 _SPELLINGS_SHOWN = 20
+# Each proposal is checked again after every write.
+_CARDS, _FITTING = Cache[Suggestion | None](1_000), Cache[list[int]](1_000)
 
 
 def of_conditions(reader: Reader, proposal: Proposal) -> Suggestion:
@@ -52,18 +65,28 @@ def of_payee(reader: Reader, payee: str) -> Suggestion:
     """Return a card for the transactions that a contact or a company has already, and that lack a category."""
     target = names.live(names.resolve(reader.db, reader.entities, payee, ["contact", "company"]))
     lens = reader.lens("transaction")
-    conditions = [list(rule.where) for rule in _rules(reader, lens.type) if rule.values.get(PAYEE) == target.id]
-    rules, lacking = [], dict[int, Tracked]()
-    for where in (*conditions, [f"{PAYEE}={target.id}"]):
-        theirs = (one for one in _fitting(reader, lens, where) if one.snapshot.fields.get(PAYEE) == target.id)
-        if more := {one.n: one for one in theirs if "category" not in one.snapshot.fields and one.n not in lacking}:
-            rules.append(where)
-            lacking |= more
-    if not lacking:
+    card = _CARDS.get((_state(reader, lens), target.id), lambda: _without_category(reader, lens, target))
+    if card is None:
         raise NeotomaError(f"{quoted(target.name)} has no transactions without a category.", code="nothing_new")
-    card = _card(reader, lens, list(lacking.values()), "category", target.id)
-    card.filing = _filing(rules, len(lacking), target.id, None, None)
     return card
+
+
+def _without_category(reader: Reader, lens: Lens, target: Tracked) -> Suggestion | None:
+    payee = target.id
+    theirs = map(reader.entities.candidate, filing_evidence.leading_to(reader, lens.type, PAYEE, target.n))
+    if not (lacking := [one for one in theirs if "category" not in one.snapshot.fields | one.snapshot.preserved]):
+        return None
+    # Conditions read only observed values, so a line that a rule has filed is reached by that rule's conditions.
+    standing = {rule.number: list(rule.where) for rule in _rules(reader, lens.type)}
+    filed_by = sorted({one.snapshot.filed.get(PAYEE, 0) for one in lacking})
+    card = _card(reader, lens, lacking, "category", payee)
+    card.filing = _filing([standing.get(n, [f"{PAYEE}={payee}"]) for n in filed_by], len(lacking), payee, None, None)
+    return card
+
+
+def _state(reader: Reader, lens: Lens) -> Hashable:
+    """Return what changes whenever a type's entities or the rules do."""
+    return lens.type, queries.stamps(reader).get(lens.type), reader.catalog, reader.zone.key
 
 
 def superseding(reader: Reader, new: NewRule) -> NewRule:
@@ -102,15 +125,11 @@ def _target(reader: Reader, lens: Lens, field: LensField, text: str) -> str:
 
 
 def _fitting(reader: Reader, lens: Lens, where: list[str]) -> list[Tracked]:
-    return list(map(reader.entities.candidate, fitting(reader, lens, where)))
-
-
-def fitting(reader: Reader, lens: Lens, where: list[str]) -> list[int]:
-    """Return the live entities that a rule with some conditions would fit."""
     reading = Reading(Rule(0, 0, lens.type, tuple(where), {}, zone=reader.zone), lens, {}, {})
     if reading.problems:
         raise NeotomaError(reading.problems[0], code="bad_condition")
-    return filing_queries.fitting(reader, reading)
+    numbers = _FITTING.get((_state(reader, lens), *where), lambda: filing_queries.fitting(reader, reading))
+    return list(map(reader.entities.candidate, numbers))
 
 
 def _filing(

@@ -9,7 +9,7 @@ from neotoma_core.model.schema.evolution import kind_of
 from neotoma_core.model.values.text import Json, as_text, clip
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Suggestion
-from neotoma_core.review import proposed_rules
+from neotoma_core.review import filing_matches
 from neotoma_core.review.evidence import look, samples, seen_under
 from neotoma_core.review.kinds import KINDS
 from neotoma_core.review.kinds.base import Proposable
@@ -123,9 +123,11 @@ def payees(reader: Reader, cards: list[Suggestion]) -> Iterator[Item]:
         return
     lacking = filing_evidence.without(reader, "transaction", "category")
     targets, on_cards = filing_evidence.targets(reader, "transaction", PAYEE), set[int]()
+    waiting_on = {tuple(rule.where for rule in one.rules): one.unfiled for one in filing_matches.matches(reader)}
     for card in filter(is_payee, cards):
         assert card.filing
-        numbers = set().union(*(_caught(reader, rule.where) for rule in card.filing.rules if rule.field == PAYEE))
+        parts = waiting_on.get(tuple(tuple(rule.where) for rule in card.filing.rules), ())
+        numbers = {number for part in parts if part.type == "transaction" for number in part.numbers}
         on_cards |= numbers
         name = card.filing.labels.get(card.filing.target or "") or card.filing.new_company or card.title
         about = lean(id=card.id, name=short(name), category=card.filing.category) | _advised(card)
@@ -153,10 +155,6 @@ def _payee(reader: Reader, about: dict[str, Json], numbers: list[int], target: s
     data = about | lean(role=short(fields.get("role", "")), count=len(numbers))
     data["lines"] = [[text, one.snapshot.fields.get("amount")] for text, one in shown.items()]
     return Item("payees", data, (*filter(None, (target, *more)), *(one.id for one in shown.values())))
-
-
-def _caught(reader: Reader, where: list[str]) -> set[int]:
-    return set(proposed_rules.fitting(reader, reader.catalog.lens("transaction"), where))
 
 
 def categories(reader: Reader) -> list[str]:

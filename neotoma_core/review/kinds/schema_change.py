@@ -78,6 +78,7 @@ class SchemaChange(Proposable):
             card.title = f"Add the field {field.name} to {after.type}" if field else f"Add {what}"
             taken_in = (*card.folds, *(edits.aliases or ())) if field else after.schema.aliases if after.schema else ()
             also = [one for one in dict.fromkeys(taken_in) if one not in (card.entity_type, field and field.name)]
+            card.folds = _folds(card, after, edits)
             card.title += f", also for {', '.join(also)}" if also else ""
         return card
 
@@ -121,10 +122,27 @@ class SchemaChange(Proposable):
         return self.subject(reader, Proposal(kind=card.kind, apart=[*already, *apart], **about))
 
 
+def _folds(card: Suggestion, after: Lens, edits: Edits) -> dict[str, str]:
+    """Return what a card joins with an author's edits, so that the owner can set their synonyms apart too."""
+    into = field.name if card.field and (field := after.field(card.keys[0])) else after.type
+    said = dict.fromkeys(edits.aliases or (), into)
+    for key, change in (edits.fields or {}).items():
+        # Two names that the rules have joined stay one entry, whichever of them the author keeps.
+        said |= {alias: slug(change.name or key) for alias in change.aliases or () if card.folds.get(key) != alias}
+    return card.folds | said
+
+
 def _on_top_of(authors: dict[str, Json], edits: Edits) -> Edits:
-    """Return an author's edits with the owner's in their place. The owner's `fields` keep the author's synonyms."""
-    given = edits.model_dump(exclude_none=True)
-    for key, change in authors.get("fields", {}).items() if "fields" in given else ():
+    """Return an author's edits with the owner's in their place. The author's synonyms stay unless set apart."""
+    given, apart = edits.model_dump(exclude_none=True), set(map(label, edits.apart or ()))
+
+    def parted(key: str, change: dict[str, Json]) -> dict[str, Json]:
+        kept = [alias for alias in change.get("aliases", ()) if apart.isdisjoint((label(alias), label(key)))]
+        return {part: one for part, one in change.items() if part != "aliases"} | ({"aliases": kept} if kept else {})
+
+    fields = {key: parted(key, change) for key, change in authors.get("fields", {}).items()}
+    authors = parted("", authors) | ({"fields": fields} if fields else {})
+    for key, change in fields.items() if "fields" in given else ():
         if "aliases" in change:
             given["fields"][key] = {"aliases": change["aliases"]} | given["fields"].get(key, {})
     return Edits(**authors | given | ({"onto": None} if given.keys() - {"apart"} else {}))

@@ -34,6 +34,12 @@ def targets(reader: Reader, entity_type: str, field: str) -> dict[int, str | Non
     return dict(rows)
 
 
+def leading_to(reader: Reader, entity_type: str, field: str, target: int) -> list[int]:
+    """Return the entities of a type whose ref field leads to an entity."""
+    sql = "select source from links cross join entities on n = source where target = ? and relation = ? and +type = ?"
+    return sorted(reader.db.column(f"{sql} and is_field = 1", (target, field, entity_type)))
+
+
 def chat_messages(reader: Reader) -> Iterable[tuple[str, str, int, str | None, bool]]:
     """Return the conversation, speaker, number and sender of each message, and whether it has recipients.
 

@@ -61,7 +61,8 @@ def _contents(prompt: ChatPrompt) -> str:
     counts = {"card": prompt.cards, "payee": prompt.payees, "text": prompt.texts}
     held = ", ".join(counted(count, what) for what, count in counts.items() if count)
     more = " Another prompt follows once you have pasted the reply." if prompt.next_offset is not None else ""
-    return f"{held}, in {len(prompt.text):,} characters. Whoever runs the chat will see all of it.{more}"
+    size = f"{held}, in {len(prompt.text):,} characters."
+    return f"{size} Its top right corner has a copy button. Whoever runs the chat will see it all.{more}"
 
 
 def _report(vetted: Vetted) -> Content:

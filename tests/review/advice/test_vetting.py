@@ -124,6 +124,13 @@ def test_owners_edit_of_one_field_keeps_the_authors_synonyms(memory, agent, flee
     assert memory.get("Puffin").fields == {"name": "Puffin", "hull": "Z 77/9", "paint": "blue"}
 
 
+def test_owner_can_set_an_authors_synonyms_apart(memory, agent, fleet, only):
+    agent.review.propose_all([alias("craft", "boat"), alias("boat", "hull", "shell_code")])
+    assert only().folds == {"craft": "boat", "shell_code": "hull"}
+    memory.review.approve(only().id, apart=["shell_code"])
+    assert (memory.get("Puffin").type, memory.get("Puffin").preserved["shell_code"]) == ("boat", "Z 77/9")
+
+
 def test_two_new_keys_of_a_type_become_one_field(memory, agent, put, only):
     put("contact", name="Ana", tier="4"), put("contact", name="Bo", club_level="gold", pet="cat")
     agent.review.propose_all([alias("contact", "club_level", "tier"), field("contact", "club_level", name="rank")])
@@ -165,6 +172,15 @@ def test_payee_gets_its_category_with_its_card_or_after_it_was_filed(memory, age
     assert (found.total, memory.filing_rules.list().total) == (5, 1)
     assert memory.why(found.items[0].id, "category").decisions[0].model == "Sage"
     assert codes(agent.review.propose_all([groceries | {"payee": payee["name"]}])) == ["nothing_new"]
+
+
+def test_category_reaches_the_lines_of_a_payee_that_was_merged_or_linked_by_hand(memory, agent, bank, put, only):
+    memory.review.approve(only().id)
+    put("transaction", description="Eggs", amount=-2, counterparty=put("company", name="Korner Group"))
+    memory.merge("Korner Group", "company:Korner Mart")
+    vetted = agent.review.propose_all([{"kind": "filing", "payee": "Korner Group", "category": "Food"}])
+    memory.review.approve(vetted.items[0].id)
+    assert memory.find("transaction", "category=Food").total == 6
 
 
 def test_rule_of_the_authors_own_files_lines_that_no_card_has(memory, agent, bank):

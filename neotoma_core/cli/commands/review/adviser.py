@@ -27,7 +27,7 @@ app = typer.Typer()
 )
 def propose(
     ctx: typer.Context,
-    kind: Annotated[str, typer.Argument(metavar="KIND", help="One of field, type, alias, retype, duplicate or fact.")],
+    kind: Annotated[str, typer.Argument(metavar="KIND", help="field, type, alias, retype, duplicate, fact or filing.")],
     entities: Annotated[
         list[str] | None,
         typer.Argument(metavar="ENTITY", help="The two entities of a duplicate, or the one that a fact is about."),
@@ -46,11 +46,14 @@ def propose(
     value: Annotated[str | None, typer.Option(metavar="TEXT", help="A fact's value.")] = None,
     source: Annotated[str | None, typer.Option(metavar="ENTITY", help="The message or note that states it.")] = None,
     quote: Annotated[str | None, typer.Option(metavar="TEXT", help="The words there that state it.")] = None,
+    payee: Annotated[str | None, typer.Option(metavar="NAME", help="The payee or card of a filing.")] = None,
+    category: edit.Category = None,
     reason: edit.Reason = "",
 ) -> None:
     """File a suggestion for the owner to decide on."""
     about = {"entity_type": entity_type, "field": field, "entities": entities or [], "reason": reason}
-    details: dict[str, Any] = about | {"value": value, "source": source, "quote": quote} | edit.edits(ctx)
+    details: dict[str, Any] = about | {"value": value, "source": source, "quote": quote, "payee": payee}
+    details |= edit.edits(ctx)
     answer(ctx, lambda memory: memory.review.propose(kind, **details), adviser.filed)
 
 
