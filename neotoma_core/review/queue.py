@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from neotoma_core.errors import NeedsChoice, NeotomaError, NotFound
-from neotoma_core.model.ids import subject_of
+from neotoma_core.model.ids import subject_of, suggestion_id
 from neotoma_core.model.records import checked_text
 from neotoma_core.model.requests import several
 from neotoma_core.model.values.text import label, quoted
@@ -41,6 +41,7 @@ def find(reader: Reader, given: object) -> Suggestion:
         queue = _part(reader, slow=slow)
         every = [one for card in queue for one in (card, *card.replaces)]
         named = [c for c in every if text == c.id][:1] or [c for c in every if text == c.subject][:1]
+        named = named or [c for c in every if text in _folded_subjects(c)][:1]
         named = named or [c for c in queue if label(text) in _names(c)]
         if len(named) == 1:
             return named[0]
@@ -67,6 +68,13 @@ def find(reader: Reader, given: object) -> Suggestion:
 def find_all(reader: Reader, given: str | Iterable[str]) -> list[Suggestion]:
     """Return the suggestions that one or several ids or names stand for, each once."""
     return list({card.id: card for card in (find(reader, one) for one in several(given))}.values())
+
+
+def _folded_subjects(card: Suggestion) -> list[str]:
+    """Return the ids that the fields or types which a card joins to another would have on their own."""
+    if card.type_definition:
+        return [suggestion_id("type", name) for name in card.type_definition.aliases]
+    return [suggestion_id("field", card.entity_type, label(name)) for name in card.folds]
 
 
 def _names(card: Suggestion) -> list[str]:

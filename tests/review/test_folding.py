@@ -66,3 +66,11 @@ def test_a_fold_that_cannot_be_is_refused(memory, method, names, code):
     with pytest.raises(NeotomaError) as refusal:
         getattr(memory.schemas, method)(*names)
     assert refusal.value.code == code
+
+
+def test_an_alias_that_comes_back_does_not_swallow_a_type_made_since(memory):
+    memory.store({"entity_type": "job", "name": "Roof"})
+    undo = memory.undo(memory.schemas.apply(memory.schemas.plan_fold_type("job", "project")).change_id)
+    made = memory.schemas.apply(memory.schemas.plan_create("job"))
+    with pytest.raises(NeotomaError, match=f"Undo {made.change_id} first"):
+        memory.undo(undo.change_id)

@@ -157,7 +157,8 @@ def diff(old: Schema | None, new: Schema) -> list[str]:
     """Say how a schema differs from the one before, a line a difference."""
     if old is None:
         fields = ", ".join(f"{name} ({kind_of(field)})" for name, field in new.fields.items())
-        return [f"Created the type {new.name}" + (f" with {fields}" if fields else "")]
+        created = f"Created the type {new.name}" + (f" with {fields}" if fields else "")
+        return [created, *_list_diff(new.name, "type alias", [], new.aliases)]
     old_lens, new_lens = Lens(old.name, old), Lens(new.name, new)
     lines, successors = [], set()
     for name, field in old.fields.items():

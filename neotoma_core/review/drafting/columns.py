@@ -23,7 +23,7 @@ _COLUMNS = Cache[list["Column"]](128)
 _RECORDS = 8
 """The records of a column that are read whole."""
 _OF_A_FIELD = 100
-_CODE = re.compile(r"(?=(?:\D*\d){2})(?=.{5})[^\W_]+(?:[ /.-](?![a-z]{2})[^\W_]+){0,5}")
+_CODE = re.compile(r"(?![A-Z][a-z]{2})(?=(?:\D*\d){2})(?=.{5})[^\W_]+(?:[ /.-](?![a-z]{2})[^\W_]+){0,5}")
 _ROW_NUMBER = re.compile(r"(?:unnamed|column|col|field|level)\d*|index|idx|row(?:number|no|id)?|number|no|nr|n|x|\d*")
 
 
@@ -64,7 +64,7 @@ class Column:
     def kind(self) -> str:
         """The field's type, with the types that may hold the same thing as one, and text such as `AB-1234` as code."""
         if self.field.type in ("text", "choice"):
-            is_code = self.texts and all(_CODE.fullmatch(text) and not text[:4].istitle() for text in self.texts[:20])
+            is_code = self.texts and all(_CODE.fullmatch(text) for text in self.texts[:20])
             return "code" if is_code else "text"
         return {"integer": "number", "decimal": "number", "datetime": "date"}.get(self.field.type, self.field.type)
 

@@ -60,7 +60,7 @@ class Drafts:
         for column in map(self._names.with_ref, columns.preserved(self._reader, lens)):
             is_rejected = self.verdicts.get(suggestion_id("field", lens.type, label(column.keys[0]))) == "rejected"
             (alone if is_rejected or is_reserved(column.keys[0]) else others).append(column)
-        return alone + self._folded(others, lens, self._counts.get(lens.type, 0))
+        return alone + self._folded(others, lens, [], self._counts.get(lens.type, 0))
 
     def of_family(self, family: Family) -> list[Column]:
         """Return the columns of some types without a schema."""
@@ -75,7 +75,7 @@ class Drafts:
         found = list(map(self._names.with_ref, by_label.values()))
         onto = family.onto
         read = [one for one in found if onto and onto.field(one.keys[0])]
-        return read + self._folded([one for one in found if one not in read], onto, count - len(same))
+        return read + self._folded([one for one in found if one not in read], onto, family.types, count - len(same))
 
     def _same_things(self, family: Family) -> dict[int, int]:
         """Return, for the entities that share their name with one of another type, that one's number."""
@@ -89,14 +89,15 @@ class Drafts:
                         same[row.entity] = first[text_key(row.value)]
         return same
 
-    def _folded(self, new: list[Column], lens: Lens | None, count: int) -> list[Column]:
+    def _folded(self, new: list[Column], lens: Lens | None, others: Iterable[Lens], count: int) -> list[Column]:
+        types = [*(one.type for one in others), *((lens.type, *lens.schema.aliases) if lens and lens.schema else ())]
         known = columns.admitted(self._reader, lens) if lens and new else []
         # A known synonym of a field, or a slip, is offered as that field whatever else it resembles.
         synonyms = [one for one in new if lens and like_field(one.keys[0], lens)[1] >= SAME]
         claimed = [one for one in new if one.labels & self._apart or one in synonyms]
         free = [one for one in new if one not in claimed]
         found = []
-        for column in same_fields.folded([*known, *free], count, self._wording, self._names.with_ref):
+        for column in same_fields.folded([*known, *free], types, count, self._wording, self._names.with_ref):
             if not column.known:
                 found.append(column)
             else:

@@ -64,7 +64,7 @@ class Names:
         return replace(column, field=field, named=frozenset(one.id for some in found.values() for one in some))
 
     def _by_whole_name(self, texts: list[str], key: str) -> dict[str, list[Tracked]]:
-        reader, found = self._reader, {}
+        reader, found = self._reader, dict[str, list[Tracked]]()
         plain = {text: unbracketed(text) for text in texts if len(text) <= _LONGEST and any(map(str.isalpha, text))}
         bearing = name_queries.types_with_names(reader, map(text_key, plain.values()))
         for text, name in plain.items():

@@ -7,10 +7,10 @@ from itertools import combinations
 
 from neotoma_core.model.identity import NAMING
 from neotoma_core.model.values.date_roles import role_of
-from neotoma_core.model.values.text import as_text, fold
+from neotoma_core.model.values.text import as_text, fold, label
 from neotoma_core.review.drafting.columns import Column
 from neotoma_core.review.drafting.wording import Wording
-from neotoma_core.review.inference.meanings import Relation
+from neotoma_core.review.inference.meanings import Relation, are_start_and_end
 from neotoma_core.review.inference.name_hints import hint
 
 _COMPARED = 60
@@ -18,16 +18,19 @@ _COMPARED = 60
 _NEARLY_ALL = 0.8
 _SAME_SIZE = 3
 """The factor by which two ranges of numbers may lie apart."""
+_MEASURE = re.compile(r"\d[\d.,]* ?(\D{1,12})")
 _AS_TEXT = ({"text", "ref"}, {"text", "code"}, {"number", "code"}, {"phone", "code"})
 
 
-def folded(columns: list[Column], entities: int, wording: Wording, typed: Callable[[Column], Column]) -> list[Column]:
+def folded(
+    columns: list[Column], types: list[str], entities: int, wording: Wording, typed: Callable[[Column], Column]
+) -> list[Column]:
     """Return columns with those that mean the same joined, the surest first. `typed` settles a joined one's type."""
     columns, rest = columns[:_COMPARED], columns[_COMPARED:]
     scores: dict[tuple[Column, Column], int] = {}
     while True:
         pairs = list(combinations(columns, 2))
-        scores = {pair: scores[pair] if pair in scores else _score(*pair, entities, wording) for pair in pairs}
+        scores = {pair: scores[pair] if pair in scores else _score(*pair, types, entities, wording) for pair in pairs}
         ranked = sorted((pair for pair in pairs if scores[pair]), key=lambda pair: -scores[pair])
         best = next((pair for pair in ranked if not _has_rival(pair, ranked, scores)), None)
         if best is None:
@@ -50,7 +53,7 @@ def _occur_together(one: Column, other: Column) -> bool:
     return not {row.seq for row in one.seen.held}.isdisjoint(row.seq for row in other.seen.held)
 
 
-def _score(one: Column, other: Column, entities: int, wording: Wording) -> int:
+def _score(one: Column, other: Column, types: list[str], entities: int, wording: Wording) -> int:
     """Return how sure it is that two columns are one, from 0 to 3."""
     is_one_kind = one.kind == other.kind
     if (one.known and other.known) or not (is_one_kind or {one.kind, other.kind} in _AS_TEXT):
@@ -70,11 +73,14 @@ def _score(one: Column, other: Column, entities: int, wording: Wording) -> int:
         return 0
     if one.files & other.files:  # Whoever made a file meant two things by two of its columns.
         return 0
-    agree, take_turns = _agree(one, other), len(either) >= entities * _NEARLY_ALL
+    agree, take_turns = values_agree(one, other), len(either) >= entities * _NEARLY_ALL
+    if take_turns and one.kind == "code" and all(_is_own_number(column, types) for column in (one, other)):
+        return 2
     if relation == Relation.RELATED:
-        return 2 * (
-            (agree and (take_turns or one.kind in ("code", "ref", "text"))) or (take_turns and _are_peers(one, other))
+        is_backed = (
+            (take_turns or one.kind in ("code", "ref", "text")) if agree else take_turns and _are_peers(one, other)
         )
+        return 2 * is_backed
     if not take_turns or _are_of_different_things(one, other):
         return 0
     fewest = _fewest(one, other) + 2 * bool(one.known or other.known)
@@ -82,6 +88,11 @@ def _score(one: Column, other: Column, entities: int, wording: Wording) -> int:
         return int(agree and one.kind in ("ref", "text", "code") and len(either) > fewest)
     is_even = min(len(one.holders), len(other.holders)) > 1
     return int(len(either) >= fewest if agree else is_even and len(either) > fewest + 1 and _are_peers(one, other))
+
+
+def _is_own_number(column: Column, types: list[str]) -> bool:
+    """Tell whether a name is its type's and a word for number, as `Vertragsnummer` is on a `vertrag`."""
+    return hint(column.keys[0]) == "code" and label(column.keys[0]).startswith(tuple(map(label, types)))
 
 
 def _fewest(one: Column, other: Column) -> int:
@@ -98,12 +109,14 @@ def _clashes(one: Column, other: Column) -> int:
     return len(both) - len(ours & theirs)
 
 
-def _agree(one: Column, other: Column) -> bool:
+def values_agree(one: Column, other: Column) -> bool:
     """Tell whether the values of two columns of one kind could be drawn from one pool."""
     match one.kind:
         case "ref":
             return bool(one.named & other.named)
         case "text":
+            if _units(one) & _units(other):
+                return True
             return len(one.folded & other.folded) * 2 >= min(len(one.folded), len(other.folded), 20)
         case "code":
             return bool(_shapes(one) & _shapes(other))
@@ -112,7 +125,11 @@ def _agree(one: Column, other: Column) -> bool:
             return len(hints) < 2 and _are_of_one_size(_numbers(one), _numbers(other))
         case "date":
             roles = {role_of(column.keys[0]) in ("term", "bound") for column in (one, other)}
-            return bool(one.tenses & other.tenses) and (len(roles) == 1 or one.tenses == other.tenses == {"ahead"})
+            if are_start_and_end(one.keys[0], other.keys[0]):
+                return False
+            if True in roles:
+                return one.tenses == other.tenses and (len(roles) == 1 or one.tenses == {"ahead"})
+            return bool(one.tenses & other.tenses)
     return one.kind in ("email", "phone", "url")
 
 
@@ -128,6 +145,12 @@ def _are_of_different_things(one: Column, other: Column) -> bool:
 
 def _shapes(column: Column) -> set[str]:
     return {re.sub(r"\d", "9", re.sub(r"[^\W\d]", "a", text)) for text in column.texts[:50]}
+
+
+def _units(column: Column) -> set[str]:
+    """Return the units of a column whose values are all such as `20 mg`."""
+    found = [_MEASURE.fullmatch(text) for text in column.texts[:50]]
+    return {fold(one[1]) for one in found if one} if all(found) else set()
 
 
 def _numbers(column: Column) -> list[float]:

@@ -12,6 +12,7 @@ from neotoma_core.model.values.text import counted, label, word_set
 from neotoma_core.model.values.types import text_key
 from neotoma_core.review.drafting import columns
 from neotoma_core.review.drafting.columns import Column
+from neotoma_core.review.drafting.same_fields import values_agree
 from neotoma_core.review.drafting.wording import Wording
 from neotoma_core.review.evidence import is_reserved
 from neotoma_core.review.inference import similar_fields
@@ -102,9 +103,12 @@ def _why_same(new: _Type, other: _Type, counts: dict[str, int], wording: Wording
     relation, lens = wording.of_types(new.spellings, other.spellings), other.lens
     things, both = new.shared[lens.type], f"{new.lens.type} and {lens.type}"
     admitted = [one for one in new.details if lens.field(one.keys[0])]
-    if relation == Relation.OPPOSED or (lens.schema and not (things or relation == Relation.SAME or len(admitted) > 1)):
+    if relation == Relation.OPPOSED or (
+        lens.schema and not (things or relation >= Relation.RELATED or len(admitted) > 1)
+    ):
         return ""
-    pairs = [(one, twin) for one in new.details if (twin := _twin(one, other, wording))]
+    is_related = relation >= Relation.RELATED
+    pairs = [(one, twin) for one in new.details if (twin := _twin(one, other, wording, is_related=is_related))]
     matched = [one for one in new.details if one in admitted or one in dict(pairs)]
     telling = [one for one in matched if one.labels.isdisjoint(_VAGUE)]
     if relation == Relation.SAME and (things or matched):
@@ -125,15 +129,16 @@ def _why_same(new: _Type, other: _Type, counts: dict[str, int], wording: Wording
     return ""
 
 
-def _twin(column: Column, other: _Type, wording: Wording) -> Column | None:
-    """Return the column of another type that has the same name, or a name for the same and values of one kind."""
+def _twin(column: Column, other: _Type, wording: Wording, *, is_related: bool) -> Column | None:
+    """Return another type's column of the same name, or one whose name and values show it to be the same."""
     if same := next((one for one in other.details if label(column.keys[0]) in one.labels), None):
         return same
     for one in (one for one in other.details if one.kind == column.kind or {one.kind, column.kind} == {"text", "ref"}):
         relation = wording.of_fields(column.keys, one.keys)
-        if relation == Relation.SAME or (
-            one.kind == "code" and (relation == Relation.RELATED or one.folded & column.folded)
-        ):
+        is_alike = relation == Relation.RELATED and one.kind == column.kind and values_agree(column, one)
+        # One owner has many things, so a shared text counts only between types whose names are related.
+        shares = (one.kind == "code" or (is_related and one.kind == "text")) and one.folded & column.folded
+        if relation == Relation.SAME or is_alike or (shares and relation != Relation.OPPOSED):
             return one
     return None
 

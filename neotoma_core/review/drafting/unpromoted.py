@@ -1,6 +1,6 @@
 """Chooses how one query reads the preserved values that it names: as the query uses them, or else as a card would."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from neotoma_core.model import filters
 from neotoma_core.model.schema.definition import Field
@@ -26,6 +26,11 @@ def fields_of(reader: Reader, lens: Lens) -> dict[str, tuple[Field, Column]]:
         plain = {"type": "text", "choices": []} if field.choices else {}
         found[name] = field.model_copy(update={"aliases": list(column.keys), **plain}), column
     return found
+
+
+def read_once(*arguments: Json) -> list[Json]:
+    """Return arguments with each generator as a list, as a query reads them twice."""
+    return [list(one) if isinstance(one, Iterator) else one for one in arguments]
 
 
 def for_query(

@@ -41,7 +41,7 @@ _FIELD_WORDS = """price cost fee charge amount paid
     bought purchased acquired
     birthday born birth dob
     due deadline next
-    location place where kept stored venue
+    location place where kept stored venue site
     status state stage
     kind type category
     quantity count how_many
@@ -51,7 +51,7 @@ _FIELD_WORDS = """price cost fee charge amount paid
     notes comment remark memo
     colour color
     phone telephone mobile cell
-    website url link homepage
+    website url link homepage site
     registration plate number_plate licence_plate license_plate rego
     mileage odometer
     duration length
@@ -106,6 +106,10 @@ _QUALIFIERS = word_set(
     " planned expected actual created updated modified"
 )
 _FILLERS = word_set("number no num nr nbr id ref reference code date day on at of the name last is")
+_STARTS = re.compile(
+    r"(?:^|_)(?:from|since|start|begin|effective|issued|ab|von|seit|debut|depuis|desde|inicio|dal|vanaf)"
+)
+_ENDS = re.compile(r"(?:^|_)(?:until|till|end|expir|due|renew|bis|ablauf|fin|jusqu|hasta|venc|caduc|scad|tot$|to$)")
 _DIRECTIONS = word_set("to from by for with")
 _SHORT = {"qty": "quantity", "amt": "amount", "tel": "telephone", "reg": "registration", "exp": "expiry"}
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ments?|ings?|ies|ied|als?|e[sd]|(?<!s)s|[ey])$")
@@ -129,6 +133,12 @@ def _meanings(lines: str) -> dict[str, set[int]]:
 
 _MEANINGS = {False: _meanings(_FIELD_WORDS), True: _meanings(_TYPE_WORDS)}
 _OPPOSED = [tuple(_stems(word)[0] for word in pair.split("/")) for pair in _OPPOSITES.split()]
+
+
+def are_start_and_end(one: str, other: str) -> bool:
+    """Tell whether one of two dates is named as the start of something, and the other as an end."""
+    names = "_".join(_words(one)), "_".join(_words(other))
+    return any(_STARTS.search(a) and _ENDS.search(b) and not _ENDS.search(a) for a, b in (names, names[::-1]))
 
 
 @lru_cache(maxsize=16_384)

@@ -61,7 +61,7 @@ class NewType(SchemaChange):
         lens = Lens(schema.name, schema)
         if edits.name_field is not None:
             data["name_field"], data["identity"]["by_name"] = _field_name(lens, edits.name_field), True
-        elif data["name_field"] is None and (named_by := [name for name in NAMING if name in schema.fields]):
+        elif data["name_field"] is None and (named_by := [name for name in NAMING if _can_name(schema, name)]):
             data["name_field"] = named_by[0]
         if edits.keys is not None:
             data["identity"]["keys"] = [_field_name(lens, key) for key in edits.keys]
@@ -86,6 +86,10 @@ def _dated_by(data: dict[str, Json], date: LensField) -> dict[str, Json]:
     telling = [date.name, *data["identity"]["distinguishing"]] if data["identity"]["by_name"] else []
     fields = {name: data["fields"][name] for name in order if name in data["fields"]}
     return {"fields": fields, "identity": data["identity"] | {"distinguishing": list(dict.fromkeys(telling))}}
+
+
+def _can_name(schema: Schema, name: str) -> bool:
+    return name in schema.fields and not schema.fields[name].list and schema.fields[name].type not in ("ref", "json")
 
 
 def _card(reader: Reader, family: Family, found: list[Column]) -> Suggestion:

@@ -119,6 +119,12 @@ def _schemas_left(
     left = {name: _replayed(db, number, flipped, catalog.edits(db, name)) for name in names}
     every = {**catalog.current(db).schemas, **earlier, **left} if left else {}
     for name, schema in left.items():
+        for alias in schema.aliases if schema else ():
+            # A type that was folded in is older than its alias. A newer one was never meant by it.
+            made = next((edit.change for edit in catalog.edits(db, alias) if not edit.undone), 0)
+            since = (edit.change for edit in catalog.edits(db, name) if alias in edit.after.aliases and not edit.undone)
+            if made and made > next(since, 0):
+                _blocked(db, number, made)
         for other in (one for one in every.values() if one and one.name != name):
             if not _go_together(name, schema, other):
                 edits = (edit for edit in catalog.edits(db, other.name) if not edit.undone)

@@ -23,6 +23,8 @@ def _known(memory):
         turns("kunde", [ANA, BO], "auftraggeber", [ANA]),
         turns("matricula", ["4821-KLM"], "placa", ["9930-BCD"]),
         turns("lugar", ["Shed", "Loft"], "sitio", ["Shed"]),
+        turns("staerke", ["5 mg", "20 mg"], "menge", ["2.5 mg"]),
+        turns("thing_number", ["AB-12345", "C-9912"], "thingnummer", ["7001-22-X"]),
         turns("gemessen", ["2024-01-05", "2024-02-05"], "abgelesen", ["2024-03-05"]),
     ],
     ids=lambda records: next(iter(records[0])),
@@ -42,6 +44,7 @@ def test_two_fields_that_take_turns_and_mean_the_same_are_one(memory, write, rec
         turns("deposit", [40, 65], "discount", [52, 45]),
         turns("preis", [40, 65], "kosten", [52_000, 48_000]),
         turns("gemessen", ["2024-01-05", "2024-02-05"], "ablauf", ["2039-03-05"]),
+        turns("ends", ["2039-01-05", "2039-02-05"], "valid_from", ["2039-03-05"]),
         turns("kunde", [ANA], "helfer", [ANA]) + [{"x": 1}] * 3,
         turns("farbe", ["red", "blue"], "form", ["round", "flat"]),
     ],
@@ -61,6 +64,9 @@ def test_two_new_fields_of_a_known_type_are_one_card_unless_kept_apart(memory, w
     write("project", *turns("price", [40, 50], "cost", [45]))
     [card] = memory.review.pending().items
     assert (card.field, card.folds, card.impact) == ("price", {"cost": "price"}, 3)
+    with pytest.raises(NeotomaError) as refusal:
+        memory.find("project", ["cost>1"])
+    assert memory.review.get(refusal.value.details["suggestion_id"]).id == card.id
     with pytest.raises(NeotomaError, match=r"does not join .fee.+It joins cost"):
         memory.review.approve(card.id, apart=["fee"])
     memory.review.approve(card.id, apart=["cost"])

@@ -36,3 +36,9 @@ def test_row_numbers_of_a_known_type_are_left_out_unless_they_are_given_a_name(m
     )
     memory.undo(receipt.change_id)
     assert memory.review.pending().total == 1
+
+
+def test_a_name_that_is_a_list_names_nothing(memory):
+    memory.store({"entity_type": "duo", "name": ["Ana", "Bo"]})
+    memory.review.approve("duo")
+    assert memory.schemas.show("duo").definition.name_field is None
