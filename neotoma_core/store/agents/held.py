@@ -69,8 +69,8 @@ def named(db: Database, suggestions: list[str]) -> list[Waiting]:
 def summaries(db: Database) -> dict[str, str]:
     """Return what each write that was ever held would do, by its suggestion."""
     sql = (
-        "select suggestion, actor || ': ' || (body ->> 'summary') from held_writes join payloads using (seq)"
-        " join changes on id = change"
+        "select suggestion, actor || ': ' || json_extract(body, '$.summary')"
+        " from held_writes join payloads using (seq) join changes on id = change"
     )
     return dict(db.execute(sql))
 

@@ -83,21 +83,22 @@ class HiddenRows:
         )
         # The text that a binding resolves stands in an earlier entry.
         bound = "from cut_entries join log using (seq) join payloads using (seq) where seq > ? and kind = 'binding'"
-        db.execute(
-            f"insert or ignore into cut_bindings select body ->> 'observation', body -> 'refs' {bound}", (since,)
-        )
-        db.execute(f"insert or ignore into cut_entries select body ->> 'observation' {bound}", (since,))
+        earlier = "json_extract(body, '$.observation')"
+        db.execute(f"insert or ignore into cut_entries select {earlier} {bound}", (since,))
+        sql = f"insert or ignore into cut_bindings select {earlier}, json_extract(body, '$.refs') {bound}"
+        db.execute(sql, (since,))
 
     def _find_sources(self, since: int) -> None:
         """Hide the files that have only hidden rows, those that a newer export repeats included, and cut the mixed."""
         db, rows = self._db, dict[int, set[bool]]()
         logged = (
-            "select distinct body ->> 'source', seq in hidden_entries from entries join payloads using (seq)"
-            """ where seq > ? and instr(body, '"source":')"""
+            "select distinct json_extract(body, '$.source'), seq in hidden_entries"
+            """ from entries join payloads using (seq) where seq > ? and instr(body, '"source":')"""
         )
         repeated = (
             "select distinct sources.seq, entries.seq in hidden_entries from sources join payloads using (seq),"
-            " json_each(body, '$.repeats') run join entries on entries.seq between run.value ->> 0 and run.value ->> 1"
+            " json_each(body, '$.repeats') run join entries"
+            " on entries.seq between json_extract(run.value, '$[0]') and json_extract(run.value, '$[1]')"
             " where sources.seq > ?"
         )
         for sql in (logged, repeated) if db.value("select 1 from sources where seq > ?", (since,)) else ():
@@ -122,7 +123,7 @@ class HiddenRows:
         while db.execute(f"insert or ignore into hidden_changes {emptied}", (since,)).rowcount or since:
             undos = db.execute(
                 "insert or ignore into hidden_entries select seq from log join payloads using (seq)"
-                " where seq > ? and kind = 'undo' and body ->> 'change' in hidden_changes",
+                " where seq > ? and kind = 'undo' and json_extract(body, '$.change') in hidden_changes",
                 (since,),
             )
             if not undos.rowcount:

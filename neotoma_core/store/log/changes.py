@@ -115,7 +115,7 @@ def _listed(db: Database) -> str:
 def approved_in(db: Database, number: int) -> dict[int, int]:
     """Return the changes that made the held writes which a change approved, by the position of each one's verdict."""
     found, (first, last) = {}, span(db, number)
-    sql = "select id, body ->> 'decision' from changes join payloads using (seq) where id > ? order by id"
+    sql = "select id, json_extract(body, '$.decision') from changes join payloads using (seq) where id > ? order by id"
     for change, decision in db.execute(sql, (number,)):
         if not first <= (decision or 0) <= last:
             break

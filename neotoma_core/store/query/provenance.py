@@ -197,7 +197,8 @@ def _decisions(
     written = {one.change for one in said}
     approvals.update(
         db.column(
-            f"select id from changes join payloads using (seq) where id in {IN_LIST} and body ->> 'decision'",
+            f"select id from changes join payloads using (seq) where id in {IN_LIST}"
+            " and json_extract(body, '$.decision')",
             (listed(written),),
         )
     )

@@ -32,7 +32,7 @@ def behind(db: Database, entry: Entry) -> Decided | None:
         return None if verdict.kind in _ON_SCHEMAS else verdict
     approval = (
         "select decisions.seq, decisions.change from decisions"
-        " where seq = (select body ->> 'decision' from changes join payloads using (seq) where id = ?)"
+        " where seq = (select json_extract(body, '$.decision') from changes join payloads using (seq) where id = ?)"
     )
     if row := db.execute(approval, (entry.change,)).fetchone():
         return _verdict(db, *row)
