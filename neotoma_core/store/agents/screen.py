@@ -31,6 +31,7 @@ _BY_TABLE = {
     "vals": f"{_SLOT.format('slot')} and value not in hidden_ids",
     "marks": f"{_SLOT.format('slot')} and value not in hidden_ids",
     "words": _ENTITY.format("rowid"),
+    "recall_facts": "exists (select 1 from recall_tellings where fact = id)",
     "undos": "",  # Numbers only, from which it follows what stands.
     "blobs": "0",  # Any file may hold hidden rows.
 }
@@ -110,9 +111,8 @@ class Screen:
             if table == "words":
                 shown += ["rowid as rowid", "words", "rank"]
             if where or any(name.startswith(f"{table}.") for name in _REPLACED):
-                db.execute(
-                    f"create temp view {table} as select {', '.join(shown)} from main.{table} where {where or 1}"
-                )
+                rows = f"select {', '.join(shown)} from main.{table} where {where or 1}"
+                db.execute(f"create temp view {table} as {rows}")
         db.execute("drop table if exists temp.word_uses")
         db.execute("create virtual table if not exists temp.all_word_uses using fts5vocab(main, words, instance)")
         db.execute(f"create temp view word_uses as select * from all_word_uses where {_ENTITY.format('doc')}")

@@ -136,3 +136,16 @@ def test_an_import_of_a_visible_type_goes_through(memory, blind):
     assert (report.created, memory.get("Cy Moss").preserved) == (1, {"company": "Quixote Clinic"})
     assert blind.import_file("a.csv", "contact", content=b"name,company\nCy Moss,Quixote Clinic\n").repeated
     assert blind.excerpt(blind.observations("Cy Moss").items[0].id)
+
+
+def test_every_table_is_screened_unless_it_holds_nothing_of_an_entity(memory, agent):
+    def names(schema, kind):
+        with agent._db.transaction():
+            return set(agent._db.column(f"select name from {schema}.sqlite_master where type = ?", (kind,)))
+
+    memory.store({"entity_type": "message", "speaker": "user", "text": "The tiles come on Friday."})
+    memory.consolidate()
+    assert not names("temp", "view") | names("temp", "table")
+    memory.agents.set("assistant", hidden_types=["message"])
+    left = {name for name in names("main", "table") - names("temp", "view") if not name.startswith(("words_", "_"))}
+    assert left == {"settings", "undos", "recall_basis", "recall_related", "recall_themes"}
