@@ -79,6 +79,7 @@ class Material(Result):
     payees: list[dict[str, Json]]
     categories: list[str]
     texts: list[dict[str, Json]]
+    owner: str | None
     read_token: str | None
     next_offset: int | None
     total_cards: int

@@ -47,7 +47,8 @@ job or number, a birthday, an allergy, a deadline. Skip small talk, guesses, and
   {"kind":"fact","entity_type":"contact","entities":["Mia Holt"],"field":"address","value":"4 Elm Road",\
 "source":"<the text's id>","quote":"we have moved to 4 Elm Road"}
 `quote` is copied word for word from that text, and `value` from the quote; only dates are rewritten, as YYYY-MM-DD. \
-`entities` has one id or full name: a name that is not stored starts a new entity. Prefer a field that exists."""
+`entities` has one id or full name: a name that is not stored starts a new entity. Prefer a field that exists. \
+The speaker "user" is the `owner`. A filing card shows whom a chat's nickname or number stands for."""
 
 FORMS = f"{TYPES}\n\n{PAYEES}\n\n{FACTS}"
 

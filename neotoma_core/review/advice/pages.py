@@ -45,6 +45,7 @@ def page(reader: Reader, offset: int, size: int, *, with_texts: bool = True, alo
     return Material(
         **shown | ({"schemas": [one.data for one in outlines]} if alone else {}),
         categories=material.categories(reader) if shown["payees"] else [],
+        owner=texts.owner() if parts else None,
         read_token=texts.token(parts),
         next_offset=following,
         total_cards=len(cards),
@@ -55,7 +56,7 @@ def page(reader: Reader, offset: int, size: int, *, with_texts: bool = True, alo
 def chat_prompt(reader: Reader, offset: int, size: int, *, with_texts: bool) -> ChatPrompt:
     """Return one page as a prompt that needs nothing else."""
     shown = page(reader, offset, size, with_texts=with_texts, alone=True)
-    data = shown.model_dump(include={"schemas", "cards", "categories", "payees", "texts"})
+    data = shown.model_dump(include={"schemas", "cards", "categories", "payees", "owner", "texts"})
     counts = {"cards": len(shown.cards), "payees": len(shown.payees), "texts": len({one["id"] for one in shown.texts})}
     text = instructions.prompt_for(data, shown.read_token) if any(counts.values()) else ""
     return ChatPrompt(text=text, next_offset=shown.next_offset, **counts)

@@ -14,7 +14,7 @@ from neotoma_core.model.values.text import quoted
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Unread
 from neotoma_core.review.advice.material import Item, lean, short
-from neotoma_core.store import Reader, chain, text_queries
+from neotoma_core.store import Reader, chain, settings, text_queries
 
 PART = 4_000
 """A longer text is shown in parts, each of which repeats the end of the one before."""
@@ -66,11 +66,18 @@ class Texts:
         called = self._reader.names(str(target) for targets in refs.values() for target in targets)
         about = {name: short(fields[name]) for name in _CONTEXT if name in fields}
         about |= {name: ", ".join(short(called.get(str(t), t)) for t in targets) for name, targets in refs.items()}
-        if about["sent_by"] == about.get("speaker"):
-            del about["sent_by"]
+        if sender := next(iter(refs["sent_by"]), None):  # Namesakes differ only by their ids.
+            about["sent_by"] += f" ({sender})"
         text = fields["text"][max(0, one.part * PART - _OVERLAP) : (one.part + 1) * PART]
         part = f"{one.part + 1} of {one.parts}" if one.parts > 1 else None
         return Item("texts", lean(id=entity.id, **about, part=part, text=text), (entity.id, *called))
+
+    def owner(self) -> str | None:
+        """Return whom a text means by the user, if the owner has said."""
+        owner_id = settings.load(self._reader.db).owner_id
+        return next(
+            (f"{short(name)} ({key})" for key, name in self._reader.names(filter(None, [owner_id])).items()), None
+        )
 
     def token(self, shown: list[TextPart]) -> str | None:
         """Return the token for the texts that end among some parts."""

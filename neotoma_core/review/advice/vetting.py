@@ -12,12 +12,12 @@ from neotoma_core.model.values.text import Json, as_text, canonical, fold, label
 from neotoma_core.model.values.times import MONTHS
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Origin, Suggestion
-from neotoma_core.review import proposals
+from neotoma_core.review import filing_matches, proposals
 from neotoma_core.review.evidence import look
 from neotoma_core.review.inference.confidence import is_lossless
 from neotoma_core.review.kinds import KINDS
 from neotoma_core.review.kinds.schema_change import SchemaChange
-from neotoma_core.store import PreservedRow, Reader, Tracked, decision_queries, queries, settings, value_queries
+from neotoma_core.store import PreservedRow, Reader, Tracked, decision_queries, names, queries, settings, value_queries
 
 FITS = 0.8
 """The share of the values that a proposed field must read without loss."""
@@ -174,12 +174,26 @@ def _check_fact(reader: Reader, card: Suggestion, source: Tracked) -> None:
             raise NeotomaError(cause, code="value_not_quoted")
     if not card.entities and len(card.keys[0].split()) > _NAME_WORDS:
         raise NeotomaError(f"{quoted(card.keys[0])} is not a usable name.", code="bad_name")
+    if not card.entities and (known := _short_for(reader, card.entity_type, card.keys[0])):
+        cause = f"{quoted(card.keys[0])} would be a new {card.entity_type}, but may be {quoted(known.name)}."
+        raise NeotomaError(cause, code="near_entity", fix=f"If it is, give {known.id} in entities.")
     if card.entities and not _concerns(reader, source, reader.live(card.entities[0].id)):
         raise NeotomaError(f"The text does not name {quoted(card.entities[0].name)}.", code="subject_not_named")
 
 
+def _short_for(reader: Reader, entity_type: str, name: str) -> Tracked | None:
+    """Return an entity whose name has a word for each of a name's words to start: Tomasz Wit for Tom."""
+    lens, words = reader.catalog.lens(entity_type), fold(name).split()
+    for mark in value_queries.marks(reader, lens, lens.by_name or "name"):
+        if all(any(part.startswith(word) for part in fold(mark).split()) for word in words):
+            found = (one for one in names.called(reader.entities, mark, [lens.type]) if not one.deleted)
+            if known := next(found, None):
+                return known
+    return None
+
+
 def _concerns(reader: Reader, source: Tracked, subject: Tracked) -> bool:
-    """Tell whether a text is the subject's own or the owner's, is linked to it, or has a word that it goes by."""
+    """Tell whether a text is the subject's own or the owner's, is or may be filed under it, or names it."""
     linked = {one.id: one.name for _, _, one in queries.links_of(reader, source.n)}
     if subject.id in (source.id, settings.load(reader.db).owner_id, *linked):
         return True
@@ -188,7 +202,10 @@ def _concerns(reader: Reader, source: Tracked, subject: Tracked) -> bool:
     parts = re.findall(r"\w{3,}", fold(subject.name))
     # A chat shortens a name, as Tom does Tomasz.
     is_named = any(part.startswith(word) for part in parts for word in words)
-    return is_named or any(stands_in(one, text) for one in _texts(subject) if 1 < len(one) < 60 and label(one))
+    if is_named or any(stands_in(one, text) for one in _texts(subject) if 1 < len(one) < 60 and label(one)):
+        return True
+    offered = (match for match in filing_matches.matches(reader) if match.target == subject.id)
+    return any(source.n in part.numbers for match in offered for part in match.unfiled)
 
 
 def _texts(entity: Tracked) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from neotoma_core.model.ids import entity_ids_in
 from neotoma_core.model.values.text import Json, counted
 from neotoma_core.results import Suggestion
 from neotoma_core.review.advice import instructions, material
@@ -49,7 +50,7 @@ def on_texts(reader: Reader, texts: Texts, numbers: set[int]) -> Iterator[Call]:
     outlines = list(material.outlines(reader, material.open_cards(reader)))
     parts = sorted((one for one in texts.parts() if one.number in numbers), key=lambda one: one[1:])
     for items in _packed([texts.item(part)] for part in parts):
-        yield _call(counted(len({one.data["id"] for one in items}), "text"), [*outlines, *items])
+        yield _call(counted(len({one.data["id"] for one in items}), "text"), [*outlines, *items], owner=texts.owner())
 
 
 def _packed(groups: Iterable[list[Item]]) -> Iterator[list[Item]]:
@@ -67,5 +68,5 @@ def _call(subject: str, items: list[Item], **more: Json) -> Call:
     data: dict[str, Json] = {}
     for one in items:
         data.setdefault(one.part, []).append(one.data)
-    entities = sorted({entity for one in items for entity in one.entities})
+    entities = sorted({*(entity for one in items for entity in one.entities), *entity_ids_in(str(more))})
     return Call(subject, instructions.prompt_for(data | more), ANSWER, data, entities)

@@ -156,7 +156,8 @@ def _subject(reader: Reader, proposal: Proposal, text: str) -> tuple[Tracked | N
         entity = names.live(names.resolve(reader.db, reader.entities, name, [lens.type]))
         return entity, entity.lens
     if not (lens.by_name and stands_in(name, text)):
-        raise NeotomaError(f"No {lens.type} is called {quoted(name)}, and the text names none. Give an entity's id.")
+        cause = f"No {lens.type} is called {quoted(name)}, and the text names none. Give an entity's id."
+        raise NeotomaError(cause, code="no_entity")
     return None, lens
 
 

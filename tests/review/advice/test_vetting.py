@@ -141,14 +141,22 @@ def test_two_new_keys_of_a_type_become_one_field(memory, agent, put, only):
 
 def test_fact_needs_its_quote_its_value_and_its_subject_in_the_text(memory, agent, put):
     put("contact", name="Tomasz Wit", observed_at="2025-01-01"), put("contact", name="Zed Orr")
-    source = put("message", speaker="Tom", text="We’ve moved to 4 Elm Road.")
+    source = put("message", speaker="Tom", text="We’ve moved to 4 Elm Road. Tom")
     fact = {"kind": "fact", "entities": "Tomasz Wit", "field": "address", "value": "4 Elm Road", "source": source}
     fact["quote"] = "We've moved to 4 Elm Road"
     wrong = [{"quote": "moved to 5 Oak Road"}, {"value": "5 Oak Road"}, {"entities": ["Zed Orr"]}]
+    wrong.append({"entity_type": "contact", "entities": ["Tom"]})
     vetted = agent.review.propose_all([*(fact | one for one in wrong), fact], model="Sage")
-    assert codes(vetted) == ["misquoted", "value_not_quoted", "subject_not_named", None]
+    assert codes(vetted) == ["misquoted", "value_not_quoted", "subject_not_named", "near_entity", None]
     memory.review.approve(vetted.items[-1].id)
     assert memory.why("Tomasz Wit", "address").decisions[0].model == "Sage"
+
+
+def test_fact_can_be_about_whom_a_chats_number_stands_for(memory, agent, put):
+    put("contact", name="Ines Mora", phone="+44 20 7946 0321")
+    source = put("message", conversation="Club", speaker="+44 (20) 7946-0321", text="No nuts for me")
+    fact = {"kind": "fact", "entities": "Ines Mora", "field": "allergy", "value": "nuts", "quote": "No nuts"}
+    assert codes(agent.review.propose_all([fact | {"source": source}])) == [None]
 
 
 @pytest.fixture
