@@ -41,7 +41,9 @@ class Run:
         reads_much = not self._endpoint.is_local if chosen.llm_whole_types is None else chosen.llm_whole_types
         with session.reading() as reader:
             self._position = chain.head(reader.db)
-            if picked or cards is not None or not (new_texts or reads_much):
+            # A lone key has no others to be judged with, so it gets the shorter prompt unless the owner has chosen.
+            by_column = not reads_much or (chosen.llm_whole_types is None and _is_one_key(reader))
+            if picked or cards is not None or (by_column and not new_texts):
                 self._calls = plan_calls(reader, model, picked, cards)
             else:
                 self._calls = [] if new_texts else list(whole.on_queue(reader, model))
@@ -141,6 +143,10 @@ class Run:
             (done if answer and answer.is_whole else open_).update(texts)
         found = filter(None, map(reader.entities.get, sorted(done - open_)))
         return Texts(reader).of([one.n for one in found], self._position)
+
+
+def _is_one_key(reader: Reader) -> bool:
+    return [bool(card.definition) for card in waiting(reader)] == [True]
 
 
 def _consultation(endpoint: Endpoint, call: Call, reply: Reply) -> Consultation:

@@ -70,8 +70,8 @@ def _report(vetted: Vetted) -> Content:
     outcome = f"{counted(vetted.filed, 'suggestion')} filed, {vetted.dropped:,} dropped.{read}"
     titles = {one.id: one.title for one in vetted.items if one.filed}
     parts = [*(one for one in vetted.items if not one.filed)], [part for one in vetted.items for part in one.left_out]
-    dropped = [(text(one.subject), text(one.reason)) for some in parts for one in some]
-    links = ((tag("a", text(title), href=address.to("review", id=key)), None) for key, title in titles.items())
+    dropped = [(text(one.subject), text(one.reason or "")) for some in parts for one in some]
+    links = ((tag("a", text(title or ""), href=address.to("review", id=key)), None) for key, title in titles.items())
     return (
         notice(outcome, tone="warning" if vetted.dropped and not vetted.filed else "good"),
         (notice(text(warning), tone="warning") for warning in vetted.warnings),
