@@ -28,7 +28,9 @@ def evidence(reader: Reader, asked: Asked, budget: int) -> Section:
         ranked += [(place, n, "shares words with the question") for place, n in enumerate(found) if n not in embedded]
     reasons = {number: reason for _, number, reason in sorted(ranked)}
     kept = transcript.Transcript(reader, budget)
-    if left_out := sum(not kept.add(message, reasons[message.number]) for message in transcript.load(reader, reasons)):
+    wanted = set(transcript.terms(asked.text))
+    nearest = (transcript.best_passage(message, wanted) for message in transcript.load(reader, reasons))
+    if left_out := sum(not kept.add(message, reasons[message.number]) for message in nearest):
         notes.insert(0, transcript.left_out_note(left_out))
     section = kept.section()
     if not asked.settings.embeddings:

@@ -21,7 +21,7 @@ from neotoma_core.store.overview import coverage, days
 from neotoma_core.store.payments import invoices, payment_queries, twice
 from neotoma_core.store.projections import replay, states
 from neotoma_core.store.projections.entities import Tracked
-from neotoma_core.store.projections.tables import LIVE, LONG_TEXT, Role
+from neotoma_core.store.projections.tables import LIVE, LONG_TEXT, Role, long_field
 from neotoma_core.store.query import names, provenance, queries, search, timeline, timeline_scans, totals
 from neotoma_core.store.query.provenance import source_of
 from neotoma_core.store.query.reader import Reader, Window, as_mention, window

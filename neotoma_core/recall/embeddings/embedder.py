@@ -1,6 +1,7 @@
 """A local ONNX model that turns a text into a unit vector."""
 
 import os
+import re
 from functools import lru_cache
 from hashlib import sha256
 from importlib import import_module
@@ -20,8 +21,12 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _TOKENIZER = "tokenizer.json"
 _WEIGHTS = ("onnx/model.onnx", "model.onnx")
 _POOLING = "1_Pooling/config.json"
-_MAX_TOKENS = 256
-_MAX_CHARACTERS = 16 * _MAX_TOKENS
+_PROMPTS = "config_sentence_transformers.json"
+_LIMITS = {"sentence_bert_config.json": "max_seq_length", "tokenizer_config.json": "model_max_length"}
+_USUAL_TOKENS, _MOST_TOKENS = 256, 512
+_CHARACTERS_A_TOKEN = 16
+# The e5 models were trained with these prefixes, and say so only in their names and their model cards.
+_E5, _E5_PROMPTS = re.compile(r"(?i)(?<![a-z\d])e5-"), {"query": "query: ", "passage": "passage: "}
 _SAMPLE_BYTES = 1 << 20
 _UNRELATED = ("The train left late.", "Add salt and butter.", "Her knee still hurts.", "Taxes are due soon.")
 _CHOOSE = f"Set embeddings to a model with tokenizer.json and model.onnx, such as {DEFAULT_MODEL}, or to its folder."
@@ -30,10 +35,12 @@ _CHOOSE = f"Set embeddings to a model with tokenizer.json and model.onnx, such a
 class Embedder:
     """A loaded model. Its `key` comes from its files, so it is the same by name and in any folder."""
 
-    def __init__(self, folder: Path, weights: Path) -> None:
+    def __init__(self, folder: Path, weights: Path, name: str) -> None:
         onnxruntime, tokenizers = _libraries()
         tokenizer = tokenizers.Tokenizer.from_file(folder / _TOKENIZER)
-        tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(_MAX_TOKENS)
+        limits = filter(None, (_config(folder, file).get(key) for file, key in _LIMITS.items()))
+        self.most_tokens = int(min(next(limits, _USUAL_TOKENS), _MOST_TOKENS))
+        tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(self.most_tokens)
         self._tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
@@ -41,9 +48,11 @@ class Embedder:
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
-        pooling = orjson.loads((folder / _POOLING).read_bytes()) if (folder / _POOLING).is_file() else {}
-        self._takes_first_token = bool(pooling.get("pooling_mode_cls_token"))
-        self.key = _fingerprint(weights)
+        self._takes_first_token = bool(_config(folder, _POOLING).get("pooling_mode_cls_token"))
+        prompts = _config(folder, _PROMPTS).get("prompts") or (_E5_PROMPTS if _E5.search(name) else {})
+        self._before_question: str = prompts.get("query", "")
+        self._before_text: str = prompts.get("passage") or prompts.get("document", "")
+        self.key = _fingerprint(weights) + self._before_text
         samples = np.array([self.embed(text) for text in _UNRELATED])
         self.size: int = samples.shape[1]
         self._chance = float((samples @ samples.T)[np.triu_indices(len(samples), 1)].mean())
@@ -53,8 +62,15 @@ class Embedder:
         return self._chance + closeness * (1 - self._chance)
 
     def embed(self, text: str) -> Floats:
-        """Return the vector of a text's first 256 tokens."""
-        ids = np.array([self._tokenizer.encode(text[:_MAX_CHARACTERS]).ids], dtype=np.int64)
+        """Return the vector of a stored text, or of as much of it as the model takes."""
+        return self._vector(self._before_text + text)
+
+    def question(self, text: str) -> Floats:
+        """Return the vector of a question, which some models must be told from a stored text."""
+        return self._vector(self._before_question + text)
+
+    def _vector(self, text: str) -> Floats:
+        ids = np.array([self._tokenizer.encode(text[: _CHARACTERS_A_TOKEN * self.most_tokens]).ids], dtype=np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         vector = self._session.run(None, {name: known[name] for name in self._inputs})[0][0]
         if vector.ndim == 2:
@@ -68,7 +84,7 @@ def load(model: str, *, download: bool = False) -> Embedder:
         folder = _folder(model, download)
         if not (weights := _weights(folder)):
             raise _bad_model(f"{folder} holds no embedding model.")
-        return _loaded(folder, weights, weights.stat().st_mtime_ns)
+        return _loaded(folder, weights, Path(model).name, weights.stat().st_mtime_ns)
     except NeotomaError:
         raise
     except ImportError as error:
@@ -96,8 +112,13 @@ def _libraries() -> tuple[Any, Any]:
 
 
 @lru_cache(maxsize=2)
-def _loaded(folder: Path, weights: Path, _modified: int) -> Embedder:
-    return Embedder(folder, weights)
+def _loaded(folder: Path, weights: Path, name: str, _modified: int) -> Embedder:
+    return Embedder(folder, weights, name)
+
+
+def _config(folder: Path, name: str) -> dict[str, Any]:
+    found: dict[str, Any] = orjson.loads((folder / name).read_bytes()) if (folder / name).is_file() else {}
+    return found
 
 
 def _weights(folder: Path) -> Path | None:
@@ -138,19 +159,28 @@ def _download(model: str) -> Path:
         raise _bad_model(
             f"The embedding model {model} cannot be downloaded. Check its name and your connection."
         ) from error
-    for name in (_POOLING, *_WEIGHTS):
+
+    def fetched(name: str) -> bool:
         try:
-            hf_hub_download(model, name)
+            return bool(hf_hub_download(model, name))
         # A mirror's plain 404 for an optional file comes as the second.
         except (HfHubHTTPError, LocalEntryNotFoundError):
-            continue
-        if name in _WEIGHTS:
+            return False
+
+    for name in (_POOLING, _PROMPTS, *_LIMITS):
+        fetched(name)
+    for name in _WEIGHTS:
+        # A large model keeps its tensors in a second file. That comes first, as the model file marks a whole download.
+        fetched(f"{name}_data")
+        if fetched(name):
             break
     return folder
 
 
 def _fingerprint(weights: Path) -> str:
     """Hash the size and the middle of a file, since reading it all would slow each command."""
+    if (tensors := weights.with_name(f"{weights.name}_data")).is_file():
+        weights = tensors
     size = weights.stat().st_size
     with weights.open("rb") as file:
         file.seek(max(0, size - _SAMPLE_BYTES) // 2)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import chain, pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,16 +12,18 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.model.snapshot import snapshot_of
 from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.words import indexed_text
+from neotoma_core.recall import passages
 from neotoma_core.recall.embeddings import embedder, word_vectors
 from neotoma_core.recall.embeddings.embedder import Embedder, Floats
 from neotoma_core.results import Notice, Settings
-from neotoma_core.store import Reader, Session, digest_of, queries, states, tombstones
+from neotoma_core.store import Reader, Session, digest_of, long_field, queries, states, tombstones
 from neotoma_core.store import vectors as stored
 
 Numbers: TypeAlias = NDArray[np.int64]
 
 MESSAGE = "message"
 _BATCH = 64
+_LONGEST_TITLE = 100
 
 
 class Coverage(NamedTuple):
@@ -32,11 +35,12 @@ class Coverage(NamedTuple):
 
 @dataclass
 class Space:
-    """One model's vectors, as they stood at one stamp."""
+    """One model's vectors, as they stood at one stamp. An entity has a row for each passage, from its `starts`."""
 
     key: tuple[str, int | None]
     digests: dict[int, stored.Digests]
     numbers: Numbers
+    starts: Numbers
     matrix: Floats
     types: dict[str, tuple[int | None, Coverage]] = field(default_factory=dict)
 
@@ -48,8 +52,16 @@ class Space:
         return known[1]
 
     def vector(self, number: int) -> Floats | None:
-        """Return an entity's vector, if it has one."""
-        return self.matrix[np.searchsorted(self.numbers, number)] if number in self.digests else None
+        """Return an entity's vector, which is the direction of its passages together, if it has one."""
+        if len(rows := self.rows(number)) < 2:
+            return rows[0] if len(rows) else None
+        summed: Floats = rows.sum(axis=0)
+        return summed / (np.linalg.norm(summed) or 1)
+
+    def rows(self, number: int) -> Floats:
+        """Return the vectors of an entity's passages."""
+        place = np.searchsorted(self.numbers, number)
+        return self.matrix[self.starts[place] : self.starts[place + 1]] if number in self.digests else self.matrix[:0]
 
 
 _latest: Space | None = None
@@ -63,10 +75,11 @@ def space_of(reader: Reader, model: Embedder) -> Space:
         # Let go of the earlier matrix first, so that two are never held.
         space = _latest = None
         digests = stored.digests(reader.db, model.key)
-        matrix = np.empty((len(digests), model.size), dtype=np.float32)
-        for row, (_, vector) in enumerate(stored.vectors(reader.db, model.key)):
-            matrix[row] = np.frombuffer(vector, dtype="<f2")
-        space = _latest = Space(key, digests, np.fromiter(digests, np.int64, len(digests)), matrix)
+        starts = np.cumsum([0, *stored.sizes(reader.db, model.key)]) // (2 * model.size)
+        matrix = np.empty((starts[-1], model.size), dtype=np.float32)
+        for (start, stop), (_, rows) in zip(pairwise(starts), stored.vectors(reader.db, model.key), strict=True):
+            matrix[start:stop] = np.frombuffer(rows, dtype="<f2").reshape(-1, model.size)
+        space = _latest = Space(key, digests, np.fromiter(digests, np.int64, len(digests)), starts, matrix)
     return space
 
 
@@ -81,7 +94,7 @@ def usable(settings: Settings) -> Embedder | None:
 def similarities(
     reader: Reader, settings: Settings, question: str, types: Iterable[str] = (MESSAGE,)
 ) -> tuple[Numbers, Floats] | None:
-    """Return the ascending numbers of the messages that have vectors, and their cosines to a question.
+    """Return the ascending numbers of the messages that have vectors, and their best passages' cosines to a question.
 
     Without a model there is nothing; `notes` says why, and what the vectors do not cover.
     """
@@ -89,7 +102,8 @@ def similarities(
         return None
     space = space_of(reader, model)
     numbers = np.sort(np.concatenate([space.numbers[:0], *(space.coverage(reader, name).covered for name in types)]))
-    return numbers, (space.matrix @ model.embed(question))[np.searchsorted(space.numbers, numbers)]
+    cosines = np.maximum.reduceat(space.matrix @ model.question(question), space.starts[:-1])
+    return numbers, cosines[np.searchsorted(space.numbers, numbers)]
 
 
 def covered(reader: Reader, settings: Settings, numbers: list[int]) -> set[int]:
@@ -125,12 +139,15 @@ def embed(session: Session, model: Embedder, numbers: list[int], advance: Callab
         batch = numbers[start : start + _BATCH]
         with session.reading() as reader:
             found = list(stored.states_of(reader.db, batch))
-            sources = [(number, state, _text(reader, entity_type, state)) for number, entity_type, state in found]
+            sources = [(number, state, _texts(reader, entity_type, state)) for number, entity_type, state in found]
             erasures = tombstones.erasures(reader.db)
-        said = [text for (_, kind, _), (_, _, text) in zip(found, sources, strict=True) if kind == MESSAGE]
-        words = word_vectors.made(session.db, model, said)
-        made = {text: word_vectors.encoded(model, text) for text in {text for _, _, text in sources}}
-        rows = [(n, stored.Digests(digest_of(state), digest_of(text)), made[text]) for n, state, text in sources]
+        said = (some for (_, kind, _), (*_, some) in zip(found, sources, strict=True) if kind == MESSAGE or some[1:])
+        words = word_vectors.made(session.db, model, chain(*said))
+        made = {text: word_vectors.encoded(model, text) for text in {text for *_, some in sources for text in some}}
+        rows = [
+            (n, stored.Digests(digest_of(state), digest_of("".join(texts))), b"".join(made[text] for text in texts))
+            for n, state, texts in sources
+        ]
         with session.db.transaction(write=True):
             # An erase may have come between, and its words must not be written back.
             if tombstones.erasures(session.db) == erasures:
@@ -156,18 +173,23 @@ def _coverage(reader: Reader, entity_type: str, digests: dict[int, stored.Digest
         made_from = digests.get(number)
         # Comparing states is much quicker than decoding them, and nearly all are as they were.
         holds = made_from is not None and (
-            made_from.state == digest_of(state) or made_from.text == digest_of(_text(reader, entity_type, state))
+            made_from.state == digest_of(state)
+            or made_from.text == digest_of("".join(_texts(reader, entity_type, state)))
         )
         (covered if holds else lacking).append(number)
     return Coverage(np.array(covered, dtype=np.int64), lacking)
 
 
-def _text(reader: Reader, entity_type: str, state: str) -> str:
-    """Return what an entity's vector is made from: a message's speaker and text, or else the name and the words."""
+def _texts(reader: Reader, entity_type: str, state: str) -> list[str]:
+    """Return what an entity's vectors are made from: each passage after its speaker or title, or else all its words."""
     lens = reader.catalog.lens(entity_type)
     snapshot = snapshot_of(states.decode(state), lens)
     if entity_type == MESSAGE:
-        return ": ".join(str(snapshot.fields[name]) for name in ("speaker", "text") if name in snapshot.fields)
+        speaker = f"{snapshot.fields['speaker']}: " if "speaker" in snapshot.fields else ""
+        return [speaker + text for text in passages.texts(str(snapshot.fields.get("text", "")))]
     name, body = indexed_text(snapshot, lens)
+    if long := long_field(snapshot.fields):
+        return [f"{name[:_LONGEST_TITLE]}: {text}" for text in passages.texts(snapshot.fields[long])]
     # Dates, amounts and phone numbers carry no meaning for a model, and would drown a short name.
-    return "\n".join(line for line in (name, *body.split("\n")) if 2 * sum(map(str.isalpha, line)) > len(line)) or name
+    worded = (line for line in (name, *body.split("\n")) if 2 * sum(map(str.isalpha, line)) > len(line))
+    return ["\n".join(worded) or name]

@@ -9,16 +9,13 @@ from neotoma_core.recall.transcript import STOP_WORDS, words
 from neotoma_core.store import Database
 from neotoma_core.store import vectors as stored
 
-MOST_READ = 800
-"""How many characters of a message are read closely."""
-
 _LONGEST = 24
 _FEW_WORDS = 20
 
 
 def vocabulary(text: str) -> tuple[str, ...]:
     """Return the words of a text that get a vector."""
-    said = dict.fromkeys(words(text[:MOST_READ]))
+    said = dict.fromkeys(words(text))
     return tuple(word for word in said if word not in STOP_WORDS and len(word) <= _LONGEST and word.isalpha())
 
 

@@ -4,14 +4,15 @@ from collections.abc import Collection
 
 import numpy as np
 
-from neotoma_core.recall.asking import Asked, Section
+from neotoma_core.recall.asking import WEAK, Asked, Section
 from neotoma_core.recall.embeddings import vectors
-from neotoma_core.recall.ranking import choosing, scoring
+from neotoma_core.recall.ranking import choosing, question, scoring
 from neotoma_core.recall.ranking.layout import layout_of
 from neotoma_core.store import Reader
 
 _FEWEST_READ, _MOST_READ = 150, 5_000
 _CHARACTERS_A_CANDIDATE = 25
+_FOR_WEAK_EVIDENCE = 1_000
 
 
 def evidence(
@@ -30,7 +31,7 @@ def evidence(
     layout = layout_of(reader)
     if not layout.size:
         return Section()
-    survey = scoring.Survey(reader, asked, layout)
+    survey = scoring.Survey(reader, asked, layout, question.read(reader, asked, layout))
     shown = layout.places(np.array([reader.entities.known(shown_id).n for shown_id in shown_ids], dtype=np.int64))
     survey.related[shown[shown >= 0]] = False
     if within:
@@ -39,9 +40,14 @@ def evidence(
     section = Section()
     if survey.related.any():
         candidates = _candidates(survey, weights, max(budget // _CHARACTERS_A_CANDIDATE, _FEWEST_READ))
-        scores = scoring.score(candidates.features, weights["second_pass"])
+        scores = scoring.final(layout, candidates, weights["second_pass"])
+        strength = scoring.strength(survey, candidates, scores)
+        # What a named person said may answer in other words, as long as something fits at all.
+        names_someone = any(stems for _, stems in survey.question.subjects)
+        if strength < WEAK and not (strength and names_someone):
+            budget = min(budget, _FOR_WEAK_EVIDENCE)
         section = choosing.choose(reader, survey, candidates, scores, budget)
-        section.strength = round(float(candidates.features["covered"].max()) * survey.matches.known, 2)
+        section.strength = strength
     section.notes += vectors.notes(reader, asked.settings)
     return section
 
@@ -50,8 +56,7 @@ def _candidates(survey: scoring.Survey, weights: scoring.Weights, wanted: int) -
     """Read the best messages, and more of them for as long as nearly all say the same."""
     count = wanted
     while True:
-        found = survey.read(survey.best(weights["first_pass"], min(count, _MOST_READ)))
-        different = {found.reading.traits[place].terms for place in found.places.tolist()}
-        if len(found.places) < count or len(different) >= wanted // 4:
+        found = survey.read(places := survey.best(weights["first_pass"], min(count, _MOST_READ)))
+        if len(places) < count or len({one.terms for one in found.traits}) >= wanted // 4:
             return found
         count *= 4

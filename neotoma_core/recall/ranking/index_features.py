@@ -1,47 +1,64 @@
 """The features that are cheap enough to work out for every message: words, speakers, dates and meaning."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
+from rapidfuzz.distance import OSA
 
 from neotoma_core.recall.ranking import lexicon
 from neotoma_core.recall.ranking.layout import REACHES, Flags, Floats, Ints, Layout
 from neotoma_core.recall.ranking.question import MessageQuery
 from neotoma_core.store import Reader, messages
 
+ASSISTED = "assisted_"
+"""What the names of the features start with that count only in chats with an assistant."""
+
 _K1, _B = 1.2, 0.5
 _START = 5
 _FORM_WORTH, _START_WORTH = 0.8, 0.4
 _LONG_PERIOD = 100
+_HEAVIEST = 8
 
 
 class Matches:
-    """Where a question's terms are used. Each term has its places, with how often it is used there."""
+    """Where a question's terms are used. Each term has its places, with how often it is used there.
+
+    A term's `forms` are the stems that count for it: irregular ones, or else those a typing error away.
+    """
 
     def __init__(self, reader: Reader, layout: Layout, question: MessageQuery) -> None:
         self._reader, self.layout, self.question = reader, layout, question
         self.spoke: list[Flags] = [np.isin(layout.speakers, codes) for codes, _ in question.subjects]
         self.uses: dict[str, tuple[Ints, Floats]] = {}
         self.rarity: dict[str, float] = {}
+        self.forms: dict[str, frozenset[str]] = {}
         for term in question.terms:
-            counts = self._counts([term])
-            counts += _FORM_WORTH * self._counts(lexicon.forms().get(term, ()))
+            counts, others = self._counts([term]), lexicon.forms().get(term, ())
+            counts += _FORM_WORTH * self._counts(others)
             if len(term) >= _START and term.isalpha():
                 alike = self._tally(messages.uses(reader, term[: max(_START, len(term) - 3)], as_prefix=True))
                 counts = np.where(counts > 0, counts, _START_WORTH * np.minimum(alike, 1))
+                if not counts.any():
+                    others = tuple(one for one in messages.stems_from(reader, term[:2]) if OSA.distance(one, term) < 2)
+                    counts = _FORM_WORTH * self._counts(others)
+            self.forms[term] = frozenset((term, *others))
             self._keep(term, counts, float(counts.clip(max=1).sum()))
         for spoke, (_, stems) in zip(self.spoke, question.subjects, strict=True):
             # Between two people a name is mostly a greeting; anywhere else it says who is spoken of.
             elsewhere = ~spoke & ~(layout.chats_with(spoke) & (layout.chat_sizes[layout.chats] <= 2))
             for stem in stems if elsewhere.any() else ():
-                counts = self._counts([stem])
+                counts, self.forms[stem] = self._counts([stem]), frozenset([stem])
                 self._keep(stem, counts * elsewhere, int(np.count_nonzero(counts)))
 
     @property
     def known(self) -> float:
-        """The share of the question's weight that lies in terms which some message uses."""
-        used, unused = sum(self.rarity.values()), sum(term not in self.uses for term in self.question.terms)
-        return used / (used + unused * self._rarity(1) or 1)
+        """The share of the question's weight that lies in terms which some message uses.
+
+        No passage has all the words of a long question, so the weight of its heaviest few counts as the whole.
+        """
+        weights = [*self.rarity.values(), *(self._rarity(1) for term in self.question.terms if term not in self.uses)]
+        return sum(self.rarity.values()) / (sum(sorted(weights)[-_HEAVIEST:]) or 1)
 
     def near(self, stems: Iterable[str]) -> Flags:
         """Flag the messages that use one of some stems, and their close neighbours."""
@@ -77,12 +94,45 @@ def features(matches: Matches) -> dict[str, Floats]:
     found["early"] = (1 / (1 + (turns - layout.first_turns) / 3))[layout.turns]
     if "latest" in matches.question.wants:
         found["latest"] = (layout.days - layout.days.min()) / max(int(np.ptp(layout.days)), 1)
-    return found
+    return found | (_roles(matches) if layout.assistants else {})
+
+
+def _roles(matches: Matches) -> dict[str, Floats]:
+    """Return the features of chats with an assistant, whose replies use nearly every word of the prompts again."""
+    layout, wants = matches.layout, matches.question.wants
+    replies, prompts = layout.by_assistant, layout.with_assistant & ~layout.by_assistant
+    own, opens, damping, whole = np.zeros(layout.size), np.zeros(layout.size), np.ones(layout.size), 0.0
+    damping[prompts] = _damping(layout.lengths[prompts]) if prompts.any() else 1
+    for places, counts in matches.uses.values():
+        # A word that names a subject is used again and again where it is used at all.
+        repeated = math.log(1.5 + min(max(float(counts.mean()), 1), 4))
+        places, counts = places[prompts[places]], counts[prompts[places]]
+        rarity = math.log((prompts.sum() + 1) / (len(places) + 0.5))
+        own[places] += rarity * repeated * counts / (counts + damping[places])
+        nearness = rarity / (1 + np.arange(len(places)))
+        opens[places[np.argsort(layout.times[places], kind="stable")]] += nearness - nearness[::-1]
+        whole += rarity
+    own = scaled(own)
+    found = {
+        "reply": replies.astype(np.float64),
+        "reply_if_asked": replies * float("assistant" in wants),
+        "reply_if_reason": replies * float("reason" in wants),
+        "prompt": own,
+        "any_prompt": np.sqrt(own),
+        "prompt_before": replies * layout.beside(np.maximum.reduceat(own, layout.turn_starts[:-1]), -1)[layout.turns],
+        "opens": 2 * opens / max(whole, 1),
+    }
+    return {ASSISTED + name: values for name, values in found.items()}
 
 
 def scaled(scores: Floats) -> Floats:
     """Return scores over the best of them."""
     return scores / best if (best := float(scores.max(initial=0))) > 0 else scores
+
+
+def bm25(count: float, length: float) -> float:
+    """Return what some uses of a term are worth in a text, whose length is over the usual length."""
+    return count / (count + _K1 * (1 - _B + _B * length))
 
 
 def _damping(lengths: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""All messages in chat order, as arrays: who spoke when, in which turn, sitting and conversation."""
+"""All messages and documents in chat order, as arrays: who spoke when, in which turn, sitting and conversation."""
 
 from collections import defaultdict
 from datetime import date
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neotoma_core.model.values.times import DAY, from_micros
-from neotoma_core.recall.transcript import words
+from neotoma_core.recall.transcript import MESSAGE, words
 from neotoma_core.store import Reader, messages, queries
 
 Ints: TypeAlias = NDArray[np.int64]
@@ -20,6 +20,7 @@ _SITTING_PAUSE = 6 * _HOUR
 _TURN_PAUSE = _HOUR // 4
 _LONGEST_TURN = 5
 REACHES = (2, 5, 12)
+ASSISTANTS = ("assistant", "ai", "bot", "chatgpt", "claude")
 
 
 class Layout:
@@ -67,6 +68,10 @@ class Layout:
         self.window_lengths = self.windows(self.turn_lengths)
         pairs = np.unique(self.chats[opens_turn] * len(codes) + self.speakers[opens_turn])
         self.chat_sizes = np.bincount(pairs // max(len(codes), 1))
+        self.assistants = [code for name, code in codes.items() if name.lower() in ASSISTANTS]
+        self.by_assistant: Flags = np.isin(self.speakers, self.assistants)
+        self.with_assistant = self.chats_with(self.by_assistant)
+        self.document_types = messages.document_types(reader)
 
         utc_days, inverse = np.unique(self.times // DAY, return_inverse=True)
         offsets = [reader.zone.utcoffset(from_micros(int(day) * DAY + DAY // 2)) for day in utc_days]
@@ -106,9 +111,10 @@ _latest: tuple[object, Layout] | None = None
 
 
 def layout_of(reader: Reader) -> Layout:
-    """Return the layout, which is made again only after a message has changed."""
+    """Return the layout, which is made again only after a message or a document may have changed."""
     global _latest
-    key, latest = (reader.db.path, reader.zone.key, queries.stamps(reader).get("message")), _latest
+    stamps = map(queries.stamps(reader).get, (MESSAGE, *messages.document_types(reader)))
+    key, latest = (reader.db.path, reader.zone.key, *stamps), _latest
     if latest is None or latest[0] != key:
         latest = _latest = key, Layout(reader)
     return latest[1]

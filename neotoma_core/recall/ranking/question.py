@@ -1,7 +1,6 @@
 """What a question asks of messages: its terms, whom and which days it is about, and the kind of answer."""
 
 import re
-from collections.abc import Collection
 from datetime import date
 from typing import NamedTuple
 
@@ -14,8 +13,13 @@ from neotoma_core.recall.words import owner_speakers
 from neotoma_core.store import Reader
 
 MOST_TERMS = 24
-_ASSISTANTS = ("assistant", "ai", "bot", "chatgpt", "claude")
 _FIRST_PERSON = ("i", "my", "mine", "myself")
+# "Can you find" addresses whoever answers, and says nothing of who spoke.
+_OF_THE_ASSISTANT = re.compile(
+    r"\b(?:(?:did|have|had|were) you|you(?:['’]ve| have| had)? (?:\w\w+ed|said|told|gave|wrote|made|sent)|your"
+    r"|the (?:assistant|bot)|(?:did|has) (?:the ai|chatgpt|claude)|(?:chatgpt|claude) (?:\w\w+ed|said|told|gave))\b",
+    re.IGNORECASE,
+)
 # These frame a question, and seldom stand in its answer.
 _FRAMING = re.compile(
     r"\b(?:(?:kinds?|types?|sorts?) of|how (?:many(?: times)?|long|often)|mention(?:s|ed)?|likely|according to"
@@ -53,8 +57,11 @@ def read(reader: Reader, asked: Asked, layout: Layout) -> MessageQuery:
     if not days:
         days = [p for p in periods.relative(rest, asked.today) if p.ordinals[0] <= last + 7 and p.ordinals[1] >= first]
         rest = periods.RELATIVE.sub(" ", rest) if days else rest
-    subjects, topic = _subjects(reader, asked, layout, _FRAMING.sub(" ", rest))
     wants = frozenset(kind for kind, pattern in _WANTS.items() if re.search(pattern, text, re.IGNORECASE))
+    if layout.assistants and _OF_THE_ASSISTANT.search(text):
+        wants |= {"assistant"}
+        rest = " ".join(word for word in rest.split() if word.lower() not in ("assistant", "chatgpt", "claude"))
+    subjects, topic = _subjects(reader, asked, layout, _FRAMING.sub(" ", rest))
     stems = list(dict.fromkeys(terms(topic)))
     # A year or a number may be a thing's name, as in "room 2024", so it is looked for where nothing else is left.
     stems = stems or ([] if subjects else list(dict.fromkeys(terms(text))))
@@ -68,10 +75,8 @@ def _subjects(reader: Reader, asked: Asked, layout: Layout, text: str) -> tuple[
     follows_name = False
     for place, given in enumerate(text.split()):
         word = next(iter(words(given)), "")
-        if word in _FIRST_PERSON or word == "you":
-            codes, stems = _owner(reader, asked, layout) if word != "you" else _called(layout, _ASSISTANTS), []
-            # "Can you find" addresses whoever answers, and says nothing of who spoke.
-            codes = [] if word == "you" and not re.search(r"\b(?:did|have|had) you\b|\byou \w+ed\b", text) else codes
+        if word in _FIRST_PERSON:
+            codes, stems = _owner(reader, asked, layout), []
         else:
             codes, stems = _named(layout, word, is_capital=place > 0 and given[0].isupper()), terms(word)
         if follows_name and stems and (both := [code for code in codes if code in subjects[-1][0]]):
@@ -97,8 +102,5 @@ def _named(layout: Layout, word: str, *, is_capital: bool) -> list[int]:
 
 def _owner(reader: Reader, asked: Asked, layout: Layout) -> list[int]:
     owner = reader.entities.surviving(asked.settings.owner_id or "")
-    return _called(layout, owner_speakers(owner.name, owner.snapshot.fields) if owner else owner_speakers())
-
-
-def _called(layout: Layout, names: Collection[str]) -> list[int]:
+    names = owner_speakers(owner.name, owner.snapshot.fields) if owner else owner_speakers()
     return [code for code, name in enumerate(layout.speaker_names) if fold(name) in names]

@@ -14,18 +14,19 @@ from neotoma_core.model.values.text import word_set
 from neotoma_core.recall import periods
 from neotoma_core.recall.embeddings import word_vectors
 from neotoma_core.recall.embeddings.embedder import Embedder
-from neotoma_core.recall.embeddings.word_vectors import MOST_READ
-from neotoma_core.recall.ranking import lexicon
-from neotoma_core.recall.ranking.index_features import Matches
-from neotoma_core.recall.ranking.layout import Floats, Ints
+from neotoma_core.recall.ranking.excerpts import Excerpt
+from neotoma_core.recall.ranking.index_features import Matches, scaled
+from neotoma_core.recall.ranking.layout import Floats
 from neotoma_core.recall.ranking.question import MOST_TERMS
-from neotoma_core.recall.transcript import STOP_WORDS, Message, load, terms, words
+from neotoma_core.recall.transcript import STOP_WORDS, load, terms, words
 from neotoma_core.store import Reader, stems
 
+_MOST_READ = 800
+_LEADERS = 3
 _UNLIKE, _SAME = 0.2, 0.7
 _SENTENCE = re.compile(r"[^.!?\n。！？]+[.!?。！？]*")
 _NAME = re.compile(r" (?<=[a-z,] )([A-Z][A-Za-z]{2,})")
-_DIGIT = re.compile("[0-9]")
+_FIGURE = re.compile("[0-9]+(?:[.,:][0-9]+)*")
 _TITLE = re.compile(r'["“][^"”]{2,60}["”]')
 
 
@@ -47,6 +48,7 @@ class Traits(NamedTuple):
     in_order: tuple[str, ...]
     asked: frozenset[str]
     names: frozenset[str]
+    figures: frozenset[str]
     cues: dict[str, float]
 
 
@@ -58,50 +60,74 @@ def traits(text: str) -> Traits:
     sentences = _SENTENCE.findall(text) if "?" in text or "？" in text else []
     spaced, is_timed = " ".join([*plain, ""]), not _TIME.isdisjoint(plain)
     questions = " ".join(sentence for sentence in sentences if sentence.endswith(("?", "？")))
+    figures = frozenset(_FIGURE.findall(text))
     cues = {
         "self": math.log1p(sum(map(_SELF.__contains__, plain))),
         "other": math.log1p(sum(map(_OTHER.__contains__, plain))),
         "past": math.log1p(sum(map(_PAST.__contains__, plain)) + spaced.count("ed ")),
         "time": is_timed,
         "relative": (is_timed or "this " in spaced or "back " in spaced) and bool(periods.RELATIVE.search(text)),
-        "number": not _NUMBER.isdisjoint(plain) or bool(_DIGIT.search(text)),
+        "number": not _NUMBER.isdisjoint(plain) or bool(figures),
         "reason": not _REASON.isdisjoint(plain),
         "title": bool(_TITLE.search(text)),
-        "asks": len(questions) / len(text),
+        "asks": len(questions) / max(len(text), 1),
     }
     asked, names = frozenset(terms(questions) if questions else ()), frozenset(map(str.lower, _NAME.findall(text)))
-    return Traits(frozenset(said), tuple(said), asked, names, cues)
+    return Traits(frozenset(said), tuple(said), asked, names, figures, cues)
 
 
 class Reading:
-    """The texts of some candidates and of the turns just before and after them."""
+    """Some passages, and the openings of the messages in the turns just before and after them."""
 
-    def __init__(self, reader: Reader, matches: Matches, places: Ints) -> None:
-        self._reader, self._matches, self._places = reader, matches, places.tolist()
+    def __init__(self, reader: Reader, matches: Matches, excerpts: list[Excerpt]) -> None:
+        self._reader, self._matches, self._excerpts = reader, matches, excerpts
         layout = self._layout = matches.layout
-        turns = {int(turn) for turn in layout.turns[places]}
+        turns = {int(layout.turns[one.place]) for one in excerpts}
         self._around = {turn: [layout.turn(turn, step) for step in (-2, -1, 0, 1)] for turn in turns}
         wanted = sorted({place for spans in self._around.values() for span in spans for place in span})
-        self.messages: dict[int, Message] = dict(zip(wanted, load(reader, layout.numbers[wanted]), strict=True))
-        self.traits = {place: traits(message.text[:MOST_READ]) for place, message in self.messages.items()}
+        self._texts = {one.place: one.message.text for one in excerpts if not one.is_further}
+        others = [place for place in wanted if place not in self._texts]
+        for place, message in zip(others, load(reader, layout.numbers[others]), strict=True):
+            self._texts[place] = message.text[:_MOST_READ]
+        self._traits = {place: traits(text) for place, text in self._texts.items()}
+        self.traits = [traits(one.message.text) for one in excerpts]
         # Rarity among what was read stands in for rarity in the store, which would take a look-up for every word.
-        users = Counter(term for found in self.traits.values() for term in found.terms)
+        users = Counter(term for found in self._traits.values() for term in found.terms)
         self._rarity = {term: math.log((len(wanted) + 1) / count) for term, count in users.items()}
         self._top = math.log(len(wanted) + 1)
+        for found in self.traits:
+            self._rarity |= dict.fromkeys(found.terms.difference(self._rarity), self._top)
         self._first_uses: dict[str, int] = {}
-        for place in sorted(wanted, key=lambda place: (self.messages[place].sent_at, place), reverse=True):
-            self._first_uses.update(dict.fromkeys(self.traits[place].terms, place))
+        for place in sorted(wanted, key=lambda place: (layout.times[place], place), reverse=True):
+            self._first_uses.update(dict.fromkeys(self._traits[place].terms, place))
         self._pairs = frozenset(pairwise(terms(matches.question.topic)))
         whole = sum(matches.rarity.values())
-        self._shares = [
-            (frozenset((term, *lexicon.forms().get(term, ()))), rarity / whole)
-            for term, rarity in matches.rarity.items()
-        ]
+        self._shares = [(matches.forms[term], rarity / whole) for term, rarity in matches.rarity.items()]
 
     def features(self) -> dict[str, Floats]:
         """Return each feature's value for every candidate."""
-        rows = [self._row(place) for place in self._places]
-        return {name: np.array([row[name] for row in rows], dtype=np.float64) for name in rows[0]}
+        rows = list(map(self._row, self._excerpts, self.traits))
+        found = {name: np.array([row[name] for row in rows], dtype=np.float64) for name in rows[0]}
+        found["passage"] = scaled(np.array([one.match for one in self._excerpts]))
+        return found | self._restating(found["passage"])
+
+    def _restating(self, matches: Floats) -> dict[str, Floats]:
+        """Return how far each passage says what one of the best says, and whether it does so with another figure."""
+        places = np.array([one.place for one in self._excerpts])
+        speakers, order = (
+            self._layout.speakers[places],
+            np.argsort(-matches * ~self._layout.by_assistant[places], kind="stable"),
+        )
+        restates, changes = np.zeros(len(places)), np.zeros(len(places))
+        sizes = np.array([self._sum(one.terms) for one in self.traits])
+        for best in order[:_LEADERS].tolist():
+            leader = self.traits[best]
+            shared = np.array([self._sum(leader.terms & one.terms) for one in self.traits])
+            alike = np.sqrt(shared / np.maximum(np.sqrt(sizes * sizes[best]), self._top)) * matches[best]
+            alike *= (speakers == speakers[best]) & (places != places[best])
+            differs = [bool(leader.figures and one.figures - leader.figures) for one in self.traits]
+            restates, changes = np.maximum(restates, alike), np.maximum(changes, alike * differs)
+        return {"restates": restates, "changes": changes}
 
     def likeness(self, model: Embedder) -> dict[str, Floats]:
         """Return how much of the question each candidate, and the exchange around it, says in words of like meaning."""
@@ -109,56 +135,67 @@ class Reading:
             return {}
         rarity = self._matches.rarity
         worth = np.array([rarity.get("".join(stems([word])), max(rarity.values(), default=1)) for word in asked])
-        said = {place: word_vectors.vocabulary(message.text) for place, message in self.messages.items()}
+        texts = {*self._texts.values(), *(one.message.text for one in self._excerpts)}
+        said = {text: word_vectors.vocabulary(text) for text in texts}
         rows = {word: row for row, word in enumerate(sorted(set(chain(*said.values()))))}
         cosines = word_vectors.cosines(self._reader.db, model, asked, list(rows))
         alike = ((cosines - _UNLIKE) / (_SAME - _UNLIKE)).clip(0, 1)
-        best = {at: alike[[rows[word] for word in some]].max(axis=0, initial=0) for at, some in said.items()}
-        near = {turn: np.max([best[at] for at in chain(*spans)], axis=0) for turn, spans in self._around.items()}
-        found = {
-            "like_words": np.array([best[place] for place in self._places]) @ worth,
-            "like_words_near": np.array([near[turn] for turn in self._layout.turns[self._places].tolist()]) @ worth,
+        best = {text: alike[[rows[word] for word in some]].max(axis=0, initial=0) for text, some in said.items()}
+        near = {
+            turn: np.max([best[self._texts[at]] for at in chain(*spans)], axis=0)
+            for turn, spans in self._around.items()
         }
-        return {name: shares / max(shares.max(), 0.1 * worth.sum()) for name, shares in found.items()}
+        found = {
+            "like_words": np.array([best[one.message.text] for one in self._excerpts]) @ worth,
+            "like_words_near": np.array([near[int(self._layout.turns[one.place])] for one in self._excerpts]) @ worth,
+        }
+        relative = {name: shares / max(shares.max(), 0.1 * worth.sum()) for name, shares in found.items()}
+        return relative | {"covered_alike": found["like_words"] / worth.sum()}
 
     def _share(self, used: frozenset[str]) -> float:
         return sum(share for forms, share in self._shares if not forms.isdisjoint(used)) if used else 0.0
 
     def _weight(self, used: frozenset[str]) -> float:
-        return math.log1p(math.fsum(map(self._rarity.__getitem__, used)) / self._top)
+        return math.log1p(self._sum(used) / self._top)
 
-    def _row(self, place: int) -> dict[str, float]:
-        own, question = self.traits[place], self._matches.question
+    def _sum(self, used: frozenset[str]) -> float:
+        return math.fsum(map(self._rarity.__getitem__, used))
+
+    def _row(self, excerpt: Excerpt, own: Traits) -> dict[str, float]:
+        place, question = excerpt.place, self._matches.question
         earlier, before, turn, after = self._around[int(self._layout.turns[place])]
-        said = [self.traits[other] for other in before]
-        replies = [self.traits[other] for other in after]
+        said = [self._traits[other] for other in before]
+        replies = [self._traits[other] for other in after]
         fresh = own.terms.difference(
-            *(self.traits[other].terms for other in (*earlier, *before, *turn) if other < place)
+            *(self._traits[other].terms for other in (*earlier, *before, *turn) if other < place)
         )
         names = math.log1p(sum(name not in self._layout.speakers_by_word for name in own.names))
         row = own.cues | {
             "names": names,
+            "covered": self._share(own.terms | traits(excerpt.message.conversation_name).terms),
             "novelty": self._weight(fresh),
-            "first_told": self._weight(frozenset(term for term in own.terms if self._first_uses[term] == place)),
+            "first_told": self._weight(
+                frozenset(term for term in own.terms if self._first_uses.get(term, place) == place)
+            ),
             "taken_up": self._weight(fresh & frozenset().union(*(reply.terms for reply in replies))),
             "brings_up": self._share(fresh),
             "only_asks": self._share(own.asked),
-            "phrase": float(not self._pairs.isdisjoint(pairwise(own.in_order))),
+            "phrase": math.log1p(len(self._pairs.intersection(pairwise(own.in_order)))),
             "answers": self._share(frozenset().union(*(one.asked for one in said))),
             "replies": float(any(one.cues["asks"] for one in said)),
             "asked_about": float(any(reply.cues["asks"] for reply in replies)),
             "reply_about_them": max((reply.cues["other"] for reply in replies), default=0.0),
-            "tells_of_date": float(self._tells_of_date(place)),
+            "tells_of_date": float(own.cues["relative"] and self._tells_of_date(excerpt)),
         }
         for want, cue in _ANSWERS:
             row[f"{want}_{cue}"] = row[cue] if want in question.wants else 0.0
         return row
 
-    def _tells_of_date(self, place: int) -> bool:
+    def _tells_of_date(self, excerpt: Excerpt) -> bool:
         """Say whether a message points, with words such as `last week`, to the days that the question names."""
-        if not (asked := self._matches.question.periods) or not self.traits[place].cues["relative"]:
+        if not (asked := self._matches.question.periods):
             return False
-        told = periods.relative(self.messages[place].text[:MOST_READ], date.fromordinal(self._layout.days[place]))
+        told = periods.relative(excerpt.message.text, date.fromordinal(self._layout.days[excerpt.place]))
         return any(
             a <= last + 1 and b >= first - 1 and b - a <= 7 + 2 * (last - first)
             for a, b in (period.ordinals for period in told)

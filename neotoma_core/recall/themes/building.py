@@ -21,7 +21,7 @@ from neotoma_core.store import Reader, Session, digest_of, theme_tables
 from neotoma_core.store import vectors as stored
 
 BATCH = 500
-_RULES = 2
+_RULES = 3
 """Raise this when the rules change, and the next consolidation derives everything again."""
 
 

@@ -21,6 +21,7 @@ _CUTS = (4, 6, 7, 9)
 _TERMS_LOOKED_UP = 6
 _LATEST_A_TERM = 32
 _CANDIDATES = 8
+_LATEST_BESIDE = 36
 _MOST_RELATED = 3
 
 
@@ -79,7 +80,7 @@ class Grouping:
 
     def _begin(self) -> None:
         self._changes = Changes()
-        self._context: dict[int, tuple[Sequence[int], Sequence[int]]] = {}
+        self._context: dict[int, list[tuple[Sequence[int], int]]] = {}
         self._objective = Objective([theme.shape for theme in self.themes.values()])
 
     def add(self, sentence: Sentence, message: int, episode: Sequence[int], sitting: Sequence[int]) -> int:
@@ -98,8 +99,8 @@ class Grouping:
         floor = self._geometry.floor(_RELATES)
         self._changes.related += [(fact.id, other, cosine) for cosine, other in closest if cosine >= floor]
         self._index(fact)
-        self._context[fact.id] = episode, sitting
-        beside = {self.facts[number].theme for number in episode}
+        self._context[fact.id] = [(episode, len(episode)), (sitting, len(sitting))]
+        beside = {self.facts[number].theme for number in episode[-_LATEST_BESIDE:]}
         self._place(fact, list(dict.fromkeys([*(other.theme for other in near), *sorted(beside)])), beside)
         return fact.id
 
@@ -115,7 +116,7 @@ class Grouping:
 
     def _index(self, fact: FactNode) -> None:
         self.facts[fact.id] = fact
-        self._by_key[fact.key] = (*self._by_key.get(fact.key, ()), fact)
+        self._by_key[fact.key] = (*self._by_key.get(fact.key, ())[-_LATEST_A_TERM:], fact)
         for term in fact.point.terms:
             self._by_term[term].append(fact)
 
@@ -168,8 +169,7 @@ class Grouping:
         small = self.themes[number]
         votes: dict[int, float] = defaultdict(float)
         for fact in small.facts:
-            for weight, others in zip((1, 0.2), self._context.get(fact.id, ((), ())), strict=True):
-                place = others.index(fact.id) if others else 0
+            for weight, (others, place) in zip((1, 0.2), self._context.get(fact.id, ()), strict=False):
                 for at in range(max(0, place - MOST_FACTS), min(len(others), place + MOST_FACTS)):
                     votes[self.facts[others[at]].theme] += weight / (1 + abs(at - place))
         room = MOST_FACTS - len(small.facts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import TypeVar
 
 from neotoma_core.recall import similar, transcript
@@ -49,7 +50,11 @@ def evidence(reader: Reader, asked: Asked, budget: int) -> Section:
     chosen = _top_down(reader, near, scale)
     named = browsing.labels(reader, {fact.theme for fact in near if fact.theme})
     episodes = theme_tables.episodes_of(reader.db, (fact.latest.number for fact in near))
-    kept, offered = Transcript(reader, budget), {}
+    kept, offered, sought = Transcript(reader, budget), {}, frozenset(wanted)
+
+    @cache
+    def shown(message: Message) -> Message:
+        return transcript.best_passage(message, sought)
 
     def offer(message: Message, reason: str, remark: str = "") -> None:
         offered[message.number] = message
@@ -57,19 +62,19 @@ def evidence(reader: Reader, asked: Asked, budget: int) -> Section:
             wanted.difference_update(transcript.terms(f"{message.speaker} {message.text}"))
 
     def offer_fact(fact: Near) -> None:
-        message, episode = fact.latest, episodes.get(fact.latest.number, [])
+        message, episode = shown(fact.latest), episodes.get(fact.latest.number, [])
         reason = f'states a fact of the theme "{named[fact.theme]}"' if fact.theme else "is near the question"
         offer(message, reason, f" (said {len(fact.messages):,} times)" if len(fact.messages) > 1 else "")
         if asks(message.text) and message in kept and message.number in episode:
             for reply in transcript.load(reader, episode[episode.index(message.number) + 1 :][:1]):
-                offer(reply, "answers a message that was chosen")
+                offer(shown(reply), "answers a message that was chosen")
 
     for fact in chosen:
         offer_fact(fact)
     for fact in chosen:
-        whole = [m for m in transcript.load(reader, episodes.get(fact.latest.number, [])) if m not in kept]
+        whole = [m for m in map(shown, transcript.load(reader, episodes.get(fact.latest.number, []))) if m not in kept]
         adds = any(not wanted.isdisjoint(transcript.terms(message.text)) for message in whole)
-        if adds and fact.latest in kept and sum(map(kept.cost, whole)) <= kept.room:
+        if adds and shown(fact.latest) in kept and sum(map(kept.cost, whole)) <= kept.room:
             for message in whole:
                 offer(message, "is in an episode that covers more of the question")
     for fact in near:

@@ -14,7 +14,7 @@ from neotoma_core.recall.repeats import gist
 from neotoma_core.recall.transcript import Message
 from neotoma_core.store import digest_of
 
-_END = re.compile(r"[.!?…।]+[\"'”’)\]]*(?=\s)|[。！？]+|\n")
+_END = re.compile(r"(?<![.!?…।])[.!?…।]++[\"'”’)\]]*(?=\s)|[。！？]+|\n")
 _ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|St|Jr|Sr|No|vs|approx|e\.g|i\.e|[ap]\.m)\.$")
 _SMALL_TALK = (
     "hi hey hello bye goodbye thanks thank thx wow oh ok okay yes yeah yep sure nope lol haha sorry congrats please"

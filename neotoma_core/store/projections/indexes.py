@@ -13,7 +13,7 @@ from neotoma_core.model.values.words import indexed_text
 from neotoma_core.store.file.database import Database
 from neotoma_core.store.projections import states
 from neotoma_core.store.projections.entities import Entities, Tracked
-from neotoma_core.store.projections.tables import LIVE, LONG_TEXT, Role
+from neotoma_core.store.projections.tables import LIVE, Role, long_field
 from neotoma_core.store.projections.wikilinks import Relinking
 
 _DELETES = {
@@ -25,7 +25,6 @@ _DELETES = {
     "dated": ("moments where entity = ? and field = ?",),
     "ref": ("links where source = ? and is_field = 1 and relation = ?",),
 }
-_NO_PROSE = ("other_details", "recurrence")
 
 
 class Indexes:
@@ -168,14 +167,12 @@ class Indexes:
     def _document(self, n: int, lens: Lens, old: Snapshot, new: Snapshot) -> None:
         if old is not NOTHING:
             self._stale["document"].append((n,))
-        long = [(len(text), name) for name, text in new.fields.items() if type(text) is str and len(text) > LONG_TEXT]
-        if long := [(size, name) for size, name in long if name in new.origins and name not in _NO_PROSE]:
-            size, name = max(long)
-            at, day = new.origins[name].at, new.fields.get(lens.happens_on or "date")
-            if type(day) is str and lens.fields[lens.happens_on or "date"] in lens.dated:
+        if (name := long_field(new.fields)) and name in new.origins:
+            at, day = new.origins[name].at, new.fields.get(lens.happens_on or "")
+            if type(day) is str:
                 at, all_day = _places([day])[0]
                 at += all_day * DAY // 2
-            self._documents.append((n, lens.type, name, at, size))
+            self._documents.append((n, lens.type, name, at, len(new.fields[name])))
 
     def _drop(self, entity: Tracked, role: Role, old: dict[str, Json], new: dict[str, Json]) -> dict[str, Json]:
         """Drop the rows of values that are gone, and return the values that need rows."""

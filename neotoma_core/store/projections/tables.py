@@ -1,5 +1,6 @@
 """The projections: tables that are derived from the log, and can be dropped and built again."""
 
+from collections.abc import Mapping
 from enum import IntEnum
 
 from neotoma_core.store.file.database import Database
@@ -12,6 +13,7 @@ ANY_STATUS = f"status in ({LIVE}, {DELETED}, {MERGED}, {VACANT})"
 DERIVED = 2
 LONG_TEXT = 700
 """A text of more characters is recalled in passages."""
+_NO_PROSE = ("other_details", "recurrence")
 
 
 class Role(IntEnum):
@@ -85,6 +87,12 @@ _PARTIAL = (
     "entities_conflicts on entities (conflicts) where conflicts",
     "entities_unsettled on entities (unsettled) where unsettled",
 )
+
+
+def long_field(fields: Mapping[str, object]) -> str | None:
+    """Return the field that holds an entity's longest text, if that is a long one."""
+    long = [(len(text), name) for name, text in fields.items() if type(text) is str and len(text) > LONG_TEXT]
+    return max((one for one in long if one[1] not in _NO_PROSE), default=(0, None))[1] if long else None
 
 
 def create_projections(db: Database) -> None:

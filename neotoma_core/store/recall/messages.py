@@ -15,7 +15,7 @@ _LAST_CHARACTER = "\U0010ffff"
 
 
 class Columns(NamedTuple):
-    """The live messages, a list to a column."""
+    """The live messages and documents, a list to a column."""
 
     numbers: list[int]
     conversations: list[int]
@@ -25,27 +25,46 @@ class Columns(NamedTuple):
 
 
 def columns(reader: Reader) -> Columns:
-    """Return every live message that has a text, in order of number."""
+    """Return every live message that has a text, and every document as a conversation of its own."""
     lists = ", ".join(f"json_group_array({name})" for name in ("entity", "conversation", "at", "speaker", "length"))
-    return Columns(*map(orjson.loads, reader.db.execute(f"select {lists} from messages").fetchone()))
+    found = Columns(*map(orjson.loads, reader.db.execute(f"select {lists} from messages").fetchone()))
+    for row in reader.db.execute("select entity, entity, at, '', length from documents"):
+        for column, value in zip(found, row, strict=True):
+            column.append(value)  # type: ignore[attr-defined]
+    return found
 
 
-def rows(reader: Reader, numbers: list[int]) -> Iterator[tuple[int, str, str, str, str, int, str]]:
-    """Yield some messages' number, id, conversation's id and name, speaker, time and text, in the order given."""
-    sql = """select entity, message.id, coalesce(chat.id, ''), coalesce(chat.name, ''), speaker, at, message.state
-             from json_each(?) wanted cross join messages on entity = wanted.value
-             cross join entities message on message.n = entity left join entities chat on chat.n = conversation"""
-    for number, message_id, chat_id, chat_name, speaker, at, state in reader.db.execute(sql, (listed(numbers),)):
-        cells = orjson.loads(state)[0]
-        day = _value(cells, "sent_at")
-        start = micros_of(day, reader.zone, "sent_at") if type(day) is str and len(day) == 10 else at
-        yield number, message_id, chat_id, chat_name, speaker, start, _value(cells, "text")
+def document_types(reader: Reader) -> list[str]:
+    """Return the types that have a document."""
+    return reader.db.column("select distinct type from documents order by 1")
+
+
+def rows(reader: Reader, numbers: list[int]) -> Iterator[tuple[int, str, str, str, str, int, str, str, str]]:
+    """Yield, in the order given, number, id, conversation's id and name, speaker, time, text, type and field."""
+    sql = """select own.n, own.id, coalesce(chat.id, ''), coalesce(chat.name, ''), coalesce(speaker, ''),
+                    coalesce(messages.at, documents.at), own.state, own.type, coalesce(field, 'text')
+             from json_each(?) wanted cross join entities own on own.n = wanted.value
+             left join messages on messages.entity = own.n left join documents on documents.entity = own.n
+             left join entities chat on chat.n = coalesce(conversation, documents.entity)"""
+    for number, own_id, chat_id, name, speaker, at, state, kind, field in reader.db.execute(sql, (listed(numbers),)):
+        if at is not None:
+            cells = orjson.loads(state)[0]
+            day = _value(cells, "sent_at" if kind == "message" else reader.lens(kind).happens_on or "")
+            start = micros_of(day, reader.zone, "sent_at") if type(day) is str and len(day) == 10 else at
+            yield number, own_id, chat_id, name, speaker, start, _value(cells, field), kind, field
 
 
 def _value(cells: Json, name: str) -> Json:
     """Return a field's value from an encoded state, which is several times quicker than making the snapshot."""
     cell = Cell(*cells.get(name, ()))
     return claim[2] if (claim := cell.pin or cell.winner) else None
+
+
+def stems_from(reader: Reader, start: str) -> list[str]:
+    """Return the stems in the index that start with some letters."""
+    reader.db.execute("create virtual table if not exists temp.word_list using fts5vocab(main, words, row)")
+    sql = "select term from temp.word_list where term >= ? and term <= ? and length(term) < 30"
+    return reader.db.column(sql, (start, start + _LAST_CHARACTER))
 
 
 def uses(reader: Reader, stem: str, *, as_prefix: bool = False) -> list[int]:

@@ -40,6 +40,13 @@ def digests(db: Database, model: str) -> dict[int, Digests]:
     return {entity: Digests(state, text) for entity, state, text in rows}
 
 
+def sizes(db: Database, model: str) -> list[int]:
+    """Return the bytes of each entity's vectors, in order. An entity has one vector for each of its passages."""
+    if stamp(db) is None:
+        return []
+    return db.column("select length(vector) from recall_vectors where model = ? order by entity", (model,))
+
+
 def vectors(db: Database, model: str) -> Iterator[tuple[int, bytes]]:
     """Yield a model's vectors with their entities, in order."""
     if stamp(db) is not None:

@@ -51,7 +51,7 @@ def test_messages_are_printed_in_chat_order_under_their_conversation_and_day(mem
 def test_no_budget_is_exceeded_and_what_is_left_out_is_counted(memory):
     for n in range(6):
         say(memory, f"Ana: Boiler fault {n} came back.", day=f"2024-03-1{n}", chat=f"Chat {n % 2}")
-    for budget in range(1, 300, 7):
+    for budget in range(1, 340, 7):
         section = ask(memory, "boiler", budget)
         assert len(section.text) <= budget
         assert all(text in section.text for text in texts(section))
@@ -162,7 +162,7 @@ def test_recall_follows_writes_corrections_deletions_and_undo(memory):
     assert texts(ask(memory, "boiler")) == ["The boiler leaks."]
     with Memory(memory.path) as other:
         change = other.store([{"entity_type": "message", "text": "New boiler ordered."}]).change_id
-    assert texts(ask(memory, "boiler")) == ["New boiler ordered.", "The boiler leaks."]
+    assert texts(ask(memory, "boiler")) == ["The boiler leaks.", "New boiler ordered."]
     memory.undo(change)
     memory.correct(old, "text", "The boiler drips.")
     assert texts(ask(memory, "boiler")) == ["The boiler drips."]
