@@ -41,7 +41,11 @@ with shell.page("agents") as memory:
     with body:
         if chosen:
             display = Display(memory)
-            draw(heading(text(chosen.name), chosen.last_at and f"Last wrote on {display.moment(chosen.last_at)}"))
+            draw(
+                heading(
+                    text(chosen.name), f"Last wrote on {display.moment(chosen.last_at)}" if chosen.last_at else None
+                )
+            )
             permissions.draw_permissions(memory, chosen.name, chosen, partial(memory.agents.set, chosen.name))
             writes.draw_held(memory, chosen, display)
             writes.draw_unseen(memory, chosen, display)

@@ -69,7 +69,7 @@ def writes(ctx: typer.Context, name: Name, limit: Limit = 20, offset: Offset = 0
     answer(ctx, lambda memory: memory.agents.writes(name, limit=limit, offset=offset), agents.writes)
 
 
-@app.command(epilog=examples("agents keep cursor", "agents keep cursor chg_12"))
+@app.command(epilog=examples("agents keep cursor"))
 def keep(
     ctx: typer.Context,
     name: Name,
