@@ -57,7 +57,9 @@ def held_out(examples: list[recall_fit.Example], *, embeddings: bool) -> dict[st
 
 def row(labels: Iterable[object], found: list[tuple[Case, str]]) -> None:
     """Print the recall of all questions and of each category."""
-    parts = [[case.recall_in(text) for case, text in found if kind in (None, case.category)] for kind in (None, *CATEGORIES)]
+    parts = [
+        [case.recall_in(text) for case, text in found if kind in (None, case.category)] for kind in (None, *CATEGORIES)
+    ]
     print(_cells(labels, parts), flush=True)
 
 

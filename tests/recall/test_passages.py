@@ -132,3 +132,20 @@ def test_a_value_that_changed_back_ends_with_the_one_that_holds(memory, put):
     for day, rent in ((2, 900), (9, 950), (20, 900)):
         say(put, "user", f"The rent for the flat is {rent} euros.", day)
     assert "900" in memory.recall("What is the rent?", now=NOW).pieces[-1].body
+
+
+def test_strength_says_how_much_of_a_question_is_covered_and_weak_evidence_leaves_the_budget(memory):
+    said = [f"The {topic} needs work in week {n}, the builder says." for n in range(8) for topic in TOPICS]
+    memory.store([{"entity_type": "message", "speaker": "user", "text": text} for text in said])
+    strong, weak = (memory.recall(question, now=NOW) for question in ("chimney builder", "builder passport visa"))
+    assert (strong.strength, len(strong.text) > 2000) == (1, True)
+    assert (weak.strength < 0.25, 0 < len(weak.text) < 1200) == (True, True)
+
+
+def test_an_agent_gets_no_passage_of_a_hidden_type(memory, put):
+    put("note", title="Survey", text=report(cellar="There is woodworm."))
+    say(put, "Ben", "No woodworm here.")
+    assert "About the cellar" in memory.recall("woodworm", 1500).text
+    memory.agents.set("helper", hidden_types=["note"])
+    with Memory(memory.path, actor="helper") as agent:
+        assert [piece.body for piece in agent.recall("woodworm", 1500).pieces] == ["No woodworm here."]

@@ -114,3 +114,10 @@ def test_a_deep_link_works_cold_and_the_brief_downloads(page, memory, put, say):
         page.get_by_role("button", name="Download MEMORY.md").click()
     assert download.value.suggested_filename == "MEMORY.md"
     assert download.value.path().read_text("utf-8") == memory.brief().text
+
+
+def test_a_passage_is_shown_as_a_part_without_the_rest_of_its_text(visit, say):
+    say("\n\n".join(f"The {room} was looked at, and is in good order. " * 8 for room in ("attic", "cellar", "porch")))
+    page = visit("/ask?q=cellar")
+    assert "Part 2 of 3" in page.text
+    assert ("The cellar" in page.text, "The attic" in page.text) == (True, False)

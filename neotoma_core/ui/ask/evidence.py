@@ -58,6 +58,9 @@ class Evidence:
             head = mention(entity.id, entity.name), " ", type_badge(entity.type), time, standing
             details, observation = self._change(piece, entity, day) if piece.kind == "change" else (None, None)
             body = tag("div.details", details or self._values(piece, entity))
+        if part := piece.part:
+            which = tag("div.small.muted", f"Part {part.number} of {part.total}. The source has all of it.")
+            body = tag("div.words", text(piece.body)), which
         source = address.to("entity", id=entity.id, field=field, observation=observation)
         reason = text(piece.reason[:1].upper() + piece.reason[1:])
         why = tag("div.why.small.muted", reason, " · ", tag("a", "Source", href=source))

@@ -166,3 +166,32 @@ def test_an_erase_during_consolidation_leaves_no_word_behind(meaning, put, model
         meaning.consolidate()
     meaning.close()
     assert b"quixote" not in meaning.path.read_bytes().lower()
+
+
+@pytest.mark.parametrize("entity_type", ["message", "note"])
+def test_a_passage_is_found_by_meaning_at_the_end_of_a_long_text(meaning, put, entity_type):
+    forms = "The quarterly tax forms were posted to the revenue office together with the receipts. " * 4
+    pet = "Our dog has been ill since Monday, and the vet wants to keep him in for a night or two. " * 4
+    put(entity_type, text="\n\n".join([forms] * 6 + [pet]))
+    meaning.consolidate()
+    assert [piece.part.number for piece in meaning.recall("sick puppy", 600).pieces] == [7]
+
+
+def test_a_model_gets_its_prefixes_and_its_token_limit(model, tmp_path):
+    folder = tmp_path / "e5-small"
+    folder.mkdir()
+    for name in ("tokenizer.json", "onnx"):
+        (folder / name).symlink_to(embedder._folder(DEFAULT_MODEL, False) / name)
+    (folder / "sentence_bert_config.json").write_text('{"max_seq_length": 12}')
+    e5 = embedder.load(str(folder))
+    assert e5.key != model.key
+    assert e5.embed("dog") @ model.embed("passage: dog") == pytest.approx(1)
+    assert e5.question("dog") @ model.embed("query: dog") == pytest.approx(1)
+    assert e5.embed("dog " * 12 + "tax") @ e5.embed("dog " * 12 + "rain") == pytest.approx(1)
+
+
+def test_a_download_fetches_the_tensors_that_lie_beside_a_model(model, tmp_path, monkeypatch):
+    fetched = []
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda _, name: fetched.append(name) or tmp_path / name)
+    embedder._download("example/large")
+    assert fetched[-2:] == ["onnx/model.onnx_data", "onnx/model.onnx"]

@@ -208,3 +208,9 @@ def test_an_odd_question_still_finds_its_word(memory, question):
         ]
     )
     assert "The boiler leaks." in texts(ask(memory, f"boiler {question}"))
+
+
+def test_a_word_that_was_mistyped_in_a_message_is_found(memory):
+    chatter(memory)
+    say(memory, "Ana: lost my pasport")
+    assert texts(ask(memory, "passport")) == ["lost my pasport"]
