@@ -86,9 +86,12 @@ def _structured(reader: Reader, asked: Asked, budget: int) -> list[Section]:
     unknown = question.unknown() if rest.strength < STRONG else []
     if first.query or not (rest.pieces or first.pieces) or (rest.strength >= WEAK and not unknown):
         return [said, first, rest]
-    why = f": nothing stored has {quoted(' '.join(unknown))}" * bool(unknown)
-    cause = f"No good evidence was found{why}. What follows is only the nearest."
-    doubt = _remark([Notice(code="weak_evidence", cause=cause)], left * 4 if left > len(cause) * 2 else 0)
+    why = f"Nothing stored has {' or '.join(map(quoted, unknown))}" if unknown else "No good evidence was found"
+    cause = f"{why}. What follows is only the nearest."
+    doubt = _remark(
+        [Notice(code="weak_evidence", cause=cause, details={"words": unknown})],
+        left * 4 if left > len(cause) * 2 else 0,
+    )
     if first.notes and first.notes[0].code in ("no_query", "unknown_name"):
         return [said, first, rest]
     return [said, doubt, first, ranked(_left(left, doubt)) if rest.pieces else rest]

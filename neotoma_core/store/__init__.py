@@ -18,7 +18,7 @@ from neotoma_core.store.log.past import Past
 from neotoma_core.store.mentions import listing as mention_queries
 from neotoma_core.store.mentions import writes as mention_writes
 from neotoma_core.store.overview import coverage, days
-from neotoma_core.store.payments import invoices, payment_queries, twice
+from neotoma_core.store.payments import invoices, payment_queries, statements, twice
 from neotoma_core.store.projections import replay, states
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import LIVE, LONG_TEXT, Role, long_field

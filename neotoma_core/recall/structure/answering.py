@@ -7,6 +7,7 @@ from dataclasses import replace
 from neotoma_core.recall.asking import Section
 from neotoma_core.recall.structure import days, grammar, lines, lookups, occasions, sets, stories, visits
 from neotoma_core.recall.structure.question import Question
+from neotoma_core.store import entity_queries
 
 _GAP = 2
 
@@ -61,7 +62,22 @@ def _ways(question: Question) -> Iterator[Callable[[Question, int], Section | No
         yield lookups.evidence
     if not is_ordered and not is_repeated:
         yield visits.evidence
-    yield from (stories.conversation, occasions.decided, stories.evidence)
+    yield from (stories.conversation, occasions.decided, _period_at_least, stories.evidence)
+
+
+def _period_at_least(question: Question, budget: int) -> Section | None:
+    """Return what falls in a question's period, if its other words lead to nothing that is stored."""
+    if not question.span or not question.records or grammar.operation(question.text) != "list" or question.shown:
+        return None
+    idle = [
+        word
+        for word in question.undated
+        if word not in question.capitals
+        if word not in question.topic or question.is_optional(word) or not entity_queries.is_held(question.reader, word)
+    ]
+    if section := days.evidence(question.reader, question.asked, question.types, budget * 2 // 3, idle):
+        section.is_answer = False
+    return section if section and section.pieces else None
 
 
 def _period(question: Question, budget: int) -> Section | None:

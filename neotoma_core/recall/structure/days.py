@@ -1,7 +1,7 @@
 """Answers what is on, happened, is due or was saved in a period, across all types."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from datetime import date, timedelta
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -37,7 +37,7 @@ _CUES: dict[Wanted, frozenset[str]] = {
 _IDLE = word_set(
     """what which who whose when is are was were be been am do does has had will ll would i we me us my our you the a an
     there any all everything something things thing else up for in to of from at that it show list give tell about
-    please s get how set day week so far or and should can taken take takes place"""
+    please s get how set day week so far or and should can taken take takes place mine ours where"""
 )
 _KNOWN = _IDLE.union(*_CUES.values())
 _CALENDAR = word_set("calendar schedule agenda")
@@ -75,9 +75,9 @@ class _Row(NamedTuple):
     is_counted: bool = True
 
 
-def evidence(reader: Reader, asked: Asked, types: list[str], budget: int) -> Section | None:
-    """Return what falls in the period of a question that asks for nothing else."""
-    if not (question := _read(reader, asked, types)):
+def evidence(reader: Reader, asked: Asked, types: list[str], budget: int, idle: Collection[str] = ()) -> Section | None:
+    """Return what falls in the period of a question that asks for nothing else, `idle` words apart."""
+    if not (question := _read(reader, asked, types, idle)):
         return None
     warnings: list[str] = []
     if question.wanted == "saved":
@@ -112,21 +112,21 @@ def evidence(reader: Reader, asked: Asked, types: list[str], budget: int) -> Sec
     return section
 
 
-def _read(reader: Reader, asked: Asked, types: list[str]) -> _Question | None:
+def _read(reader: Reader, asked: Asked, types: list[str], idle: Collection[str]) -> _Question | None:
     words, today = tokens(_RUNS_OUT.sub("expires", asked.text)), asked.today
     lean = periods.lean_of(words)
     span = periods.span_in(words, today, lean)
     rest = words[: span.start] + words[span.stop :] if span else words
     # The owner's own type may be called run or plan.
     named = {word: _type_named(word, types) for word in rest if word not in _CALENDAR}
-    named = {word: name for word, name in named.items() if name or word not in _KNOWN}
+    named = {word: name for word, name in named.items() if name or word not in (*_KNOWN, *idle)}
     cued = [wanted for wanted, cues in _CUES.items() if not cues.isdisjoint(set(rest) - named.keys())]
     if lean == "near" and cued and cued[0] != "on":
         lean = "past" if cued[0] in ("saved", "happened") else "future"
         span = periods.span_in(words, today, lean)
     if not span and not {"coming", "upcoming"}.isdisjoint(words):
         span = periods.Span(today, today + timedelta(days=agenda.USUAL_DAYS), 0, 0)
-    if not span or not all(named.values()) or not (cued or named or words[:1] == ["what"]):
+    if not span or not all(named.values()) or not (cued or named or idle or words[:1] in (["what"], ["where"])):
         return None
     own = sorted(set(filter(None, named.values())))
     wanted = cued[0] if cued else "on"
@@ -230,6 +230,8 @@ def _saved(reader: Reader, question: _Question, types: list[str]) -> list[_Row]:
         found = {
             n: one for n, one in found.items() if not (one[1] and lines.own_date(reader, reader.entities.candidate(n)))
         }
-        found |= {one.entity: (one.at, False) for one in occurrences.between(reader, first, after, own) if one.is_own}
+    if "note" in (own or types):
+        dated = occurrences.between(reader, first, after, ["note"])
+        found |= {one.entity: (one.at, False) for one in dated if one.is_own}
     order = sorted(found, key=lambda number: (found[number][1], -found[number][0], -number))
     return [_written(reader, number, *found[number], since) for number in order]

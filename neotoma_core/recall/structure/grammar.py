@@ -19,7 +19,13 @@ COMPARISONS = {
     **{"over": ">", "above": ">", "exceeding": ">", ">": ">", "under": "<", "below": "<", "<": "<"},
     **{"exactly": "=", "of": "=", "equal to": "=", "=": "=", "!=": "!=", "between": "between"},
 }
-CURRENCIES = {"€": "EUR", "euro": "EUR", "$": "USD", "dollar": "USD", "£": "GBP", "pound": "GBP"}
+CURRENCIES = {
+    **dict.fromkeys(("$", "dollar", "buck"), "USD CAD AUD NZD SGD HKD MXN"),
+    **{"€": "EUR", "euro": "EUR", "£": "GBP", "pound": "GBP", "quid": "GBP", "franc": "CHF", "rupee": "INR"},
+    **{"eur": "EUR", "usd": "USD", "gbp": "GBP", "yen": "JPY", "rand": "ZAR", "kr": "SEK NOK DKK"},
+}
+"""The codes for which a sign or a word may stand, the likeliest first."""
+TITLES = word_set("dr mr mrs ms miss prof")
 NUMBER = re.compile(r"-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?")
 SPENDING = word_set("pay paid paying spend spent spending expense expenses purchases cost costs buy bought outgoings")
 EARNING = word_set("receive received earn earned earnings income incoming refund refunds refunded")
@@ -28,7 +34,8 @@ IDLE = FILLER | word_set(
     planned scheduled need needs money stored recorded exist sent send issued called named involving live lives but
     overall combined up out off moment already own actually really exactly roughly whole entire date go goes
     went gone come came take took taken put keep logged booked usually normally typically again also one ones
-    name names file"""
+    name names file anything everything something some else mine ours then going remind like regarding time
+    stuff things thing back currently end ended there here"""
 )
 PAST = word_set("did was were had")
 ORDERS = {

@@ -15,7 +15,6 @@ from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.referents import Step
 from neotoma_core.recall.structure.stories import histories
 from neotoma_core.recall.words import OPEN, PARTIES
-from neotoma_core.results import Notice
 from neotoma_core.store import Tracked, entity_queries
 
 _BEAM, _FURTHEST, _MOST_ANSWERS = 8, 3, 3
@@ -66,7 +65,9 @@ def evidence(question: Question, budget: int) -> Section | None:
     if share < (_ENOUGH if is_held or is_reached else 1) or not (best.fields or is_reached):
         return None
     is_story = end.lens.type in histories.MATTERS and set(best.fields) <= {"status"} and not is_reached
-    is_aside = not best.fields and best.path.steps[0].to.lens.type not in referents.things(question)
+    is_aside = not best.fields and (
+        best.path.steps[0].to.lens.type not in referents.things(question) or not best.path.last
+    )
     if is_story or is_aside or question.capitals & needed - best.explained:
         return None
     if end.lens.type not in PARTIES and histories.series(question, end, budget):
@@ -74,10 +75,11 @@ def evidence(question: Question, budget: int) -> Section | None:
     parts: list[Section] = []
     for one in chosen[:_MOST_ANSWERS]:
         parts.append(_answer(question, one, budget - sum(len(part.text) + 2 for part in parts)))
+    if rest := [one.path.steps[-1].to for one in chosen[_MOST_ANSWERS:]]:
+        rows = [lines.entity_line(question.reader, one, "fits the question as well") for one in rest]
+        left = budget - sum(len(part.text) + 2 for part in parts)
+        parts.append(lines.fitted(lines.Heading("Others that fit as well"), rows, left // 2, ["search"]))
     section = lines.joined(parts)
-    if len(chosen) > _MOST_ANSWERS:
-        cause = f"The question fits {len(chosen):,} or more records equally. Name one in full to get it."
-        section.notes.append(Notice(code="namesakes", cause=cause))
     section.is_settled = share == 1 and is_held
     section.strength = share
     return section if section.pieces else None
@@ -170,8 +172,10 @@ class _Search:
             is_unnamed = not new.keys() - path.worth.keys() and not named
             cost = _STEP + _BACKWARDS * (not step.is_forward) + _UNNAMED * is_unnamed
             # The owner's own contact is a start only for what is called theirs.
-            if not is_unnamed or path.last:
-                yield _Path((*path.steps, step), new | path.worth, path.cost + cost, frozenset(new))
+            if not is_unnamed or path.worth.keys() != {"my"}:
+                yield _Path(
+                    (*path.steps, step), new | path.worth, path.cost + cost, frozenset(() if is_unnamed else new)
+                )
 
     def _naming(self, parts: set[str]) -> set[str]:
         return {word for word in self._words if any(vocabulary.means(word, part) for part in parts)}

@@ -69,7 +69,7 @@ class Question:
     @cached_property
     def topic(self) -> list[str]:
         """The words that may say what the question is about."""
-        return telling(self.undated)[: grammar.MOST_WORDS]
+        return [word for word in telling(self.undated) if word not in grammar.TITLES][: grammar.MOST_WORDS]
 
     def is_optional(self, word: str) -> bool:
         """Tell whether a record can answer the question without accounting for a word."""

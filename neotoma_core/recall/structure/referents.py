@@ -12,7 +12,7 @@ from neotoma_core.model.values.text import as_text, fold
 from neotoma_core.model.values.types import elements
 from neotoma_core.recall.structure import vocabulary
 from neotoma_core.recall.structure.question import Question
-from neotoma_core.recall.words import PARTIES, singular, stem, tokens
+from neotoma_core.recall.words import singular, stem, tokens
 from neotoma_core.store import Tracked, entity_queries, mention_queries
 
 WHOLE_NAME, IN_NAME, WHOLE_VALUE, IN_VALUE, TYPE, START = 1.0, 0.9, 0.85, 0.65, 0.7, 0.6
@@ -97,7 +97,9 @@ def _holders(question: Question, word: str) -> dict[str, set[int]]:
     parts = [question.holders(one) for one in vocabulary.other_words(word)]
     if len(singular(word)) > 2:
         starting = question.holders(singular(word), as_start=True)
-        parts.append({name: starting[name] for name in PARTIES if len(starting.get(name, ())) in range(1, _MOST_READ)})
+        parts.append(
+            {name: starting[name] for name in things(question) if len(starting.get(name, ())) in range(1, _MOST_READ)}
+        )
     return {name: set[int]().union(*(one.get(name, ()) for one in parts)) for part in parts for name in part}
 
 

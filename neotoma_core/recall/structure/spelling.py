@@ -12,7 +12,7 @@ from neotoma_core.model.values.times import MONTH_NUMBERS, WEEKDAYS
 from neotoma_core.recall.asking import Asked
 from neotoma_core.recall.structure import grammar, vocabulary
 from neotoma_core.recall.structure.question import Question
-from neotoma_core.recall.words import stem, tokens
+from neotoma_core.recall.words import PARTIES, stem, tokens
 from neotoma_core.results import Notice
 from neotoma_core.store import entity_queries
 
@@ -58,8 +58,10 @@ def _near(question: Question, word: str, known: set[str]) -> str | None:
     # The index is asked for each possible slip, so that the cost does not grow with the store.
     slips = sorted(set(_slips(word)))
     hits = entity_queries.holding_any(question.reader, slips, question.records, _READ)
-    if not hits and len(word) >= _TWO_SLIPS:
-        hits = entity_queries.holding_any(question.reader, [word[:4]], question.records, _READ, as_start=True)
+    is_name = len(word) >= _SURE and word in question.capitals
+    if not hits and (is_name or len(word) >= _TWO_SLIPS):
+        types = question.records if len(word) >= _TWO_SLIPS else [one for one in question.records if one in PARTIES]
+        hits = entity_queries.holding_any(question.reader, [word[:3]], types, _READ, as_start=True)
     values = (value for hit in hits for value in (hit.name, *hit.body.split("\n")[:60]))
     held = {one for value in values if len(value) <= _SHORT_VALUE or len(word) >= _SURE for one in tokens(value[:2000])}
     distances = {one: OSA.distance(word, one) for one in held | known if one[0] == word[0] and one.isalpha()}
@@ -70,7 +72,7 @@ def _near(question: Question, word: str, known: set[str]) -> str | None:
     # A statement cuts names short, so a word of a real name is the likelier.
     named = {one for hit in hits if hit.type != PAYMENT for one in tokens(hit.name)}
     nearest = [one for one in nearest if one in named] or nearest
-    is_near = least <= 1 + (len(word) >= _TWO_SLIPS)
+    is_near = least <= 1 + (len(word) >= _TWO_SLIPS or (is_name and set(nearest) <= named))
     return nearest[0] if is_near and len(set(map(stem, nearest))) == 1 else None
 
 

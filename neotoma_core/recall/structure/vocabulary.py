@@ -11,7 +11,7 @@ from neotoma_core.recall.words import FILLER, TYPE_WORDS, singular, stem
 from neotoma_core.store import Reader
 
 _LONGEST = 4
-_DERIVED = re.compile(r"(?<=\w{3})(?:ers?|ors?|ees?|y|ic|ies|ation|al)$")
+_DERIVED = re.compile(r"(?<=\w{3})(?:ers?|ors?|ees?|ly|y|ic|ies|ation|al)$")
 # A question's word, and the words of records and schemas that it also stands for.
 _ALSO = {
     asked: word_set(stored)

@@ -1,7 +1,6 @@
 """What recall asks of entities: which hold a word, what they are linked to, and what changed lately."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import orjson
@@ -203,25 +202,6 @@ def values(reader: Reader, entity_type: str, field: str, *, unresolved: bool = F
     )
     slot = reader.slots.find(entity_type, Role.PRESERVED if unresolved else Role.FIELD, field)
     return [str(value) for value in reader.db.column(sql, (slot, limit))]
-
-
-def dated_between(reader: Reader, entity_type: str, field: str, since: str, until: str) -> Iterator[tuple[str, int]]:
-    """Yield the day and the entity of each value of a date field in a period, from `since` towards `until`."""
-    first, last = sorted((since, until))
-    order = "asc" if since <= until else "desc"
-    sql = f"select value, entity from vals where slot = ? and value between ? and ? order by value {order}"
-    with closing(reader.db.execute(sql, (reader.slots.find(entity_type, Role.FIELD, field), first, last))) as rows:
-        yield from rows
-
-
-def months_by(reader: Reader, entity_type: str, dated: str, field: str, first: str, last: str) -> set[tuple[str, str]]:
-    """Return each value of a field with each month of a period in which an entity has it."""
-    sql = (
-        "select distinct (select value from vals where entity = d.entity and slot = ?), substr(value, 1, 7)"
-        " from vals d where slot = ? and value between ? and ?"
-    )
-    slots = (reader.slots.find(entity_type, Role.FIELD, name) for name in (field, dated))
-    return set(reader.db.execute(sql, (*slots, first, last)))
 
 
 def preserved_names(reader: Reader, entity_type: str) -> list[str]:

@@ -28,7 +28,7 @@ _IMPLIED = (
     (PAYMENT, r"^(what|who|where) (did|have|has) .*\b(pay|paid|spend|spent|earn|earned|cost|buy|bought)\b"),
     ("task", r"^(what|anything|is anything) (\w+ ){0,5}(due|overdue|to do|pending|outstanding|blocked|doing)\b"),
     ("task", r"^what (\w+ ){0,3}(not (\w+ )?done|left|still open)\b"),
-    ("contact", r"^who (has|have|works?|lives?|do (i|we) know)\b|^whose\b|\bbirthdays\b"),
+    ("contact", r"^who (else )?(has|have|works?|lives?|do (i|we) know)\b|^whose\b|\bbirthdays\b"),
 )
 _MOST_WORDS = 40
 _MOST_TRIED, _MOST_NAMESAKES = 4, 4
@@ -38,7 +38,7 @@ def evidence(question: Question, budget: int) -> Section | None:
     """Return a set, or only a notice if part of the question cannot be read, or nothing if it asks for no set."""
     if len(question.words) > _MOST_WORDS:
         return None
-    read: list[SetQuery] = []
+    read, asked_as = list[SetQuery](), dict[str, list[str]]()
     try:
         for name, words, is_sure in _subjects(question):
             query = Parser(question, question.reader.catalog.lens(name), words).parse()
@@ -46,6 +46,7 @@ def evidence(question: Question, budget: int) -> Section | None:
                 query.where.append(Condition("subject", "!=", ""))
             if is_sure or query.names or (query.measure and query.measure.name in query.mentioned):
                 read.append(query)
+                asked_as[name] = words
             if read and not read[-1].unread and not read[-1].passed_over:
                 break
         if not read:
@@ -54,7 +55,7 @@ def evidence(question: Question, budget: int) -> Section | None:
         if query.lens.type == "event" and query.limit == 1 and not query.where[1:]:
             return None  # One visit is picked among the occurrences.
         if not query.unread:
-            return _each(question, query, budget)
+            return _with_kindred(question, query, asked_as[query.lens.type], budget)
         cause = _unread(question, query)
     except NeotomaError as error:
         cause = error.cause
@@ -79,6 +80,24 @@ def _unread(question: Question, query: SetQuery) -> str:
     if all(word.isalpha() and word not in grammar.WORDS and not question.holders(word) for word in query.unread):
         return f"No {kind} has {words}, and nothing is called that."
     return f"{words} could not be read as a condition on {kind}."
+
+
+def _with_kindred(question: Question, query: SetQuery, words: list[str], budget: int) -> Section:
+    """Run a query, and the same on the types of a like name, since an agent may write both `knit` and `knitting`."""
+    section, own = _each(question, query, budget), _type_stems(query.lens.type)
+    for name in question.records:
+        theirs = _type_stems(name)
+        if name != query.lens.type and own[0] == theirs[0] and 1 in (len(own), len(theirs)):
+            other = Parser(question, question.reader.catalog.lens(name), words).parse()
+            more = Section() if other.unread else _each(question, other, max(0, budget - len(section.text) - 2))
+            if more.pieces:
+                whole = lines.joined([section, more])
+                section = replace(section, text=whole.text, pieces=whole.pieces, notes=whole.notes)
+    return section
+
+
+def _type_stems(name: str) -> list[str]:
+    return list(map(stem, name.split("_")))
 
 
 def _each(question: Question, query: SetQuery, budget: int) -> Section:
@@ -117,21 +136,22 @@ def _subjects(question: Question) -> Iterator[tuple[str, list[str], bool]]:
         yield name, [*words[:at], "", *words[at + length :]], not (is_aside or (is_singular and is_uncued))
     for name in implied:
         yield name, words, True
-    if is_figure:
-        yield from _by_their_words(question, implied)
+    if is_figure or re.search(r"\b(everything|what) (have |did )?(i|we) \w+", question.text):
+        yield from _by_their_words(question, implied, is_figure=is_figure)
 
 
-def _by_their_words(question: Question, tried: list[str]) -> Iterator[tuple[str, list[str], bool]]:
+def _by_their_words(question: Question, tried: list[str], *, is_figure: bool) -> Iterator[tuple[str, list[str], bool]]:
     """Yield the types that a figure may be about, where none is named: by a verb, a field or a word that they hold."""
     scored = []
     for name in question.records:
         lens = question.reader.catalog.lens(name)
         own = [word for word in question.topic if stem(name) in vocabulary.roots(word)]
+        own = own if is_figure else [word for word in own if not question.verbs.isdisjoint(own)]
         numeric = [one for one in lens.fields.values() if one.type in ("integer", "decimal")]
         fields = [word for word in question.topic if set(numeric) & set(vocabulary.fields_like(word, lens))]
         held = [word for word in question.topic if name in question.holders(word)]
         is_money = name == PAYMENT and "much" in question.words
-        if name not in tried and (numeric or own) and (own or fields or held or is_money):
+        if name not in tried and (own or (is_figure and numeric and (fields or held or is_money))):
             blanked = ["" if word in own else word for word in question.words]
             is_sure = bool(own) or (is_money and bool(re.search(r"\b(came|come|went|gone|go) \w", question.text)))
             scored.append((-2 * len(own) - len(fields) - len(held) - is_money, name, blanked, is_sure))

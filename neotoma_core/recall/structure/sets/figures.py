@@ -30,8 +30,17 @@ def by_currency(groups: Iterable[Group]) -> list[Group]:
     return sorted(found.values(), key=lambda one: (-one.count, one.currency or ""))
 
 
-def written(groups: Iterable[Group], sign: int = 0) -> str:
+def as_one_currency(groups: list[Group]) -> list[Group]:
+    """Return sums with those that name no currency added to the rest, if the rest are all in one."""
+    named = {one.currency for one in groups} - {None}
+    if len(named) != 1 or len(groups) == 1:
+        return groups
+    return by_currency(one.model_copy(update={"currency": min(named, key=str)}) for one in groups)
+
+
+def written(groups: Iterable[Group], sign: int = 0, *, is_figure: bool = True) -> str:
     """Return sums with their currencies. Money that is said to go out needs no minus."""
+    groups = as_one_currency(list(groups)) if is_figure else groups
     amounts = ((_EXACT.multiply(Decimal(one.sum or 0), sign or 1), one.currency) for one in groups)
     return ", ".join(f"{amount or abs(amount):f} {currency or ''}".strip() for amount, currency in amounts)
 
@@ -45,7 +54,7 @@ def sums(reader: Reader, query: SetQuery, numbers: Collection[int]) -> str:
 
 def headline(reader: Reader, query: SetQuery, selection: Selection, total: int, groups: list[Group]) -> str:
     """Return the figure that was asked for, and what it is of."""
-    is_payment, whole = query.lens.type == PAYMENT, by_currency(groups)
+    is_payment, whole = query.lens.type == PAYMENT, as_one_currency(by_currency(groups))
     way = {-1: " out", 0: "", 1: " in"}[query.sign]
     members = counted(total, "payment") + way if is_payment else _counted(total, query.lens.type)
     if not query.measure or not total or not whole or query.operation not in ("sum", "average"):
@@ -58,7 +67,7 @@ def headline(reader: Reader, query: SetQuery, selection: Selection, total: int, 
         else:
             have = entity_queries.with_value(reader, query.lens.type, query.measure.name, selection.numbers)
             valued = grouped(reader, query, Selection(reader, query.lens, None, have), None).items
-            sizes = {one.currency: one.count for one in valued}
+            sizes = {one.currency: one.count for one in as_one_currency(valued)}
         means = [_mean(one, sizes[one.currency]) for one in whole if sizes.get(one.currency)]
         over = f" a {per}, over {counted(_periods(groups, per), per)} and" if per else ", over"
         return f"Average {written(means, query.sign)}{unit}{over} {members}"
@@ -84,6 +93,12 @@ def breakdown(query: SetQuery, groups: list[Group]) -> str:
     """Return the groups that were asked for: periods in order, and others from the largest."""
     if not query.by or not groups:
         return ""
+    labelled: dict[tuple[str, str], list[Group]] = {}
+    for group in groups:
+        labelled.setdefault((str(group.value), group.label), []).append(group)
+    groups = [
+        one.model_copy(update={"label": key[1]}) for key, same in labelled.items() for one in as_one_currency(same)
+    ]
     is_summed = bool(query.measure) and query.operation != "count"
     if ":" in query.by:
         shown = groups[-_GROUPS_NAMED:]

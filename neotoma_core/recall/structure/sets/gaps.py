@@ -12,7 +12,7 @@ from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.sets import figures
 from neotoma_core.recall.structure.sets.query import SetQuery
 from neotoma_core.results import Notice
-from neotoma_core.store import Imported, Reader, Selection, entity_queries
+from neotoma_core.store import Reader, Selection, entity_queries, statements
 
 _SLACK = timedelta(days=6)
 """A statement's first and last lines may fall this far inside the period that it covers."""
@@ -25,7 +25,7 @@ def gaps(question: Question, query: SetQuery, members: Selection, alike: set[int
     if words := query.passed_over:
         cause = f"Not understood, and so not applied: {quoted(' '.join(words))}."
         found.append(Notice(code="not_understood", cause=cause, details={"words": words}))
-    if query.lens.type == PAYMENT and query.dated:
+    if query.lens.type == PAYMENT and query.dated and query.dated.name == "date":
         found += _uncovered(reader, query, question.today)
         found += _other_way(reader, query, members)
         found += _unfiled(reader, query)
@@ -35,6 +35,9 @@ def gaps(question: Question, query: SetQuery, members: Selection, alike: set[int
         both = figures.sums(reader, query, members.numbers | alike) if not query.limit else ""
         cause += f"; with them, {both}." if both else "."
         found.append(_not_counted(cause, "alike", len(alike)))
+    if others := [name for one in query.narrowings for name in one.beside]:
+        cause = f"Filed under payees of their own, and not counted: {', '.join(others[:_MOST_ACCOUNTS])}."
+        found.append(_not_counted(cause, "other_payees", len(others)))
     found += _undated(reader, query)
     if query.operation in ("sum", "average") and query.measure:
         name = query.measure.name
@@ -93,52 +96,34 @@ def _other_way(reader: Reader, query: SetQuery, members: Selection) -> Iterator[
 
 
 def _uncovered(reader: Reader, query: SetQuery, today: date) -> Iterator[Notice]:
-    """Say which days of the period no statement covers, as far as its lines show."""
-    assert query.dated
-    imported, name = Imported(reader.db), query.dated.name
-
-    def listed(since: date, until: date) -> date | None:
-        rows = entity_queries.dated_between(reader, PAYMENT, name, str(since), str(until))
-        return next((date.fromisoformat(day[:10]) for day, n in rows if n in imported), None)
-
-    if not (start := listed(date.min, date.max)):
+    """Say which parts of the period the statements do not cover, as far as their lines show."""
+    if not (accounts := statements.accounts(reader)):
         return
-    end = listed(date.max, date.min) or start
+    days = set[str]().union(*(one.days for one in accounts))
+    start, end = date.fromisoformat(min(days)), date.fromisoformat(max(days))
     first, last = query.first or start, min(query.after - timedelta(days=1) if query.after else today, today)
-    details = {"first": str(start), "last": str(end), "is_whole_period": last < start or first > end}
-    if (
-        first < start - _SLACK
-        or last > end + _SLACK
-        or details["is_whole_period"]
-        or (query.operation == "sum" and not query.first)
-    ):
+    is_outside, is_unbounded = last < start or first > end, query.operation != "list" and not query.first
+    if first < start - _SLACK or last > end + _SLACK or is_outside or is_unbounded:
+        details = {"first": str(start), "last": str(end), "is_whole_period": is_outside}
         yield Notice(code="not_covered", cause=f"The statements cover only {start} to {end}.", details=details)
-    months = [one for one in _months(max(first, start), min(last, end)) if not listed(*one)]
-    if months:
-        names = [f"{month:%B %Y}" for month, _ in months]
-        more = f" and {counted(len(names) - _MONTHS_NAMED, 'more month')}" * (len(names) > _MONTHS_NAMED)
-        details |= {"is_whole_period": not listed(first, last)}
-        cause = f"No statement covers {', '.join(names[:_MONTHS_NAMED])}{more}."
-        yield Notice(code="not_covered", cause=cause, details=details | {"months": [f"{m:%Y-%m}" for m, _ in months]})
-    elif query.first and query.operation == "sum":
-        yield from _idle_accounts(reader, name, _months(max(first, start), min(last, end)))
+    asked = _months(max(first, start), min(last, end))
+    if missing := sorted(set(asked) - {day[:7] for day in days}):
+        yield _missing("No statement covers", missing, asked)
+    for one in accounts[:_MOST_ACCOUNTS] if len(accounts) > 1 else ():
+        held = {day[:7] for day in one.days}
+        # Where no period is asked about, an account that was not open yet or is shut has no gap.
+        if idle := [m for m in asked if m not in (*held, *missing) and (query.first or min(held) < m < max(held))]:
+            yield _missing(f"The statements like {quoted(one.name)} have no line in", idle, asked, account=one.name)
 
 
-def _idle_accounts(reader: Reader, dated: str, months: list[tuple[date, date]]) -> Iterator[Notice]:
-    """Name the accounts that have no line in a month in which others have."""
-    accounts = entity_queries.values(reader, PAYMENT, "account", limit=_MOST_ACCOUNTS + 1)
-    if not 1 < len(accounts) <= _MOST_ACCOUNTS or not months:
-        return
-    held = entity_queries.months_by(reader, PAYMENT, dated, "account", str(months[0][0]), str(months[-1][1]))
-    for account in accounts:
-        if idle := [month for month, _ in months if (account, f"{month:%Y-%m}") not in held]:
-            when = f"{idle[0]:%B %Y}" + f" or {counted(len(idle) - 1, 'other month')}" * (len(idle) > 1)
-            details = {"account": account, "months": [f"{month:%Y-%m}" for month in idle]}
-            yield Notice(code="not_covered", cause=f"The account {account} has no line in {when}.", details=details)
+def _missing(said: str, months: list[str], asked: list[str], **about: str) -> Notice:
+    names = ", ".join(f"{date.fromisoformat(f'{month}-01'):%B %Y}" for month in months[:_MONTHS_NAMED])
+    more = f" and {counted(len(months) - _MONTHS_NAMED, 'more month')}" * (len(months) > _MONTHS_NAMED)
+    details = {"months": months, "is_whole_period": months == asked}
+    return Notice(code="not_covered", cause=f"{said} {names}{more}.", details=details | about)
 
 
-def _months(first: date, last: date) -> list[tuple[date, date]]:
-    """Return the first and the last day of each of the latest months that a period touches."""
+def _months(first: date, last: date) -> list[str]:
+    """Return the latest months that a period touches."""
     numbers = range(first.year * 12 + first.month - 1, last.year * 12 + last.month) if first <= last else range(0)
-    starts = [(date(n // 12, n % 12 + 1, 1), date((n + 1) // 12, (n + 1) % 12 + 1, 1)) for n in numbers[-_MOST_MONTHS:]]
-    return [(start, after - timedelta(days=1)) for start, after in starts]
+    return [f"{n // 12:04}-{n % 12 + 1:02}" for n in numbers[-_MOST_MONTHS:]]

@@ -27,6 +27,8 @@ _MOST_GROUPED = 20_000
 def listing(question: Question, query: SetQuery, budget: int) -> Section:
     """Return the set that a query selects."""
     reader, lens = question.reader, query.lens
+    if query.limit and query.sign and query.names and not query.select(reader).numbers:
+        query = replace(query, sign=0)  # The last payment "to" an employer is one from them.
     query, notes = _without_cancelled(question, query)
     ran = query_of(lens.type, query.conditions, query.sort, query.linked_to)
     ran.operation, ran.at, ran.matching = query.operation, query.as_of, [one.label for one in query.matching]
@@ -127,6 +129,10 @@ def _sum_up(reader: Reader, query: SetQuery, selection: Selection, ran: Query) -
     ran.groups, ran.counted_twice, ran.duplicate_ids = summed.items, summed.counted_twice, summed.duplicate_ids
     if query.measure:
         ran.summed, ran.sums = query.measure.name, figures.by_currency(summed.items)
+    if query.operation in ("sum", "average") and len(whole := figures.as_one_currency(ran.sums)) < len(ran.sums):
+        count = next(one.count for one in ran.sums if not one.currency)
+        cause = f"Taken to be in {whole[0].currency}: {count:,} with no currency."
+        return [*summed.notices, Notice(code="no_currency", cause=cause, details={"count": count})]
     return summed.notices
 
 
@@ -135,7 +141,7 @@ def _headline(
 ) -> str:
     scope = figures.scope(query)
     if not ran.total and (ran.unreadable or any(one.details.get("is_whole_period") for one in notes)):
-        return f"Unknown{': ' * bool(scope)}{scope}"
+        return f"Not known{': ' * bool(scope)}{scope}"
     figure = figures.headline(reader, query, selection, ran.total, ran.groups)
     if query.limit == 1 and members and query.sort and query.lens.type != "event":
         name, fields = query.sort.lstrip("-"), members[0].snapshot.fields
@@ -153,7 +159,7 @@ def _trace(ran: Query, wanted: int) -> str:
     command += [f"--sort={ran.sort}"] if ran.sort else []
     only = f", for {' and '.join(ran.matching)} only" * bool(ran.matching)
     said = f"From `{flat(shlex.join(command))}`{only}. Total: {ran.total:,}."
-    said += f" Sum: {figures.written(ran.sums)}." * bool(ran.sums)
+    said += f" Sum: {figures.written(ran.sums, is_figure=False)}." * bool(ran.sums)
     if wanted != ran.total:
         said += " The first is shown." if wanted == 1 else f" The first {wanted:,} are shown."
     unjudged = f" {counted(ran.unreadable, 'entity', 'entities')} could not be judged, as a value is unreadable."

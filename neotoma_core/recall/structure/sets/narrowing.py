@@ -182,9 +182,35 @@ class Narrower:
         own = [word for word in telling(tokens(entity.name)) if len(word) > 2]
         alike = self._unfiled(own[-1:] if entity.lens.type == "contact" else own[:2]) if self._is_payment else ()
         found = self._narrowing(label, numbers, ways, alike)
+        if self._is_payment:
+            found = self._with_neighbours(found, entity)
         if not found.where and referents.linked(self._question, entity, self._lens.type) == numbers:
             return found._replace(linked_to=entity.id)
         return found
+
+    def _with_neighbours(self, found: Narrowing, entity: Tracked) -> Narrowing:
+        """Add what was paid to a firm's people or a person's firm, or under a shortened form of a firm's name."""
+        question, candidate = self._question, self._reader.entities.candidate
+        ties = entity_queries.ties(self._reader, entity.n, [name for name in PARTIES if name != entity.lens.type])
+        others = [candidate(tie.n) for tie in ties if tie.relation == "company"][:_MOST_READ]
+        # A friend's employer is no payee of the same kind, though a tradesman's own firm is.
+        same = [one for one in others if entity.lens.type == "company" or stems(one.name) & stems(entity.name)]
+        own, beside = telling(tokens(entity.name)), []
+        held = set[int]().union(*(question.holding([word], "company") for word in own)) - {entity.n}
+        for other in map(candidate, sorted(held)[:_MOST_READ]) if entity.lens.type == "company" else ():
+            theirs = tokens(other.name)
+            if set(own) < set(theirs):
+                beside += [other.name] * bool(referents.linked(question, other, PAYMENT) - found.numbers)
+            elif all(any(_is_shortened(word, one) or _is_shortened(one, word) for one in theirs) for word in own):
+                same.append(other)
+        alike = found.alike.union(*(referents.linked(question, one, PAYMENT) for one in same)) - found.numbers
+        return found._replace(alike=alike, beside=tuple(beside))
+
+
+def _is_shortened(short: str, word: str) -> bool:
+    """Tell whether a word may be another with letters left out, as banks write them."""
+    letters = iter(word)
+    return len(short) > 1 and short[0] == word[0] and all(letter in letters for letter in short)
 
 
 def _is_over(entity: Tracked) -> bool:

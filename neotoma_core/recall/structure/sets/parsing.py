@@ -175,13 +175,16 @@ class Parser(Timing):
         return used
 
     def _currency(self, words: list[str]) -> int:
-        code = grammar.CURRENCIES.get(
-            words[0].removesuffix("s"), words[0] if words[0] in ("eur", "usd", "gbp") else None
-        )
-        if not code or "currency" not in self.lens.fields or self.negated:
+        """Read a currency. It is a condition only where there are several, since many amounts name none."""
+        word = words[0].removesuffix("s") if words[0].removesuffix("s") in grammar.CURRENCIES else words[0]
+        is_code = len(word) == 3 and entity_queries.has_value(self.reader, self.lens.type, "currency", [word])
+        if not (is_code or word in grammar.CURRENCIES) or self.negated:
             return 0
-        if entity_queries.values(self.reader, self.lens.type, "currency", limit=1):
-            self._add(Condition("currency", "=", code.upper()))
+        held = [code.upper() for code in entity_queries.values(self.reader, self.lens.type, "currency", limit=20)]
+        codes = [word.upper()] if is_code else grammar.CURRENCIES[word].split()
+        code = next((code for code in codes if code in held), codes[0])
+        if held and held != [code]:
+            self._add(Condition("currency", "=", code))
         return 1
 
     def _small(self, words: list[str]) -> int:
@@ -203,8 +206,8 @@ class Parser(Timing):
         is_verb |= self.lens.type == "message" and word in grammar.WRITING
         is_verb |= self.lens.type == "event" and word in grammar.OCCASIONS
         is_verb |= word in ("value", "long") and self.query.operation != "list" and bool(self.numeric)
-        is_joining = word == "or" and bool(self.query.names)
-        return int(word in FILLER or word in grammar.FIGURES or is_verb or is_joining)
+        is_joining = word == "or" and (bool(self.query.names) or self.words[: self.at][-1:] == [""])
+        return int(word in FILLER or word in grammar.TITLES or word in grammar.FIGURES or is_verb or is_joining)
 
     def _name(self) -> int:
         """Take the longest run of words that is a name or a value, or else give up on one word."""

@@ -17,6 +17,7 @@ class Narrowing(NamedTuple):
     """The entities that some words stand for, with the arguments of `find` that select just those, if any do.
 
     `alike` look as if they belonged too, as a statement's line that has a shop's name and is filed under no payee.
+    `beside` names the other payees whose names have the same words and more.
     """
 
     label: str
@@ -24,6 +25,7 @@ class Narrowing(NamedTuple):
     where: tuple[Condition, ...] = ()
     linked_to: str | None = None
     alike: frozenset[int] = frozenset()
+    beside: tuple[str, ...] = ()
     is_negated: bool = False
 
 
@@ -102,7 +104,9 @@ def direction(question: Question, lens: Lens) -> int:
     if re.search(r"\b(from|off|costs?|charged?) (me|us)\b|\b(went|gone|go|goes|going) (on|out|to)\b", text):
         return out
     paid_by_another = r"\b(did|has|have) (?!i |we |you )(\w+ ){1,4}?(?<!been )(pay|paid)\b(?! to| for)"
-    if words & EARNING or re.search(r"\b(pay|paid|sent|send|to) (me|us)\b|\b(get|got|been) paid(?! to)", text):
+    if words & EARNING or re.search(
+        r"\b(pay|paid|sent|send|to) (me|us)\b|\b(i|we) (\w+ ){0,2}(get|got|been|getting) paid", text
+    ):
         return 1
     if re.search(rf"\b(came|come|comes|coming) in\b|^how much {paid_by_another}", text):
         return 1

@@ -2,11 +2,14 @@
 
 from collections.abc import Collection
 from datetime import timedelta
+from itertools import groupby
 
 from neotoma_core.model.history import stamp_of
 from neotoma_core.model.identity import marks_held
 from neotoma_core.model.lineage import SOURCE_MESSAGE
+from neotoma_core.model.payments import PAYMENT
 from neotoma_core.model.snapshot import NOTHING
+from neotoma_core.model.values.text import counted
 from neotoma_core.recall import dated_lines
 from neotoma_core.recall.asking import Section
 from neotoma_core.recall.structure import lines
@@ -60,6 +63,7 @@ def story(question: Question, entity: Tracked, wanted: set[str], budget: int, ro
     """Return an entity's story, with the messages behind its changes as far as they fit in `room`."""
     reader = question.reader
     summary, in_force = standing(question, entity, [])
+    summary = summary or _regular_payments(reader, entity)
     wanted = wanted - stems(entity.name)
     is_party = entity.lens.type in PARTIES
     is_narrow = bool(wanted) and (is_party or (not question.has(ASKING) and entity.lens.type not in MATTERS))
@@ -118,6 +122,18 @@ def story(question: Question, entity: Tracked, wanted: set[str], budget: int, ro
     if quoted and not section.notes and len(section.text) + 2 + lines.size(_SAID, quoted) <= room:
         return lines.joined([section, lines.fitted(_SAID, quoted, room, how)])
     return section
+
+
+def _regular_payments(reader: Reader, party: Tracked) -> str:
+    """Say what someone was paid and when that changed, if it is mostly the same amount."""
+    ties = entity_queries.ties(reader, party.n, [PAYMENT]) if party.lens.type in PARTIES else []
+    latest = list(entity_queries.in_time_order(reader, {tie.n for tie in ties[-_SMALL * 10 :]}))[-_SMALL * 2 :]
+    payments = [reader.entities.candidate(n).snapshot.fields for n in latest]
+    runs = [(amount, list(run)) for amount, run in groupby(payments, lambda fields: fields.get("amount"))]
+    if not 0 < len(runs) <= min(_FURTHEST, len(payments) - 1):
+        return ""
+    said = (f"{amount} {counted(len(run), 'time')} from {run[0].get('date')}" for amount, run in runs)
+    return f"Its latest payments: {', then '.join(said)}."
 
 
 def series(question: Question, entity: Tracked, budget: int) -> Section | None:

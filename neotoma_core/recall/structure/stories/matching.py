@@ -135,6 +135,11 @@ def _gathered(
             hits += entity_queries.holding(reader, [word], {"project", *PARTIES} & set(types), _HITS // 4, in_name=True)
             hits += entity_queries.holding(reader, words[max(0, at - 1) :][:2], types, _HITS // 4)
         take(hits, {stem(word)})
+        if not any(stem(word) in stems(hit.name) for hit in hits):  # Hourly pay is about an hour, and a GP is a doctor.
+            forms = [*vocabulary.other_words(word)[1:], *([f"{word}ly"] if word.isalpha() else [])]
+            for hit in entity_queries.holding_any(reader, forms, types, _HITS // 4):
+                is_named = any(vocabulary.means(word, one) for one in tokens(hit.name))
+                match_of(hit.n).credit({stem(word)}, _VALUE if is_named else _TEXT)
         if any(map(str.isdigit, word)) or "@" in word:
             for entity in names.called(reader.entities, word, types, _HITS):
                 if not entity.deleted:
