@@ -63,6 +63,7 @@ _FORMS = [
     re.compile(f"(?:the )?(?:{form})(?= |$)")
     for form in (
         r"(?P<year>\d{4})-(?P<month>\d\d)(?:-(?P<day>\d\d))?",
+        rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}",
         rf"(?P<opens>\d\d?)(?:st|nd|rd|th)? (?:(?:{'|'.join(_JOINS)}) (?:the )?)?{_DAY_MONTH}",
         f"(?:{_WEEKDAY} )?(?:the )?{_DAY_MONTH}",
         rf"{_MONTH} (?P<opens>\d\d?)(?:st|nd|rd|th)? (?:(?:{'|'.join(_JOINS)}) )?{_NUMBER}\b{_ITS_YEAR}",
@@ -184,6 +185,7 @@ def _edged(words: list[str], edge: str | None, today: date, lean: Lean) -> tuple
     first, after, length = period
     if words[length : length + 1] in (["onwards"], ["onward"]):
         return first, None, length + 1
+    edge = "by" if edge == "before" and "end" in words[:2] else edge
     ends = {"before": (None, first), "by": (None, after), "after": (after, None), "since": (first, None)}
     return *ends.get(edge or "", (first, after)), length
 

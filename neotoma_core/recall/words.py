@@ -54,7 +54,7 @@ TYPE_WORDS = {
 def tokens(text: str) -> list[str]:
     """Return a text's words, numbers, dates and comparison signs, without case or accents."""
     plain = re.sub(r"n['’]t\b", " not", unaccented(text))
-    return _TOKEN.findall(_ENDING.sub("", re.sub(r"\bto-do", "todo", plain)))
+    return _TOKEN.findall(_ENDING.sub("", re.sub(r"\b(to|e)-(?=do|mail)", r"\1", plain)))
 
 
 def singular(word: str) -> str:

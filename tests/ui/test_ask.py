@@ -39,7 +39,9 @@ def test_a_set_shows_its_query_and_browse_has_the_same_members(visit, put):
     for day, amount in (("2025-03-02", "-10.50"), ("2025-03-09", "-1200"), ("2025-02-02", "-7")):
         put("transaction", description=f"On {day}", date=day, amount=amount, currency="EUR", counterparty="Ana Ruiz")
     page = visit("/ask?q=payments+to+Ana+in+March&now=2025-04-01")
+    assert "2 payments out: Ana Ruiz" in page.text
     assert "Counterparty is Ana Ruiz" in page.text
+    assert "Date Name Amount 2025-03-02 On 2025-03-02 -10.50 EUR" in page.text
     assert "2 in all · sum -1,210.50 EUR" in page.text
     assert "2 of 3 entities" in visit(link(page, "where=")).text
 
@@ -52,7 +54,7 @@ def test_a_member_that_cannot_be_judged_is_counted(visit, put):
 def test_what_is_left_out_is_said_without_a_command(visit, memory):
     memory.store([{"entity_type": "task", "title": f"Pack box {n}"} for n in range(150)])
     page = visit("/ask?q=list+all+tasks&budget=1000")
-    assert re.search(r"\d+ of 150 left out\. Raise the budget\. Records", page.text)
+    assert re.search(r"\d+ of 150 left out\. Raise the budget\. Date Name", page.text)
     assert "1–100 of 150" in page.set("selectbox", "Budget", "16000").text
     assert page.app.query_params["budget"] in ("16000", ["16000"])
 

@@ -56,6 +56,7 @@ def _ways(question: Question) -> Iterator[Callable[[Question, int], Section | No
         yield visits.evidence
     yield sets.evidence
     is_ordered = any(grammar.ORDERS.get(word) in ("last", "first", "next") for word in question.undated)
+    is_ordered |= "again" in question.words
     if is_ordered and not is_repeated:
         yield visits.evidence
     if not is_value:

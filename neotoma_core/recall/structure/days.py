@@ -26,7 +26,7 @@ _CUES: dict[Wanted, frozenset[str]] = {
     "due": word_set("due deadline deadlines need needs must finish done sort"),
     "saved": word_set(
         """save saved add added store stored record recorded log logged write wrote written down jot jotted remember
-        capture captured new noted"""
+        capture captured new noted entry entries journal"""
     ),
     "happened": word_set("happen happened did went"),
     "on": word_set(

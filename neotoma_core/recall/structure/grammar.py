@@ -76,7 +76,8 @@ _AUXILIARIES = word_set("did does do has have had will would can could wo ca")
 _OPERATIONS: dict[Operation, str] = {
     "average": r"\b(average|avg|mean|typical)\b",
     "count": r"\b(how many|how often|number of|count)\b",
-    "sum": r"\b(how (much|far)|total|totals|sum|altogether|add up|spen[dt]|spending|earn|earned|cost)\b"
+    "sum": r"\b(how (much|far)|total|totals|sum|altogether|add up|c[oa]mes? to|outgoings"
+    r"|spen[dt]|spending|earn|earned|cost)\b"
     r"|^what (did|have|has) (\w+ ){1,3}(pay|paid)\b",
 }
 WORDS = frozenset().union(
@@ -112,7 +113,7 @@ def verbs(words: list[str], names: Collection[str]) -> set[str]:
             is_due = is_due or bool(_AUXILIARIES.intersection(words[:at]))
         elif word in names:
             is_due = not _SUBJECTS.intersection(words[:at]) and bool(_AUXILIARIES.intersection(words[:at][-4:]))
-            is_due = is_due and not is_object(words, at)
+            is_due = is_due and not is_object(words, at) and SPENDING.isdisjoint(words[at:])
         elif word not in _BEFORE_A_VERB:
             found |= {word} if is_due else set()
             is_due = False

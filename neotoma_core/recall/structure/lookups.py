@@ -68,6 +68,8 @@ def evidence(question: Question, budget: int) -> Section | None:
     is_aside = not best.fields and (
         best.path.steps[0].to.lens.type not in referents.things(question) or not best.path.last
     )
+    # When a series is on is not in its first start.
+    is_aside |= "recurrence" in end.snapshot.fields and "start" in best.fields
     if is_story or is_aside or question.capitals & needed - best.explained:
         return None
     if end.lens.type not in PARTIES and histories.series(question, end, budget):

@@ -50,7 +50,8 @@ def _forms(word: str) -> frozenset[str]:
     """Return the stems of a word's family: teacher, teaches and taught have one in common."""
     own = {stem(word), stem(singular(word))}
     own |= {stem(base) for base in [_DERIVED.sub("", word)] if len(base) > 3}
-    return frozenset(own.union(*(forms().get(one, ()) for one in own)))
+    # The stem of "ate" is "at".
+    return frozenset(own | {form for one in own for form in forms().get(one, ()) if form not in FILLER})
 
 
 @lru_cache(maxsize=8192)

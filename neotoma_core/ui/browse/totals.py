@@ -86,7 +86,7 @@ def draw_totals(
                 **filters.times(memory),
             )
             own = [one for one in groups.items if (one.currency or _NO_CURRENCY) == currency]
-            drawn = _draw_periods(own) if ":" in by else _draw_groups(own)
+            drawn = draw_periods(own) if ":" in by else draw_groups(own)
             if left := sums[currency].count - sum(one.count for one in drawn):
                 why = "with an earlier date or none" if ":" in by else "in less common groups"
                 draw(tag("p.small.muted", f"Not in the chart: {counted(left, 'entity', 'entities')} {why}."))
@@ -135,7 +135,7 @@ def _bars(groups: Sequence[Group], labels: Sequence[str]) -> alt.Chart:
     return chart
 
 
-def _draw_periods(groups: Sequence[Group]) -> list[Group]:
+def draw_periods(groups: Sequence[Group]) -> list[Group]:
     """Draw the latest months or years in a row, empty ones too, and return those that were drawn."""
     dated = {one.label: one for one in groups if one.value}
     if not dated:
@@ -155,7 +155,7 @@ def _draw_periods(groups: Sequence[Group]) -> list[Group]:
     return drawn
 
 
-def _draw_groups(groups: Sequence[Group]) -> list[Group]:
+def draw_groups(groups: Sequence[Group]) -> list[Group]:
     """Draw the commonest groups, the largest sum first, and return them."""
     drawn = sorted(groups[:_BARS], key=lambda one: -abs(Decimal(one.sum or 0)))
     # Two groups may share a name, and each must keep its own bar.

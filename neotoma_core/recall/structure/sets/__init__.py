@@ -20,16 +20,18 @@ from neotoma_core.results import Notice
 from neotoma_core.store import entity_queries
 
 _CUES = word_set("which list all every any many") | {word for phrase in grammar.ORDERS for word in phrase.split()}
-_COLLECTIVE = word_set("people spending income calendar schedule agenda mail")
+_COLLECTIVE = word_set("people spending income calendar schedule agenda")
 _PAYING = "|".join(sorted(SPENDING | EARNING))
 _IMPLIED = (
     ("invoice", r"\b(what|how much|who) .*\bowes?\b|^who (has|have) not paid\b"),
     (PAYMENT, rf"\b(how (much|many|often)|total|average|most|last|first|^did (i|we)) (.* )?({_PAYING})\b"),
     (PAYMENT, r"^(what|who|where) (did|have|has) .*\b(pay|paid|spend|spent|earn|earned|cost|buy|bought)\b"),
+    (PAYMENT, r"\boutgoings\b"),
     ("task", r"^(what|anything|is anything) (\w+ ){0,5}(due|overdue|to do|pending|outstanding|blocked|doing)\b"),
     ("task", r"^what (\w+ ){0,3}(not (\w+ )?done|left|still open)\b"),
     ("contact", r"^who (else )?(has|have|works?|lives?|do (i|we) know)\b|^whose\b|\bbirthdays\b"),
 )
+_MOVED = re.compile(r"\b(came|come|went|gone|go) (in|out|on)\b")
 _MOST_WORDS = 40
 _MOST_TRIED, _MOST_NAMESAKES = 4, 4
 
@@ -150,9 +152,9 @@ def _by_their_words(question: Question, tried: list[str], *, is_figure: bool) ->
         numeric = [one for one in lens.fields.values() if one.type in ("integer", "decimal")]
         fields = [word for word in question.topic if set(numeric) & set(vocabulary.fields_like(word, lens))]
         held = [word for word in question.topic if name in question.holders(word)]
-        is_money = name == PAYMENT and "much" in question.words
+        is_money = name == PAYMENT and question.has({"much", "come", "came", "total"})
         if name not in tried and (own or (is_figure and numeric and (fields or held or is_money))):
             blanked = ["" if word in own else word for word in question.words]
-            is_sure = bool(own) or (is_money and bool(re.search(r"\b(came|come|went|gone|go) \w", question.text)))
+            is_sure = bool(own or (is_money and _MOVED.search(question.text)))
             scored.append((-2 * len(own) - len(fields) - len(held) - is_money, name, blanked, is_sure))
     yield from ((name, words, is_sure) for _, name, words, is_sure in sorted(scored)[:_MOST_TRIED])

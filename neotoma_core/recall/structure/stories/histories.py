@@ -87,8 +87,9 @@ def story(question: Question, entity: Tracked, wanted: set[str], budget: int, ro
         reason = f"linked to {entity.name}" + (f" through {distances[n]} links" if distances[n] > 1 else "")
         piece = lines.entity_line(reader, other, reason, skip=same).piece.model_copy(update={"kind": "link"})
         is_asked = bool(wanted & stems(piece.text[:2000]))
+        is_beside = other.lens.type in beside or (other.lens.type in _BESIDE and stems(other.name) & stems(entity.name))
         # Whatever else someone has to do with says nothing to a question about one matter.
-        if is_asked or not is_narrow or (distances[n] == 1 and other.lens.type in (*_BESIDE, *beside)):
+        if is_asked or not is_narrow or (distances[n] == 1 and is_beside):
             rank = 1 + distances[n] + (other.lens.type in (*PARTIES, "event")) / 2 - 1.6 * is_asked
             changes.append(Line(piece, rank))
     chain = sorted(changes, key=lambda one: (one.piece.at or "")[:10])

@@ -1,0 +1,91 @@
+import pytest
+
+from neotoma_core import Memory
+
+CARD = """Date,Description,Amount,Currency
+2021-01-04,GREY HERON CAFE,-4.50,EUR
+2021-01-20,GREY HERON CAFE,-5.50,EUR
+2021-01-25,M LINDQVIST,-700.00,EUR
+2021-03-02,GREY HERON CAFE,-6.00,EUR
+2021-03-16,M LINDQVIST,-700.00,EUR
+"""
+
+
+@pytest.fixture(scope="module")
+def ask(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("everyday")
+    (folder / "card.csv").write_text(CARD)
+    with Memory(folder / "memory.db", timezone="UTC") as memory:
+
+        def put(kind, **fields):
+            return memory.store([{"entity_type": kind, **fields}]).entities[0].id
+
+        memory.import_file(folder / "card.csv")
+        put("contact", name="Ines Duarte", phone="+351 912 000 111", role="Vet")
+        put("contact", name="Tomas Berg", phone="+46 70 000 22 33", relation="husband", nickname="Tom")
+        put("contact", name="Lea Novak", company="Alder Labs", observed_at="2020-09-01")
+        put("contact", name="Lea Novak", company="Birch Works", observed_at="2021-01-10")
+        landlord = put("contact", name="Mats Lindqvist")
+        put("pet", name="Pepper", species="dog", vet="Ines Duarte")
+        put("lease", name="Flat rent", paid_to="Mats Lindqvist")
+        for day, km in (("02-27", 4), ("03-02", 5.5), ("03-09", 10)):
+            put("ride", name="Lake loop", date=f"2021-{day}", distance_km=km)
+        put("invoice", number="A-1", status="open", date="2021-01-05", observed_at="2021-01-05")
+        put("invoice", number="A-1", status="paid", observed_at="2021-02-20")
+        put("event", title="Yoga", start="2021-02-02T18:00", recurrence="RRULE:FREQ=WEEKLY\nEXDATE:20210216T180000Z")
+        put("event", title="Lunch with Lea Novak", start="2021-02-03")
+        put("event", title="Tea", start="2021-02-10", attendees=["Lea Novak"], status="cancelled")
+        for card in memory.review.pending(limit=None).items:
+            if card.kind in ("type", "field"):
+                memory.review.approve(card.id)
+        memory.filing_rules.add("transaction", where=["description~LINDQVIST"], set={"counterparty": landlord})
+        yield lambda question: memory.recall(question, now="2021-03-17")
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("How many km did I ride in March?", "## 15.5 (distance_km), in 2 rides"),
+        ("average distance of my rides", "## Average 6.50"),
+        ("What was my longest ride?", "## Largest: 10"),
+        ("How much did I fork out at Grey Heron in January?", "## 10.00 EUR paid out, in 2 payments"),
+        ("When did I last pay the rent?", "## Last: 2021-03-16, -700.00 EUR"),
+        ("my husband's phone", "phone: +46 70 000 22 33."),
+        ("What's Tom's number?", "phone: +46 70 000 22 33."),
+        ("How do I ring the dog's vet?", "phone: +351 912 000 111. Through Pepper."),
+        ("Where did Lea work in October?", "On 2020-10-31: company: Alder Labs."),
+        ("What is Tom's birthday?", "no birthday is recorded."),
+        ("Which invoices were unpaid on 15 February?", "## 1 invoice: as it was on 2021-02-15"),
+        ("When is my next yoga class?", "## Next: 2021-03-23 18:00"),
+        ("How many times did I go to yoga in February?", "## 3 times"),
+        ("meetings with Lea", "## 1 event: Lea Novak\nNot counted: 1 cancelled."),
+    ],
+)
+def test_first_lines_answer_the_question(ask, question, answer):
+    assert answer in "\n".join(ask(question).text.splitlines()[:2])
+
+
+def test_one_near_match_mends_a_typo_and_the_answer_says_so(ask):
+    found = ask("Ines Duatre phone")
+    assert found.text.startswith('Read "duatre" as "duarte".')
+    assert found.notices[0].details == {"typed": "duatre", "read_as": "duarte"}
+    assert "912 000 111" in found.text
+
+
+def test_total_names_the_month_that_no_statement_covers(ask):
+    found = ask("How much did I spend at Grey Heron this year?")
+    assert "No statement covers February 2021." in found.text
+    assert [one.details["months"] for one in found.notices if "months" in one.details] == [["2021-02"]]
+    assert ask("How much did I spend in February?").text.startswith("## Not known")
+
+
+def test_word_that_is_not_understood_gives_no_total_or_is_named(ask):
+    unknown = ask("How much did I spend on petrol?")
+    assert (unknown.query, unknown.notices[0].details) == (None, {"words": ["petrol"]})
+    assert 'Not understood, and so not applied: "pastries".' in ask("How much did Grey Heron pastries cost?").text
+
+
+def test_bookkeeping_never_appears_and_the_text_is_never_empty(ask):
+    assert "external_id" not in ask("payments in March").text
+    assert "RRULE" not in ask("Yoga").text
+    assert ask("What is my blood type?").text == "No evidence was found."
