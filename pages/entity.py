@@ -8,7 +8,7 @@ from neotoma_core.model.ids import is_entity_id
 from neotoma_core.results import History
 from neotoma_core.ui import address, shell
 from neotoma_core.ui.display import Display, type_badge
-from neotoma_core.ui.entity import chain, chat, joining, notes, panels, story, travel
+from neotoma_core.ui.entity import chain, chat, joining, notes, panels, story, travel, versions
 from neotoma_core.ui.entity.facts import Facts, whole_history, without_bookkeeping
 from neotoma_core.ui.entity.graph import Graph
 from neotoma_core.ui.entity.receipts import Desk
@@ -47,6 +47,7 @@ with shell.page("entity") as memory:
     draw(
         travel.banner(when, then, bool(told.kinds)) if when.day else None,
         travel.difference(memory, entity, when, other, display) if other else None,
+        versions.in_force(memory.versions(entity.id, when.today).items, display) if then and not when.known else None,
         (summary.tiles(told, when, with_contact=not is_owner), summary.caveats(told)) if has_story else None,
     )
 

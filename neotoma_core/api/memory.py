@@ -10,6 +10,7 @@ from typing import Literal, Self, Unpack
 from zoneinfo import ZoneInfo
 
 from neotoma_core import clock, config, results
+from neotoma_core.api import versions
 from neotoma_core.api.agents import Agents
 from neotoma_core.api.arguments import with_checked_arguments
 from neotoma_core.api.filing import FilingRules
@@ -247,6 +248,11 @@ class Memory:
         times = self._session.micros(at, "at"), self._session.micros(known_at, "known_at")
         with self._session.reading() as reader:
             return provenance.get(reader, entity_id, *times, include_deleted)
+
+    def versions(self, entity_id: str, on: Moment | None = None) -> Page[results.EntityVersion]:
+        """List the periods for which an entity's values hold, and say which is in force on a day, by default today."""
+        with self._session.reading() as reader:
+            return versions.listing(reader, reader.live(entity_id), self._today(on, "on"))
 
     def why(self, entity_id: str, field: str, *, limit: int | None = None, offset: int = 0) -> results.Provenance:
         """Explain a field or a preserved value by its observations, the winner first."""

@@ -52,7 +52,7 @@ def get(memory: Memory, call: Get) -> Reply:
     """One entity. `names` gives the names of the ids in its refs. Read a value that was cut with field and offset."""
     entity = memory.get(call.entity_id, call.at, call.known_at)
     if call.field is None and call.offset is None:
-        return replies.fitted(_entity(entity))
+        return replies.fitted(_entity(entity) | ({} if call.at or call.known_at else _versions(memory, entity)))
     about = {"id": entity.id, "type": entity.type, "name": entity.name}
     if call.field is None:
         return replies.part(as_text(_entity(entity)), call.offset or 0, about)
@@ -63,6 +63,16 @@ def get(memory: Memory, call: Get) -> Reply:
             f"{quoted(entity.name)} has no {quoted(call.field)}. It has: {', '.join(list(values)[:50])}."
         )
     return replies.part(as_text(values[name]), call.offset or 0, about | {"field": name})
+
+
+def _versions(memory: Memory, entity: results.Entity) -> Reply:
+    """Return the periods of an entity's values, unless the values that it shows simply hold."""
+    found = memory.versions(entity.id).items
+    if all(one.state == "in_force" for one in found):
+        return {}
+    periods = (one.model_dump(mode="json", include={"state", "since", "until"}, exclude_none=True) for one in found)
+    values = ({name: (one.preserved | one.fields).get(name) for name in one.differing} for one in found)
+    return {"versions": [period | {"values": own} for period, own in zip(periods, values, strict=True)]}
 
 
 class Find(Paged):

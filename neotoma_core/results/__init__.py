@@ -41,6 +41,7 @@ from neotoma_core.results.entities.provenance import Observation as Observation
 from neotoma_core.results.entities.provenance import Provenance as Provenance
 from neotoma_core.results.entities.provenance import Source as Source
 from neotoma_core.results.entities.provenance import Step as Step
+from neotoma_core.results.entities.story import EntityVersion as EntityVersion
 from neotoma_core.results.entities.story import MoneyFlow as MoneyFlow
 from neotoma_core.results.entities.story import Neighbours as Neighbours
 from neotoma_core.results.entities.story import Story as Story

@@ -1,9 +1,22 @@
 """An entity's story, and its neighbours by type."""
 
 from datetime import date
+from typing import Literal
 
 from neotoma_core.results.base import Notice, Page, Result
 from neotoma_core.results.entities import Entity, Mention, Relative
+
+
+class EntityVersion(Entity):
+    """An entity with the values that hold from `since` through `until`, and whether they do on the day asked for.
+
+    `differing` names the values that are not the same in all of its versions.
+    """
+
+    since: date | None
+    until: date | None
+    state: Literal["past", "in_force", "coming"]
+    differing: list[str]
 
 
 class StoryItem(Result):

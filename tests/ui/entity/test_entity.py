@@ -240,3 +240,9 @@ def test_linked_namesakes_differ_by_date_and_amount(visit, put, ada):
 
 def test_deleting_also_leads_to_erasing(visit, ada):
     assert f"/settings?view=data&erase={ada}" in visit(f"/entity?id={ada}&do=delete").links
+
+
+def test_a_rate_shows_the_value_in_force_before_the_coming_one(visit, put):
+    put("rate", name="Lesson", amount=40, valid_from="2020-01-01")
+    rate = put("rate", name="Lesson", amount=50, valid_from="2090-01-01")
+    assert "In force 40 1 Jan 2020 31 Dec 2089 Coming 50 1 Jan 2090" in visit(f"/entity?id={rate}").text
