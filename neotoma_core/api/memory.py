@@ -45,6 +45,7 @@ from neotoma_core.results import (
     Written,
 )
 from neotoma_core.review import promotion, receipt_hints
+from neotoma_core.review.drafting import unpromoted
 from neotoma_core.store import (
     AsOf,
     Period,
@@ -361,15 +362,19 @@ class Memory:
         *,
         hops: int = 1,
         unreadable: bool = False,
+        preserved: bool = False,
         at: Moment | None = None,
         known_at: Moment | None = None,
     ) -> results.Found:
         """List the entities of a type that fit `["amount>200"]` or `{"status": "open"}`. `sort="-date"` descends.
 
         With `unreadable`, list instead those that the conditions could not judge. `at` and `known_at` are as in `get`.
+        With `preserved`, the conditions and the order may also name values that are not promoted yet.
         """
         with self._as_of(at, known_at) as then:
-            reader, selection = then.reader, queries.select(then.reader, entity_type, where, linked_to, hops, then)
+            reader, (where, sort) = then.reader, unpromoted.read_once(where, sort)
+            more = unpromoted.for_query(reader, entity_type, where, sort) if preserved else None
+            selection = queries.select(reader, entity_type, where, linked_to, hops, then, more)
             selection = queries.not_compared(reader, selection) if unreadable else selection
             return queries.find(reader, selection, sort, window(limit, offset))
 
@@ -384,12 +389,15 @@ class Memory:
         hops: int = 1,
         limit: int | None = 50,
         offset: int = 0,
+        preserved: bool = False,
         at: Moment | None = None,
         known_at: Moment | None = None,
     ) -> results.Totals:
         """Count entities, and sum a field, for each value of `by` (`date:month` bins a date) and each currency."""
         with self._as_of(at, known_at) as then:
-            selection = queries.select(then.reader, entity_type, where, linked_to, hops, then)
+            [where] = unpromoted.read_once(where)
+            more = unpromoted.for_query(then.reader, entity_type, where, by, sum) if preserved else None
+            selection = queries.select(then.reader, entity_type, where, linked_to, hops, then, more)
             return totals.totals(then.reader, selection, by, sum, window(limit, offset))
 
     def search(

@@ -86,6 +86,7 @@ class Find(Paged):
     sort: str | None = Field(None, description='A field; "-date" sorts downwards.')
     by: str | None = Field(None, description='Give counts for each value of this field, or of "date:month".')
     sum: str | None = Field(None, description="Give this field's sum, for each currency.")
+    preserved: bool = False
     at: str | None = Field(None, description="As in get.")
     known_at: str | None = Field(None, description="As in get.")
 
@@ -100,13 +101,22 @@ def find(memory: Memory, call: Find) -> Reply:
         if call.sort:
             raise NeotomaError("Counts and sums cannot be sorted. Leave out sort, or else by and sum.")
         groups = memory.totals(
-            *query, by=call.by, sum=call.sum, limit=call.fetched, offset=call.offset, at=at, known_at=known_at
+            *query,
+            by=call.by,
+            sum=call.sum,
+            limit=call.fetched,
+            offset=call.offset,
+            preserved=call.preserved,
+            at=at,
+            known_at=known_at,
         )
         items = (lean(group, "value") for group in groups.items)
         notes = list(map(explained, groups.notices))
         repeats = groups.model_dump(include={"counted_twice", "duplicate_ids"} if groups.counted_twice else set())
         return replies.page(items, groups.total, call.offset, unreadable=groups.unreadable, notes=notes, **repeats)
-    found = memory.find(*query, call.sort, call.fetched, call.offset, at=at, known_at=known_at)
+    found = memory.find(
+        *query, call.sort, call.fetched, call.offset, preserved=call.preserved, at=at, known_at=known_at
+    )
     notes = list(map(explained, found.notices))
     return replies.page(map(_entity, found.items), found.total, call.offset, unreadable=found.unreadable, notes=notes)
 

@@ -31,7 +31,7 @@ FIXES = {
     "no_type": "The schema tool shows the types.",
     "no_schema": "Ask the owner to approve its suggestion in the review queue.",
     "bad_schema": "The schema tool shows the fields of task, as an example.",
-    "field_preserved": "The search tool still finds the values. Only the owner can admit the field.",
+    "field_preserved": "To read the values, call find with preserved=true. Only the owner can admit the field.",
     "needs_rebuild": _ASK,
     "damaged": _ASK,
     "not_a_store": _ASK,

@@ -324,3 +324,9 @@ def test_assistant_tidies_the_memory_with_the_prompt_and_two_tools(call, memory,
     assert len(call("suggest", suggestions=[size | {"kind": "é" * 60}] * 200)["results"]) == 200
     memory.review.approve([one["id"] for one in reply["results"][:2]])
     assert call("get", entity_id="Ines Mora")["fields"] == {"name": "Ines Mora", "role": "pilot", "shoe_size": 38}
+
+
+def test_find_reads_preserved_values_on_request(call, memory):
+    memory.store([{"entity_type": "project", "name": name, "cost": cost} for name, cost in (("A", 40), ("B", "?"))])
+    reply = call("find", entity_type="project", sum="cost", preserved=True)
+    assert (reply["items"][0]["sum"], reply["unreadable"]) == ("40", 1)

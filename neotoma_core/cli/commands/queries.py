@@ -21,6 +21,7 @@ Where = Annotated[
     ),
 ]
 LinkedTo = Annotated[str | None, typer.Option(metavar="ENTITY", help="Only entities linked to this one.")]
+Preserved = Annotated[bool, typer.Option("--preserved", help="Also read values that are not promoted to fields yet.")]
 Hops = Annotated[int, typer.Option(min=1, metavar="N", help="How many links may lie between them and that entity.")]
 
 
@@ -41,6 +42,7 @@ def find(
         list[str] | None,
         typer.Option(metavar="FIELD", help="Sort by this field; -FIELD sorts downwards. Repeat it to break ties."),
     ] = None,
+    preserved: Preserved = False,
     at: At = None,
     known_at: KnownAt = None,
     limit: Limit = 50,
@@ -52,7 +54,7 @@ def find(
     answer(
         ctx,
         lambda memory: memory.find(
-            entity_type, where, linked_to, keys, limit, offset, hops=hops, at=at, known_at=known_at
+            entity_type, where, linked_to, keys, limit, offset, hops=hops, preserved=preserved, at=at, known_at=known_at
         ),
         partial(lists.found, asked=asked),
     )
@@ -74,6 +76,7 @@ def totals(
     summed: Annotated[
         str | None, typer.Option("--sum", metavar="FIELD", help="Sum this field, for each currency apart.")
     ] = None,
+    preserved: Preserved = False,
     at: At = None,
     known_at: KnownAt = None,
     limit: Limit = 50,
@@ -91,6 +94,7 @@ def totals(
             hops=hops,
             limit=limit,
             offset=offset,
+            preserved=preserved,
             at=at,
             known_at=known_at,
         ),

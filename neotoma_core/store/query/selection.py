@@ -145,6 +145,7 @@ class Selection:
                 if rejected
                 else f"A suggestion to admit it is pending: `neotoma review approve {suggestion}`."
             )
+            fix += " Pass --preserved to read the values as they are."
             cause = f"{slug(field) or field} is preserved on {lens.type}, but is not in its schema."
             raise NeotomaError(
                 cause, code="field_preserved", fix=fix, suggestion_id=suggestion, rejected=bool(rejected)

@@ -1,6 +1,6 @@
 """Browse's filters: controls that fit a field's type, and the conditions in the address."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import TypedDict
 
@@ -40,17 +40,38 @@ def shows_not_compared() -> bool:
     return address.get("unreadable") == "1"
 
 
+def reads_preserved() -> bool:
+    """Tell whether the address asks to filter and sum the values that are not promoted yet."""
+    return address.get("preserved") == "1"
+
+
+def draw_preserved_switch(names: Collection[str]) -> None:
+    """Draw the switch that lets some preserved names be used as fields. Off, it drops what is set on them."""
+
+    def follow() -> None:
+        if st.session_state[key]:
+            address.change(preserved=1)
+            return
+        kept = [one for one in conditions() if parse(one)[0].field not in names]
+        using = (part for part in ("sum", "by", "sort") if (address.get(part) or "").lstrip("-").split(":")[0] in names)
+        address.change(preserved=None, where=kept, page=None, unreadable=None, **dict.fromkeys(using))
+
+    st.session_state[key := "address-preserved"] = reads_preserved()
+    st.toggle("Also filter and add up preserved values", key=key, on_change=follow)
+
+
 class Times(TypedDict):
-    """The arguments of `find` and `totals` that go back in time."""
+    """The arguments of `find` and `totals` that go back in time, and that read preserved values."""
 
     at: datetime | None
     known_at: datetime | None
+    preserved: bool
 
 
 def times(memory: Memory) -> Times:
     """Return the end of the day that the address asks for, on its clock."""
     when = travel.asked(memory.timezone)
-    return Times(at=when.observed, known_at=when.known)
+    return Times(at=when.observed, known_at=when.known, preserved=reads_preserved())
 
 
 def draw_controls(memory: Memory, entity_type: str, fields: Mapping[str, Field]) -> None:
@@ -71,7 +92,7 @@ def draw_controls(memory: Memory, entity_type: str, fields: Mapping[str, Field])
     try:
         if needs_value and not value:
             raise NeotomaError("The filter has no value yet. Give one, then add it.")
-        memory.find(entity_type, condition, limit=0)
+        memory.find(entity_type, condition, limit=0, preserved=reads_preserved())
     except NeotomaError as error:
         draw(refusal(error))
     else:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from neotoma_core import Memory
 from neotoma_core.model.filters import parse
+from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.values.text import counted
 from neotoma_core.ui import address
 from neotoma_core.ui.browse import filters, toolbar, totals
@@ -16,19 +17,27 @@ from neotoma_core.ui.widgets import empty, listing, notice, pager
 _ROWS = 25
 
 
+def _preserved_fields(memory: Memory, entity_type: str) -> dict[str, Field]:
+    return memory.schemas.preserved_fields(entity_type)
+
+
 def draw_result(memory: Memory, entity_type: str, everything: int, display: Display) -> None:
     """Draw what fits the address, out of `everything` that the type has."""
     schema, fields = display.schema(entity_type), display.fields(entity_type)
+    unpromoted = cached(memory, _preserved_fields, entity_type)
+    fields = {**fields, **unpromoted} if filters.reads_preserved() else fields
     with st.container():
         if not schema:
             review = tag("a", "Promote it in Review", href=address.to("review", type=entity_type))
-            draw(notice("This type has no schema yet. ", review, " to filter by its fields.", tone="warning"))
-        elif fields:
+            draw(notice("This type has no schema yet. ", review, " to give it fields.", tone="warning"))
+        if unpromoted:
+            filters.draw_preserved_switch(unpromoted)
+        if fields:
             filters.draw_controls(memory, entity_type, fields)
     where, linked_to, sort = filters.conditions(), filters.linked_to(), address.get("sort")
     aside, offset = filters.shows_not_compared(), address.offset(_ROWS)
     times = filters.times(memory)
-    is_past = any(times.values())
+    is_past = bool(times["at"] or times["known_at"])
     found = cached(
         memory, Memory.find, entity_type, where, linked_to, sort, limit=_ROWS, offset=offset, unreadable=aside, **times
     )
@@ -51,7 +60,7 @@ def draw_result(memory: Memory, entity_type: str, everything: int, display: Disp
         with st.popover("Go back in time"):
             address.day("As of", "at", leaving=[address.PAGE])
             address.choice("Clock", "clock", travel.CLOCKS)
-        toolbar.draw_arrangement(entity_type, [name for one in found.items for name in one.preserved], display)
+        toolbar.draw_arrangement(entity_type, fields, [name for one in found.items for name in one.preserved], display)
         if found.total and not aside:
             toolbar.draw_download(memory, entity_type, schema, where, linked_to)
     filtered = {condition.field for condition in parse(where)}

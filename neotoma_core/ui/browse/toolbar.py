@@ -25,9 +25,9 @@ def summed(fields: Mapping[str, Field]) -> str | None:
     return address.get("sum") or next(amounts, None)
 
 
-def draw_arrangement(entity_type: str, preserved: Sequence[str], display: Display) -> None:
+def draw_arrangement(entity_type: str, fields: Mapping[str, Field], preserved: Sequence[str], display: Display) -> None:
     """Draw the choice of columns, order and total."""
-    fields, key = display.fields(entity_type), "address-column"
+    key = "address-column"
     with st.popover("Columns and order"):
         st.session_state[key] = chosen_columns()
         st.multiselect(

@@ -91,3 +91,13 @@ def test_a_schema_exports_as_json_schema(cli, memory):
 @pytest.mark.parametrize("line", ["retype task title", "export task --format xml", "rollback task first"])
 def test_an_incomplete_schema_command_is_a_usage_error(cli, line):
     assert cli("schema", *line.split()).status == 2
+
+
+def test_preserved_values_are_summed_and_then_folded(cli, memory, put):
+    put("project", name="Roof", cost=900)
+    put("job", name="Roof")
+    assert "900" in cli("totals", "project", "--sum", "cost", "--preserved").out
+    assert "Roof" in cli("find", "project", "--where", "cost>5", "--preserved").out
+    cli("schema", "fold", "project", "cost", "notes")
+    cli("schema", "fold-type", "job", "project")
+    assert memory.get("Roof").fields["notes"] == "900"

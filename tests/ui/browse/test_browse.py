@@ -108,3 +108,16 @@ def test_the_list_and_its_total_go_back_to_the_end_of_a_day(visit, put):
     page = visit("/browse?type=invoice&where=status=open&at=2025-03-01")
     assert [words for words in ("end of 1 Mar 2025", "Total amount 70", "1 then, of 1") if words not in page.text] == []
     assert "Nothing fits" in visit("/browse?type=invoice&at=2025-03-01&clock=recorded").text
+
+
+def test_preserved_values_are_filtered_and_summed_once_the_switch_is_on(visit, put):
+    for name, cost in (("Tap", "40.50"), ("Door", "75.25"), ("Roof", "?")):
+        put("repair", name=name, cost=cost)
+    page = visit("/browse?type=repair")
+    assert "115.75" not in page.text
+    page.set("toggle", "Also filter and add up preserved values", True)
+    assert "115.75" in page.text
+    assert "Never summed: 1 value" in page.text
+    page = visit("/browse?type=repair&preserved=1&where=cost>50")
+    assert "1 of 3 entities" in page.text
+    assert "Tap" in page.set("toggle", "Also filter and add up preserved values", False).text
