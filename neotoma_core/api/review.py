@@ -11,9 +11,9 @@ from neotoma_core.model import ids
 from neotoma_core.model.records import checked_text, type_name
 from neotoma_core.model.requests import EditArguments, Edits, Proposal, ProposalArguments, checked
 from neotoma_core.model.values.text import Json, quoted
-from neotoma_core.results import Advised, ChatPrompt, Material, Outgoing, Page, Receipt, Unread, Vetted
+from neotoma_core.results import Advised, Batch, ChatPrompt, Material, Outgoing, Page, Receipt, Unread, Vetted
 from neotoma_core.results.review import Decision, Filed, Kind, Origin, Preview, Promoted, Suggestion
-from neotoma_core.review import decisions, promotion, proposals, undoing
+from neotoma_core.review import batches, decisions, promotion, proposals, undoing
 from neotoma_core.review.advice import pages, receiving
 from neotoma_core.review.advice.texts import Texts
 from neotoma_core.review.advice.vetting import Source, Vetting
@@ -60,10 +60,16 @@ class Review:
         with self._session.reading() as reader:
             return find(reader, suggestion_id).model_copy(deep=True)
 
-    def preview(self, suggestion_id: str, **edits: Unpack[EditArguments]) -> Preview:
+    def preview(
+        self, suggestion_id: str | Iterable[str] | Mapping[str, EditArguments], **edits: Unpack[EditArguments]
+    ) -> Preview:
         """Show what `approve` would do with the same arguments."""
         with self._session.reading() as reader:
-            return decisions.preview(reader, find(reader, suggestion_id), checked(Edits, edits))
+            cards = _edited(reader, suggestion_id, checked(Edits, edits))
+            if len(cards) == 1:
+                return decisions.preview(reader, *cards[0])
+            self._session.author.must_own("preview several suggestions")
+            return decisions.preview_several(reader, cards)
 
     def approve(
         self,
@@ -73,12 +79,31 @@ class Review:
     ) -> Receipt:
         """Carry out one suggestion with any edits, or several in one change. A mapping gives each its own edits."""
         changes, why = checked(Edits, edits), checked_text(reason, "A reason")
-        return self._session.write("approve", lambda w: decisions.approve(w, _edited(w, suggestion_id, changes), why))
+        return self._session.write(
+            "approve", lambda w: decisions.approve(w, _edited(_deciding(w), suggestion_id, changes), why)
+        )
 
     def reject(self, suggestion_id: str | Iterable[str], reason: str = "") -> Receipt:
         """Turn suggestions down until they are reopened. Their values stay preserved."""
         why = checked_text(reason, "A reason")
-        return self._session.write("reject", lambda w: decisions.reject(w, _chosen(w, suggestion_id), why))
+        return self._session.write("reject", lambda w: decisions.reject(w, _chosen(_deciding(w), suggestion_id), why))
+
+    def approve_each(
+        self, suggestions: Iterable[Suggestion], reason: str = "", *, edits: Mapping[str, EditArguments] | None = None
+    ) -> Batch:
+        """Approve suggestions as `pending` gave them, each in a change of its own, with the `edits` under its id.
+
+        One that is refused, or that offers something else by now, is left `undecided`, and the rest go on.
+        """
+        cards = _cards(suggestions)
+        if not isinstance(edits := edits or {}, Mapping) or edits.keys() - {card.id for card in cards}:
+            raise NeotomaError("edits must map ids of these suggestions to their edits.", code="bad_argument")
+        own = {name: _own_edits(name, arguments, Edits()) for name, arguments in edits.items()}
+        return batches.approve(self._session, cards, own, checked_text(reason, "A reason"))
+
+    def reject_each(self, suggestions: Iterable[Suggestion], reason: str = "") -> Batch:
+        """Reject suggestions as `approve_each` approves them."""
+        return batches.reject(self._session, _cards(suggestions), checked_text(reason, "A reason"))
 
     def reopen(self, suggestion_id: str) -> Receipt:
         """Put a rejected suggestion back in the queue, if it still applies."""
@@ -187,21 +212,36 @@ def _type(reader: Reader, given: str) -> str:
 
 
 def _edited(
-    change: Writer, given: str | Iterable[str] | Mapping[str, EditArguments], edits: Edits
+    reader: Reader, given: str | Iterable[str] | Mapping[str, EditArguments], edits: Edits
 ) -> list[tuple[Suggestion, Edits]]:
-    cards = _chosen(change, list(given) if isinstance(given, Mapping) else given)
+    cards = _chosen(reader, list(given) if isinstance(given, Mapping) else given)
     if len(cards) > 1 and edits != Edits():
         raise NeotomaError("Edits apply to one suggestion. Approve it on its own.")
-    own: dict[str, Edits] = {}
-    for name, arguments in given.items() if isinstance(given, Mapping) else ():
-        if not isinstance(arguments, Mapping):
-            raise NeotomaError(f"The edits of {quoted(name)} must be a mapping of arguments.", code="bad_argument")
-        own[_chosen(change, name)[0].id] = checked(Edits, edits.model_dump(exclude_none=True) | dict(arguments))
+    each = given.items() if isinstance(given, Mapping) else ()
+    own = {find(reader, name).id: _own_edits(name, arguments, edits) for name, arguments in each}
     return [(card, own.get(card.id, edits)) for card in cards]
 
 
-def _chosen(change: Writer, given: str | Iterable[str]) -> list[Suggestion]:
+def _own_edits(name: str, arguments: object, shared: Edits) -> Edits:
+    if not isinstance(arguments, Mapping):
+        raise NeotomaError(f"The edits of {quoted(name)} must be a mapping of arguments.", code="bad_argument")
+    return checked(Edits, shared.model_dump(exclude_none=True) | dict(arguments))
+
+
+def _cards(given: object) -> list[Suggestion]:
+    cards = list(given) if isinstance(given, Iterable) else [None]
+    if not all(isinstance(card, Suggestion) for card in cards):
+        cause = "suggestions must be a list of the suggestions that pending or get returned."
+        raise NeotomaError(cause, code="bad_argument", argument="suggestions")
+    return cards
+
+
+def _deciding(change: Writer) -> Reader:
     change.author.must_own("approve or reject a suggestion")
-    if not (cards := find_all(Reader(change.db, change.author.zone), given)):
+    return Reader(change.db, change.author.zone)
+
+
+def _chosen(reader: Reader, given: str | Iterable[str]) -> list[Suggestion]:
+    if not (cards := find_all(reader, given)):
         raise NeotomaError("No suggestion was named.", code="none_named", fix="`neotoma review pending` lists them.")
     return cards

@@ -104,6 +104,8 @@ from neotoma_core.results.review.advice import Outgoing as Outgoing
 from neotoma_core.results.review.advice import Prompt as Prompt
 from neotoma_core.results.review.advice import Unread as Unread
 from neotoma_core.results.review.advice import Vetted as Vetted
+from neotoma_core.results.review.batches import Batch as Batch
+from neotoma_core.results.review.batches import Undecided as Undecided
 from neotoma_core.results.schemas import Admission as Admission
 from neotoma_core.results.schemas import SchemaVersion as SchemaVersion
 from neotoma_core.results.schemas import TypeSummary as TypeSummary

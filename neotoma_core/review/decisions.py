@@ -5,10 +5,11 @@ from typing import Literal
 from neotoma_core.errors import NeedsChoice, NeotomaError, NotFound
 from neotoma_core.model.ids import subject_of
 from neotoma_core.model.requests import Edits
-from neotoma_core.model.values.text import label, quoted
+from neotoma_core.model.values.text import counted, label, quoted
 from neotoma_core.results import Decision, Preview, Suggestion
 from neotoma_core.review.kinds import KINDS
 from neotoma_core.review.kinds.base import SuggestionKind, Verdicts
+from neotoma_core.review.preview import rehearsed
 from neotoma_core.store import Outcomes, Reader, Writer, decision_queries
 
 
@@ -23,15 +24,21 @@ def preview(reader: Reader, card: Suggestion, edits: Edits) -> Preview:
     return _kind(card, edits).preview(reader, card, edits)
 
 
-def approve(writer: Writer, cards: list[tuple[Suggestion, Edits]], reason: str) -> Outcomes:
+def preview_several(reader: Reader, cards: list[tuple[Suggestion, Edits]]) -> Preview:
+    """Return what `approve` would do with several cards."""
+    return rehearsed(reader, counted(len(cards), "suggestion"), lambda writer: approve(writer, cards, ""))
+
+
+def approve(writer: Writer, cards: list[tuple[Suggestion, Edits]], reason: str, batch: int | None = None) -> Outcomes:
     """Carry suggestions out, each with its edits. Those about one type make one new version of its schema."""
-    return Verdicts(writer, "approved", reason).approve([(_kind(card, edits), card, edits) for card, edits in cards])
+    verdicts = Verdicts(writer, "approved", reason, batch)
+    return verdicts.approve([(_kind(card, edits), card, edits) for card, edits in cards])
 
 
-def reject(writer: Writer, cards: list[Suggestion], reason: str) -> None:
+def reject(writer: Writer, cards: list[Suggestion], reason: str, batch: int | None = None) -> None:
     """Turn suggestions down."""
     for card in cards:
-        Verdicts(writer, "rejected", reason).log(card)
+        Verdicts(writer, "rejected", reason, batch).log(card)
 
 
 def reopen(writer: Writer, text: str) -> None:

@@ -52,7 +52,7 @@ def write(memory, agent):
     task = {"title": "Lay tiles", "due_date": "Jan 5, 2027", "tags": ["floor", "red"], "boxes": 12}
     records = [{"entity_type": "message", **said}, {"entity_type": "task", "source_message": "m1", **task}]
     agent.store(records, "first")
-    memory.review.reject("boxes", "Needed once")
+    memory.review.reject_each([memory.review.get("boxes")], "Needed once")
     memory.correct("Ana Ruiz", "role", "Foreman"), memory.correct("Bo Lind", "role", "Chef")
     memory.release("Bo Lind", "role"), memory.remove("Lay tiles", "tags", "red")
     memory.import_file("bank.csv", "transaction", content=BANK)

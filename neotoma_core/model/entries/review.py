@@ -106,7 +106,10 @@ class Reading(Kind, name="reading"):
 
 
 class Decision(Kind, name="decision"):
-    """A verdict, with enough to list it after its suggestion has left the queue. A conflict has its `entity`."""
+    """A verdict, with enough to list it after its suggestion has left the queue. A conflict has its `entity`.
+
+    Verdicts that were given at once, each in a change of its own, have the first of those changes as their `batch`.
+    """
 
     suggestion: str
     verdict: str
@@ -116,6 +119,7 @@ class Decision(Kind, name="decision"):
     field: str | None
     title: str
     entity: str | None = None
+    batch: int | None = None
 
     def refers_to(self) -> set[str]:
         return {self.entity} if self.entity else set()

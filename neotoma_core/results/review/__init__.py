@@ -210,6 +210,8 @@ class Decision(Result):
     change_id: str
     undone: bool
     standing: bool
+    batch: str | None = None
+    """The first change of those that one call of `approve_each` or `reject_each` made."""
 
 
 class Filed(Result):

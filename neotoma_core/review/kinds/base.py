@@ -40,8 +40,8 @@ class Checked(NamedTuple):
 class Verdicts:
     """The verdicts of one change. Approvals that change one type are collected, and make one version of its schema."""
 
-    def __init__(self, writer: Writer, verdict: str, reason: str) -> None:
-        self.writer, self._verdict, self._reason = writer, verdict, reason
+    def __init__(self, writer: Writer, verdict: str, reason: str, batch: int | None = None) -> None:
+        self.writer, self._verdict, self._reason, self._batch = writer, verdict, reason, batch
         self.catalog: Catalog = writer.catalog
         self.titles: dict[str, list[str]] = {}
         self.rules: list[NewRule] = []
@@ -65,6 +65,8 @@ class Verdicts:
         )
         if isinstance(card, Suggestion) and card.kind == "conflict" and card.entities and not card.choices:
             entry.entity = card.entities[0].id
+        if self._batch is not None:
+            entry.batch = self._batch
         return self.writer.add(entry)
 
     def change_schema(self, schema: Schema, title: str) -> None:

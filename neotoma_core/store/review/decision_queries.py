@@ -37,6 +37,7 @@ def decisions(reader: Reader) -> list[Decision]:
                 continue
             said["title"] = writes.get(subject, said["title"])
         said |= {"actor": actor, "recorded_at": from_micros(recorded_at), "change_id": change_id(change)}
+        said |= {"batch": change_id(said["batch"])} if "batch" in said else {}
         standing = not undone and subject not in replaced
         found.append(Decision(suggestion_id=subject, undone=undone, standing=standing, **said))
         if not undone:
