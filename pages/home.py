@@ -11,6 +11,7 @@ from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.home import activity, coverage, day, upcoming, welcome
 from neotoma_core.ui.markup import Content, draw, tag, text
+from neotoma_core.ui.review.matters import counting, in_sight
 from neotoma_core.ui.widgets import empty, feed, finding, heading, lines, listing, pager, title, type_links
 
 RESULTS, GLANCE = 20, 5
@@ -32,13 +33,14 @@ def search(memory: Memory, query: str, display: Display) -> None:
 
 
 def waiting(memory: Memory) -> Content:
-    """Return the first suggestions that wait for review."""
-    pending = memory.review.pending(limit=GLANCE)
-    everything = tag("a", f"See all {pending.total:,}", href=address.to("review"))
-    if not pending.total:
+    """Return the first matters that wait for review."""
+    matters = in_sight(counting.matters_of(memory))
+    everything = tag("a", f"See all {len(matters):,}", href=address.to("review"))
+    if not matters:
         return heading("Waiting for review"), empty("Nothing waits", "New fields and duplicates will show here.")
     return heading("Waiting for review", everything), lines(
-        (tag("a", text(one.title), href=address.to("review", id=one.id)), text(one.reason)) for one in pending.items
+        (tag("a", text(one.title), href=address.to("review", matter=one.key)), text(one.reason))
+        for one in matters[:GLANCE]
     )
 
 

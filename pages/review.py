@@ -8,6 +8,7 @@ from neotoma_core.ui import address, shell
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import draw, tag
 from neotoma_core.ui.review import adviser, chat, history, queue, rule
+from neotoma_core.ui.review.matters import counting, in_sight
 from neotoma_core.ui.widgets import title
 
 VIEWS = {"": "Queue", "history": "History", "chat": "Ask a chat", "adviser": "Ask a model", "rule": "Promotion rule"}
@@ -17,12 +18,14 @@ with shell.page("review") as memory:
     display, view = Display(memory), address.get("view") or ""
     if view not in VIEWS:
         raise NeotomaError(f"{quoted(view)} is not one of: {', '.join(filter(None, VIEWS))}.")
+    with st.container():
+        queue.carry_out_press(memory)
     head, last = st.columns([4, 3], vertical_alignment="center")
     body = st.container(key=f"view-{view or 'queue'}")
 
     def draw_head() -> None:
-        """Draw the views, and how many suggestions wait."""
-        waiting = tag("span.count", f" {memory.review.pending(limit=0).total:,}")
+        """Draw the views, and how many matters wait."""
+        waiting = tag("span.count", f" {len(in_sight(counting.matters_of(memory))):,}")
         links = (
             tag(
                 "a",

@@ -1,7 +1,7 @@
 """Helpers for buttons that write: stable keys, refusals shown in place, and Undo."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import streamlit as st
@@ -25,11 +25,11 @@ def attempt() -> Iterator[None]:
         draw(refusal(error))
 
 
-def draw_undo(memory: Memory, change_id: str, summary: str) -> bool:
-    """Draw a change with a button that takes it back, and tell whether that has just been done."""
+def draw_undo(memory: Memory, change_id: str | Sequence[str], summary: str) -> bool:
+    """Draw a change, or several, with a button that takes it back, and tell whether that has just been done."""
     with st.container(horizontal=True, vertical_alignment="center", key="last"):
         draw(tag("div.last", tag("span.muted", "Last decision · "), text(summary), role="status", title=summary))
-        pressed = st.button("Undo", key=f"undo-{change_id}")
+        pressed = st.button("Undo", key=f"undo-{stamp(change_id)}")
     if pressed:
         with attempt():
             memory.undo(change_id)

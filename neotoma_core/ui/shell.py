@@ -1,7 +1,7 @@
 """The frame of every page: it opens the store, draws the navigation, and shows any refusal."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -9,11 +9,14 @@ import streamlit as st
 from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
+from streamlit.delta_generator import DeltaGenerator
 
 from neotoma_core import Memory, NeotomaError, config, demo
+from neotoma_core.model.values.text import counted
 from neotoma_core.ui import address
 from neotoma_core.ui.markup import Html, draw, tag
 from neotoma_core.ui.refusals import explained
+from neotoma_core.ui.review.matters import counting
 from neotoma_core.ui.widgets import notice
 
 _ASSETS = Path(__file__).parent / "assets"
@@ -46,13 +49,15 @@ def page(name: str) -> Iterator[Memory]:
     name_tab(_MENU.get(name, name.capitalize()))
     st.html(f"<style>{_styles()}</style>")
     with st.container(key="top"):
-        draw(_top_bar(name))
+        bar = st.empty()
         st.html(f'<script src="{_SCRIPT}"></script>', unsafe_allow_javascript=True)
     try:
         memory = Memory(_demo_store() if address.in_demo() else None)
     except NeotomaError as error:
+        _draw_top_bar(bar, name, None)
         draw(refusal(error))
         st.stop()
+    _draw_top_bar(bar, name, waiting := counting.last_count(memory))
     # Under its own key, a page is cleared when the next one starts, and does not show through it.
     with memory, st.container(key=f"page-{name or 'home'}"):
         try:
@@ -61,6 +66,10 @@ def page(name: str) -> Iterator[Memory]:
             draw(
                 refusal(error), tag("p", tag("a.button", "Start again", href=address.to(name if name in _MENU else "")))
             )
+        with suppress(NeotomaError):  # The last count stands.
+            counting.recount(memory)
+        if counting.last_count(memory) != waiting:
+            _draw_top_bar(bar, name, counting.last_count(memory))
 
 
 @cache
@@ -85,14 +94,24 @@ def _demo_store() -> Path:
         return demo.ensure_demo()
 
 
-def _top_bar(current: str) -> Html:
-    links = (
-        tag("a", words, href=address.to(name), aria_current="page" if name == current else None)
-        for name, words in _MENU.items()
-    )
+def _draw_top_bar(place: DeltaGenerator, current: str, waiting: int | None) -> None:
+    def link(name: str, words: str) -> Html:
+        count = waiting if name == "review" else None
+        return tag(
+            "a",
+            words,
+            # The link keeps its name, and a screen reader gets the count from the title.
+            tag("span.count", f"{count:,}", aria_hidden="true") if count else None,
+            href=address.to(name),
+            title=f"{counted(count, 'matter')} to settle" if count else None,
+            aria_current="page" if name == current else None,
+        )
+
+    links = (link(name, words) for name, words in _MENU.items())
     marker = None
     if (serves_demo := config.store_path() == demo.demo_path()) or address.in_demo():
         way_back = "For your own memory, start without --demo." if serves_demo else tag("a", "Leave the demo", href="/")
         marker = tag("span.demo", tag("strong", "Demo"), " with invented data. ", way_back)
     brand = tag("a.brand", "Neotoma", href=address.to(""))
-    return tag("header.top", brand, tag("nav", links, aria_label="Main"), marker)
+    with place:
+        draw(tag("header.top", brand, tag("nav", links, aria_label="Main"), marker))

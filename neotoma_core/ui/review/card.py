@@ -1,27 +1,37 @@
-"""The suggestion in focus, or several that are ticked, with the buttons that decide."""
+"""The suggestion in focus, with the buttons that decide."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import streamlit as st
 
-from neotoma_core import Memory, wording
-from neotoma_core.model.values.text import Json, counted
+from neotoma_core import Memory
+from neotoma_core.model.values.text import Json
 from neotoma_core.results import Preview, Suggestion
 from neotoma_core.ui.actions import attempt, stamp
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display
-from neotoma_core.ui.markup import Content, draw, tag, text
+from neotoma_core.ui.markup import draw
 from neotoma_core.ui.review import editing, evidence, filing
 from neotoma_core.ui.schemas import form
 from neotoma_core.ui.schemas.preview import preview
-from neotoma_core.ui.widgets import table
+
+_VERBS = {
+    "field": "Promote",
+    "type": "Add the type",
+    "alias": "Read as one",
+    "retype": "Change the field",
+    "duplicate": "Merge",
+    "conflict": "Take the write",
+    "fact": "Record",
+    "filing": "File",
+}
 
 
 def draw_card(memory: Memory, card: Suggestion, display: Display) -> bool:
     """Draw a suggestion with its evidence, its form and its preview, and tell whether the owner is done with it."""
     with st.container(border=True, key="card"):
         card = _draw_version(card)
-        key = _key([card])
+        key = _key(card)
         with st.container(key=f"about-{key}"):
             draw(evidence.header(card))
             evidence.draw_evidence(memory, card, display)
@@ -30,7 +40,7 @@ def draw_card(memory: Memory, card: Suggestion, display: Display) -> bool:
             if not (card.write or (card.filing and filing.is_open(card.filing, edits))):
                 effect = cached(memory, _preview, card.id, edits)
                 draw(preview(effect, fields, display, is_merge=card.kind == "duplicate" or bool(card.filing)))
-        return _draw_verdict(memory, [card], {card.id: edits})
+        return _draw_verdict(memory, card, edits)
 
 
 def _draw_version(card: Suggestion) -> Suggestion:
@@ -44,51 +54,37 @@ def _preview(memory: Memory, suggestion_id: str, edits: dict[str, Json]) -> Prev
     return memory.review.preview(suggestion_id, **edits)
 
 
-def draw_several(memory: Memory, cards: Sequence[Suggestion], display: Display) -> bool:
-    """Draw suggestions that are decided together, each with its form, and tell whether the owner is done with them."""
-    about = "They are decided as shown, in one change that one Undo takes back. Skip unticks them."
-    with st.container(border=True, key="card"):
-        summary, edits, rows = st.container(), dict[str, Json](), list[Sequence[Content]]()
-        for one in cards:
-            if one.definition or one.type_definition or one.choices or one.kind in ("duplicate", "filing"):
-                with st.expander(f"Edit suggestion {len(rows) + 1}"):
-                    edits[one.id] = editing.draw_editor(memory, one, _key([one]), display).edits
-            title = one.title
-            with attempt():
-                title = cached(memory, _preview, one.id, edits[one.id]).title if edits.get(one.id) else title
-            what = (f"{len(rows) + 1}. ", text(title), tag("div.small.muted", text(one.reason)))
-            rows.append((what, wording.KINDS[one.kind], f"{one.impact:,}", f"{one.confidence.score:.0%}"))
-        with summary:
-            listed = table(["Suggestion", "Kind", "Entities", "Confidence"], rows, [2, 3])
-            draw(tag("h3", counted(len(cards), "suggestion"), " ticked"), tag("p.muted", about), listed)
-        return _draw_verdict(memory, cards, edits)
+def verb(card: Suggestion) -> str:
+    """Return what the button that approves a card says."""
+    if card.left_out and not card.type_definition:
+        return "Approve"  # The form decides whether the column is left out or becomes a field.
+    if card.kind == "conflict" and card.choices:
+        return "Settle"
+    if card.kind == "fact" and not card.quote:
+        return "Link"
+    return _VERBS.get(card.kind, "Approve")
 
 
-def _key(cards: Sequence[Suggestion]) -> str:
-    """Return a key that changes with what the cards propose, so that a click decides only what was on show."""
-    return stamp(
-        [
-            (one.id, one.title, one.definition, one.type_definition, one.origin != "rule" and one.advice[0].edits)
-            + ((one.filing,) if one.filing else ())
-            for one in cards
-        ]
-    )
+def _key(card: Suggestion) -> str:
+    """Return a key that changes with what a card proposes, so that a click decides only what was on show."""
+    edits = card.origin != "rule" and card.advice[0].edits
+    return stamp(card.id, card.title, card.definition, card.type_definition, edits, card.filing)
 
 
-def _draw_verdict(memory: Memory, cards: Sequence[Suggestion], edits: Mapping[str, Json]) -> bool:
-    key, ids = _key(cards), [card.id for card in cards]
+def _draw_verdict(memory: Memory, card: Suggestion, edits: Mapping[str, Json]) -> bool:
+    key = _key(card)
     with st.container(key="verdict"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            promoted = st.button("Promote", type="primary", key=f"promote-{key}")
+            approved = st.button(verb(card), type="primary", key=f"promote-{key}")
             rejected = st.button("Reject", key=f"reject-{key}")
             skipped = st.button("Skip", key=f"skip-{key}")
             reason = form.draw_reason(key)
         with attempt():
-            if promoted:
-                memory.review.approve({one: edits.get(one, {}) for one in ids}, reason)
+            if approved:
+                memory.review.approve(card.id, reason, **edits)
             elif rejected:
-                memory.review.reject(ids, reason)
-            for one in cards if promoted or rejected else ():
-                editing.forget(_key([one]))
-            return promoted or rejected or skipped
+                memory.review.reject(card.id, reason)
+            if approved or rejected:
+                editing.forget(key)
+            return approved or rejected or skipped
     return False

@@ -107,7 +107,7 @@ def _parts(card: Suggestion, sure: Confidence) -> str:
 def _rivals(card: Suggestion, display: Display) -> Content:
     field = display.fields(card.entity_type).get(card.field or "")
     names = display.names(one.value for one in card.samples)
-    captions = ("Your correction · Reject keeps it", "The later write · Promote takes it")
+    captions = ("Your correction · Reject keeps it", "The later write")
     captions = cards.captions(card) if card.choices else captions
     sides = (
         tag(

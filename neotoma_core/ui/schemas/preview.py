@@ -11,7 +11,9 @@ from neotoma_core.ui.widgets import figure, heading, table
 _ROWS = 3
 
 
-def preview(effect: Preview, fields: Mapping[str, Field], display: Display, *, is_merge: bool = False) -> Html:
+def preview(
+    effect: Preview, fields: Mapping[str, Field], display: Display, *, is_merge: bool = False, with_diff: bool = True
+) -> Html:
     """Return a preview. `fields` are the definitions that would hold afterwards."""
     lost = effect.lost_events
     figures = (
@@ -35,7 +37,7 @@ def preview(effect: Preview, fields: Mapping[str, Field], display: Display, *, i
     return tag(
         "section.preview",
         heading("Preview", "Nothing changes until you decide"),
-        diff(effect.diff),
+        diff(effect.diff) if with_diff else None,
         None if is_merge else tag("div.figures", figures),
         table([first, "Before", "After"], rows) if rows else None,
         tag("p.small.muted", overlap) if effect.overlaps else None,

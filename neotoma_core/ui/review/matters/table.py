@@ -1,0 +1,120 @@
+"""A matter as a table with ticks, and the press that decides its ticked rows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import streamlit as st
+
+from neotoma_core import Memory
+from neotoma_core.model.values.text import counted
+from neotoma_core.results import Batch, Page, Preview, Suggestion
+from neotoma_core.ui import address
+from neotoma_core.ui.actions import attempt, stamp
+from neotoma_core.ui.cache import cached
+from neotoma_core.ui.display import Display
+from neotoma_core.ui.markup import draw, tag, text
+from neotoma_core.ui.review.matters import Matter, Topic, rows, starts_ticked
+from neotoma_core.ui.schemas import form
+from neotoma_core.ui.schemas.form import Values
+from neotoma_core.ui.schemas.preview import preview
+from neotoma_core.ui.widgets import pager
+
+ROWS = "rows"
+
+_SHORT_ROWS, _LONG_ROWS = 60, 15
+_PREVIEWED_AT_ONCE = 2_000
+"""A preview of more entities than this takes long enough to be asked for."""
+
+_VERBS: dict[Topic, str] = {"duplicates": "Merge", "facts": "Record", "payees": "File", "speakers": "File"}
+
+
+class Press(NamedTuple):
+    """A verdict on the ticked rows, with their cards as they were on show."""
+
+    matter: Matter
+    approves: bool
+    cards: list[Suggestion]
+    edits: dict[str, Values]
+    reason: str
+    has_unseen_rows: bool
+
+
+def draw_table(memory: Memory, matter: Matter, display: Display) -> bool:
+    """Draw a matter's cards with their ticks, and tell whether the owner skips it."""
+    size = _LONG_ROWS if matter.topic in ("duplicates", "facts", "writes") else _SHORT_ROWS
+    offset = min(address.offset(size, ROWS), (len(matter.cards) - 1) // size * size)
+    shown = matter.cards[offset : offset + size]
+    keys = [_key(card) for card in shown]
+    key = stamp(matter.key, keys)
+    with st.container(border=True, key="card"):
+        draw(tag("div.matter", tag("h3", text(matter.title)), tag("p.muted", matter.reason)))
+        with st.container(horizontal=True, gap="small"):
+            for words, tick in (("Tick all", True), ("Tick none", False)):
+                st.button(words, type="tertiary", on_click=_tick, args=(keys, tick))
+        with st.container(key="rows", gap=None):
+            for card, row in zip(shown, keys, strict=True):
+                with st.container(horizontal=True, gap="xsmall", key=f"row-{row}"):
+                    st.session_state.setdefault(f"{row}-tick", starts_ticked(card))
+                    st.checkbox("Decide this one", label_visibility="collapsed", **form.kept(f"{row}-tick"))
+                    rows.draw_row(memory, card, row, display)
+        if pages := pager(Page[Suggestion](items=list(shown), total=len(matter.cards), offset=offset), size, ROWS):
+            draw(pages)
+        ticked = [card for card, row in zip(shown, keys, strict=True) if st.session_state[f"{row}-tick"]]
+        if ticked and matter.topic in ("fields", "obvious", "one-offs"):
+            _draw_preview(memory, ticked, key, display)
+        with st.container(key="verdict"), st.container(horizontal=True, vertical_alignment="center"):
+            for name, verb in (("promote", _VERBS.get(matter.topic, "Approve")), ("reject", "Reject")):
+                # The callback gets the cards that this run drew, whatever the store holds by the time of the click.
+                st.button(
+                    f"{verb} {len(ticked)}",
+                    type="primary" if name == "promote" else "secondary",
+                    key=f"{name}-{key}",
+                    disabled=not ticked,
+                    on_click=_note_press,
+                    args=(matter, name == "promote", shown, key),
+                )
+            skipped = st.button("Skip", key=f"skip-{key}")
+            form.draw_reason(key)
+    return skipped
+
+
+def carry_out(memory: Memory, press: Press) -> Batch:
+    """Decide the rows of a press, and let those that come back after an undo start afresh."""
+    with st.spinner(f"Deciding {counted(len(press.cards), 'suggestion')}…"):
+        if press.approves:
+            batch = memory.review.approve_each(press.cards, press.reason, edits=press.edits)
+        else:
+            batch = memory.review.reject_each(press.cards, press.reason)
+        left = {one.suggestion_id for one in batch.undecided}
+        for card in (card for card in press.cards if card.id not in left):
+            st.session_state[f"turn-{card.subject}"] = st.session_state.get(f"turn-{card.subject}", 0) + 1
+    return batch
+
+
+def _key(card: Suggestion) -> str:
+    """Return a key under which a row keeps its tick, and what was typed, for as long as it offers the same."""
+    filing = card.filing and (card.filing.target, card.filing.new_company, card.filing.category)
+    return stamp(card.id, filing, st.session_state.get(f"turn-{card.subject}", 0))
+
+
+def _tick(keys: Sequence[str], tick: bool) -> None:
+    st.session_state.update({f"{key}-tick": tick for key in keys})
+
+
+def _note_press(matter: Matter, approves: bool, shown: Sequence[Suggestion], key: str) -> None:
+    cards = [card for card in shown if st.session_state.get(f"{_key(card)}-tick")]
+    edits = {card.id: rows.edits_in(card, _key(card)) for card in cards}
+    reason = st.session_state.get(f"reason-{key}", "")
+    st.session_state["press"] = Press(matter, approves, cards, edits, reason, len(shown) < len(matter.cards))
+
+
+def _draw_preview(memory: Memory, cards: Sequence[Suggestion], key: str, display: Display) -> None:
+    with st.container(), attempt():
+        is_slow = sum(card.impact for card in cards) > _PREVIEWED_AT_ONCE
+        if not is_slow or st.button("Preview them", key=f"preview-{key}"):
+            effect = cached(memory, _preview, [card.id for card in cards])
+            draw(preview(effect, {}, display, with_diff=False))
+
+
+def _preview(memory: Memory, ids: list[str]) -> Preview:
+    return memory.review.preview(ids)
