@@ -18,7 +18,7 @@ with shell.page("review") as memory:
     display, view = Display(memory), address.get("view") or ""
     if view not in VIEWS:
         raise NeotomaError(f"{quoted(view)} is not one of: {', '.join(filter(None, VIEWS))}.")
-    with st.container():
+    with st.empty():
         queue.carry_out_press(memory)
     head, last = st.columns([4, 3], vertical_alignment="center")
     body = st.container(key=f"view-{view or 'queue'}")

@@ -38,5 +38,5 @@ def test_the_card_of_two_agents_offers_either_value(memory, wrote, visit):
         cursor.store(ANA | {"role": "Foreman"})
     page = visit("/review")
     assert "cursor · stands now Foreman" in page.text
-    page.set("radio", "Which value?", "Take the other value").press("Promote")
+    page.set("radio", "Which value?", "Take the other value").press("Settle")
     assert (memory.get("Ana Ruiz").fields["role"], memory.get("Ana Ruiz").pinned) == ("Tiler", [])

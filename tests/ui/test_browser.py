@@ -84,8 +84,9 @@ def test_an_edited_promotion_is_previewed_and_undone_to_the_first_digest(page, m
     assert [change.kind for change in memory.changes().items] == ["undo", "approve", "import"]
 
 
-def test_a_shortcut_decides_one_card_however_long_it_is_held(page, memory, put):
-    put("contact", name="Ada", aa="1", bb="2", cc="3")
+def test_a_shortcut_decides_one_card_however_long_it_is_held(page, memory):
+    for kind, field in (("contact", "aa"), ("project", "bb"), ("task", "cc")):
+        memory.review.propose("field", entity_type=kind, field=field)
 
     def expect_card(name):
         expect(page.get_by_role("heading", name=f"field {name}")).to_be_visible()

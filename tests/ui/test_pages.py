@@ -188,7 +188,8 @@ def test_every_page_of_the_demo_stays_in_the_demo(visit, memory):
         assert "Demo with invented data" in page.text
         assert "Start again" not in page.text
         assert [link for link in page.links if "demo=1" not in link] == ["/"]
-    assert "Last decision" in page.run().press("Promote").text
+    next(one for one in page.run().app.button if (one.key or "").startswith("promote-")).click()
+    assert "Last decision" in page.run().text
     assert demo.demo_path().exists()
     assert memory.changes().total == 0
 

@@ -39,6 +39,8 @@ window.neotoma ??= (() => {
       return;
     }
     if (event.target.closest(buttons(...Object.values(SHORTCUTS)))) holdDecisions();
+    // The next matter, or the word on what was not decided, starts at the top.
+    if (event.target.closest(".st-key-page-review .st-key-verdict button")) document.querySelector(".stMain")?.scrollTo(0, 0);
 
     // Streamlit follows the browser's history, so our links need not load the whole app again.
     const link = event.target.closest(".neotoma a[href]");

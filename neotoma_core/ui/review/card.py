@@ -54,10 +54,14 @@ def _preview(memory: Memory, suggestion_id: str, edits: dict[str, Json]) -> Prev
     return memory.review.preview(suggestion_id, **edits)
 
 
-def verb(card: Suggestion) -> str:
-    """Return what the button that approves a card says."""
-    if card.left_out and not card.type_definition:
-        return "Approve"  # The form decides whether the column is left out or becomes a field.
+def _verb(card: Suggestion, edits: Mapping[str, Json]) -> str:
+    """Return what approving a card with some edits does."""
+    if "onto" in edits and (card.definition or card.type_definition):
+        return _VERBS["alias"]
+    if card.kind == "alias" and "name" in edits:
+        return _VERBS["type" if card.type_definition else "field"]
+    if card.left_out and not card.type_definition and not edits:
+        return "Leave it out"
     if card.kind == "conflict" and card.choices:
         return "Settle"
     if card.kind == "fact" and not card.quote:
@@ -75,7 +79,7 @@ def _draw_verdict(memory: Memory, card: Suggestion, edits: Mapping[str, Json]) -
     key = _key(card)
     with st.container(key="verdict"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            approved = st.button(verb(card), type="primary", key=f"promote-{key}")
+            approved = st.button(_verb(card, edits), type="primary", key=f"promote-{key}")
             rejected = st.button("Reject", key=f"reject-{key}")
             skipped = st.button("Skip", key=f"skip-{key}")
             reason = form.draw_reason(key)

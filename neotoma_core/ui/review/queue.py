@@ -29,9 +29,8 @@ def carry_out_press(memory: Memory) -> None:
     if not (press := st.session_state.pop("press", None)):
         return
     with attempt():
-        batch = table.carry_out(memory, press)
-        st.session_state["undecided"] = batch.undecided
-        if batch.undecided or press.has_unseen_rows:
+        table.carry_out(memory, press, undecided := st.session_state.setdefault("undecided", []))
+        if undecided or press.has_unseen_rows:
             address.change(matter=press.matter.key)
         else:
             _move_on(st.session_state["matters-shown"], press.matter.key)
@@ -46,12 +45,7 @@ def draw_queue(memory: Memory, display: Display) -> None:
     # Whoever filters or follows a link is looking for something, so nothing is kept from them.
     listed = [one for one in matters if one.in_sight or is_filtered or one is focus]
     st.session_state["matters-shown"] = [one.key for one in listed]
-    with st.container():
-        if remarks := [
-            *map(_undecided, st.session_state.pop("undecided", ())),
-            *filter(None, [_missing(memory, named)]),
-        ]:
-            draw(notice(one, tone="warning") for one in remarks)
+    _draw_remarks(memory, named)
     hidden = next((one for one in matters if not one.in_sight and one not in listed), None)
     if not listed and not is_filtered:
         later = "A column or a type that the schema lacks will show here, as will duplicates."
@@ -120,14 +114,22 @@ def _draw_filters(memory: Memory) -> None:
         address.choice("Type", "type", {"": "All types", **types})
 
 
-def _undecided(one: Undecided) -> Content:
-    return tag("strong", "Not decided: "), text(one.title), ". ", text(one.cause)
+def _draw_remarks(memory: Memory, named: Suggestion | None) -> None:
+    """Say what the last press could not decide, and what the address names in vain."""
+    undecided: list[Undecided] = st.session_state.get("undecided", [])
+    remarks: list[Content] = [
+        (tag("strong", "Not decided: "), text(one.title), ". ", text(one.cause)) for one in undecided
+    ]
+    remarks += filter(None, [None if named else _missing(memory)])
+    if remarks:
+        draw(notice(one, tone="warning") for one in remarks)
+    else:
+        st.empty()
+    undecided.clear()
 
 
-def _missing(memory: Memory, named: Suggestion | None) -> Content:
+def _missing(memory: Memory) -> Content:
     history = tag("a", "See the history", href=address.to("review", view="history"))
-    if named:
-        return None
     if given := address.get("id"):
         try:
             memory.review.get(given)

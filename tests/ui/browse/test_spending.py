@@ -44,5 +44,5 @@ def test_the_owner_chooses_which_invoice_a_payment_settles(visit, memory, put):
     [card] = [one for one in memory.review.pending(kind="fact").items if one.settles_invoice]
     page = visit(f"/review?id={card.id}")
     assert "Several fit equally well" in page.text
-    page.set("selectbox", "Which one?", ids[1]).press("Promote")
+    page.set("selectbox", "Which one?", ids[1]).press("Link")
     assert [memory.get(one).fields.get("status") for one in ids] == [None, "paid"]

@@ -26,6 +26,7 @@ def test_a_name_that_is_typed_without_enter_is_applied_by_one_click(page, memory
     expect(page.get_by_role("button", name="Undo")).to_be_visible()
 
     page.get_by_role("link", name="Review", exact=True).click()
+    page.get_by_role("link", name="1 one-off field").click()
     expect(page.locator(".preview")).to_contain_text("Added sz")
     type_into(page, "Name", "shoe")
     press(page, "Promote")
@@ -33,7 +34,7 @@ def test_a_name_that_is_typed_without_enter_is_applied_by_one_click(page, memory
     assert memory.get(ada).fields == {"name": "Ada", "hat": "felt", "shoe": 38}
 
 
-def test_the_chosen_version_is_promoted_when_ticked_and_after_a_visit_to_an_entity(page, memory, agent, put):
+def test_the_chosen_version_is_promoted_after_a_visit_to_an_entity(page, memory, agent, put):
     ada = put("contact", name="Ada", sz=38)
     agent.review.propose("field", entity_type="contact", field="sz", name="shoe")
     page.goto("/review")
@@ -45,8 +46,6 @@ def test_the_chosen_version_is_promoted_when_ticked_and_after_a_visit_to_an_enti
     expect(page.get_by_role("heading", name="Ada")).to_be_visible()
     page.go_back()
     expect(page.locator(".preview")).to_contain_text("Added shoe")
-    page.locator(".st-key-queue .stCheckbox label").click()
-    expect(page.get_by_text("1. contact: Added shoe")).to_be_visible()
     press(page, "Promote")
     expect(page.get_by_text("Nothing to review")).to_be_visible()
     assert memory.get(ada).fields["shoe"] == 38

@@ -34,13 +34,13 @@ def test_a_decision_is_written_once_and_can_be_undone(visit, memory, sizes, verb
 
 def test_a_click_on_a_card_that_was_decided_elsewhere_does_not_reach_the_next(visit, memory, sizes, put):
     put("task", title="Pack", effort="3")
-    page = visit("/review")
+    page = visit("/review?kind=field")
     memory.review.reject("sz")
     assert "Add the field effort" in page.press("Promote").text
     assert memory.review.decisions().total == 1
 
 
-def test_the_address_filters_the_queue_and_finds_a_card_on_any_page(visit, memory, put):
+def test_the_address_filters_the_queue_and_finds_a_card_that_is_out_of_sight(visit, memory, put):
     put("contact", name="Ada", **{f"Key {n:02}": "x" for n in range(14)})
     put("gadget", name="Kettle")
     assert "key_00" not in visit("/review?kind=type").text
@@ -50,8 +50,7 @@ def test_the_address_filters_the_queue_and_finds_a_card_on_any_page(visit, memor
     ]
     assert "Add the field key_13" in visit(link).text
     page = visit(f"/review?id={memory.review.get('key_11').id}").press("Skip")
-    assert "Add the field key_12" in page.text
-    assert "13–15 of 15" in page.text
+    assert page.widget("button", "Approve 14")
 
 
 def test_edits_reach_the_schema_and_a_refused_one_keeps_the_card(visit, memory, sizes):
@@ -65,9 +64,9 @@ def test_edits_reach_the_schema_and_a_refused_one_keeps_the_card(visit, memory, 
 
 def test_mapping_onto_a_field_shows_its_overlaps(visit, memory, put):
     put("contact", name="Ada", role="CTO", gig="Chief")
-    page = visit("/review").set("selectbox", "Map onto", "role")
+    page = visit("/review?field=gig").set("selectbox", "Map onto", "role")
     assert "1 already has a value" in page.text
-    page.press("Promote")
+    page.press("Read as one")
     assert "gig" in fields(memory)["role"].aliases
 
 
@@ -83,7 +82,7 @@ def test_a_new_type_can_be_renamed_with_its_fields(visit, memory, put):
     put("gadget", name="Kettle", watts="2000")
     page = visit("/review").set("text_input", "Type name", "appliance").set("multiselect", "Keys", ["watts"])
     next(box for box in page.app.text_input if box.value == "watts").set_value("power")
-    page.run().press("Promote")
+    page.run().press("Add the type")
     assert memory.get("Kettle").fields == {"name": "Kettle", "power": 2000}
     assert memory.schemas.show("appliance").definition.identity.keys == ["power"]
 
@@ -110,18 +109,9 @@ def test_the_form_overrules_an_agents_own_definition(visit, memory, agent):
     assert fields(memory, "task")["size"].type == "text"
 
 
-def test_several_are_decided_in_one_change(visit, memory, put):
-    put("contact", name="Ada", aa="1", bb="2", cc="3")
-    page = visit("/review").set("checkbox", "Tick suggestion 1", True).set("checkbox", "Tick suggestion 3", True)
-    assert "Promoted 2 suggestions" in page.press("Promote").text
-    assert [card.field for card in memory.review.pending().items] == ["bb"]
-    page.press("Undo")
-    assert memory.review.pending().total == 3
-
-
 def test_a_rejection_keeps_its_reason_and_can_be_reopened(visit, memory, put):
     put("contact", name="Ada", **{HOSTILE: "1"})
-    page = visit("/review")
+    page = visit("/review?type=contact")
     assert f"Kept as “{HOSTILE}”" in page.text
     page.set("text_input", "Reason", HOSTILE).press("Reject")
     history = visit("/review?view=history")
@@ -136,7 +126,7 @@ def test_the_owner_chooses_which_duplicate_is_kept(visit, memory, put):
     second = put("contact", name="Alex Kim", email="b@example.com")
     page = visit("/review")
     assert "Email a@example.comwritten by you b@example.comwritten by you" in page.text
-    page.set("radio", "Merge them, and keep", "The second").press("Promote")
+    page.set("radio", "Merge them, and keep", "The second").press("Merge")
     assert memory.get(first).id == second
 
 
@@ -163,7 +153,7 @@ def test_a_conflict_shows_both_sides(visit, memory, agent, put):
     agent.store({"entity_type": "contact", "name": "Ada", "role": "CEO"})
     page = visit("/review")
     assert "Reject keeps it CTO Ada · written by you" in page.text
-    assert "Promote takes it CEO Ada · written by assistant" in page.text
+    assert "The later write CEO Ada · written by assistant" in page.text
 
 
 def test_a_fact_leads_to_its_message_before_and_after(visit, agent, put):
@@ -172,7 +162,7 @@ def test_a_fact_leads_to_its_message_before_and_after(visit, agent, put):
     agent.review.propose("fact", entities=["Ana"], field="role", value="CTO", source=message, quote="is now CTO")
     page = visit("/review")
     assert f"/entity?id={message}" in page.links
-    page.press("Promote")
+    page.press("Record")
     chain = visit("/entity?id=Ana&field=role")
     assert all(words in chain.text for words in ("approved in Review", "is now CTO", "Taken from this message"))
     assert f"/entity?id={message}" in chain.links
@@ -255,7 +245,7 @@ def test_a_filing_card_takes_a_name_and_a_category(visit, memory, put):
     line, _ = (put("transaction", description=f"NORVIK {number}") for number in (412, 7731))
     page = visit("/review")
     assert "description:NORVIK" in page.text
-    page.set("text_input", "Its name", "Norvik Foods").set("text_input", "Category", "Groceries").press("Promote")
+    page.set("text_input", "Its name", "Norvik Foods").set("text_input", "Category", "Groceries").press("File")
     assert (list(memory.get(line).names.values()), memory.get(line).fields["category"]) == (
         ["Norvik Foods"],
         "Groceries",
@@ -265,7 +255,7 @@ def test_a_filing_card_takes_a_name_and_a_category(visit, memory, put):
 def test_a_filing_card_asks_which_namesake(visit, memory, put):
     ida, _ = put("contact", name="Ida Roe"), put("contact", name="Ian Roe")
     line = put("transaction", description="FP I ROE")
-    page = visit("/review").press("Promote")
+    page = visit("/review").press("File")
     assert "Choose under “File under”" in page.text
-    page.set("selectbox", "File under", ida).press("Promote")
+    page.set("selectbox", "File under", ida).press("File")
     assert memory.get(line).fields["counterparty"] == ida

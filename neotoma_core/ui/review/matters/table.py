@@ -7,7 +7,7 @@ import streamlit as st
 
 from neotoma_core import Memory
 from neotoma_core.model.values.text import counted
-from neotoma_core.results import Batch, Page, Preview, Suggestion
+from neotoma_core.results import Page, Preview, Suggestion, Undecided
 from neotoma_core.ui import address
 from neotoma_core.ui.actions import attempt, stamp
 from neotoma_core.ui.cache import cached
@@ -60,9 +60,11 @@ def draw_table(memory: Memory, matter: Matter, display: Display) -> bool:
         if pages := pager(Page[Suggestion](items=list(shown), total=len(matter.cards), offset=offset), size, ROWS):
             draw(pages)
         ticked = [card for card, row in zip(shown, keys, strict=True) if st.session_state[f"{row}-tick"]]
-        if ticked and matter.topic in ("fields", "obvious", "one-offs"):
-            _draw_preview(memory, ticked, key, display)
-        with st.container(key="verdict"), st.container(horizontal=True, vertical_alignment="center"):
+        with st.container():
+            is_on_schema = matter.topic in ("fields", "obvious", "one-offs")
+            effect = _draw_preview(memory, ticked, key, display) if ticked and is_on_schema else None
+        verdict = st.container(key="verdict")
+        with verdict.container(horizontal=True, vertical_alignment="center"):
             for name, verb in (("promote", _VERBS.get(matter.topic, "Approve")), ("reject", "Reject")):
                 # The callback gets the cards that this run drew, whatever the store holds by the time of the click.
                 st.button(
@@ -75,20 +77,24 @@ def draw_table(memory: Memory, matter: Matter, display: Display) -> bool:
                 )
             skipped = st.button("Skip", key=f"skip-{key}")
             form.draw_reason(key)
+        if effect and (risked := effect.lost + effect.unconverted):  # The preview may be far below the fold.
+            with verdict:
+                draw(tag("span.mark", f"{counted(risked, 'value')} would not be in a field: see the preview"))
     return skipped
 
 
-def carry_out(memory: Memory, press: Press) -> Batch:
-    """Decide the rows of a press, and let those that come back after an undo start afresh."""
+def carry_out(memory: Memory, press: Press, undecided: list[Undecided]) -> None:
+    """Decide the rows of a press, and add those that could not be decided to a list."""
     with st.spinner(f"Deciding {counted(len(press.cards), 'suggestion')}…"):
         if press.approves:
             batch = memory.review.approve_each(press.cards, press.reason, edits=press.edits)
         else:
             batch = memory.review.reject_each(press.cards, press.reason)
+        undecided += batch.undecided  # At once, since another click ends this run at its next call of Streamlit.
         left = {one.suggestion_id for one in batch.undecided}
+        # A row that comes back after an undo starts afresh.
         for card in (card for card in press.cards if card.id not in left):
             st.session_state[f"turn-{card.subject}"] = st.session_state.get(f"turn-{card.subject}", 0) + 1
-    return batch
 
 
 def _key(card: Suggestion) -> str:
@@ -108,12 +114,14 @@ def _note_press(matter: Matter, approves: bool, shown: Sequence[Suggestion], key
     st.session_state["press"] = Press(matter, approves, cards, edits, reason, len(shown) < len(matter.cards))
 
 
-def _draw_preview(memory: Memory, cards: Sequence[Suggestion], key: str, display: Display) -> None:
-    with st.container(), attempt():
+def _draw_preview(memory: Memory, cards: Sequence[Suggestion], key: str, display: Display) -> Preview | None:
+    with attempt():
         is_slow = sum(card.impact for card in cards) > _PREVIEWED_AT_ONCE
         if not is_slow or st.button("Preview them", key=f"preview-{key}"):
             effect = cached(memory, _preview, [card.id for card in cards])
             draw(preview(effect, {}, display, with_diff=False))
+            return effect
+    return None
 
 
 def _preview(memory: Memory, ids: list[str]) -> Preview:
