@@ -229,7 +229,7 @@ def _own_edits(name: str, arguments: object, shared: Edits) -> Edits:
 
 
 def _cards(given: object) -> list[Suggestion]:
-    cards = list(given) if isinstance(given, Iterable) else [None]
+    cards: list[Json] = list(given) if isinstance(given, Iterable) else [None]
     if not all(isinstance(card, Suggestion) for card in cards):
         cause = "suggestions must be a list of the suggestions that pending or get returned."
         raise NeotomaError(cause, code="bad_argument", argument="suggestions")

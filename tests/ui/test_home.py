@@ -25,7 +25,7 @@ def test_only_what_is_still_on_is_coming_up(memory, put):
 
 
 def test_a_write_by_another_shows_at_once_with_links(visit, agent, put):
-    put("contact", name="Ada", hat="red")
+    put("contact", name="Ada", hat="red"), put("contact", name="Bo", hat="blue")
     page = visit("/")
     soon = datetime.now(UTC).date() + timedelta(days=3)
     receipt = agent.store({"entity_type": "task", "title": "Pack", "due_date": str(soon)})

@@ -73,7 +73,7 @@ def test_a_one_off_field_is_out_of_sight_and_of_every_count_until_it_recurs(visi
     assert "Add the field once" in visit(next(one for one in page.links if "one-offs" in one)).text
     put("contact", name="Bo", once="y")
     home = visit("/")
-    assert (count(home), "Waiting for reviewSee all 1 Add the field once" in home.text) == (["1"], True)
+    assert (count(home), "See all 1 Add the field once" in home.text) == (["1"], True)
 
 
 @pytest.mark.parametrize("large", [1, 5_000])

@@ -132,7 +132,8 @@ def _asks(card: Suggestion) -> bool:
 
 def _has_open_dates(card: Suggestion) -> bool:
     fields = card.type_definition.fields.values() if card.type_definition else filter(None, [card.definition])
-    values = (value for one in (*card.samples, *card.values) for value in elements(one.value))
+    seen = [one.value for one in card.samples] + [one.value for one in card.values]
+    values = (value for one in seen for value in elements(one))
     day_first, ambiguous = date_order(value for value in values if type(value) is str)
     return ambiguous is not None and day_first is None and all(field.day_first is None for field in fields)
 

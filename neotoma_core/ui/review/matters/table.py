@@ -6,7 +6,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.values.text import counted
+from neotoma_core.model.values.text import Json, counted
 from neotoma_core.results import Page, Preview, Suggestion, Undecided
 from neotoma_core.ui import address
 from neotoma_core.ui.actions import attempt, stamp
@@ -15,7 +15,6 @@ from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.review.matters import Matter, Topic, rows, starts_ticked
 from neotoma_core.ui.schemas import form
-from neotoma_core.ui.schemas.form import Values
 from neotoma_core.ui.schemas.preview import preview
 from neotoma_core.ui.widgets import pager
 
@@ -34,7 +33,7 @@ class Press(NamedTuple):
     matter: Matter
     approves: bool
     cards: list[Suggestion]
-    edits: dict[str, Values]
+    edits: dict[str, Json]
     reason: str
     has_unseen_rows: bool
 
