@@ -15,7 +15,11 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TUTORIAL = ROOT / "docs/tutorial.md"
 INSTALLING = re.compile(r"make |python -m venv |\.venv|pip install ")
 """Lines that set Neotoma up, which the packaging tests and CI stand for."""
-OFFLINE = {r"embeddings=\S+": "embeddings=", r"review suggest(?!.*--dry-run)": "review suggest --dry-run"}
+OFFLINE = {
+    r"embeddings=\S+": "embeddings=",
+    r"review suggest(?!.*--dry-run)": "review suggest --dry-run",
+    r"settings models": "settings models --help",
+}
 """What replaces the words that would download a model or call one."""
 FILES = {
     "records.jsonl": '{"entity_type": "task", "title": "Order tiles"}\n',
@@ -81,6 +85,7 @@ def shell(tmp_path, monkeypatch, capsys):
     for name in ("HOME", "USERPROFILE", "APPDATA", "XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR"):
         monkeypatch.setenv(name, str(tmp_path))
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    monkeypatch.setattr("socket.socket.connect", lambda _, address: pytest.fail(f"An example contacts {address}."))
     monkeypatch.setattr("neotoma_core.ui.launch.serve", lambda path, *_: int(not path.exists()))
 
     def run(block):
