@@ -40,7 +40,7 @@ def evidence(
     section = Section()
     if survey.related.any():
         candidates = _candidates(survey, weights, max(budget // _CHARACTERS_A_CANDIDATE, _FEWEST_READ))
-        scores = scoring.final(layout, candidates, weights["second_pass"])
+        scores = scoring.final(survey, candidates, weights["second_pass"])
         strength = scoring.strength(survey, candidates, scores)
         # What a named person said may answer in other words, as long as something fits at all.
         names_someone = any(stems for _, stems in survey.question.subjects)

@@ -68,8 +68,8 @@ def _fit(matches: Matches, parts: list[Message], counts: list[Counter[str]], cos
     rarity = {}
     for term, in_store in matches.rarity.items():
         users = sum(not said.keys().isdisjoint(matches.forms[term]) for said in counts)
-        rarity[term] = in_store + math.log((len(parts) + 1) / (users + 1))
-    fit = scaled(np.array([_match(matches, rarity, said, len(p.text)) for p, said in zip(parts, counts, strict=True)]))
+        rarity[term] = (in_store + math.log((len(parts) + 1) / (users + 1))) ** 2
+    fit = scaled(np.array([_match(matches, rarity, said, _USUAL_LENGTH) for said in counts]))
     if len(cosines) == len(parts):
         fit = fit + scaled(cosines - cosines.min())
     lengths = np.array([len(part.text) for part in parts])

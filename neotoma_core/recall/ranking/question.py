@@ -63,6 +63,9 @@ def read(reader: Reader, asked: Asked, layout: Layout) -> MessageQuery:
         rest = " ".join(word for word in rest.split() if word.lower() not in ("assistant", "chatgpt", "claude"))
     subjects, topic = _subjects(reader, asked, layout, _FRAMING.sub(" ", rest))
     stems = list(dict.fromkeys(terms(topic)))
+    # "Notes about the roof" says where to look, and not what for.
+    kinds = terms(" ".join(layout.document_types))
+    stems = [stem for stem in stems if stem not in kinds] or stems
     # A year or a number may be a thing's name, as in "room 2024", so it is looked for where nothing else is left.
     stems = stems or ([] if subjects else list(dict.fromkeys(terms(text))))
     return MessageQuery(sorted(stems, key=len, reverse=True)[:MOST_TERMS], topic, subjects, days, wants)

@@ -33,7 +33,7 @@ _OTHERWISE = word_set(
     other novelty first_told length name_names restates speaker like_words_near meaning_5 topic_5 topic_after"""
 )
 _LEADERS, _BEST_FEW = 5, 10
-_REPLY_ODDS, _FROM_THE_PROMPT = 2.0, 0.05
+_REPLY_ODDS, _FOR_A_FACT, _FOR_ADVICE = 2.0, 0.05, 1.0
 _FURTHER_COST, _BEHIND_COST = 2.5, 4.0
 
 
@@ -139,20 +139,23 @@ def _by_question(features: Mapping[str, Floats], asked: question.MessageQuery) -
     }
 
 
-def final(layout: Layout, candidates: Candidates, weights: Mapping[str, float]) -> Floats:
+def final(survey: Survey, candidates: Candidates, weights: Mapping[str, float]) -> Floats:
     """Return the passages' scores. A prompt and its reply share their odds, and a text's best passage leads it."""
-    places, turns = candidates.places, layout.turns[candidates.places]
+    layout, places, turns = survey.layout, candidates.places, survey.layout.turns[candidates.places]
     scores, is_reply = score(candidates.features, weights, layout.with_assistant[places]), layout.by_assistant[places]
     if is_reply.any():
         odds = np.exp(scores - scores.max())
         of_prompts, of_replies = np.zeros((2, len(layout.turn_sittings)))
         np.maximum.at(of_prompts, turns, odds * ~is_reply)
         np.maximum.at(of_replies, turns, odds * is_reply)
-        as_reply = _REPLY_ODDS * odds + _FROM_THE_PROMPT * layout.beside(of_prompts, -1)[turns]
+        # Advice and explanations lie in the replies, and plain facts about the owner in the prompts.
+        inherited = _FOR_A_FACT if survey.question.wants.isdisjoint(("assistant", "reason")) else _FOR_ADVICE
+        as_reply = _REPLY_ODDS * odds + inherited * layout.beside(of_prompts, -1)[turns]
         as_prompt = odds + layout.beside(of_replies, 1)[turns]
         scores = np.log(np.where(is_reply, as_reply, as_prompt))
     behind = np.array([one.is_further * _FURTHER_COST + one.behind * _BEHIND_COST for one in candidates.excerpts])
-    return np.round(scores - behind, 6)
+    scores -= behind
+    return scores.round(6)
 
 
 def strength(survey: Survey, candidates: Candidates, scores: Floats) -> float:
