@@ -1,11 +1,13 @@
 import functools
 import gc
+import os
 import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from neotoma_core import Memory, demo
+from neotoma_core import Memory, NeotomaError, demo
+from neotoma_core.recall.embeddings import embedder
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -44,6 +46,17 @@ def demo_of(tmp_path_factory):
         return path
 
     return built
+
+
+@pytest.fixture(scope="session")
+def embedding_model():
+    """The default embedding model, downloaded if need be."""
+    try:
+        return embedder.load(embedder.DEFAULT_MODEL, download=True)
+    except NeotomaError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
 
 
 @pytest.fixture

@@ -30,7 +30,8 @@ def _part(reader: Reader, *, slow: bool) -> list[Suggestion]:
         return (card for card in cards if verdicts.get(card.subject) != "rejected")
 
     # The last link of the chain identifies the whole log, so a queue can be kept until the next write.
-    key = (chain.last_link(reader.db), reader.zone.key, settings.load(reader.db).owner_id, slow)
+    saved = settings.load(reader.db)
+    key = (chain.last_link(reader.db), reader.zone.key, saved.owner_id, saved.embeddings, slow)
     return cached((*key, not slow and reader.db.screen is None), make)  # Only the owner's has the held writes.
 
 

@@ -1,4 +1,3 @@
-import os
 import socket
 import sys
 
@@ -9,14 +8,9 @@ from neotoma_core.recall.embeddings import embedder, vectors
 from neotoma_core.recall.embeddings.embedder import DEFAULT_MODEL
 
 
-@pytest.fixture(scope="module")
-def model():
-    try:
-        return embedder.load(DEFAULT_MODEL, download=True)
-    except NeotomaError as error:
-        if os.environ.get("CI"):
-            raise
-        pytest.skip(str(error))
+@pytest.fixture
+def model(embedding_model):
+    return embedding_model
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 import pytest
 
 from neotoma_core import NeotomaError
+from neotoma_core.recall.embeddings.embedder import DEFAULT_MODEL
 
 ANA, BO = "Ana Ruiz", "Bo Lind"
 
@@ -128,3 +129,13 @@ def test_a_type_joins_a_built_in_one_that_has_its_things(memory, write):
     write("kunde", {"name": ANA, "phone": "+34 600 123 456"})
     write("gift_idea", {"name": BO, "notes": "socks"})
     assert [memory.review.get(name).onto for name in ("kunde", "gift_idea")] == ["contact", None]
+
+
+@pytest.mark.parametrize(("other", "folds"), [("precipitation", {"precipitation": "rainfall"}), ("windspeed", {})])
+def test_embeddings_tell_which_names_mean_the_same_where_the_values_are_too_few(
+    memory, write, embedding_model, other, folds
+):
+    write("thing", *turns("rainfall", [12], other, [15]))
+    assert memory.review.get("thing").folds == {}
+    memory.settings.update(embeddings=DEFAULT_MODEL)
+    assert {frozenset(pair) for pair in memory.review.get("thing").folds.items()} == set(map(frozenset, folds.items()))
