@@ -36,7 +36,7 @@ def test_words_in_an_unknown_column_keep_equal_payments_apart(memory, bank):
     bank("date,amount,Whither\n2026-06-19,-20.00,Bookshop\n")
     bank("date,amount,Whither\n2026-06-19,-20.00,Garage\n")
     bank("date,amount,Whither\n2026-06-19,-20.00,Garage\n2026-06-19,-20.00,Bookshop\n")
-    assert sorted(one.preserved["Whither"] for one in memory.find("transaction").items) == ["Bookshop", "Garage"]
+    assert sorted(one.name for one in memory.find("transaction").items) == ["Bookshop", "Garage"]
 
 
 @pytest.mark.parametrize("order", [1, -1])

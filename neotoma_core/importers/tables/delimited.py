@@ -10,6 +10,7 @@ from itertools import islice
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.reading import Cells, Parsed, Upload
+from neotoma_core.importers.tables.evidence.start import dated_share
 from neotoma_core.importers.tables.layout import HEAD_ROWS, Vocabulary, find_header, width_of
 from neotoma_core.importers.tables.table import read_table
 from neotoma_core.model.records import MAX_TEXT
@@ -34,7 +35,7 @@ def read_delimited(upload: Upload) -> Parsed:
 
 
 def _find_separator(text: Text, vocabulary: Vocabulary) -> str:
-    """Return the separator that gives the most telling header, and then the most even rows."""
+    """Return the separator that gives the most telling header, then cells of dates and numbers, then even rows."""
     sample = list(islice((line[:100_000] for line in text.lines() if line.strip()), 4 * HEAD_ROWS))
 
     def fit(separator: str) -> tuple[float, ...]:
@@ -45,10 +46,11 @@ def _find_separator(text: Text, vocabulary: Vocabulary) -> str:
                 if width_of(row.cells):
                     rows.append(row.cells)
         at = find_header(rows[:HEAD_ROWS], vocabulary) if rows else 0
+        is_dated = dated_share(rows[:HEAD_ROWS][-20:]) >= 0.25
         if not rows or len(rows[at]) == 1:
-            return vocabulary.count(rows[at]) if rows else 0, False, separator == ","
+            return vocabulary.count(rows[at]) if rows else 0, is_dated, False, separator == ","
         even = sum(len(row) == len(rows[at]) for row in rows[at:]) / len(rows[at:])
-        return vocabulary.count(rows[at]), True, even, len(rows[at]), -at
+        return vocabulary.count(rows[at]), is_dated, True, even, len(rows[at]), -at
 
     return max(_SEPARATORS, key=fit)
 

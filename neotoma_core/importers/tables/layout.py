@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 from statistics import median_low
 from typing import NamedTuple
@@ -13,8 +13,10 @@ from neotoma_core.importers.reading import Cells, Options
 from neotoma_core.importers.tables.cells.dates import dates_in, has_order
 from neotoma_core.importers.tables.cells.numbers import Exact, is_currency, is_number, parts_of
 from neotoma_core.importers.tables.entity_types import lenses_for
-from neotoma_core.importers.tables.headerless import statement_titles
+from neotoma_core.importers.tables.evidence.payments import SAMPLE_ROWS, Evidence
+from neotoma_core.importers.tables.evidence.start import find_start, titles_for
 from neotoma_core.importers.tables.headers import distinct_keys, is_telling, reserved_key
+from neotoma_core.importers.tables.words import role_of
 from neotoma_core.model.records import MAX_FIELDS, MAX_KEY
 from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.values.text import counted, quoted
@@ -136,17 +138,46 @@ class Layout:
             raise NeotomaError(f"{name} has only empty cells. Export it again, and check that it holds data.")
         for row in head:
             self._check_width(row)
-        cells = [row.cells[:MAX_FIELDS] for row in head]
-        titles = "transaction" in vocabulary.types and statement_titles(cells, len(vocabulary.types) == 1)
-        at = -1 if titles else find_header([row.cells for row in head], vocabulary)
-        self.header = Cells(0, 0, 0, titles) if titles else head[at]
-        self.above, self._below = head[: max(at, 0)], head[at + 1 :]
+        at, titles = self._start(head, vocabulary)
+        self.has_header = not titles
+        self.header = Cells(head[at].number - 1, 0, 0, titles) if titles else head[at]
+        self.above, self._below = head[:at], head[at + self.has_header :]
         self._titles = [str(cell).strip() for cell in self.header.cells]
         self._check_header(self._below, vocabulary)
         self._is_sum = cache(self._sums_up)
         self.keys = distinct_keys(self._titles[:MAX_FIELDS])
         self.width = max(index for index, title in enumerate(self._titles, 1) if title)
         self._left_out: dict[str, tuple[Cells, int]] = {}
+
+    def _start(self, head: list[Cells], vocabulary: Vocabulary) -> tuple[int, list[str] | None]:
+        """Return the index of the header, or that of the first payment with names for a statement's columns."""
+        cells = [row.cells[:MAX_FIELDS] for row in head]
+        at, is_expected = find_header(cells, vocabulary), len(vocabulary.types) == 1
+        if "transaction" not in vocabulary.types:
+            return at, None
+        roles = {role[0] for cell in _filled(cells[at]) if (role := role_of(cell, "transaction"))}
+        is_named = "date" in roles and not roles.isdisjoint(("amount", "money_out"))
+        if is_named or not (found := find_start(cells)) or found == (at, True):
+            return at, None
+        start, has_header = found
+        rows = self._cells_after(head[start].number - (not has_header))
+        if not has_header:
+            # A row of words before the payments is their header after all, if it names fields.
+            is_headed = at < start and vocabulary.count(cells[at]) > 1 and not any(map(_kind, cells[at]))
+            titles = None if is_headed else titles_for(rows, is_expected)
+            return (start, titles) if titles else (at, None)
+        shown = Evidence(distinct_keys([cell.strip() for cell in cells[start]]), rows)
+        return start if (is_expected and shown.money) or shown.is_statement(is_likeliest=True) else at, None
+
+    def _cells_after(self, number: int) -> list[list[str]]:
+        filled = (row.cells[:MAX_FIELDS] for row in islice(self._rows(), number, None) if width_of(row.cells))
+        return [*islice(filled, SAMPLE_ROWS)]
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """What the cells of the first rows show."""
+        above = [cell for row in self.above for cell in _filled(row.cells)]
+        return Evidence([*self.keys], self._cells_after(self.header.number), above)
 
     def sample(self, key: str) -> list[str]:
         """Return a column's values in the first rows."""

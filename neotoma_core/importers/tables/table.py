@@ -136,8 +136,10 @@ class Table:
         dates = [column for mapping in mappings for column in mapping.dates]
         for column in dates:
             column.look_around(self._layout.titled_dates(), self._layout.first_dates())
-        _decide(dates, given_order(self._options), parsed, "dates")
         numbers = [column for mapping in mappings for column in mapping.numbers]
+        if self._profile:
+            self._profile.give_clues(dates, numbers)
+        _decide(dates, given_order(self._options), parsed, "dates")
         _decide(numbers, given_mark(self._options), parsed, "numbers")
         parsed.columns = self._columns()
         parsed.warnings += dict.fromkeys([*self._types.warnings(), *omitted, *self._warnings()])
@@ -210,8 +212,9 @@ class Table:
             else:
                 record, typed = self._record(line, mapping, seen)
                 hint = self._profile.former_ids if self._profile else None
-                row = Row(record, place, typed, id_hint=hint, sheet=self._sheet)
-                yield Unread(place, "it has no values") if record.keys() <= _RESERVED else row
+                fault = "it has no values" if record.keys() <= _RESERVED else None
+                fault = fault or (self._profile and self._profile.fault(record)) or None
+                yield Unread(place, fault) if fault else Row(record, place, typed, id_hint=hint, sheet=self._sheet)
 
     def _record(self, line: Line, mapping: ColumnMapping, seen: Counter[str]) -> tuple[dict[str, Json], dict[str, str]]:
         keys, profile = self._layout.keys, self._profile

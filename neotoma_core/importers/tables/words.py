@@ -155,11 +155,20 @@ _VAGUE_ROLES = {
         assignee="who, owner, responsible, wer, bearbeiter, qui, quién, encargado, encargada",
     ),
 }
+# Where no balance shows which column is the amount or which way money goes, these count within any header.
+_HINTS = _roles(
+    amount="""belopp, beløb, beløp, summa, määrä, upphæð, importo, valor, kwota, částka, összeg, iznos, tutar, сумма,
+        сума, ποσό, 金额, 金額, 금액""",
+    money_out="debet, debito, uttag, addebiti, uscite, obciążenia, расход, 支出, 出金, 출금",
+    money_in="kredit, credito, insättning, accrediti, entrate, uznania, приход, 收入, 入金, 입금",
+)
 _SHORT_FORMS = {
     "addr": "address", "amt": "amount", "acct": "account", "bal": "balance", "desc": "description", "dt": "date",
     "descr": "description", "txn": "transaction", "trx": "transaction", "prio": "priority", "erl": "erledigt",
             "org": "organization",
 }  # fmt: skip
+_PRECEDENCE = ("balance", "fee", "date", "money_out", "money_in", "amount", "currency", "account", "number", "sign",
+               "state", "description", "counterparty")  # fmt: skip
 _FILLERS = words("of, the, de, del, du, la, le, l, d, der, des, total, ttc")
 # Brackets that only say how a column is filled. Others, as in `Name (spouse)`, change what it means.
 _MANNER = re.compile(r"(?i)[(\[](?:[\w✓+-]{1,4}(?:[/.-][\w-]{1,4}){1,2}|\W{1,3}|[xes]|opt\w*\.?|required)[)\]]")
@@ -169,6 +178,30 @@ _MANNER = re.compile(r"(?i)[(\[](?:[\w✓+-]{1,4}(?:[/.-][\w-]{1,4}){1,2}|\W{1,3
 def role_of(header: str, entity_type: str) -> tuple[str, int] | None:
     """Return what a header stands for in a table of one type, and its rank among the headers that do."""
     return _role_among(_ROLES.get(entity_type, {}), header, entity_type)
+
+
+def hint_of(cell: str) -> str:
+    """Return what a word for an amount or its direction stands for, in a language whose other headers are unknown."""
+    return _HINTS.get(word(cell), ("", 0))[0]
+
+
+@lru_cache(maxsize=4096)
+def role_within(header: str) -> str:
+    """Return what a statement's header stands for by any word in it, as `Billing amount` and `Rechnungsbetrag` do."""
+    if found := role_of(header, "transaction"):
+        return found[0]
+    known = _ROLES["transaction"] | _HINTS
+    parts = [*map(word, re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header[:100])))]
+    roles = {
+        role
+        for one, (role, _) in known.items()
+        if any(
+            part == one or (part.endswith(one) and len(one) > 4) or (one > "\u2e80" and one in part) for part in parts
+        )
+    }
+    if roles >= {"money_out", "money_in"}:
+        return "amount"
+    return next((role for role in _PRECEDENCE if role in roles), "")
 
 
 def vague_role_of(header: str, entity_type: str) -> tuple[str, int] | None:

@@ -114,12 +114,16 @@ def test_a_missing_type_is_asked_for_with_the_likeliest(load, header, likeliest)
 @pytest.mark.parametrize(
     ("content", "warning"),
     [
-        ("Date,Food,Rent\n2027-03-15,5,\n", "no column gives the amount"),
         ("Date,Amount\n2027-03-15,5\n", "no amount is negative"),
         ("Booked,Amount\nMarch,-5\n", "no column gives the date"),
         ("Booked,Amount\n2027-03-15,-5\n", 'no header names the date, so "Booked" was read as that'),
-        ("Monat,Geld\nMärz,-5\n", "no column is a field of transaction"),
+        ("Monat,Geld\nMärz,-5\n", 'no header names the amount, so "Geld" was read as that'),
     ],
 )
 def test_a_statement_that_is_only_partly_understood_says_so(load, content, warning):
     assert warning in load(content, "transaction").warnings
+
+
+def test_a_table_without_amounts_gives_no_payments(load):
+    with pytest.raises(NeotomaError, match="no column that gives a payment's amount"):
+        load("Date,Food,Rent\n2027-03-15,5,\n", "transaction")

@@ -101,8 +101,8 @@ def test_an_amount_is_written_plainly_and_keeps_its_currency(load, cell, amount,
 
 @pytest.mark.parametrize("cell", ["007", "12 PCS", "5.00 XY", "-(5)", "5()", "1.2.3", "12,34,5", "10%", "5²", "NaN"])
 def test_a_cell_that_is_no_plain_number_stays_as_typed(load, cell):
-    result = load(table("Amount", cell), "transaction")
-    assert (result.column("Amount"), result.rows[0].typed) == ([cell], {})
+    result = load(table("Price", cell), "stock")
+    assert (result.column("Price"), result.rows[0].typed) == ([cell], {})
 
 
 def test_a_currency_column_outranks_a_sign(load):

@@ -64,6 +64,8 @@ class DateColumn(Convention):
         self._first_year = 1930 if "birth" in field else 1970
         self._short_year = self._zoned = ""
         self._last: dict[str, int] = {}
+        self._days: list[tuple[int, int]] = []
+        """Under both ways, each date that differs from the one before it, for as long as no cell proves a way."""
 
     def see(self, cell: str) -> None:
         """Take note of what a cell shows."""
@@ -80,6 +82,8 @@ class DateColumn(Convention):
         elif one != other and not self.doubt:
             self.doubted = cell
             self.doubt = f"{cell} may be {one.day} {MONTHS[one.month - 1]} or {other.day} {MONTHS[other.month - 1]}"
+        if one and other and not self.proofs and [days := (one.toordinal(), other.toordinal())] != self._days[-1:]:
+            self._days.append(days)
         if short_year:
             self._short_year = self._short_year or cell
         if self._days_only and isinstance(moment, datetime) and moment.tzinfo and moment.time() != time():
@@ -104,6 +108,22 @@ class DateColumn(Convention):
                 self.clue = way, f"the file also has the date {cell}"
         elif not proofs and separator == "." and _GERMAN.search(self.key):
             self.clue = DAY_FIRST, "German dates with dots are written"
+
+    def follow_order(self, has_decimal_comma: bool) -> None:
+        """Look for a clue in the habits of statements, which list the payments of some weeks in their order."""
+        if self.clue or self.proofs or not self.doubt:
+            return
+        days = dict(zip(self.ways, zip(*self._days, strict=True), strict=True))
+        ordered = [way for way in days if [*days[way]] in (sorted(days[way]), sorted(days[way], reverse=True))]
+        if len(ordered) == 1 and len(self._days) > 2:
+            self.clue = ordered[0], "only then are its dates in order"
+        elif _separator_of(self.doubted) == "." or has_decimal_comma:
+            self.clue = DAY_FIRST, f"dates {'beside decimal commas' if has_decimal_comma else 'with dots'} are written"
+        elif len(distinct := {*self._days}) > 2:
+            # Payments on one day of each month would leave no month out.
+            spans = {way: max(days[way]) - min(days[way]) for way in days}
+            if len(distinct) <= spans[way := min(spans, key=spans.__getitem__)] < 12:
+                self.clue = way, "its payments would else fall on the same day of scattered months"
 
     def read(self, cell: str) -> str:
         """Return a cell in ISO form, as it is if it is no date, or empty if it stands for no date."""

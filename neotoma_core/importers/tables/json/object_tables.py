@@ -98,10 +98,14 @@ class _Objects(Layout):
     def __init__(self, objects: Objects, name: str, head: list[dict[str, Json]], keys: list[str]) -> None:
         self._objects, self.name, self.keys, self.width = objects, name, keys, len(keys)
         self.header, self.above, self._left_out = Cells(0, 0, 0, keys), [], {}
+        self.has_header = True
         self._below = [self._row(0, value) for value in head]
 
     def _row(self, number: int, value: dict[str, Json]) -> Cells:
         return Cells(number, number, number, [_cell(value[key]) if key in value else "" for key in self.keys])
+
+    def _cells_after(self, number: int) -> list[list[str]]:
+        return [row.cells for row in self._below]
 
     def data(self, is_wordy: Callable[[str], bool]) -> Iterator[Line]:
         self._left_out = {}

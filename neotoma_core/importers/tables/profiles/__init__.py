@@ -17,7 +17,7 @@ _KNOWN_SHARE = 0.4
 
 
 def recognised_type(layout: Layout, catalog: Catalog) -> str | None:
-    """Return the type that a table's columns show, if they leave no doubt."""
+    """Return the type that a table's headers or cells show, if they leave no doubt."""
     keys = [key for key in layout.keys if len(key) <= 100]
     if "entity_type" in keys:
         return None
@@ -27,7 +27,10 @@ def recognised_type(layout: Layout, catalog: Catalog) -> str | None:
             leads = scores[profile.entity_type] >= max(*scores.values(), _KNOWN_SHARE * layout.width)
             if profile.is_certain(keys) or (leads and profile.is_likely(keys, catalog.lens(profile.entity_type))):
                 return profile.entity_type
-    return None
+    if "transaction" not in scores:
+        return None
+    is_likeliest = scores["transaction"] >= max(scores.values())
+    return "transaction" if not layout.has_header or layout.evidence.is_statement(is_likeliest) else None
 
 
 def profile_for(layout: Layout, lens: Lens, options: Options) -> Profile:

@@ -13,6 +13,7 @@ from neotoma_core.importers.tables.words import word, words
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json
 
+GIVES_BALANCE = "it gives a balance"
 PENDING_WORDS = ("pending", "processing", "vorgemerkt", "offen", "en attente", "en cours", "pendiente")
 _PENDING = words(", ".join(PENDING_WORDS))
 _PENDING_STATE = re.compile(
@@ -104,8 +105,10 @@ def payments(
         is_ended = is_ended or (isinstance(line, Line) and _is_other_header(line.cells, layout))
         if is_ended:
             yield layout.leave_out("of a second table with other columns, which needs a file of its own", line.row)
-        elif any(_BALANCE.fullmatch(cell[:80]) for cell in filled.values()):
-            yield Omitted(line.row, "it gives a balance")
+        elif any(_BALANCE.fullmatch(cell[:80]) for cell in filled.values()) or (
+            not has_money and not filled.keys().isdisjoint(roles.get("balance", []))
+        ):
+            yield Omitted(line.row, GIVES_BALANCE)
         elif _is_remark(filled, roles.get("date", []), has_money):
             yield layout.leave_out("as a remark or a balance", line.row)
         elif any(word(filled.get(key, "")) in _VOID for key in roles.get("state", [])):

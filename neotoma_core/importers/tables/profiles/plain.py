@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar, TypeAlias
 
 from neotoma_core.importers.reading import FormerIds, Options, Parsed
-from neotoma_core.importers.tables.cells.dates import is_date
-from neotoma_core.importers.tables.cells.numbers import is_number
+from neotoma_core.importers.tables.cells.dates import DateColumn, is_date
+from neotoma_core.importers.tables.cells.numbers import NumberColumn, is_number
 from neotoma_core.importers.tables.headers import chosen_fields
 from neotoma_core.importers.tables.layout import Layout, Line, Omitted
 from neotoma_core.importers.tables.words import role_of, vague_role_of
@@ -141,6 +141,13 @@ class Profile:
 
     def see(self, raw: Texts) -> None:
         """Take note of a row, before any is read."""
+
+    def give_clues(self, dates: Sequence[DateColumn], numbers: Sequence[NumberColumn]) -> None:
+        """Tell the columns what the whole table shows about their conventions, once all rows are seen."""
+
+    def fault(self, record: Record) -> str | None:
+        """Return why the record that was last finished is not to be stored."""
+        return None
 
     def settle(self, parsed: Parsed) -> None:
         """Decide what holds for the whole table, and say so."""

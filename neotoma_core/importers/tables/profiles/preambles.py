@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from neotoma_core.importers.reading import Cells
 from neotoma_core.importers.tables.cells.numbers import currency_of, parts_of
+from neotoma_core.importers.tables.evidence.payments import CARD
 from neotoma_core.importers.tables.words import role_of
 
 _IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?\d{1,3})?\b", re.IGNORECASE)
@@ -15,7 +16,6 @@ _ACCOUNT = re.compile(
     r"(?: (?:details for|number|name|no|nr|n°|#))?\.?(?: ?[:\t#]\s*| (?=.*\d{4}))(.+)",
     re.IGNORECASE,
 )
-_CARD = re.compile(r"\b(?:credit card|card ?(?:member|holder)|kreditkarte|tarjeta de cr|carte de cr|amex)", re.I)
 # A period or a balance differs between two statements of one account.
 _VARYING = re.compile(r"\d+[./-]\d\d?[./-]\d{2,4}\b|\d[.,]\d\d\b|\b(?:balance|saldo|solde|statement|summary)", re.I)
 
@@ -45,5 +45,5 @@ def read_preamble(above: Sequence[Cells], keys: Sequence[str]) -> Preamble:
         currency_of(pair[-1].upper()) for pair in pairs if (role_of(pair[0], "transaction") or [""])[0] == "currency"
     ]
     currencies += [parts_of(cell).currency for row in rows for cell in row[1:]]
-    is_card = any(map(_CARD.search, (*lines, *keys)))
+    is_card = any(map(CARD.search, (*lines, *keys)))
     return Preamble(next(iter(ibans + named), ""), next(filter(None, currencies), ""), is_card)

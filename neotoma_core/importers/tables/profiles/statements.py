@@ -4,13 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from functools import partial
+from itertools import product
+from typing import NamedTuple
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.reading import FormerIds, Parsed
-from neotoma_core.importers.tables.cells.dates import is_date
-from neotoma_core.importers.tables.cells.numbers import is_number, parts_of
+from neotoma_core.importers.tables.cells.dates import DateColumn, is_date
+from neotoma_core.importers.tables.cells.directions import IN, direction_of, split_direction
+from neotoma_core.importers.tables.cells.numbers import COMMA, NumberColumn, parts_of
+from neotoma_core.importers.tables.evidence.kinds import is_placeholder, value_of
+from neotoma_core.importers.tables.evidence.payments import currency_in
 from neotoma_core.importers.tables.headers import SIDES
 from neotoma_core.importers.tables.layout import Line, Omitted
+from neotoma_core.importers.tables.profiles.checking import Balances
 from neotoma_core.importers.tables.profiles.payments import is_pending, payments
 from neotoma_core.importers.tables.profiles.plain import (
     DETAILS,
@@ -23,14 +29,13 @@ from neotoma_core.importers.tables.profiles.plain import (
     roles_in,
 )
 from neotoma_core.importers.tables.profiles.preambles import read_preamble
-from neotoma_core.importers.tables.profiles.signs import IN, Signs, direction_of, split_direction
-from neotoma_core.importers.tables.words import role_of, unit_of, vague_role_of, word, words
+from neotoma_core.importers.tables.profiles.signs import Signs, unclear_sign
+from neotoma_core.importers.tables.words import role_of, role_within, unit_of, vague_role_of, word, words
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import counted, quoted
 from neotoma_core.results.imports import notice
 
 _VAGUE = words("value, cantidad, label, gross, brutto, brut, bruto")
-_NO_AMOUNT = re.compile(r"[$€£]? *[-–—] *[$€£]?")
 _NAMES = words("name, nom, nombre")
 _KINDS = frozenset(words("debit, credit, check, dslip"))
 
@@ -43,6 +48,18 @@ def _is_negative(cell: str) -> bool | None:
     """Tell whether an amount is negative; zero and what is no number have no sign."""
     one, other, _ = parts_of(cell)
     return number[0] == "-" if (number := one or other) and number.strip("-0.") else None
+
+
+class _Named(NamedTuple):
+    """The columns behind a payment's id."""
+
+    money: list[str]
+    sign: str
+    texts: list[str]
+    party: str
+    account: str
+    currency: str
+    balance: str
 
 
 class Statement(Profile):
@@ -73,8 +90,40 @@ class Statement(Profile):
 
     def map_columns(self) -> None:
         self._preamble = read_preamble(self.layout.above, self.layout.keys)
-        # Of several such columns, one for each category perhaps, none is the amount.
-        self.guess("amount", money if len(money := [*filter(self._holds_money, self.unknown())]) == 1 else ())
+        self._shown = self.layout.evidence
+        self._sides: Texts = {}
+        self._marks: dict[str, int] = {}
+        self._amount = self._kind = ""
+        self._map_by_headers()
+        self._by_headers = self._named()
+        self._unread = [key for key in self.free() if not (self.lens.field(key) or role_of(key, self.lens.type))]
+        self._map_money_by_cells()
+        self._map_others_by_cells()
+        roles = self.roles
+        self._dates = [*self.feeding("date"), *roles.get("date", [])]
+        self._key = {field: next(iter(self.feeding(field)), field) for field in self.lens.fields}
+        self._own = {role: next(iter(roles.get(role, [])), "") for role in ("balance", "id", "payer", "fee")}
+        self._currencies = {key: currency for key in self._money if (currency := currency_in(key))}
+        self._now = self._named()
+        # Fees and states are worth filtering on, so they wait in the review queue.
+        preserved = (self._own["fee"], *roles.get("state", []))
+        known = [k for k in self.free() if role_of(k, self.lens.type) or k in (self._kind, self._own["balance"])]
+        self.taken |= {key: DETAILS for key in known if key not in preserved}
+        self._unread = [key for key in self._unread if key not in (self._kind, self._now.account)]
+        self._signs, self._accounts, self._pending, self._unplaced = Signs(), set[str](), 0, False
+        self._negatives: Counter[str] = Counter()
+        self._fees, self._row, self._fault = 0, 0, ""
+        self._balances = Balances(self._own["balance"], self._shown.ledger, self._money, self._key)
+        self._steps: dict[int, int] | None = None
+
+    def _named(self) -> _Named:
+        party, account, currency = (
+            next(iter(self.feeding(one)), "") for one in ("counterparty", "account", "currency")
+        )
+        balance = next(iter(self.roles.get("balance", [])), "")
+        return _Named(self._money, self._kind, self._texts, party, account, currency, balance)
+
+    def _map_by_headers(self) -> None:
         self._map_amounts()
         roles, keys = self.roles, self.layout.keys
         # After the other party's name, an account number is that party's.
@@ -93,8 +142,6 @@ class Statement(Profile):
                 self.fields |= dict.fromkeys(roles.get(role, [])[: None if role == "description" else 1], role)
         self.guess("date", (key for key in self.unknown() if all(map(is_date, self.layout.sample(key)))))
         self._texts = sorted(self.feeding("description"), key=keys.index)
-        self._dates = [*self.feeding("date"), *roles.get("date", [])]
-        self._key = {field: next(iter(self.feeding(field)), field) for field in self.lens.fields}
         unnamed = [key for key in self.free() if key.startswith("column ")]
         samples = {key: self.layout.sample(key) for key in (*roles.get("sign", []), *unnamed)}
         # The first credit may come late, in a column that is empty until then.
@@ -102,22 +149,63 @@ class Statement(Profile):
             k for k in samples if not samples[k]
         ]
         self._kind = directed[0] if directed and self._amount else ""
-        self._own = {role: roles.get(role, [""])[0] for role in ("balance", "id", "payer", "fee")}
-        # Fees and states are worth filtering on, so they wait in the review queue.
-        preserved = (self._own["fee"], *roles.get("state", []))
-        known = [k for k in self.free() if (role_of(k, self.lens.type) and k not in preserved) or k == self._kind]
-        self.taken |= dict.fromkeys(known, DETAILS)
-        self._unread = [key for key in self.free() if not (self.lens.field(key) or role_of(key, self.lens.type))]
-        self._signs, self._accounts, self._pending, self._unplaced = Signs(), set[str](), 0, False
-        self._negatives: Counter[str] = Counter()
-        self._fees = 0
 
-    def _holds_money(self, key: str) -> bool:
-        """Tell whether a column has numbers under a header such as `Lunch (€)` or `Betrag gesamt`."""
-        is_named = unit_of(key)[1] or any(
-            (role_of(part, self.lens.type) or [""])[0] == "amount" for part in key.split()
-        )
-        return bool(is_named) and all(map(is_number, self.layout.sample(key)))
+    def _map_money_by_cells(self) -> None:
+        """Let the cells name the amount where the headers do not, or name a column that the balances belie."""
+        shown, ledger, named = self._shown, self._shown.ledger, {*self._money} - {""}
+        if ledger and self.chosen.get(ledger.balance, DETAILS) in (DETAILS, None):
+            self.roles["balance"] = [ledger.balance]
+        if shown.money and self.chosen.keys().isdisjoint(named | shown.money.keys()):
+            numbers = {key for key in named if key in shown.columns and shown.columns[key].kind == "number"}
+            # A fee may lie between the amount and what reaches the balance.
+            is_belied = (
+                ledger and numbers.isdisjoint(ledger.terms) and ("fee" not in self.roles or ledger.balance in named)
+            )
+            is_unread = not numbers and any(map(self.layout.sample, named))
+            if (
+                not named
+                or is_unread
+                or is_belied
+                or (numbers < shown.money.keys() - (named - numbers) and numbers)
+                or (ledger and shown.money == {self._amount: "money_out"} and not self._kind)
+            ):
+                self._take_money(shown.money)
+        if self._amount and shown.sign and self._amount in shown.money and shown.sign not in self.chosen:
+            is_named = any(map(direction_of, self.layout.sample(self._kind))) if self._kind else False
+            if shown.marks or not is_named:
+                self._kind, self._marks = shown.sign, shown.marks
+
+    def _take_money(self, money: Texts) -> None:
+        for key in self._money:
+            self.fields.pop(key, None)
+        self._set_money(money)
+        if self._shown.is_guess and self._sides and self._shown.ledger:
+            cause = "the balance rises with it, as an account's does with income and a card's with spending."
+            raise unclear_sign(self.layout.name, self._money[0], cause)
+        if self._shown.is_guess or not (self._shown.ledger or all(map(role_within, money))):
+            self._guessed += [key for key in money if not currency_in(key) or self._shown.is_guess]
+
+    def _map_others_by_cells(self) -> None:
+        shown = self._shown
+        is_dated = any(is_date(cell) for key in self.feeding("date") for cell in self.layout.sample(key))
+        if not is_dated and shown.date in self.free() and "date" not in self.chosen.values():
+            self.fields = {key: field for key, field in self.fields.items() if field != "date"}
+            self.fields[shown.date] = "date"
+        is_priced = any(map(currency_in, self._money))
+        for field, key in (("currency", "" if is_priced else shown.currency(self._money)), ("account", shown.account)):
+            if key in self.free() and not self.feeding(field) and not (field == "account" and self._preamble.account):
+                self.fields[key] = field
+        if "balance" not in self.roles:
+            numbers = (key for key in self.free() if key in shown.columns and shown.columns[key].kind == "number")
+            self.roles["balance"] = [key for key in numbers if role_within(key) == "balance"][:1]
+        if self.feeding("description") or self.feeding("counterparty"):
+            return
+        texts = [key for key in shown.texts if key in self._unread and key in self.free() and key != self._kind]
+        named = {role: [key for key in texts if role_within(key) == role] for role in ("description", "counterparty")}
+        richest = [key for key in texts[:2] if 2 * shown.columns[key].wealth >= shown.columns[texts[0]].wealth]
+        self.fields |= dict.fromkeys(named["description"] or ([] if named["counterparty"] else richest), "description")
+        self.fields |= dict.fromkeys(named["counterparty"][:1], "counterparty")
+        self._texts = sorted(self.feeding("description"), key=self.layout.keys.index)
 
     def _map_amounts(self) -> None:
         chosen = [key for key, field in self.chosen.items() if field in ("amount", *SIDES)]
@@ -129,26 +217,33 @@ class Statement(Profile):
             sides = {self.roles[role][0]: role for role in (SIDES if both else ["amount"]) if role in self.roles}
         elif len(other := set(SIDES) - set(sides.values())) == 1 and (side := other.pop()) in self.roles:
             sides[self.roles[side][0]] = side
-        self._sides = {key: side for key, side in sides.items() if side in SIDES}
-        self._amount = "" if self._sides else next(iter(sides or self.feeding("amount")), "")
+        self._set_money(sides or dict.fromkeys(self.feeding("amount")[:1], "amount"))
+
+    def _set_money(self, sides: Texts) -> None:
+        self._sides = dict(sides) if [*sides.values()] != ["amount"] else {}
+        self._amount = "" if self._sides else next(iter(sides), "")
         self._money = list(self._sides) or [self._amount]
         self.fields |= dict.fromkeys(sides, "amount")
-        self._currency = next(filter(None, (unit_of(key)[1] for key in self._money)), self._preamble.currency)
 
     def lines(self, lines: Iterator[Line | Omitted]) -> Iterator[Line | Omitted]:
-        return payments(lines, self.layout, self._money, self._texts, self.roles | {"date": self._dates})
+        for line in payments(lines, self.layout, self._money, self._texts, self.roles | {"date": self._dates}):
+            self._row = line.row.number
+            self._balances.note(line, self.layout)
+            yield line
+        self._balances.close()
 
     def cleaned(self, cells: list[str]) -> list[str]:
         cells = list(cells)
         for at, (key, cell) in enumerate(zip(self.layout.keys, cells, strict=False)):
             if key in self._money:
-                cells[at] = "" if self._sides and _NO_AMOUNT.fullmatch(cell) else split_direction(cell)[0]
+                cells[at] = "" if self._sides and is_placeholder(cell) else split_direction(cell)[0]
             elif key == self._key.get("date") and is_pending(cell):
                 cells[at] = ""
         return cells
 
     def _direction(self, raw: Texts) -> int:
-        return split_direction(raw.get(self._amount, ""))[1] or direction_of(raw.get(self._kind, ""))
+        kind = raw.get(self._kind, "")
+        return split_direction(raw.get(self._amount, ""))[1] or self._marks.get(kind) or direction_of(kind)
 
     def _cell(self, row: Record, field: str) -> str:
         return str(row.get(self._key.get(field, ""), ""))
@@ -169,10 +264,21 @@ class Statement(Profile):
         clues = (self._own["balance"], self._own["id"], self._key.get("external_id"))
         self._unplaced |= not account and raw.keys().isdisjoint(clues)
 
+    def give_clues(self, dates: Sequence[DateColumn], numbers: Sequence[NumberColumn]) -> None:
+        mark = self._shown.ledger.mark if self._shown.ledger else None
+        for column in numbers if mark else ():
+            column.clue = str(mark), "only then do the balances add up"
+        for days in dates:
+            days.follow_order(has_decimal_comma=any(column.proofs.keys() == {COMMA} for column in numbers))
+
     def settle(self, parsed: Parsed) -> None:
+        self.fields |= {key: side for key, side in self._sides.items() if key in self._guessed}
         super().settle(parsed)
-        name, warn = self.layout.name, parsed.warnings.append
-        if self._sides:
+        name, warn, ledger = self.layout.name, parsed.warnings.append, self._shown.ledger
+        mark = next(iter(parsed.choices.get("numbers", {}).values()), None)
+        if ledger and ledger.is_stepwise and self._amount in ledger.terms and not self._signs.is_all_marked():
+            self._steps, parsed.choices["sign"] = self._balances.directions(self._amount, mark), "by-balance"
+        elif self._sides:
             parsed.choices["sign"] = dict(self._sides)
             parsed.columns |= self._sides
         elif self._amount:
@@ -195,8 +301,12 @@ class Statement(Profile):
                     f"{where}: most amounts are positive, and count as money in. "
                     "If they are a card's spending, map that column to money_out."
                 )
-        else:
-            warn(f'{name}: no column gives the amount. Name it "Amount", with money out negative.')
+        elif not any(self.feeding(key) or key in self.layout.keys for key in ("external_id", "entity_id")):
+            fix = "Map the column that does to amount, or choose another type."
+            raise NeotomaError(
+                f"{name} has no column that gives a payment's amount.", code="no_amount", fix=fix, file=name
+            )
+        self._balances.report(parsed, name, mark, self._factor)
         if not self.feeding("date"):
             warn(f'{name}: no column gives the date. Name it "Date".')
         if account := self.options.account or self._preamble.account:
@@ -223,8 +333,9 @@ class Statement(Profile):
         amount = self._signed(record, typed, raw)
         if self._is_pending(raw):
             add_detail(record, self._key["date"], self._cell(raw, "date"))
-        if self._currency and "currency" not in record:
-            record.setdefault(self._key.get("currency", "currency"), self._currency)
+        own = (self._currencies.get(key) for key in (*filter(raw.get, self._money), *self._money))
+        if "currency" not in record and (currency := next(filter(None, own), self._preamble.currency)):
+            record.setdefault(self._key.get("currency", "currency"), currency)
         account = self._cell(raw, "account")
         if given := (len(self._accounts) < 2 and self.options.account) or (
             not account and (self.options.account or self._preamble.account)
@@ -238,39 +349,60 @@ class Statement(Profile):
         text = " ".join(raw[key] for key in self._texts if key in raw)
         if party and not text:
             record["description"] = party
-        self.former_ids = None
+        self.former_ids, self._fault = None, ""
         if "entity_id" in record or self._cell(record, "external_id"):
             return None
-        # Where no column is known to hold the text, the words in the other columns tell payments apart.
+        if amount is None:
+            cells = " | ".join(raw[key] for key in self._money if key in raw)
+            self._fault = f"its amount, {quoted(cells)}, is not a number" if cells else "it has no amount"
+            return None
+        if self._steps is not None and amount and not (self._steps.get(self._row) or self._direction(raw)):
+            self._fault = "no balance before it shows whether it is money in or out"
+        return self._identified(record, raw, amount, account, text, party)
+
+    def fault(self, record: Record) -> str | None:
+        return self._fault
+
+    def _identified(self, record: Record, raw: Texts, amount: Decimal, account: str, text: str, party: str) -> str:
+        """Return a payment's id, and note those that it got without its account, or from its headers alone."""
+        then, now, day, money = self._by_headers, self._now, self._day(record), f"{amount.normalize():f}"
+        currency = record.get("currency") or self._cell(record, "currency")
+        if (then.texts, then.party) != (now.texts, now.party):
+            text, party = "", raw.get(self._own["payer"], "")
+        # Where no header names the text, the words in all other columns tell payments apart.
         wordy = () if text or party else tuple(raw[key] for key in self._unread if key in raw and has_words(raw[key]))
-        stem = partial(self._stem, record, raw, amount, party)
-        own, named = stem(account, text or " ".join(wordy)), self._cell(raw, "account") or self._preamble.account or ""
-        if wordy or account != named:
-            texts = dict.fromkeys((text or " ".join(wordy), text))
-            stems = (stem(one, said) for one in dict.fromkeys((account, named)) for said in texts)
+        own = self._stem(raw, day, party, account, money, currency, text or " ".join(wordy), now.balance)
+        named = raw.get(then.account) or self._preamble.account
+        if wordy or account != named or then != now or self._steps is not None:
+            given = account if account == self.options.account else named
+            typed = [value_of(raw.get(key, ""), self._balances.mark) for key in (*then.money, *now.money)]
+            is_same = (then.money, then.sign) == (now.money, now.sign) and self._steps is None and not self._marks
+            moneys = [money] if is_same else [*(f"{one.normalize():f}" for one in typed if one is not None), money, ""]
+            currencies = (
+                [currency]
+                if (then.money, then.currency) == (now.money, now.currency)
+                else [currency, self._preamble.currency]
+            )
+            choices = ((given, named), moneys, currencies, (text or " ".join(wordy), text), (now.balance, then.balance))
+            stems = (self._stem(raw, day, party, *one) for one in product(*map(dict.fromkeys, choices)))
             accounts = (account, named) if account != named else ()
-            self.former_ids = FormerIds(tuple(one for one in stems if one != own), wordy, accounts)
+            self.former_ids = FormerIds(tuple(one for one in dict.fromkeys(stems) if one != own), wordy, accounts)
         return own
 
-    def _stem(self, record: Record, raw: Texts, amount: Decimal | None, party: str, account: str, text: str) -> str:
-        """Return a payment's id, without its place among equal ones."""
-        money = f"{amount.normalize():f}" if amount is not None else " ".join(raw.get(key, "") for key in self._money)
+    def _stem(
+        self, raw: Texts, day: str, party: str, account: str, money: str, currency: str, text: str, balance: str
+    ) -> str:
+        """Return a payment's id, without its place among equal ones. `balance` is the column of that."""
         if own := raw.get(self._own["id"]):
             # A fee may share its payment's id, and some banks number each file's rows from 1.
-            return derived_id(
-                "statement", account, money, *([own] if len(own) > 7 else [self._day(record), text, party])
-            )
+            return derived_id("statement", account, money, *([own] if len(own) > 7 else [day, text, party]))
         # A time of day tells accounts apart too, and is there before a pending payment has a balance.
-        balance = "" if account or "T" in self._day(record) else self._balance(raw)
-        currency = record.get("currency") or self._cell(record, "currency")
-        return derived_id("statement", account, self._day(record), money, currency, text, party, balance)
+        # A balance's digits are the same under either decimal mark.
+        digits = "" if account or "T" in day else re.sub(r"\D", "", raw.get(balance, "")).strip("0")
+        return derived_id("statement", account, day, money, currency, text, party, digits)
 
     def _day(self, record: Record) -> str:
         return self._cell(record, "date").removesuffix("T00:00:00")
-
-    def _balance(self, raw: Texts) -> str:
-        """Return the digits of the running balance, which are the same under either decimal mark."""
-        return re.sub(r"\D", "", raw.get(self._own["balance"], "")).strip("0")
 
     def _signed(self, record: Record, typed: Texts, raw: Texts) -> Decimal | None:
         """Leave one amount in a record, with money out negative, and return it."""
@@ -283,7 +415,9 @@ class Statement(Profile):
                 typed.pop(key, None)
                 record[f"{key} (preserved)"] = raw[key]
             return None
-        parts = [number.copy_negate() if self._factor(key, raw) < 0 else number for key, number in numbers.items()]
+        parts = [
+            number.copy_negate() if self._factor(key, raw, self._row) < 0 else number for key, number in numbers.items()
+        ]
         amount = sum(parts[1:], parts[0])
         amount = amount or amount.copy_abs()
         for key in keys[1:]:
@@ -293,9 +427,13 @@ class Statement(Profile):
             record[keys[0]], typed[keys[0]] = f"{amount:f}", " | ".join(raw[key] for key in keys)
         return amount
 
-    def _factor(self, key: str, raw: Texts) -> int:
+    def _factor(self, key: str, raw: Texts, row: int) -> int:
+        if self._steps is not None:
+            return self._steps.get(row) or self._direction(raw)
         if not self._sides:
             return self._signs.factor(self._direction(raw))
+        if self._sides[key] == "amount":
+            return 1
         direction = IN if self._sides[key] == "money_in" else -IN
         # Some banks sign the amounts of a debit column too; the rarer sign is then a reversal.
         is_signed = self._negatives[key] > 0 and (len(self._sides) > 1 or key not in self.chosen)

@@ -1,0 +1,336 @@
+"""Which columns of a table make payments, and whether it is a statement at all."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cached_property
+from itertools import combinations
+
+from neotoma_core.importers.tables.cells.dates import is_date
+from neotoma_core.importers.tables.cells.directions import IN, OUT, direction_of, split_direction
+from neotoma_core.importers.tables.cells.numbers import COMMA, POINT, Exact, currency_of
+from neotoma_core.importers.tables.evidence.balances import Ledger, Search, gaps
+from neotoma_core.importers.tables.evidence.kinds import Column, is_iban
+from neotoma_core.importers.tables.words import role_within, unit_of
+
+SAMPLE_ROWS = 300
+_MOST_COLUMNS, _MOST_NUMBERS, _MOST_PAIRS = 100, 7, 5
+_SIDES = {"money_out": OUT, "money_in": IN}
+_MEASURE = re.compile(r"[(\[][^()\[\]]{1,5}[)\]]$|[%°]")
+REPAYMENT = re.compile(
+    r"payment\b.{0,20}thank ?you|zahlung\b.{0,30}dank|paiement\b.{0,20}merci|gracias por su"
+    r"|^directpay (?:full|minimum)",
+    re.IGNORECASE,
+)
+CARD = re.compile(r"\b(?:credit card|card ?(?:member|holder)|kreditkarte|tarjeta de cr|carte de cr|amex)", re.I)
+
+
+def currency_in(header: str) -> str | None:
+    """Return the currency that a header names, as `Amount (EUR)` and `CAD$` do."""
+    named = (
+        currency_of(part) for part in re.findall(r"\b[A-Z]{3}\b", header) if not header.isupper() or part in header[:4]
+    )
+    return currency_of(header.rstrip("$ ")) or unit_of(header)[1] or next(filter(None, named), None)
+
+
+class Evidence:
+    """What the first rows of a table show. Headers only choose between columns that the cells cannot tell apart."""
+
+    def __init__(self, keys: Sequence[str], rows: Sequence[Sequence[str]], above: Sequence[str] = ()) -> None:
+        """`above` are the cells before the header."""
+        keys = keys[:_MOST_COLUMNS]
+        rows = [[_trimmed(row[at]) if at < len(row) else "" for at in range(len(keys))] for row in rows]
+        counts = [sum(_may_be_date(row[at]) for row in rows[:50]) for at in range(len(keys))]
+        first = next((at for at, count in enumerate(counts) if count and 10 * count >= 7 * max(counts)), None)
+        dated = [row for row in rows if first is not None and _may_be_date(row[first])]
+        self.date = keys[first] if first is not None and 4 * len(dated) >= len(rows) else ""
+        rows = dated if self.date else rows
+        self.columns = {key: Column(key, [row[at] for row in rows]) for at, key in enumerate(keys)}
+        self._above, self._size = above, len(rows)
+        self.is_guess = False
+        """True if `money` had to choose between columns or directions that fit equally well."""
+
+    def _of_kind(self, kind: str) -> list[Column]:
+        return [column for column in self.columns.values() if column.kind == kind]
+
+    @cached_property
+    def _mark(self) -> str | None:
+        marks = {mark for column in self._of_kind("number") for mark in column.marks}
+        return marks.pop() if len(marks) == 1 else None
+
+    @cached_property
+    def _values(self) -> dict[str, list[Decimal | None]]:
+        """The columns that may hold money: not those of zeros, or of long whole numbers such as an account's."""
+        found = {column.key: column.values(self._mark) for column in self._of_kind("number")}
+        return {
+            key: values
+            for key, values in found.items()
+            if any(values) and not self.columns[key].holds(lambda cell: cell.isdigit() and len(cell) > 9, 0.5)
+        }
+
+    def _numbers(self, key: str) -> list[Decimal]:
+        return [value for value in self._values.get(key, ()) if value]
+
+    def _has_cents(self, key: str) -> bool:
+        numbers = self._numbers(key)
+        places = [-int(value.as_tuple().exponent) for value in numbers]
+        is_cut = self.columns[key].holds(lambda cell: type(cell) is Exact)
+        is_round = all(
+            place <= 2 or not 100 * value % 1 for place, value in zip(places, numbers, strict=True) if place < 9
+        )
+        return is_round and max(places, default=0) in ((1, 2) if is_cut else range(2, 9))
+
+    def _negatives(self, key: str) -> int:
+        return sum(value < 0 for value in self._numbers(key))
+
+    def _weight(self, key: str) -> int:
+        """Return how much a column looks like the amounts of payments."""
+        role = role_within(key)
+        has_currency = self.columns[key].has_currency or bool(currency_in(key))
+        named = {"amount": 3, "money_out": 2, "money_in": 2, "balance": -6, "fee": -6}.get(role, 0)
+        is_measure = _MEASURE.search(key) and not (role or has_currency or key.endswith("(2)"))
+        return named + 2 * self._has_cents(key) + 2 * bool(self._negatives(key)) + has_currency - 6 * bool(is_measure)
+
+    @cached_property
+    def _search(self) -> tuple[Ledger, Search] | None:
+        likeliest = sorted(self._values, key=lambda key: (not self._has_cents(key), -len({*self._values[key]})))
+        keys = [key for key in self._values if key in likeliest[:_MOST_NUMBERS]]
+        if len(keys) < 2 or not self.date:
+            return None
+        two = [one for one in self.columns.values() if len({*one.cells}) == 2 and one.kind not in ("date", "currency")]
+        pairs = {one.key: one.cells for one in sorted(two, key=lambda one: max(map(len, one.cells)))[:_MOST_PAIRS]}
+        found = []
+        for mark in [self._mark] if self._mark else (POINT, COMMA):
+            numbers = {key: self.columns[key].values(mark) for key in keys}
+            search = Search([cell[:10] for cell in self.columns[self.date].cells], numbers, pairs)
+            found += [(*best, search, mark)] if (best := search.best()) else []
+        if not found:
+            return None
+        share, ledger, search, mark = max(found, key=lambda one: one[0])
+        return ledger._replace(mark=mark if sum(one[0] == share for one in found) == 1 else None), search
+
+    @property
+    def ledger(self) -> Ledger | None:
+        """How the balances come about, if a column holds some."""
+        return self._search[0] if self._search else None
+
+    def _are_sides(self, *keys: str) -> bool:
+        """Tell whether nearly every row has a number in exactly one of some columns."""
+        rows = zip(*(self._values[key] for key in keys), strict=True)
+        counts = [sum(map(bool, row)) for row in rows]
+        return counts.count(2) <= self._size // 20 and counts.count(1) >= 0.6 * self._size
+
+    @cached_property
+    def money(self) -> dict[str, str]:
+        """The columns of the amount, each as `amount` if its numbers have their sign, `money_out` or `money_in`."""
+        if self.ledger:
+            return self._money_of(self.ledger)
+        if len(named := [key for key in self.columns if currency_of(key.rstrip("$ "))]) > 1:
+            keys = [key for key in named if key in self._values]
+            if keys and self._are_sides(*keys):
+                return dict.fromkeys(named, "amount")
+        weights = {key: self._weight(key) for key in self._values}
+        whole = [key for key in weights if len(self._numbers(key)) >= 0.6 * self._size and weights[key] >= 0]
+        options: list[tuple[str, ...]] = [
+            keys
+            for keys in combinations([key for key in weights if weights[key] >= 0][: 2 * _MOST_NUMBERS], 2)
+            if self._are_sides(*keys) and self._are_alike(*keys)
+        ]
+        options += [(key,) for key in whole]
+        ranks = {
+            keys: (max(weights[key] for key in keys), len(keys), self._has_one_currency(keys[-1])) for keys in options
+        }
+        best = [keys for keys in options if ranks[keys] == max(ranks.values())]
+        if (
+            not best
+            or (len(best) > 1 and ranks[best[0]][0] < 4)
+            or (not ranks[best[0]][0] and len(weights) + len(self._empty()) > 1 and len(best[0]) == 1)
+        ):
+            return {}
+        self.is_guess = len({tuple(self._values[keys[0]]) for keys in best}) > 1
+        if len(best[0]) == 2:
+            return self._sides(*best[0])
+        key, role = best[0][0], role_within(best[0][0])
+        empty = [one for one in self._empty() if role_within(one) in _SIDES]
+        others = {one: role_within(one) for one in empty if role_within(one) != role}
+        return {key: role} | others if role in _SIDES else {key: "amount"}
+
+    def _empty(self) -> list[str]:
+        return [column.key for column in self.columns.values() if not column.filled]
+
+    def _are_alike(self, one: str, other: str) -> bool:
+        """Tell debits and credits from amounts beside the numbers of cheques."""
+        roles, keys = {role_within(one), role_within(other)}, [*self.columns]
+        return roles == _SIDES.keys() or (keys.index(other) - keys.index(one) <= 2 and "amount" not in roles)
+
+    def _sides(self, one: str, other: str) -> dict[str, str]:
+        """Tell money out from money in where no balance does."""
+        if (self._negatives(one) > 0) != (self._negatives(other) > 0) and role_within(one) not in _SIDES:
+            return dict.fromkeys((one, other), "amount")
+        roles = (role_within(one), role_within(other))
+        if "money_out" in roles or "money_in" in roles:
+            is_first = roles[0] == "money_out" or roles[1] == "money_in"
+        elif self._repays(one) or self._repays(other):
+            is_first = self._repays(other)
+        else:
+            self.is_guess, is_first = True, len(self._numbers(one)) >= len(self._numbers(other))
+        return {one: "money_out", other: "money_in"} if is_first else {one: "money_in", other: "money_out"}
+
+    def _repays(self, key: str) -> bool:
+        """Tell whether a column has the repayment of a card."""
+        rows = [at for at, value in enumerate(self._values.get(key, ())) if value]
+        return any(REPAYMENT.search(text.cells[at][:200]) for text in self._of_kind("words") for at in rows)
+
+    def _money_of(self, ledger: Ledger) -> dict[str, str]:
+        first = max(ledger.terms, key=lambda key: (len(self._numbers(key)), sum(map(abs, self._numbers(key)))))
+        if ledger.sign or ledger.is_stepwise:
+            return {next(iter(ledger.terms)): "amount"}
+        # The oldest row changes no balance that is stated, so a column that only it fills is not among the terms.
+        rest = [key for key in (*ledger.terms, *self._values) if key not in (first, ledger.balance)]
+        other = next(
+            (
+                k
+                for k in rest
+                if self._are_sides(first, k) and (k in ledger.terms or self._are_alike(*self._ordered(first, k)))
+            ),
+            "",
+        )
+        negatives, count = self._negatives(first), len(self._numbers(first))
+        if not other:
+            is_out = ledger.terms[first] == OUT and 2 * negatives < count
+            return {
+                first: role_within(first)
+                if role_within(first) in _SIDES and not negatives
+                else "money_out"
+                if is_out
+                else "amount"
+            }
+        one, other = self._ordered(first, other)
+        is_signed = any(2 * self._negatives(key) > len(self._numbers(key)) for key in (one, other))
+        if is_signed or any(role_within(key) in _SIDES or self._repays(key) for key in (one, other)):
+            return self._sides(one, other)
+        lowers = first if ledger.terms[first] == OUT else ({one, other} - {first}).pop()
+        # A card's balance is what is owed, and rises with the spending that fills its first column.
+        self.is_guess = lowers == other and len(self._numbers(one)) >= 2 * len(self._numbers(other))
+        return {key: "money_out" if key == lowers else "money_in" for key in (one, other)}
+
+    def _ordered(self, *keys: str) -> list[str]:
+        return [key for key in self.columns if key in keys]
+
+    @cached_property
+    def sign(self) -> str:
+        """The column that says which way unsigned amounts go."""
+        if self.ledger and self.ledger.sign:
+            return self.ledger.sign
+        if len(self.money) != 1 or self._negatives(next(iter(self.money))):
+            return ""
+        for column in self.columns.values():
+            marks = {*column.cells} - {""}
+            ways = {direction_of(mark) for mark in marks} if len(marks) <= 4 else {0}
+            # One letter alone may as well mean cleared or domestic.
+            if ways == {IN, OUT} or (ways and 0 not in ways and min(map(len, marks)) > 1 and len(marks) == 1):
+                return column.key
+        return ""
+
+    @cached_property
+    def marks(self) -> dict[str, int]:
+        """The directions that the balances give to values of `sign`, unless its words say them."""
+        marks = self.ledger.marks if self.ledger else {}
+        is_said = all(direction_of(mark) for mark in marks) and len({*map(direction_of, marks)}) == 2
+        return {} if is_said or any(len(mark) > 1 and direction_of(mark) for mark in marks) else dict(marks)
+
+    def _has_one_currency(self, key: str) -> bool:
+        return any(len(column.distinct) == 1 for column in self._currencies_beside(key)[:1])
+
+    def _currencies_beside(self, key: str) -> list[Column]:
+        columns, at = [*self.columns.values()], [*self.columns].index(key)
+        beside = [*columns[at + 1 : at + 2], *columns[max(at - 1, 0) : at]]
+        return [column for column in beside if column.kind == "currency" and column.is_full]
+
+    def currency(self, amounts: Sequence[str]) -> str:
+        """Return the column with the currency of some amounts, and not of a price in foreign money."""
+        full = [column for column in self._of_kind("currency") if column.is_full]
+        others = [key for key in self._values if key not in amounts and self._has_cents(key)]
+        others = [key for key in others if not self.ledger or key != self.ledger.balance]
+        foreign = [column for key in others for column in self._currencies_beside(key)[:1]]
+        beside = [column for key in amounts if key in self.columns for column in self._currencies_beside(key)]
+        own = [column for column in (*beside, *full) if column not in foreign]
+        return next((column.key for column in (*own, *(one for one in full if len(one.distinct) == 1))), "")
+
+    @cached_property
+    def account(self) -> str:
+        """The column that parts the rows into accounts whose balances add up, or else repeats one IBAN."""
+        if (
+            self._search
+            and not self._search[0].is_stepwise
+            and gaps(entries := self._search[1].entries(self._search[0]))
+        ):
+            for column in self.columns.values():
+                if (
+                    column.is_full
+                    and column.key not in self.money
+                    and 1 < len(column.distinct) <= min(self._size / 2, 9)
+                ):
+                    parts = ([one for one in entries if column.cells[one.at] == name] for name in column.distinct)
+                    runs = sum(one != other for one, other in zip(column.cells, column.cells[1:], strict=False))
+                    is_named = column.kind == "iban" or role_within(column.key) in ("account", "number")
+                    # Any column that changes just where a row is missing would hide that gap.
+                    if column.kind != "date" and (is_named or runs > 1 or self._size > 7) and not any(map(gaps, parts)):
+                        return "" if column.kind == "currency" else column.key
+        ibans = (one for one in self._of_kind("iban") if len(one.distinct) == 1 and len(one.filled) == self._size > 2)
+        return next((column.key for column in ibans), "")
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The columns of words, the richest first."""
+        columns = [column for column in self._of_kind("words") if column.key not in (self.sign, self.account)]
+        return [column.key for column in sorted(columns, key=lambda column: -column.wealth)]
+
+    @cached_property
+    def is_card(self) -> bool:
+        return any(map(CARD.search, (*self._above, *self.columns))) or any(map(self._repays, self.money))
+
+    def is_statement(self, is_likeliest: bool) -> bool:
+        """Tell payments from another log of dates and numbers. `is_likeliest` if the headers fit no type better."""
+        if not (self.date and self.money):
+            return False
+        amounts = [key for key in self.money if key in self._values]
+        sizes = [abs(value) for key in amounts for value in self._numbers(key)]
+        is_bank = self.is_card or bool(self._of_kind("iban")) or any(map(is_iban, self._above))
+        is_named = any(role_within(key) in ("amount", *_SIDES) for key in amounts)
+        has_currency = bool(self.currency(amounts)) or any(
+            self.columns[key].has_currency or currency_in(key) for key in amounts
+        )
+        has_cents = any(map(self._has_cents, amounts))
+        has_text = any(2 * len(self.columns[key].filled) >= self._size for key in self.texts)
+        has_text = has_text and any(len(self.columns[key].distinct) > 1 or self._size < 3 for key in self.texts)
+        if any(self._weight(key) < 0 for key in amounts) and not has_currency:
+            return False
+        negatives = sum(map(self._negatives, amounts))
+        is_marked = bool(self.sign) or any(split_direction(cell)[1] for k in amounts for cell in self.columns[k].filled)
+        # Temperatures and changes of weight stay small, and prices do not.
+        is_wide = max(sizes) >= (50 if has_cents else 1000) and (len(sizes) < 3 or max(sizes) >= 2 * min(sizes))
+        if self.ledger:
+            falls = negatives or is_marked or self.ledger.is_stepwise or "money_out" in self.money.values()
+            is_named = is_named or role_within(self.ledger.balance) == "balance"
+            if is_bank or has_currency or (is_named and has_cents):
+                return True
+            return bool(falls) and has_text and (is_wide or (has_cents and max(sizes) >= 10))
+        if not (has_text or is_bank or (is_named and has_currency)):
+            return False
+        measures = [key for key in self._values if key not in amounts and any(one % 1 for one in self._numbers(key))]
+        is_money = is_bank or has_currency or (is_named and (has_cents or is_wide))
+        if is_marked or 3 * negatives >= len(sizes):
+            is_mixed = 2 * negatives >= len(sizes) and has_cents and is_wide and len(measures) < 2
+            return is_money or is_mixed or (is_marked and has_cents) or (is_named and negatives > 0)
+        if len(self.money) > 1:
+            return is_money or (has_cents and is_wide and len(measures) < 2)
+        return (is_bank and is_likeliest) or bool(negatives and is_named and is_money and is_likeliest)
+
+
+def _trimmed(cell: str) -> str:
+    return cell if type(cell) is Exact else cell.strip()
+
+
+def _may_be_date(cell: str) -> bool:
+    return 5 < len(cell) <= 40 and is_date(cell)
