@@ -1,7 +1,9 @@
 """Every format that can be imported. A file is read by the first that recognises it."""
 
 from neotoma_core.importers import calendars, mail, mcp_memory, vcards
-from neotoma_core.importers.chats import bookkeeping, chatgpt, claude, claude_code, slack, whatsapp
+from neotoma_core.importers.chats import bookkeeping, chatgpt, claude
+from neotoma_core.importers.chats.messengers import slack, whatsapp
+from neotoma_core.importers.chats.transcripts import claude_code, codex, gemini
 from neotoma_core.importers.notes import pdf, prose
 from neotoma_core.importers.tables import html_table, text_table, workbooks
 
@@ -14,6 +16,8 @@ FORMATS = (
     calendars.FORMAT,
     mail.FORMAT,
     whatsapp.FORMAT,
+    codex.FORMAT,
+    gemini.FORMAT,
     claude_code.FORMAT,
     claude.FORMAT,
     chatgpt.FORMAT,

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from datetime import tzinfo
 from functools import partial
 
-from neotoma_core.importers.chats import timestamps, turns
+from neotoma_core.importers.chats import turns
+from neotoma_core.importers.chats.messengers import timestamps
 from neotoma_core.importers.chats.turns import Turn
 from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.notes.prose import MARKDOWN

@@ -1,14 +1,14 @@
 """A Claude Code transcript: one record a line, of which few are the person or the assistant speaking."""
 
-import json
 import re
 from collections.abc import Iterator
 from datetime import datetime
 
 from neotoma_core.importers.chats import turns
+from neotoma_core.importers.chats.transcripts import lines
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, text_in
 from neotoma_core.importers.decoding import Text
-from neotoma_core.importers.reading import Format, Place, Row, Unread, Upload
+from neotoma_core.importers.reading import Format, Row, Unread, Upload
 from neotoma_core.model.values.text import Json
 
 _TAGS = (
@@ -32,16 +32,6 @@ _SIGNS = (
     (r'"type"\s*:\s*"summary"', r'"leafUuid"\s*:'),
     (r'"type"\s*:\s*"(?:file-history-snapshot|queue-operation)"',),
 )
-
-
-def _records(text: Text) -> Iterator[tuple[Place, dict[str, Json]]]:
-    for number, line in enumerate(text.lines(), 1):
-        if line.strip():
-            try:
-                record = object_in(json.loads(line, strict=False))
-            except (ValueError, RecursionError):
-                record = {}
-            yield Place(f"line {number}", number, number), record
 
 
 def _spoken(record: dict[str, Json]) -> tuple[str, Json]:
@@ -78,7 +68,7 @@ class _Index:
         parents: dict[str, str] = {}
         prompts: dict[str, str] = {}
         titles: list[tuple[str, str, str]] = []
-        for _, record in _records(text):
+        for _, record in lines.records(text):
             name, parent = first_text(record, "uuid"), first_text(record, "parentUuid", "logicalParentUuid")
             titles += [(key, text_in(record[key]), first_text(record, "leafUuid")) for key in _TITLES if key in record]
             self.ended = moment_in(record.get("timestamp")) or self.ended
@@ -109,7 +99,7 @@ def rows(text: Text) -> Iterator[Row | Unread]:
 
 def _turns(text: Text, index: _Index) -> Iterator[Turn | Unread]:
     at = None
-    for place, record in _records(text):
+    for place, record in lines.records(text):
         speaker, content = _spoken(record)
         name, at = first_text(record, "uuid"), moment_in(record.get("timestamp")) or at
         if not first_text(record, "type"):

@@ -1,0 +1,1 @@
+"""The transcripts that coding agents keep of their sessions."""
