@@ -173,6 +173,12 @@ class Unread(NamedTuple):
     place: Place
     reason: str
     is_meant: bool = False
+    folder: str = ""
+
+    @classmethod
+    def discarded(cls, place: Place, folder: str) -> "Unread":
+        """Return a part that is left out as `spam`, `trash` or one of the `drafts`, which the report counts."""
+        return cls(place, f"it is in {folder}.", is_meant=True, folder=folder)
 
 
 class Overlap(NamedTuple):

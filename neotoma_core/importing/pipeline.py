@@ -13,7 +13,7 @@ from neotoma_core.importing import other_choices
 from neotoma_core.importing.staging import Staging
 from neotoma_core.model.values.text import counted, nearest
 from neotoma_core.results import ImportReport
-from neotoma_core.results.imports import notice, warn
+from neotoma_core.results.imports import discards, notice, warn
 from neotoma_core.store import Reader, Session, imports, jsonl, undo, writer
 
 Progress: TypeAlias = Callable[[int, int], None]
@@ -86,6 +86,8 @@ def _stage(staged: Staging, bundle: Bundle) -> None:
     warn(staged.report, *map(left_out, refusals[:20]))
     if len(refusals) > 20:
         warn(staged.report, f"{counted(len(refusals) - 20, 'more file was', 'more files were')} left out.")
+    if counts := staged.report.discarded:
+        warn(staged.report, notice(f"Left out: {discards(staged.report)}.", code="discarded", **counts))
     if bundle.media:
         media = counted(bundle.media, "picture or recording was", "pictures and recordings were")
         warn(staged.report, f"{media} left out.")

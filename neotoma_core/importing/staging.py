@@ -2,6 +2,7 @@
 
 import hashlib
 import marshal
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from functools import cached_property, partial
@@ -162,6 +163,8 @@ class Staging:
             report.total += isinstance(row, Unread | Join) or not row.is_extra
             if isinstance(row, Unread):
                 imports.note_left_out(report, row.place.label, row.place.line, row.reason, is_meant=row.is_meant)
+                if row.folder:
+                    report.discarded[row.folder] = report.discarded.get(row.folder, 0) + 1
                 continue
             notes: dict[str, Json] = {"source": len(self.sources) - 1, "place": row.place.logged}
             if isinstance(row, Join):
@@ -206,6 +209,7 @@ class Staging:
         report.total += part.total
         report.skipped += part.skipped
         report.unreadable += part.unreadable
+        report.discarded = dict(Counter(report.discarded) + Counter(part.discarded))
         report.columns |= parsed.columns
         report.choices |= parsed.choices
         if part.total:

@@ -41,7 +41,8 @@ class ImportReport(Result):
     """What an import did. `created`, `updated` and `skipped` add up to `total`.
 
     `skipped` is the rows that told nothing new (`unchanged`), those that could not be read (`unreadable`), and those
-    that are left in the source on purpose. `samples` are the first records as they were read.
+    that are left in the source on purpose, of which `discarded` counts the `spam`, `trash` and `drafts`.
+    `samples` are the first records as they were read.
     `problems`, `overwrites` and `name_matches` are the first of `unreadable`, `overwritten` and `matched_by_name`.
     `warnings` is `notices` as text.
     """
@@ -57,6 +58,7 @@ class ImportReport(Result):
     skipped: int = 0
     unchanged: int = 0
     unreadable: int = 0
+    discarded: dict[str, int] = Field(default_factory=dict)
     overwritten: int = 0
     matched_by_name: int = 0
     types: dict[str, int] = Field(default_factory=dict)
@@ -69,6 +71,11 @@ class ImportReport(Result):
     name_matches: list[NameMatch] = Field(default_factory=list)
     warnings: list[str] = Field(default_factory=list)
     notices: list[Notice] = Field(default_factory=list)
+
+
+def discards(report: ImportReport) -> str:
+    """Return a report's `discarded` in words."""
+    return ", ".join(f"{count:,} in {folder}" for folder, count in sorted(report.discarded.items()))
 
 
 def warn(report: ImportReport, *warnings: Notice | str, prefix: str = "") -> None:

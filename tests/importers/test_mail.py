@@ -3,6 +3,7 @@ from itertools import permutations
 
 import pytest
 
+from neotoma_core import NeotomaError
 from neotoma_core.importers.mail import splitting
 
 SEPARATOR = "From ana@example.com Mon Mar  2 09:00:00 2020\n"
@@ -129,3 +130,24 @@ def test_a_mail_that_is_forwarded_inline_is_part_of_the_text(memory, disposition
     inner = f"Content-Type: message/rfc822\nContent-Disposition: {disposition}\n\nSubject: Door\n\n4711"
     bring(memory, mail(f"--b\n\nSee\n--b\n{inner}\n--b--", Content_Type="multipart/mixed; boundary=b"))
     assert (column(memory, "text"), column(memory, "attachments")) == ([text], [["Door.eml"]])
+
+
+def test_spam_trash_and_drafts_are_left_out_and_counted(memory):
+    marks = [
+        "Inbox,Opened",
+        '"Trash, old",Spam recipes',
+        "Spam,Unread",
+        "Opened,\n Papierkorb",
+        "=?UTF-8?Q?Entw=C3=BCrfe?=",
+    ]
+    marks = [*(f"X-Gmail-Labels: {one}" for one in marks), "X-Mozilla-Status: 0009", "X-Mozilla-Status: 0001"]
+    mails = [
+        f"From 1@x Mon Jan  5 10:00:00 2026\n{mark}\nFrom: Name {n} <a{n}@example.org>\nSubject: {n}\n\nHi\n\n"
+        for n, mark in enumerate(marks)
+    ]
+    report = memory.import_file("All.mbox", content="".join(mails).encode())
+    assert (report.total, report.created, report.discarded) == (7, 3, {"spam": 1, "trash": 2, "drafts": 1})
+    assert report.warnings == ["Left out: 1 in drafts, 1 in spam, 2 in trash."]
+    assert sorted(one.name for one in memory.find("contact").items) == ["Name 0", "Name 1", "Name 6"]
+    with pytest.raises(NeotomaError, match="only what is left out: 1 in spam"):
+        memory.import_file("Spam.mbox", content=mails[2].encode())

@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 from neotoma_core.importers.mail.bodies import body_of
 from neotoma_core.importers.mail.headers import Headers, Person
+from neotoma_core.importers.mail.labels import discarded_as
 from neotoma_core.importers.mail.splitting import places, read_at
 from neotoma_core.importers.mail.threads import Threads
 from neotoma_core.importers.one_type import fingerprint
@@ -51,10 +52,16 @@ class Names:
 def rows(stream: BinaryIO, start: int, is_mailbox: bool, warnings: Warnings) -> Iterator[Row | Unread]:
     """Yield the records of a file's mails. A first pass over their headers finds the threads."""
     threads, names = Threads(), Names()
+    discarded: dict[int, str] = {}
     for place in places(stream, start, is_mailbox):
-        threads.learn(Headers(_headers_at(stream, place)))
+        threads.learn(headers := Headers(_headers_at(stream, place)))
+        if is_mailbox and (kind := discarded_as(headers)):
+            discarded[place.line] = kind
     titled: dict[str, bool] = {}
     for place in places(stream, start, is_mailbox):
+        if place.line in discarded:
+            yield Unread.discarded(place, discarded[place.line])
+            continue
         first, end = place.span or (0, 0)
         if end - first > MAX_MAIL:
             warnings.append(f"Of {place.label}, only the first {MAX_MAIL // 10**6} MB were read for text and files.")

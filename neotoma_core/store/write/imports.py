@@ -10,7 +10,7 @@ from neotoma_core.model.records import Draft
 from neotoma_core.model.values.text import Json, counted
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import ImportReport, NameMatch, Overwrite, Page, Problem, SourceFile
-from neotoma_core.results.imports import notice, warn
+from neotoma_core.results.imports import discards, notice, warn
 from neotoma_core.store.file.database import Database
 from neotoma_core.store.log import blobs, chain, changes
 from neotoma_core.store.log.chain import Logged
@@ -168,6 +168,9 @@ def _is_named_already(writer: Writer, draft: Draft) -> bool:
 
 def nothing_readable(report: ImportReport) -> NeotomaError:
     """Return the refusal of a file in which no row could be read."""
+    if report.discarded and not report.problems:
+        cause = f"{report.file} holds only what is left out: {discards(report)}. Restore it there, and export it again."
+        return NeotomaError(cause, code="no_records", discarded=report.discarded)
     if not report.problems:
         return NeotomaError(f"{report.file} holds no records. Check that it is the file you meant.", code="no_records")
     first = report.problems[0]

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from neotoma_core import NeotomaError
+
 START = "2026-03-01T10:00:00Z"
 
 
@@ -52,7 +54,7 @@ def test_codex_keeps_only_what_was_said_in_every_layout(memory, name, layout):
 
 
 def test_a_grown_codex_transcript_adds_its_news_also_while_it_is_written(memory):
-    assert len(load(memory, rollout(*ITEMS[:5]), tail='{"timestamp": "20').unreadable) == 1
+    assert load(memory, rollout(*ITEMS[:5]), tail='{"timestamp": "20').unreadable == 1
     assert load(memory, rollout(*ITEMS)).created == 1
     assert said(memory) == CHAT
 
@@ -95,7 +97,7 @@ def test_a_gemini_session_that_is_resumed_in_the_new_layout_adds_only_its_news(m
         {"$set": {"summary": "Repairs", "lastUpdated": "2026-03-01T11:00:00Z"}},
     ]
     report = load(memory, [HEADER, *MESSAGES, *changes])
-    assert (report.created, report.unreadable, said(memory)) == (1, [], [*CHAT, ("assistant", "Again")])
+    assert (report.created, report.unreadable, said(memory)) == (1, 0, [*CHAT, ("assistant", "Again")])
     assert memory.get("gemini-cli:s1").name == "Repairs"
 
 
@@ -110,5 +112,5 @@ def test_a_saved_gemini_chat_is_read(memory):
     "records", [rollout(*ITEMS, source={"subagent": "review"}), [HEADER | {"kind": "subagent"}, *MESSAGES]]
 )
 def test_a_subagents_prompts_are_not_the_owners(memory, records):
-    load(memory, records)
-    assert said(memory) == []
+    with pytest.raises(NeotomaError, match="holds no records"):
+        load(memory, records)

@@ -82,7 +82,7 @@ class _Rollout:
         yield from turns.conversation_rows(key, self._title, self._ended, self._turns(key))
 
     def _spoken(self, record: dict[str, Json]) -> tuple[str, str]:
-        """Return a record's speaker and text. Events repeat the messages, so they count only where those are missing."""
+        """Return a record's speaker and text. Events repeat the messages, and count only if those are missing."""
         item = object_in(record.get("payload"))
         event = "" if self._has_items else first_text(item, "type")
         speaker = first_text(item, "role") if _is_message(record) else _EVENT_SPEAKERS.get(event, "")
@@ -100,10 +100,8 @@ class _Rollout:
         dropped: set[int] = set()
         for position, (_, record) in enumerate(_records(self._upload)):
             item, (speaker, said) = object_in(record.get("payload")), self._spoken(record)
-            count = item.get("num_turns")
-            if speaker == "user" and (
-                said or any("image_url" in object_in(one) for one in list_in(item.get("content")))
-            ):
+            count, blocks = item.get("num_turns"), map(object_in, list_in(item.get("content")))
+            if speaker == "user" and (said or any("image_url" in one for one in blocks)):
                 prompts.append(position)
             elif item.get("type") == "thread_rolled_back" and type(count) is int and count > 0 and prompts:
                 dropped.update(range(prompts[-count:][0], position))

@@ -26,7 +26,7 @@ _NOTICES = (
 _SET_REPLIES = ("Got it. Thanks for the context!", "Got it. Thanks for the additional context!")
 _SESSION = r'\A\s*\{(?=[^{]*"sessionId"\s*:)[^{]*"(?:projectHash|startTime)"\s*:'
 _OWN = r'"projectHash"\s*:|"type"\s*:\s*"gemini"'
-_SAVED = r'\A\s*(?:\{[^\[{]{0,100}"history"\s*:\s*)?\[\s*\{\s*"(?:role"\s*:\s*"user"\s*,\s*"parts|parts)"\s*:\s*\[\s*\{\s*"text"'
+_SAVED = r'\A\s*(?:\{[^\[{]{0,100}"history"\s*:\s*)?\[\s*\{\s*(?:"role"\s*:\s*"user"\s*,\s*)?"parts"\s*:\s*\['
 
 
 def _said(speaker: str, message: dict[str, Json]) -> str:
@@ -40,7 +40,7 @@ def _said(speaker: str, message: dict[str, Json]) -> str:
 
 
 class _Session:
-    """A session's messages once every change is applied. What compression drops from the model's view was still said."""
+    """A session's messages once every change is applied. What compression drops was still said."""
 
     def __init__(self) -> None:
         self.header: dict[str, Json] = {}
@@ -108,9 +108,8 @@ def rows(upload: Upload) -> Iterator[Row | Unread]:
     if "sessionId" in first and "messages" not in first:
         found = lines.records(upload.text)
     else:
-        found = (
-            (Place(f"message {n}", 0, 0), object_in(one)) for n, one in enumerate(items(upload.text, "history"), 1)
-        )
+        listed = map(object_in, items(upload.text, "history"))
+        found = ((Place(f"message {number}", 0, 0), one) for number, one in enumerate(listed, 1))
     for place, record in found:
         session.apply(place, record)
     yield from session.rows()
