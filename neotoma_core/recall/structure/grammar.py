@@ -22,7 +22,7 @@ COMPARISONS = {
 CURRENCIES = {
     **dict.fromkeys(("$", "dollar", "buck"), "USD CAD AUD NZD SGD HKD MXN"),
     **{"€": "EUR", "euro": "EUR", "£": "GBP", "pound": "GBP", "quid": "GBP", "franc": "CHF", "rupee": "INR"},
-    **{"eur": "EUR", "usd": "USD", "gbp": "GBP", "yen": "JPY", "rand": "ZAR", "kr": "SEK NOK DKK"},
+    **{"eur": "EUR", "usd": "USD", "gbp": "GBP", "rs": "INR", "yen": "JPY", "rand": "ZAR", "kr": "SEK NOK DKK"},
 }
 """The codes for which a sign or a word may stand, the likeliest first."""
 TITLES = word_set("dr mr mrs ms miss prof")
@@ -76,7 +76,7 @@ _AUXILIARIES = word_set("did does do has have had will would can could wo ca")
 _OPERATIONS: dict[Operation, str] = {
     "average": r"\b(average|avg|mean|typical)\b",
     "count": r"\b(how many|how often|number of|count)\b",
-    "sum": r"\b(how (much|far)|total|totals|sum|altogether|add up|c[oa]mes? to|outgoings"
+    "sum": r"\b(how (much|far)|total|totals|sum|altogether|add up|c[oa]mes? to|outgoings|^money"
     r"|spen[dt]|spending|earn|earned|cost)\b"
     r"|^what (did|have|has) (\w+ ){1,3}(pay|paid)\b",
 }

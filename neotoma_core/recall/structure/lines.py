@@ -147,7 +147,8 @@ def entity_line(
     if entity.lens.type == "message":
         speaker = fields.get("speaker") or shown(reader, entity, "sent_by", fields.get("sent_by")) or "Someone"
         speaker, body = flat(speaker), as_text(fields.get("text", ""))
-        text = f"{quoting.speaker(speaker)}: {body}"
+        subject = f"[{flat(as_text(fields['subject']))}] " if "subject" in fields else ""
+        text = f"{quoting.speaker(speaker)}: {subject}{body}"
         return line(entity, at, reason, text, kind="message", field="text", speaker=speaker, body=body)
     if dated_by and not dated:
         at = f"(no {dated_by})"

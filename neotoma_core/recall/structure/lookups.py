@@ -10,7 +10,7 @@ from neotoma_core.model.schema.bookkeeping import OTHER_DETAILS, is_bookkeeping
 from neotoma_core.model.values.statuses import is_closed
 from neotoma_core.model.values.text import as_text, word_set
 from neotoma_core.recall.asking import Section
-from neotoma_core.recall.structure import grammar, lines, referents, vocabulary
+from neotoma_core.recall.structure import lines, referents, vocabulary
 from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.referents import Step
 from neotoma_core.recall.structure.stories import histories
@@ -70,6 +70,7 @@ def evidence(question: Question, budget: int) -> Section | None:
     )
     # When a series is on is not in its first start.
     is_aside |= "recurrence" in end.snapshot.fields and "start" in best.fields
+    is_aside |= best.path.worth.keys() == {"my"} and (share < 1 or question.has({"who", "whose", "whoever"}))
     if is_story or is_aside or question.capitals & needed - best.explained:
         return None
     if end.lens.type not in PARTIES and histories.series(question, end, budget):
@@ -158,7 +159,7 @@ class _Search:
                 # An event or a task only speaks of the things in its title.
                 cost = 0.3 * (entity.lens.type not in referents.things(question))
                 yield _Path((Step(entity, "", True),), worth, cost, frozenset(worth))
-        if question.owner and question.has(grammar.SELF):
+        if question.owner and question.has({"i", "we", "my", "our"}):
             yield _Path((Step(question.owner, "", True),), {"my": 0.2}, 0, frozenset())
 
     def _longer(self, path: _Path) -> Iterator[_Path]:

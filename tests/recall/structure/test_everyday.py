@@ -30,6 +30,8 @@ def ask(tmp_path_factory):
         put("lease", name="Flat rent", paid_to="Mats Lindqvist")
         for day, km in (("02-27", 4), ("03-02", 5.5), ("03-09", 10)):
             put("ride", name="Lake loop", date=f"2021-{day}", distance_km=km)
+        put("paper", name="Permit 1", status="pending")
+        put("paper", name="Permit 2", status="closed")
         put("invoice", number="A-1", status="open", date="2021-01-05", observed_at="2021-01-05")
         put("invoice", number="A-1", status="paid", observed_at="2021-02-20")
         put("event", title="Yoga", start="2021-02-02T18:00", recurrence="RRULE:FREQ=WEEKLY\nEXDATE:20210216T180000Z")
@@ -47,6 +49,7 @@ def ask(tmp_path_factory):
     [
         ("How many km did I ride in March?", "## 15.5 (distance_km), in 2 rides"),
         ("average distance of my rides", "## Average 6.50"),
+        ("Which permits are pending?", "## 1 paper"),
         ("What was my longest ride?", "## Largest: 10"),
         ("How much did I fork out at Grey Heron in January?", "## 10.00 EUR paid out, in 2 payments"),
         ("When did I last pay the rent?", "## Last: 2021-03-16, -700.00 EUR"),

@@ -9,13 +9,13 @@ from neotoma_core.model.filters import Condition
 from neotoma_core.model.payments import PAYMENT
 from neotoma_core.model.values.text import quoted, word_set
 from neotoma_core.recall.asking import Section
-from neotoma_core.recall.structure import grammar, lines, vocabulary
+from neotoma_core.recall.structure import grammar, lines, referents, vocabulary
 from neotoma_core.recall.structure.grammar import EARNING, SPENDING
 from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.sets.listing import listing
 from neotoma_core.recall.structure.sets.parsing import Parser
 from neotoma_core.recall.structure.sets.query import SetQuery
-from neotoma_core.recall.words import CHAT, singular, stem
+from neotoma_core.recall.words import CHAT, singular, stem, stems
 from neotoma_core.results import Notice
 from neotoma_core.store import entity_queries
 
@@ -26,7 +26,7 @@ _IMPLIED = (
     ("invoice", r"\b(what|how much|who) .*\bowes?\b|^who (has|have) not paid\b"),
     (PAYMENT, rf"\b(how (much|many|often)|total|average|most|last|first|^did (i|we)) (.* )?({_PAYING})\b"),
     (PAYMENT, r"^(what|who|where) (did|have|has) .*\b(pay|paid|spend|spent|earn|earned|cost|buy|bought)\b"),
-    (PAYMENT, r"\boutgoings\b"),
+    (PAYMENT, r"\boutgoings\b|^money (sent|paid|given|received|spent)\b"),
     ("task", r"^(what|anything|is anything) (\w+ ){0,5}(due|overdue|to do|pending|outstanding|blocked|doing)\b"),
     ("task", r"^what (\w+ ){0,3}(not (\w+ )?done|left|still open)\b"),
     ("contact", r"^who (else )?(has|have|works?|lives?|do (i|we) know)\b|^whose\b|\bbirthdays\b"),
@@ -46,6 +46,10 @@ def evidence(question: Question, budget: int) -> Section | None:
             query = Parser(question, question.reader.catalog.lens(name), words).parse()
             if name == "message" and question.has({"email", "emails", "mail", "mails"}):
                 query.where.append(Condition("subject", "!=", ""))
+            # A type that was only guessed is a wrong guess if the name has nothing of it.
+            is_named = any(question.type_words.get(singular(word)) == name for word in question.words)
+            if not is_named and name != PAYMENT and "" in words and not all(one.numbers for one in query.narrowings):
+                continue
             if is_sure or query.names or (query.measure and query.measure.name in query.mentioned):
                 read.append(query)
                 asked_as[name] = words
@@ -129,6 +133,7 @@ def _subjects(question: Question) -> Iterator[tuple[str, list[str], bool]]:
             is_cued |= at == 1 and question.asked.text.lower().split()[0] == "what"
             if is_plural or (found[0] not in CHAT and (is_cued or is_figure)):
                 named.append((not is_plural, not is_cued, at, *found))
+    named = named or [(False, True, at, name, 1) for at, name in _by_their_names(question)]
     implied = [name for name, form in _IMPLIED if name in question.types and re.search(form, question.text)][:1]
     # In "how much did I spend on books" the books are no subject, unless they have a price.
     for is_singular, is_uncued, at, name, length in sorted(named)[:1]:
@@ -138,8 +143,21 @@ def _subjects(question: Question) -> Iterator[tuple[str, list[str], bool]]:
         yield name, [*words[:at], "", *words[at + length :]], not (is_aside or (is_singular and is_uncued))
     for name in implied:
         yield name, words, True
+    is_figure |= bool(re.search(r"\b(over|above|under|below|than) (\w{1,3} |[$€£] )?\d", question.text))
     if is_figure or re.search(r"\b(everything|what) (have |did )?(i|we) \w+", question.text):
         yield from _by_their_words(question, implied, is_figure=is_figure)
+
+
+def _by_their_names(question: Question) -> Iterator[tuple[int, str]]:
+    """Yield the place of a plural with the type whose members are all called so, as `Bill 17` and `Bill 18` are."""
+    for at, word in enumerate(question.words):
+        if singular(word) != word and word in question.topic and word not in question.capitals:
+            for name, numbers in sorted(question.holders(word).items()):
+                members = entity_queries.some(question.reader, name, _MOST_WORDS)
+                is_held = len(members) > 1 and name in referents.things(question) and numbers.issuperset(members)
+                names = [question.reader.entities.candidate(n).name for n in members] if is_held else []
+                if len(set(names)) > 1 and all(stem(word) in stems(one) for one in names):
+                    yield at, name
 
 
 def _by_their_words(question: Question, tried: list[str], *, is_figure: bool) -> Iterator[tuple[str, list[str], bool]]:
@@ -147,12 +165,12 @@ def _by_their_words(question: Question, tried: list[str], *, is_figure: bool) ->
     scored = []
     for name in question.records:
         lens = question.reader.catalog.lens(name)
-        own = [word for word in question.topic if stem(name) in vocabulary.roots(word)]
+        own = [word for word in question.topic if _type_stems(name)[0] in vocabulary.roots(word)]
         own = own if is_figure else [word for word in own if not question.verbs.isdisjoint(own)]
         numeric = [one for one in lens.fields.values() if one.type in ("integer", "decimal")]
         fields = [word for word in question.topic if set(numeric) & set(vocabulary.fields_like(word, lens))]
         held = [word for word in question.topic if name in question.holders(word)]
-        is_money = name == PAYMENT and question.has({"much", "come", "came", "total"})
+        is_money = name == PAYMENT and question.has({"much", "come", "came", "total", *grammar.CURRENCIES})
         if name not in tried and (own or (is_figure and numeric and (fields or held or is_money))):
             blanked = ["" if word in own else word for word in question.words]
             is_sure = bool(own or (is_money and _MOVED.search(question.text)))

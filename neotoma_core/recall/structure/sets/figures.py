@@ -42,7 +42,8 @@ def written(groups: Iterable[Group], sign: int = 0, *, is_figure: bool = True) -
     """Return sums with their currencies. Money that is said to go out needs no minus."""
     groups = as_one_currency(list(groups)) if is_figure else groups
     amounts = ((_EXACT.multiply(Decimal(one.sum or 0), sign or 1), one.currency) for one in groups)
-    return ", ".join(f"{amount or abs(amount):f} {currency or ''}".strip() for amount, currency in amounts)
+    cents = Decimal("0.00" if sign else 0)
+    return ", ".join(f"{_EXACT.add(amount, cents):f} {currency or ''}".strip() for amount, currency in amounts)
 
 
 def sums(reader: Reader, query: SetQuery, numbers: Collection[int]) -> str:

@@ -46,7 +46,7 @@ def gaps(question: Question, query: SetQuery, members: Selection, alike: set[int
             found.append(_not_counted(f"Not summed: {count:,} with no readable {name}.", "no_value", count))
     elif query.operation in ("sum", "average"):
         cause = f"Nothing was summed, as the schema of {query.lens.type} has no number."
-        found.append(Notice(code="no_measure", cause=cause, fix="`neotoma review pending` may offer to admit one."))
+        found.append(Notice(code="no_measure", cause=cause))
     return found
 
 

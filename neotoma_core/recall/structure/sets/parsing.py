@@ -65,7 +65,7 @@ class Parser(Timing):
 
     def _number(self, words: list[str]) -> int:
         operator, used = phrase(words, grammar.COMPARISONS)
-        rest = [(at, word) for at, word in enumerate(words) if at >= used and word not in ("€", "$", "£")]
+        rest = [(at, word) for at, word in enumerate(words) if at >= used and word not in grammar.CURRENCIES]
         if not rest or not grammar.NUMBER.fullmatch(rest[0][1]) or self.negated:
             return 0
         bounds, used = [(operator or "=", rest[0][1])], rest[0][0] + 1

@@ -110,6 +110,8 @@ def direction(question: Question, lens: Lens) -> int:
         return 1
     if re.search(rf"\b(came|come|comes|coming) in\b|^how much {paid_by_another}", text):
         return 1
+    if re.search(r"^how much (?!(i|we|have|has|had) )(\w+ ){1,4}(has|have) paid\b(?! to)", text):
+        return 1
     if "from" in words and not words & {*SPENDING, "account", "transactions"}:
         return 1
     return out if words & SPENDING or "to" in words else 0
