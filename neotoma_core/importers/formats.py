@@ -1,6 +1,7 @@
 """Every format that can be imported. A file is read by the first that recognises it."""
 
 from neotoma_core.importers import calendars, mail, mcp_memory, vcards
+from neotoma_core.importers.banks import camt, ofx, qif, swift
 from neotoma_core.importers.chats import bookkeeping, chatgpt, claude
 from neotoma_core.importers.chats.messengers import slack, whatsapp
 from neotoma_core.importers.chats.transcripts import claude_code, codex, gemini
@@ -10,6 +11,10 @@ from neotoma_core.importers.tables import html_table, text_table, workbooks
 FORMATS = (
     pdf.FORMAT,
     workbooks.FORMAT,
+    ofx.FORMAT,
+    camt.FORMAT,
+    swift.FORMAT,
+    qif.FORMAT,
     html_table.FORMAT,
     bookkeeping.FORMAT,
     vcards.FORMAT,

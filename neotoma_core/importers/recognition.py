@@ -30,7 +30,6 @@ _OTHER_TEXT = (
     ),
     (r"<(?:\?xml|!doctype|!--|html|table|[\w:]+(?: [^>]*)?>\s*<)", "an HTML or XML document"),
     (r"\{\\rtf", "an RTF document"),
-    (r"ofxheader:|!type:", "an OFX or QIF statement"),
     (r"(?:---|\+\+\+) *\n[\w-]+ *[:=]", "a YAML document, or Markdown under another type than note"),
 )
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
