@@ -20,7 +20,7 @@ from neotoma_core.model.values.text import label as match_key
 if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory
     from neotoma_core.model.schema.definition import Field, Schema
-    from neotoma_core.results import Attribution, Decided, Entity, FilingRule
+    from neotoma_core.results import Attribution, Decided, Entity, FilingRule, ImportReport
 
 NOTHING = "(none)"
 _LONGEST = 2_000
@@ -280,3 +280,12 @@ class Wording:
             for one in (value if type(value) is list else [value])
         ]
         return verbatim(shown if type(value) is list else shown[0])
+
+
+def balances_added_up(report: ImportReport) -> str:
+    """Say which of an import's statements have balances that add up. The others have a warning."""
+    good = [check for check in report.balances if not check.gaps]
+    if not good:
+        return ""
+    which = good[0].file if len(good) == 1 else counted(len(good), "statement")
+    return f"The {sum(check.rows for check in good):,} balances of {which} add up."

@@ -12,7 +12,7 @@ from neotoma_core.errors import NeedsChoice, NeotomaError
 from neotoma_core.importers.decoding import Text, decode, detect
 from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.values.text import Json
-from neotoma_core.results import Notice
+from neotoma_core.results import BalanceCheck, Notice
 
 MAX_BYTES = 500_000_000
 """The largest file, unless its format says otherwise."""
@@ -203,6 +203,7 @@ class Parsed:
     choices: dict[str, Json] = field(default_factory=dict)
     """The conventions that were found or given, such as the separator. They go into the log."""
     warnings: Warnings = field(default_factory=list)
+    balances: list[BalanceCheck] = field(default_factory=list)
     overlap: Overlap | None = None
     answers: list[str] = field(default_factory=list)
     """For a single mail, how the `external_id` of each message that it may answer starts, the likeliest first."""

@@ -212,6 +212,7 @@ class Staging:
         report.discarded = dict(Counter(report.discarded) + Counter(part.discarded))
         report.columns |= parsed.columns
         report.choices |= parsed.choices
+        report.balances += parsed.balances
         if part.total:
             self._formats[parsed.format] = self._encodings[parsed.encoding] = None
             report.format, report.encoding = ", ".join(self._formats), ", ".join(filter(None, self._encodings))

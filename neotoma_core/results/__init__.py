@@ -47,6 +47,7 @@ from neotoma_core.results.entities.story import Neighbours as Neighbours
 from neotoma_core.results.entities.story import Story as Story
 from neotoma_core.results.entities.story import StoryItem as StoryItem
 from neotoma_core.results.filing import FilingRule as FilingRule
+from neotoma_core.results.imports import BalanceCheck as BalanceCheck
 from neotoma_core.results.imports import ImportReport as ImportReport
 from neotoma_core.results.imports import NameMatch as NameMatch
 from neotoma_core.results.imports import Overwrite as Overwrite

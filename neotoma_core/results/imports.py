@@ -37,6 +37,22 @@ class NameMatch(Result):
     entity_type: str
 
 
+class BalanceCheck(Result):
+    """Whether a statement's payments lead to the balances in so many `rows`.
+
+    `gaps` counts the rows where they do not. The oldest is `row`, at `line`, with its `stated` and `expected` balance.
+    """
+
+    file: str
+    column: str
+    rows: int
+    gaps: int = 0
+    row: int | None = None
+    line: int | None = None
+    stated: str | None = None
+    expected: str | None = None
+
+
 class ImportReport(Result):
     """What an import did. `created`, `updated` and `skipped` add up to `total`.
 
@@ -69,6 +85,7 @@ class ImportReport(Result):
     problems: list[Problem] = Field(default_factory=list)
     overwrites: list[Overwrite] = Field(default_factory=list)
     name_matches: list[NameMatch] = Field(default_factory=list)
+    balances: list[BalanceCheck] = Field(default_factory=list)
     warnings: list[str] = Field(default_factory=list)
     notices: list[Notice] = Field(default_factory=list)
 

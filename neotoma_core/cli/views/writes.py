@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from neotoma_core.cli import terminal
 from neotoma_core.cli.views import paging
 from neotoma_core.model.values.text import counted
-from neotoma_core.wording import Wording, short
+from neotoma_core.wording import Wording, balances_added_up, short
 
 if TYPE_CHECKING:
     from neotoma_core.results import ImportReport, Outcome, Overwrite, Page, Receipt, Relative
@@ -69,6 +69,8 @@ def import_report(report: ImportReport, wording: Wording) -> None:
     )
     if report.repeated:
         return
+    if added_up := balances_added_up(report):
+        terminal.line(added_up)
     mapped = _mapping(report)
     if mapped:
         terminal.line()

@@ -1,6 +1,6 @@
 """The type of each record in a file: its own, else the one that the owner gave."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from neotoma_core.errors import NeedsChoice, NeotomaError
 from neotoma_core.importers.reading import Options
@@ -19,11 +19,20 @@ def lenses_for(options: Options, catalog: Catalog) -> list[Lens]:
     return [catalog.lens(name) for name in names]
 
 
+def _names_records(keys: Collection[str], lens: Lens) -> bool:
+    """Tell whether half of some keys are fields of a type, with the one that names its records among them."""
+    fields = [field.name for key in keys if len(key) <= 100 and (field := lens.field(key))]
+    return 2 * len(fields) >= len(keys) and lens.name_field in (None, *fields) and lens.type != "transaction"
+
+
 class Types:
     """Finds the lens for each record of one file."""
 
-    def __init__(self, name: str, options: Options, catalog: Catalog) -> None:
-        self._name, self._catalog = name, catalog
+    def __init__(
+        self, name: str, options: Options, catalog: Catalog, trial: Callable[[Lens], bool] | None = None
+    ) -> None:
+        """`trial` reads the file as a type, and tells whether that gives good records."""
+        self._name, self._catalog, self._trial = name, catalog, trial
         self.given = lenses_for(options, catalog)[0] if options.entity_type else None
         self._own: dict[str, Lens] = {}
 
@@ -61,12 +70,13 @@ class Types:
             fitting = [lens.type for lens in lenses if len(key) <= 100 and is_telling(key, lens)]
             for name in fitting:
                 scores[name] += 1 / len(fitting)
-        top = max(scores.values(), default=0)
-        likeliest = [name for name, score in scores.items() if score and score > top - 1e-9]
+        ranked = sorted((lens for lens in lenses if scores[lens.type]), key=lambda lens: -scores[lens.type])
+        fit = [lens.type for lens in ranked[:5] if (self._trial(lens) if self._trial else _names_records(keys, lens))]
+        likeliest = [name for name in fit if scores[name] > scores[fit[0]] - 1e-9]
         if likeliest := likeliest if len(likeliest) <= 3 else []:
-            fix = f"It looks like {' or '.join(likeliest)}: pass --type {likeliest[0]} if so, or another type's name."
+            fix = f"It looks like {' or '.join(likeliest)}: pass --type {likeliest[0]} if so, or a new type's name."
         else:
-            fix = f"Pass --type with a new type's name, or one of: {', '.join(scores)}."
+            fix = "Pass --type with a new type's name for what one record is, which keeps every value."
         cause = f"{self._name} does not say what type its records are."
         if self._own:
             cause = f"{self._name}, {place}: it has no entity_type, unlike the records before it."

@@ -184,6 +184,13 @@ class Layout:
         at = self.keys.index(key)
         return _filled([row.cells[at] for row in self._below if at < len(row.cells)])
 
+    def is_even(self) -> bool:
+        """Tell whether most of the first rows have the header's columns, unlike the lines of a text or a program."""
+        widths = [len(row.cells) for row in self._below]
+        if len(self.keys) == 1:
+            return self.name.lower().endswith((".csv", ".tsv", '"')) and 5 * widths.count(1) >= 4 * len(widths)
+        return 3 * sum(1 < width <= len(self.keys) + 1 for width in widths) >= 2 * len(widths)
+
     def titled_dates(self) -> Iterator[str]:
         """Yield the numeric dates that the rows above the header mention."""
         return (found for row in self.above for cell in row.cells for found in dates_in(cell))

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
-from typing import TypeAlias
+from itertools import chain, islice, product
+from typing import Literal, TypeAlias
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.reading import Cells, Options, Parsed, Place, Row, Unread, Upload, left_out, stops_import
@@ -15,16 +15,18 @@ from neotoma_core.importers.tables.cells.numbers import given_mark
 from neotoma_core.importers.tables.columns import ColumnMapping
 from neotoma_core.importers.tables.entity_types import Types
 from neotoma_core.importers.tables.headers import check_headers, chosen_fields
-from neotoma_core.importers.tables.layout import Layout, Line, Omitted, Vocabulary, width_of
+from neotoma_core.importers.tables.layout import HEAD_ROWS, Layout, Line, Omitted, Vocabulary, width_of
 from neotoma_core.importers.tables.profiles import profile_for, recognised_type
 from neotoma_core.importers.tables.profiles.plain import Profile
+from neotoma_core.importers.tables.words import role_within
 from neotoma_core.model.schema.definition import EXTERNAL_ID, RESERVED_KEYS
-from neotoma_core.model.schema.lens import Catalog
+from neotoma_core.model.schema.lens import Catalog, Lens
 from neotoma_core.model.values.text import Json, counted, quoted
 
 Rows: TypeAlias = Callable[[], Iterator[Cells]]
 """Starts a pass over all rows of a table, empty ones too, numbered from 1."""
 
+_MARKS: tuple[Literal["."] | None, ...] = (None, ".")
 _RESERVED = frozenset(RESERVED_KEYS)
 
 
@@ -62,6 +64,7 @@ def read_sheets(sheets: Mapping[str, Rows], upload: Upload, parsed: Parsed) -> P
         parsed.columns |= {key: field for key, field in part.columns.items() if not parsed.columns.get(key)}
         parsed.choices.setdefault("sheets", {})[title] = part.choices
         parsed.warnings += part.warnings
+        parsed.balances += part.balances
     if len(refusals) == len(sheets):
         raise refusals[0]
     check_headers(keys, name, options)
@@ -95,7 +98,8 @@ class Table:
     def __init__(self, layout: Layout, sheet: str, options: Options, catalog: Catalog) -> None:
         self._layout, self._name, self._sheet, self._options = layout, layout.name, sheet, options
         self._recognised = None if options.entity_type else recognised_type(layout, catalog)
-        self._types = Types(self._name, replace(options, entity_type=options.entity_type or self._recognised), catalog)
+        self._catalog, typed = catalog, replace(options, entity_type=options.entity_type or self._recognised)
+        self._types = Types(self._name, typed, catalog, self._reads_well)
         self._mappings: dict[str, ColumnMapping] = {}
         self._type_at = layout.keys.index("entity_type") if "entity_type" in layout.keys else None
         self._profile: Profile | None = None
@@ -106,6 +110,27 @@ class Table:
         self.is_statement = bool(self._profile and self._profile.entity_type == "transaction")
         self._used: set[int] = set()
         self._overlong: list[int] = []
+
+    def _reads_well(self, lens: Lens) -> bool:
+        """Read the table as a type, and tell whether its records get their names and half of their values in fields."""
+        # The questions that may follow are answered either way, as they do not bear on the fit.
+        for day_first, mark in product((None, True), _MARKS):
+            options = replace(self._options, entity_type=lens.type, day_first=day_first, decimal_mark=mark)
+            try:
+                table = Table(self._layout, "", options, self._catalog).surveyed(parsed := Parsed("", "", iter(())))
+            except NeotomaError as error:
+                if error.code in ("date_order", "decimal_mark"):
+                    continue
+                return error.code == "amount_sign"
+            rows = [row for row in islice(table.records(Counter()), HEAD_ROWS) if isinstance(row, Row)]
+            readings = [lens.read(row.record, {}, options.zone) for row in rows]
+            needed = ("date", "amount") if table.is_statement else filter(None, [lens.name_field])
+            is_whole = all(2 * sum(field in one.values for one in readings) > len(rows) for field in needed)
+            is_guessed = any(getattr(one, "details", {}).get("field") not in (None, "date") for one in parsed.warnings)
+            fed = sum(map(bool, parsed.columns.values()))
+            is_money = not table.is_statement or any(map(role_within, self._layout.evidence.money))
+            return is_whole and is_money and not is_guessed and 2 * fed >= len(parsed.columns)
+        return False
 
     def _mapping(self, row: Cells, cells: list[str]) -> ColumnMapping | str:
         keys = self._layout.keys
@@ -128,6 +153,10 @@ class Table:
 
     def surveyed(self, parsed: Parsed) -> "Table":
         """Look at every row, so that all refusals come before the first record, and note the reading in `parsed`."""
+        if not (self._types.given or self._type_at is not None or self._layout.is_even()):
+            fix = "Export the data as CSV or JSON, and import that."
+            cause = f"{self._name} is no table, since its lines do not have the same columns, nor another known format."
+            raise NeotomaError(cause, code="unknown_format", fix=fix, file=self._name)
         self._survey()
         mappings, omitted = self._mappings.values(), self._layout.warnings()
         parsed.choices["header_row"] = self._layout.header.number

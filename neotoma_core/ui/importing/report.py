@@ -108,7 +108,8 @@ def _warnings(report: ImportReport) -> Content:
         f"{cause_for(one.code) or one.cause} {fix_for(one.code, one.details) or one.fix}".strip()
         for one in report.notices
     )
-    return [notice(text(words), tone="warning") for words in worded]
+    added_up = wording.balances_added_up(report)
+    return [tag("p", text(added_up)) if added_up else None, *(notice(text(words), tone="warning") for words in worded)]
 
 
 def _left(report: ImportReport) -> int:

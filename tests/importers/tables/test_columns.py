@@ -103,12 +103,27 @@ def test_reserved_columns_pass_through_but_lookalikes_do_not(load):
 
 
 @pytest.mark.parametrize(
-    ("header", "likeliest"),
-    [("Job Title,Birthday", "contact"), ("Title,Assigned To", "task"), ("Payee,Amount", "transaction")],
+    ("content", "likely"),
+    [
+        ("Name,Job Title\nAna,Cook", ["contact"]),
+        ("Title,Assigned To\nMow,Bo", ["task"]),
+        ("Paid on,Amount\n2027-03-15,4.50", ["transaction"]),
+        ("Job Title,Birthday\nCook,1990-03-15", []),
+        ("Payee,Amount\nAna,some", []),
+        ("Date,City,Low,High\n2027-03-15,Oslo,-2.5,4", []),
+    ],
 )
-def test_a_missing_type_is_asked_for_with_the_likeliest(load, header, likeliest):
-    with pytest.raises(NeotomaError, match=f"--type {likeliest}"):
-        load(f"{header}\nx,y\n", None)
+def test_a_type_is_suggested_only_if_the_file_reads_well_as_that(load, content, likely):
+    with pytest.raises(NeotomaError) as refusal:
+        load(content, None)
+    assert refusal.value.details["likely"] == likely
+    assert [name for name in refusal.value.details["choices"] if name in refusal.value.fix] == likely
+
+
+def test_a_text_that_is_no_table_gets_no_advice_to_name_a_type(load):
+    with pytest.raises(NeotomaError, match="is no table") as refusal:
+        load("PROGRAM tides\nREAL h, t\nREAD t\nPRINT h\nEND\n", None, "tides.f")
+    assert "--type" not in str(refusal.value)
 
 
 @pytest.mark.parametrize(

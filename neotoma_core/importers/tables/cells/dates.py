@@ -14,8 +14,10 @@ DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 
 _NUMERIC = re.compile(r"(?:[a-z]{2,9}\.?,? )?(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\.?((?:[ ,t].*)?)", re.IGNORECASE)
 _WEEKDAYS = ("mo", "tu", "we", "th", "fr", "sa", "su")
-_NAMED = re.compile(r"(\d\d?)([-/ ])([a-z]{3,9})\2(\d{4}|\d\d)((?: .*)?)", re.IGNORECASE)
+_NAMED = re.compile(r"(\d\d?)([-/ ]?)([a-z]{3,9})\2(\d{4}|\d\d)((?: .*)?)", re.IGNORECASE)
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
+_EASTERN = re.compile(r"(\d{4})(?: ?[年년]|\. ) ?(\d\d?) ?[月월.] ?(\d\d?) ?[日일.]?((?: .*)?)")
+_SHORT = re.compile(r"(\d\d)[-/.](\d\d)[-/.](\d\d)((?: .*)?)")
 _ISO = re.compile(r"\d{4}-\d\d-\d\dT")
 _WITHIN = re.compile(r"(?<![\w./-])\d\d?([-/.])\d\d?\1(?:\d{4}|\d\d)(?![\w/-]|\.\d)")
 _GERMAN = re.compile(
@@ -64,6 +66,8 @@ class DateColumn(Convention):
         self._first_year = 1930 if "birth" in field else 1970
         self._short_year = self._zoned = ""
         self._last: dict[str, int] = {}
+        self._shorts: set[tuple[str, ...]] = set()
+        self._is_year_first = False
         self._days: list[tuple[int, int]] = []
         """Under both ways, each date that differs from the one before it, for as long as no cell proves a way."""
 
@@ -86,6 +90,7 @@ class DateColumn(Convention):
             self._days.append(days)
         if short_year:
             self._short_year = self._short_year or cell
+            self._shorts.update([found.groups()[:3]] if (found := _SHORT.fullmatch(cell)) else [])
         if self._days_only and isinstance(moment, datetime) and moment.tzinfo and moment.time() != time():
             self._zoned = self._zoned or cell
 
@@ -111,6 +116,10 @@ class DateColumn(Convention):
 
     def follow_order(self, has_decimal_comma: bool) -> None:
         """Look for a clue in the habits of statements, which list the payments of some weeks in their order."""
+        firsts, lasts = (sorted({int(parts[at]) for parts in self._shorts}) for at in (0, 2))
+        if self._shorts and firsts[-1] - firsts[0] < 2 < lasts[-1] - lasts[0]:
+            # A statement's rows do not fall on one day of the month in years far apart.
+            self._is_year_first = all(_dated(2000 + int(y), m, d, "") for y, m, d in self._shorts) and firsts[0] > 12
         if self.clue or self.proofs or not self.doubt:
             return
         days = dict(zip(self.ways, zip(*self._days, strict=True), strict=True))
@@ -129,6 +138,8 @@ class DateColumn(Convention):
         """Return a cell in ISO form, as it is if it is no date, or empty if it stands for no date."""
         if cell in _NO_DATE:
             return ""
+        if self._is_year_first and (found := _SHORT.fullmatch(cell)):
+            cell = "20{}-{}-{}{}".format(*found.groups())
         one, other, _ = _readings(cell[:81], self._first_year)
         moment = (other or one) if self.way == MONTH_FIRST else (one or other)
         return moment.isoformat() if moment and not _ISO.match(cell) else cell
@@ -163,6 +174,9 @@ def _readings(cell: str, first_year: int) -> tuple[date | None, date | None, boo
     if found := _NAMED.fullmatch(cell):
         moment = _moment(f"{found[1]} {found[3]} {full(found[4]):04}{found[5]}")
         return moment, moment, len(found[4]) == 2
+    if found := _EASTERN.fullmatch(cell):
+        moment = _dated(int(found[1]), found[2], found[3], found[4])
+        return moment, moment, False
     moment = _moment("-".join(found.groups()) if (found := _COMPACT.fullmatch(cell)) else cell)
     return moment, moment, False
 

@@ -22,7 +22,9 @@ _CODES = frozenset(re.findall(r"\w+", """
 _SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "₽": "RUB", "₺": "TRY", "₪": "ILS", "₴": "UAH", "₫": "VND",
           "฿": "THB", "₦": "NGN", "zł": "PLN", "Kč": "CZK", "円": "JPY", "US$": "USD", "R$": "BRL", "CA$": "CAD",
           "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "HK$": "HKD", "S$": "SGD", "MX$": "MXN", "C$": "C$",
-          "kr": "kr", "kr.": "kr", "Fr.": "Fr.", "euro": "EUR", "euros": "EUR", "Euro": "EUR"}  # fmt: skip
+          "Ft": "HUF", "lei": "RON", "руб.": "RUB", "грн": "UAH", "TL": "TRY", "Rp": "IDR", "RM": "MYR", "원": "KRW",
+          "Rs": "Rs", "Rs.": "Rs", "元": "元", "kr": "kr",
+          "kr.": "kr", "Fr.": "Fr.", "euro": "EUR", "euros": "EUR", "Euro": "EUR"}  # fmt: skip
 _PLAIN_FORMS = str.maketrans("０１２３４５６７８９．，－＋−–’\xa0\u202f\u2009", "0123456789.,-+--'   ", "\u200e\u200f")
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,30})\.[0-9]{1,2}")
 _PARTS = re.compile(r"(\D*?)((?<![^\W\d])[.,][0-9]+|[0-9](?:[0-9.,' ]*[0-9])?)([eE][+-]?[0-9]{1,2})?(\D*)")

@@ -18,10 +18,11 @@ _MOST_COLUMNS, _MOST_NUMBERS, _MOST_PAIRS = 100, 7, 5
 _SIDES = {"money_out": OUT, "money_in": IN}
 _MEASURE = re.compile(r"[(\[][^()\[\]]{1,5}[)\]]$|[%°]")
 REPAYMENT = re.compile(
-    r"payment\b.{0,20}thank ?you|zahlung\b.{0,30}dank|paiement\b.{0,20}merci|gracias por su"
+    r"payment\b.{0,20}thank ?you|zahlung\b.{0,30}dank|paiement\b.{0,20}merci|gracias por su|pagamento recebido"
     r"|^directpay (?:full|minimum)",
     re.IGNORECASE,
 )
+_MASKED = re.compile(r"[\d -]{0,9}[*xX•][*xX• -]{3,15}\d{4,5}")
 CARD = re.compile(r"\b(?:credit card|card ?(?:member|holder)|kreditkarte|tarjeta de cr|carte de cr|amex)", re.I)
 
 
@@ -228,7 +229,12 @@ class Evidence:
             marks = {*column.cells} - {""}
             ways = {direction_of(mark) for mark in marks} if len(marks) <= 4 else {0}
             # One letter alone may as well mean cleared or domestic.
-            if ways == {IN, OUT} or (ways and 0 not in ways and min(map(len, marks)) > 1 and len(marks) == 1):
+            is_spelt = min(map(len, marks), default=0) > 1
+            if (
+                ways == {IN, OUT}
+                or (ways > {IN, OUT} and max(map(len, marks)) > 1)
+                or (is_spelt and 0 not in ways and len(marks) == 1)
+            ):
                 return column.key
         return ""
 
@@ -277,18 +283,32 @@ class Evidence:
                     # Any column that changes just where a row is missing would hide that gap.
                     if column.kind != "date" and (is_named or runs > 1 or self._size > 7) and not any(map(gaps, parts)):
                         return "" if column.kind == "currency" else column.key
-        ibans = (one for one in self._of_kind("iban") if len(one.distinct) == 1 and len(one.filled) == self._size > 2)
-        return next((column.key for column in ibans), "")
+        ibans = (one for one in self._of_kind("iban") if len(one.distinct) == 1 and len(one.filled) == self._size)
+        first = next(iter(self.columns.values()))
+        return next((column.key for column in ibans if self._size > 2 or column is first), "")
 
     @cached_property
     def texts(self) -> list[str]:
         """The columns of words, the richest first."""
         columns = [column for column in self._of_kind("words") if column.key not in (self.sign, self.account)]
+        columns = [column for column in columns if len({*column.cells}) > 1] or columns
         return [column.key for column in sorted(columns, key=lambda column: -column.wealth)]
 
     @cached_property
+    def party(self) -> str:
+        """The one column of words beside the IBANs of other people's accounts."""
+        keys = [*self.columns]
+        for at in (keys.index(column.key) for column in self._of_kind("iban") if column.key != self.account):
+            beside = [key for key in keys[max(at - 1, 0) : at + 2] if key in self.texts]
+            if len(beside) == 1 and len(self.texts) > 1 and len(self.columns[keys[at]].distinct) > 1:
+                return beside[0]
+        return ""
+
+    @cached_property
     def is_card(self) -> bool:
-        return any(map(CARD.search, (*self._above, *self.columns))) or any(map(self._repays, self.money))
+        is_masked = any(column.holds(_MASKED.fullmatch) for column in self.columns.values())
+        is_named = any(CARD.search(cell[:200]) or _MASKED.fullmatch(cell) for cell in (*self._above, *self.columns))
+        return is_masked or is_named or any(map(self._repays, self.money))
 
     def is_statement(self, is_likeliest: bool) -> bool:
         """Tell payments from another log of dates and numbers. `is_likeliest` if the headers fit no type better."""
@@ -321,7 +341,8 @@ class Evidence:
         measures = [key for key in self._values if key not in amounts and any(one % 1 for one in self._numbers(key))]
         is_money = is_bank or has_currency or (is_named and (has_cents or is_wide))
         if is_marked or 3 * negatives >= len(sizes):
-            is_mixed = 2 * negatives >= len(sizes) and has_cents and is_wide and len(measures) < 2
+            is_bare = amounts[0].startswith("column ") and not measures
+            is_mixed = 2 * negatives >= len(sizes) and has_cents and (is_bare or (is_wide and len(measures) < 2))
             return is_money or is_mixed or (is_marked and has_cents) or (is_named and negatives > 0)
         if len(self.money) > 1:
             return is_money or (has_cents and is_wide and len(measures) < 2)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import median_low
 
 from neotoma_core.importers.tables.cells.dates import is_date
-from neotoma_core.importers.tables.evidence.kinds import value_of
+from neotoma_core.importers.tables.evidence.kinds import Column, value_of
 from neotoma_core.importers.tables.evidence.payments import Evidence
 
 _TITLES = {"amount": "Amount", "money_out": "Debit", "money_in": "Credit"}
@@ -45,13 +45,17 @@ def find_start(rows: Sequence[Sequence[str]]) -> tuple[int, bool] | None:
     return max(reversed(headers), key=lambda start: sum(start < at < ends[start] for at in dated)), True
 
 
+def _is_text(column: Column) -> bool:
+    return column.kind not in ("date", "number", "currency") and any(len(cell) > 2 for cell in column.filled)
+
+
 def titles_for(rows: Sequence[Sequence[str]], is_expected: bool) -> list[str] | None:
     """Return a header for rows that are payments. `is_expected` if the owner said that they are."""
     keys = [f"column {at}" for at in range(1, max(map(len, rows)) + 1)]
     shown = Evidence(keys, rows)
     if not (shown.date and shown.money and (is_expected or shown.is_statement(is_likeliest=True))):
         return None
-    titles = {key: "Description" for key in shown.texts if any(len(cell) > 2 for cell in shown.columns[key].filled)}
+    titles = {key: "Description" for key, column in shown.columns.items() if key != shown.sign and _is_text(column)}
     titles |= {shown.date: "Date", shown.currency([*shown.money]): "Currency"}
     titles |= {shown.ledger.balance: "Balance"} if shown.ledger else {}
     if not shown.is_guess and len({*shown.money.values()}) == len(shown.money):

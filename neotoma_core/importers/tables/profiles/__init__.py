@@ -4,7 +4,7 @@ from neotoma_core.importers.reading import Options
 from neotoma_core.importers.tables.entity_types import lenses_for
 from neotoma_core.importers.tables.headers import is_telling
 from neotoma_core.importers.tables.layout import Layout
-from neotoma_core.importers.tables.profiles.contacts import Contacts
+from neotoma_core.importers.tables.profiles.contacts import Contacts, has_people
 from neotoma_core.importers.tables.profiles.events import Events
 from neotoma_core.importers.tables.profiles.plain import Profile
 from neotoma_core.importers.tables.profiles.statements import Statement
@@ -27,10 +27,10 @@ def recognised_type(layout: Layout, catalog: Catalog) -> str | None:
             leads = scores[profile.entity_type] >= max(*scores.values(), _KNOWN_SHARE * layout.width)
             if profile.is_certain(keys) or (leads and profile.is_likely(keys, catalog.lens(profile.entity_type))):
                 return profile.entity_type
-    if "transaction" not in scores:
-        return None
-    is_likeliest = scores["transaction"] >= max(scores.values())
-    return "transaction" if not layout.has_header or layout.evidence.is_statement(is_likeliest) else None
+    likeliest = {name for name, score in scores.items() if score == max(scores.values())}
+    if "transaction" in scores and (not layout.has_header or layout.evidence.is_statement("transaction" in likeliest)):
+        return "transaction"
+    return "contact" if "contact" in likeliest and has_people(layout) else None
 
 
 def profile_for(layout: Layout, lens: Lens, options: Options) -> Profile:

@@ -1,11 +1,13 @@
 """Address books: Google's, Outlook's, Thunderbird's and a person's own."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date
 
+from neotoma_core.importers.tables.evidence.kinds import Column, is_email, is_phone
 from neotoma_core.importers.tables.headers import listed_field, name_parts
+from neotoma_core.importers.tables.layout import Layout
 from neotoma_core.importers.tables.profiles.plain import (
     DETAILS,
     Profile,
@@ -27,6 +29,7 @@ _OWN_WORDS = words("""business street, home street, business fax, home zipcode, 
 _ADDRESSES = (
     "address 1 street, address 1 postal code, address 1 city, address 1 region, address 1 country",
     "home street, home street 2, home postal code, home city, home state, home country/region",
+    "home street, home city, home state, home zip, home country",
     "home address, home address 2, home zipcode, home city, home state, home country",
     "straße privat, postleitzahl privat, ort privat, bundesland/kanton privat, land/region privat",
     "privat: adresse, privat: adresse 2, privat: plz, privat: stadt, privat: ort, privat: bundesland, privat: land",
@@ -50,6 +53,7 @@ _UNSET = {
     *words("normal, unspecified, false, falsch, faux, falso, keine angabe, non spécifié, sin especificar"),
     "0000",
 }
+_OTHERS = frozenset(words("email, e-mail, mail, phone, telefon, téléphone, teléfono"))
 _PLACES = ("street", "house", "postcode", "city", "region", "country")
 _NUMBER = words("nr, no, nº, número")
 _FULL_NAME = re.compile(r"[^\W\d_][^\d@\s]*(?: [^\d@\s]+){1,4}")
@@ -65,6 +69,25 @@ _BOOKKEEPING = re.compile(
 # In place of a colleague's address Outlook writes a path in its directory, and the address in the display name.
 _EXCHANGE = re.compile(r"/o=.*/cn=", re.IGNORECASE)
 _SHOWN_AS = re.compile(r".*\(([^\s()@]+@[^\s()@]+)\)")
+
+
+def _shows(layout: Layout, key: str, test: Callable[[str], bool]) -> bool:
+    """Tell whether a column holds addresses or numbers that, unlike under `Spouse email`, may be the person's own."""
+    is_qualified = len(parts := key.split()) > 1 and not _OTHERS.isdisjoint(map(word, parts))
+    return not is_qualified and "fax" not in word(key) and Column(key, layout.sample(key)).holds(test, 0.8)
+
+
+def has_people(layout: Layout) -> bool:
+    """Tell whether a table's rows start with a full name and have an email or phone of their own, but no money."""
+    columns = [*layout.evidence.columns.values()]
+    own = [one for one in columns if len(one.distinct) == len(one.filled) > 1]
+    is_reached = any(_shows(layout, one.key, test) for one in own for test in (is_email, is_phone))
+    is_log = any(one.kind == "number" and one.marks for one in columns)
+    return is_reached and not is_log and columns[0] in own and columns[0].holds(_is_name, 1)
+
+
+def _is_name(cell: str) -> bool:
+    return bool(_FULL_NAME.fullmatch(cell)) and cell.split()[-1][0].isupper()
 
 
 class Contacts(Profile):
@@ -133,6 +156,9 @@ class Contacts(Profile):
         named = self.roles.get("name", [""])[0]
         if len(halves) == 1 and word(named) == "name" and len(name_parts(self.layout.keys, self.lens)) == 1:
             self._half = {role: key for role, key in halves.items() if key not in self.chosen}
+        for field, test in (("email", is_email), ("phone", is_phone)):
+            if not any((fed := listed_field(key, self.lens)) and fed.name == field for key in self.layout.keys):
+                self.guess(field, (key for key in self.unknown() if _shows(self.layout, key, test)))
         if not halves:
             unknown = (key for key in self.unknown() if key == self.layout.keys[0])
             self.guess("name", (key for key in unknown if all(map(_FULL_NAME.fullmatch, self.layout.sample(key)))))

@@ -26,7 +26,7 @@ _VOID = words("""reverted, declined, denied, failed, rejected, memo, abgelehnt, 
 _BALANCE = re.compile(
     r"(?:(?:opening|closing|beginning|ending|starting|previous) balance|balance (?:brought|carried) forward"
     r"|(?:anfangs|end|schluss)saldo|(?:alter|neuer) kontostand|(?:ancien|nouveau) solde|solde (?:initial|final|au)"
-    r"|saldo (?:inicial|final|anterior))(?: as of| am| vom)?[\d\W]*",
+    r"|saldo (?:ini[cz]iale?|finale?|anterior|do dia))(?: as of| am| vom)?[\d\W]*",
     re.IGNORECASE,
 )
 _TOTAL = re.compile(r"\b(?:(?:sub|sous)?totals?|totaux|totales|sum|\w*summe|gesamt\w*|suma)\b", re.IGNORECASE)
@@ -37,6 +37,11 @@ _BARE_BALANCE = words("balance, kontostand, saldo, solde")
 def is_pending(day: str) -> bool:
     """Tell whether a date's cell says that its payment has no date yet."""
     return day[:1].isalpha() and word(day) in _PENDING
+
+
+def is_void(state: str) -> bool:
+    """Tell whether a payment's state says that no money moved."""
+    return word(state) in _VOID
 
 
 def pending_cells(cells: Mapping[str, Json], lens: Lens) -> list[str]:
@@ -68,7 +73,7 @@ class _Sums:
             if key in filled and (filled[key][0].isdigit() or is_date(filled[key])):
                 return False
         labels = [cell for key, cell in filled.items() if key not in self._money and not is_currency(cell)]
-        if not (any(map(_TOTAL.search, labels)) if labels else self._count > 1 and self._dates):
+        if not ((self._count > 1 and self._dates) or any(map(_TOTAL.search, labels))):
             return False
         amounts = self._amounts(filled)
         recent = {key: self._all[key] - self._totalled[key] for key in amounts}
@@ -109,9 +114,9 @@ def payments(
             not has_money and not filled.keys().isdisjoint(roles.get("balance", []))
         ):
             yield Omitted(line.row, GIVES_BALANCE)
-        elif _is_remark(filled, roles.get("date", []), has_money):
+        elif _is_remark(filled, roles.get("date", []), money):
             yield layout.leave_out("as a remark or a balance", line.row)
-        elif any(word(filled.get(key, "")) in _VOID for key in roles.get("state", [])):
+        elif any(is_void(filled.get(key, "")) for key in roles.get("state", [])):
             yield layout.leave_out("in which no money moved", line.row)
         elif has_money and sums.is_total(filled):
             yield layout.leave_out("as a total", line.row)
@@ -132,9 +137,12 @@ def _is_other_header(cells: Sequence[str], layout: Layout) -> bool:
     return is_header and [*map(word, filter(None, cells))] != [*filter(None, map(word, layout.header.cells))]
 
 
-def _is_remark(filled: Mapping[str, str], dates: Sequence[str], has_money: bool) -> bool:
-    """Tell whether a row opens with words where payments have a date, as a bank's small print does."""
-    key, cell = next(iter(filled.items()), ("", ""))
-    if key not in dates or not cell[:1].isalpha() or is_pending(cell) or is_date(cell):
+def _is_remark(filled: Mapping[str, str], dates: Sequence[str], money: Sequence[str]) -> bool:
+    """Tell whether a row without a date is a bank's small print, a rule, or a balance where amounts stand."""
+    if not (filled and dates) or any(is_date(filled[key]) or is_pending(filled[key]) for key in dates if key in filled):
         return False
-    return not has_money or word(cell) in _BARE_BALANCE
+    if any(word(cell) in _BARE_BALANCE for cell in filled.values()):
+        return True
+    is_labelled = any(filled[key][0].isalpha() for key in dates if key in filled)
+    has_digits = any(map(str.isdigit, "".join(filled.values())))
+    return not has_digits or (is_labelled and filled.keys().isdisjoint(money))

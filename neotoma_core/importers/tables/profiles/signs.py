@@ -23,22 +23,29 @@ class Signs:
     def __init__(self) -> None:
         self._seen: Counter[tuple[int, bool]] = Counter()
         self._repayments: Counter[bool] = Counter()
-        self._unknown = ""
+        self._sums = {True: 0.0, False: 0.0}
+        self._unknown, self._is_spelt = "", False
         self._factors = {OUT: 1, IN: 1, 0: 1}
 
-    def see(self, is_negative: bool, direction: int, kind: str, description: str) -> None:
+    def see(self, amount: float, direction: int, kind: str, description: str) -> None:
         """Count an amount with its direction, the cell of its type, and the payment's text."""
+        is_negative = amount < 0
         self._seen[direction, is_negative] += 1
+        self._sums[is_negative] += abs(amount)
+        self._is_spelt |= direction == OUT and len(kind) > 2
         self._unknown = self._unknown or ("" if direction else kind)
         if REPAYMENT.search(description[:200]):
             self._repayments[is_negative] += 1
 
-    def decide(self, file: str, key: str, is_card: bool, is_given: bool) -> str:
+    def decide(self, file: str, key: str, is_card: bool, is_given: bool, has_balance: bool) -> str:
         """Settle the signs, and return the convention in words; `is_given` if the owner named the column."""
         seen = self._seen
         directed = sum(count for (direction, _), count in seen.items() if direction)
         is_reversed = self._repayments[True] > self._repayments[False]
         is_unsigned = seen[OUT, False] > seen[OUT, True] or (directed and not seen[OUT, True] and not seen[0, True])
+        if self._is_spelt and seen[0, True] and not (is_given or seen[OUT, True] or seen[IN, False]):
+            self._factors = dict.fromkeys(self._factors, -1)
+            return "money-out-positive"
         # Negative amounts of another type may show that the column is signed after all.
         if is_unsigned and not (is_given and seen[0, True]):
             if (self._unknown or seen[0, True]) and not (is_reversed or is_given or seen[IN, True]):
@@ -52,7 +59,10 @@ class Signs:
             if is_reversed:
                 self._factors = dict.fromkeys(self._factors, -1)
                 return "money-out-positive"
-            if is_card and not self._repayments and seen[0, False] > seen[0, True]:
+            positives, negatives = seen[0, False], seen[0, True]
+            # Many small charges and a few large repayments are a card's pattern, but a shop's too.
+            is_repaid = positives >= 2 * negatives > 0 and self._sums[True] / negatives > self._sums[False] / positives
+            if (is_card or (is_repaid and not has_balance)) and not self._repayments and positives > negatives:
                 raise unclear_sign(file, key, "on a card's statement, a positive amount may be money in or out.")
         return "money-out-negative"
 
@@ -66,7 +76,7 @@ class Signs:
 
     def is_mostly_in(self) -> bool:
         """Tell whether amounts without a direction are positive as often as those of a card's statement are."""
-        return self._seen[0, False] >= 4 * max(self._seen[0, True], 1) and not self._repayments
+        return self._seen[0, False] >= 2 * max(self._seen[0, True], 1) and not self._repayments
 
     def has_direction(self) -> bool:
         """Tell whether anything in the column says that money went out."""

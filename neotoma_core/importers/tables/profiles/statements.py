@@ -5,22 +5,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import product
-from typing import NamedTuple
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.reading import FormerIds, Parsed
-from neotoma_core.importers.tables.cells.dates import DateColumn, is_date
+from neotoma_core.importers.tables.cells.dates import DateColumn, has_order, is_date
 from neotoma_core.importers.tables.cells.directions import IN, direction_of, split_direction
 from neotoma_core.importers.tables.cells.numbers import COMMA, NumberColumn, parts_of
 from neotoma_core.importers.tables.evidence.kinds import is_placeholder, value_of
-from neotoma_core.importers.tables.evidence.payments import currency_in
 from neotoma_core.importers.tables.headers import SIDES
 from neotoma_core.importers.tables.layout import Line, Omitted
-from neotoma_core.importers.tables.profiles.checking import Balances
+from neotoma_core.importers.tables.profiles.balance_check import Balances
 from neotoma_core.importers.tables.profiles.payments import is_pending, payments
 from neotoma_core.importers.tables.profiles.plain import (
-    DETAILS,
-    Profile,
     Record,
     Texts,
     add_detail,
@@ -28,44 +24,28 @@ from neotoma_core.importers.tables.profiles.plain import (
     has_words,
     roles_in,
 )
-from neotoma_core.importers.tables.profiles.preambles import read_preamble
-from neotoma_core.importers.tables.profiles.signs import Signs, unclear_sign
-from neotoma_core.importers.tables.words import role_of, role_within, unit_of, vague_role_of, word, words
+from neotoma_core.importers.tables.profiles.signs import Signs
+from neotoma_core.importers.tables.profiles.statement_columns import IdColumns, StatementColumns
+from neotoma_core.importers.tables.words import unit_of, vague_role_of, word, words
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import counted, quoted
 from neotoma_core.results.imports import notice
 
 _VAGUE = words("value, cantidad, label, gross, brutto, brut, bruto")
-_NAMES = words("name, nom, nombre")
-_KINDS = frozenset(words("debit, credit, check, dslip"))
 
 
 def _number(text: str) -> Decimal | None:
     return Decimal(text) if re.fullmatch(r"-?[0-9]+(?:\.[0-9]+)?", text) else None
 
 
-def _is_negative(cell: str) -> bool | None:
-    """Tell whether an amount is negative; zero and what is no number have no sign."""
+def _rough(cell: str) -> float:
+    """Return an amount under either decimal mark, or 0 if it is no number."""
     one, other, _ = parts_of(cell)
-    return number[0] == "-" if (number := one or other) and number.strip("-0.") else None
+    return float(one or other or 0)
 
 
-class _Named(NamedTuple):
-    """The columns behind a payment's id."""
-
-    money: list[str]
-    sign: str
-    texts: list[str]
-    party: str
-    account: str
-    currency: str
-    balance: str
-
-
-class Statement(Profile):
+class Statement(StatementColumns):
     """Reads a table of payments."""
-
-    entity_type = "transaction"
 
     @classmethod
     def is_certain(cls, keys: Sequence[str]) -> bool:
@@ -83,147 +63,14 @@ class Statement(Profile):
             texts |= {role[0] for key in keys if (role := vague_role_of(key, lens.type))}
         return "date" in texts and has_money and not texts.isdisjoint(("description", "counterparty", "account"))
 
-    def lacks(self, role: str) -> bool:
-        if role == "amount":
-            return all(Profile.lacks(self, one) for one in (role, *SIDES))
-        return super().lacks(role) and (role not in SIDES or super().lacks("amount"))
-
     def map_columns(self) -> None:
-        self._preamble = read_preamble(self.layout.above, self.layout.keys)
-        self._shown = self.layout.evidence
-        self._sides: Texts = {}
-        self._marks: dict[str, int] = {}
-        self._amount = self._kind = ""
-        self._map_by_headers()
-        self._by_headers = self._named()
-        self._unread = [key for key in self.free() if not (self.lens.field(key) or role_of(key, self.lens.type))]
-        self._map_money_by_cells()
-        self._map_others_by_cells()
-        roles = self.roles
-        self._dates = [*self.feeding("date"), *roles.get("date", [])]
-        self._key = {field: next(iter(self.feeding(field)), field) for field in self.lens.fields}
-        self._own = {role: next(iter(roles.get(role, [])), "") for role in ("balance", "id", "payer", "fee")}
-        self._currencies = {key: currency for key in self._money if (currency := currency_in(key))}
-        self._now = self._named()
-        # Fees and states are worth filtering on, so they wait in the review queue.
-        preserved = (self._own["fee"], *roles.get("state", []))
-        known = [k for k in self.free() if role_of(k, self.lens.type) or k in (self._kind, self._own["balance"])]
-        self.taken |= {key: DETAILS for key in known if key not in preserved}
-        self._unread = [key for key in self._unread if key not in (self._kind, self._now.account)]
+        super().map_columns()
         self._signs, self._accounts, self._pending, self._unplaced = Signs(), set[str](), 0, False
         self._negatives: Counter[str] = Counter()
         self._fees, self._row, self._fault = 0, 0, ""
         self._balances = Balances(self._own["balance"], self._shown.ledger, self._money, self._key)
+        self._undated: list[int] = []
         self._steps: dict[int, int] | None = None
-
-    def _named(self) -> _Named:
-        party, account, currency = (
-            next(iter(self.feeding(one)), "") for one in ("counterparty", "account", "currency")
-        )
-        balance = next(iter(self.roles.get("balance", [])), "")
-        return _Named(self._money, self._kind, self._texts, party, account, currency, balance)
-
-    def _map_by_headers(self) -> None:
-        self._map_amounts()
-        roles, keys = self.roles, self.layout.keys
-        # After the other party's name, an account number is that party's.
-        party = min(map(keys.index, roles.get("counterparty", [])), default=len(keys))
-        own = [key for key in roles.get("number", []) if keys.index(key) < party and not self._preamble.account]
-        roles["account"] = [*roles.get("account", []), *own]
-        if "counterparty" not in roles and not self.feeding("counterparty"):
-            roles["counterparty"] = [key for key in self.free() if word(key) in _NAMES]
-        # Chase calls its column of DEBIT and CREDIT "Details".
-        texts = roles.get("description", [])
-        kinds = [key for key in texts[1:] if (seen := set(map(word, self.layout.sample(key)))) and seen <= _KINDS]
-        roles["description"] = [key for key in texts if key not in kinds]
-        roles["sign"] = [*kinds, *roles.get("sign", [])]
-        for role in ("date", "currency", "account", "counterparty", "description"):
-            if role in self.lens.fields and role not in self.chosen.values():
-                self.fields |= dict.fromkeys(roles.get(role, [])[: None if role == "description" else 1], role)
-        self.guess("date", (key for key in self.unknown() if all(map(is_date, self.layout.sample(key)))))
-        self._texts = sorted(self.feeding("description"), key=keys.index)
-        unnamed = [key for key in self.free() if key.startswith("column ")]
-        samples = {key: self.layout.sample(key) for key in (*roles.get("sign", []), *unnamed)}
-        # The first credit may come late, in a column that is empty until then.
-        directed = [key for key in samples if any(map(direction_of, samples[key]))] or [
-            k for k in samples if not samples[k]
-        ]
-        self._kind = directed[0] if directed and self._amount else ""
-
-    def _map_money_by_cells(self) -> None:
-        """Let the cells name the amount where the headers do not, or name a column that the balances belie."""
-        shown, ledger, named = self._shown, self._shown.ledger, {*self._money} - {""}
-        if ledger and self.chosen.get(ledger.balance, DETAILS) in (DETAILS, None):
-            self.roles["balance"] = [ledger.balance]
-        if shown.money and self.chosen.keys().isdisjoint(named | shown.money.keys()):
-            numbers = {key for key in named if key in shown.columns and shown.columns[key].kind == "number"}
-            # A fee may lie between the amount and what reaches the balance.
-            is_belied = (
-                ledger and numbers.isdisjoint(ledger.terms) and ("fee" not in self.roles or ledger.balance in named)
-            )
-            is_unread = not numbers and any(map(self.layout.sample, named))
-            if (
-                not named
-                or is_unread
-                or is_belied
-                or (numbers < shown.money.keys() - (named - numbers) and numbers)
-                or (ledger and shown.money == {self._amount: "money_out"} and not self._kind)
-            ):
-                self._take_money(shown.money)
-        if self._amount and shown.sign and self._amount in shown.money and shown.sign not in self.chosen:
-            is_named = any(map(direction_of, self.layout.sample(self._kind))) if self._kind else False
-            if shown.marks or not is_named:
-                self._kind, self._marks = shown.sign, shown.marks
-
-    def _take_money(self, money: Texts) -> None:
-        for key in self._money:
-            self.fields.pop(key, None)
-        self._set_money(money)
-        if self._shown.is_guess and self._sides and self._shown.ledger:
-            cause = "the balance rises with it, as an account's does with income and a card's with spending."
-            raise unclear_sign(self.layout.name, self._money[0], cause)
-        if self._shown.is_guess or not (self._shown.ledger or all(map(role_within, money))):
-            self._guessed += [key for key in money if not currency_in(key) or self._shown.is_guess]
-
-    def _map_others_by_cells(self) -> None:
-        shown = self._shown
-        is_dated = any(is_date(cell) for key in self.feeding("date") for cell in self.layout.sample(key))
-        if not is_dated and shown.date in self.free() and "date" not in self.chosen.values():
-            self.fields = {key: field for key, field in self.fields.items() if field != "date"}
-            self.fields[shown.date] = "date"
-        is_priced = any(map(currency_in, self._money))
-        for field, key in (("currency", "" if is_priced else shown.currency(self._money)), ("account", shown.account)):
-            if key in self.free() and not self.feeding(field) and not (field == "account" and self._preamble.account):
-                self.fields[key] = field
-        if "balance" not in self.roles:
-            numbers = (key for key in self.free() if key in shown.columns and shown.columns[key].kind == "number")
-            self.roles["balance"] = [key for key in numbers if role_within(key) == "balance"][:1]
-        if self.feeding("description") or self.feeding("counterparty"):
-            return
-        texts = [key for key in shown.texts if key in self._unread and key in self.free() and key != self._kind]
-        named = {role: [key for key in texts if role_within(key) == role] for role in ("description", "counterparty")}
-        richest = [key for key in texts[:2] if 2 * shown.columns[key].wealth >= shown.columns[texts[0]].wealth]
-        self.fields |= dict.fromkeys(named["description"] or ([] if named["counterparty"] else richest), "description")
-        self.fields |= dict.fromkeys(named["counterparty"][:1], "counterparty")
-        self._texts = sorted(self.feeding("description"), key=self.layout.keys.index)
-
-    def _map_amounts(self) -> None:
-        chosen = [key for key, field in self.chosen.items() if field in ("amount", *SIDES)]
-        sides = {key: str(self.chosen[key]) for key in chosen}
-        if not chosen:
-            cells = [cell for side in SIDES for key in self.roles.get(side, [])[:1] for cell in self.layout.sample(key)]
-            is_wordy = bool(cells) and not any(map(str.isdigit, "".join(cells)))
-            both = (self.roles.keys() >= set(SIDES) and not is_wordy) or "amount" not in self.roles
-            sides = {self.roles[role][0]: role for role in (SIDES if both else ["amount"]) if role in self.roles}
-        elif len(other := set(SIDES) - set(sides.values())) == 1 and (side := other.pop()) in self.roles:
-            sides[self.roles[side][0]] = side
-        self._set_money(sides or dict.fromkeys(self.feeding("amount")[:1], "amount"))
-
-    def _set_money(self, sides: Texts) -> None:
-        self._sides = dict(sides) if [*sides.values()] != ["amount"] else {}
-        self._amount = "" if self._sides else next(iter(sides), "")
-        self._money = list(self._sides) or [self._amount]
-        self.fields |= dict.fromkeys(sides, "amount")
 
     def lines(self, lines: Iterator[Line | Omitted]) -> Iterator[Line | Omitted]:
         for line in payments(lines, self.layout, self._money, self._texts, self.roles | {"date": self._dates}):
@@ -253,12 +100,14 @@ class Statement(Profile):
 
     def see(self, raw: Texts) -> None:
         for key in self._money:
-            if (is_negative := _is_negative(split_direction(raw.get(key, ""))[0])) is not None:
-                self._negatives[key] += 1 if is_negative else -1
+            if amount := _rough(split_direction(raw.get(key, ""))[0]):
+                self._negatives[key] += 1 if amount < 0 else -1
                 text = " ".join(raw.get(one, "") for one in (*self._texts, self._key.get("counterparty", "")))
-                self._signs.see(is_negative, self._direction(raw), raw.get(self._kind, ""), text)
+                self._signs.see(amount, self._direction(raw), raw.get(self._kind, ""), text)
         self._pending += self._is_pending(raw)
-        self._fees += _is_negative(raw.get(self._own["fee"], "")) is not None
+        if self._key["date"] not in raw and any(_rough(raw.get(key, "")) for key in self._money):
+            self._undated.append(self._row)
+        self._fees += self._own["fee"] in raw and bool(_rough(raw[self._own["fee"]]))
         if account := self._cell(raw, "account"):
             self._accounts.add(account)
         clues = (self._own["balance"], self._own["id"], self._key.get("external_id"))
@@ -283,10 +132,13 @@ class Statement(Profile):
             parsed.columns |= self._sides
         elif self._amount:
             where, is_given = f"{name}, column {quoted(self._amount)}", self._amount in self.chosen
-            parsed.choices["sign"] = self._signs.decide(name, self._amount, self._preamble.is_card, is_given)
+            is_card = self._preamble.is_card or self._shown.is_card
+            parsed.choices["sign"] = self._signs.decide(
+                name, self._amount, is_card, is_given, bool(self._own["balance"])
+            )
             if parsed.choices["sign"] == "money-out-positive":
                 parsed.columns[self._amount] = "money_out"
-                warn(f"{where}: the card's repayment is negative, so positive amounts were read as money out.")
+                warn(f"{where}: it is signed as a card's is, so positive amounts were read as money out.")
             elif parsed.choices["sign"] != "marked" and not (self._signs.has_direction() or is_given):
                 warn(
                     f"{where}: no amount is negative, so every transaction counts as money in. "
@@ -309,6 +161,9 @@ class Statement(Profile):
         self._balances.report(parsed, name, mark, self._factor)
         if not self.feeding("date"):
             warn(f'{name}: no column gives the date. Name it "Date".')
+        elif self._undated:
+            count = counted(len(self._undated), "payment has", "payments have")
+            warn(f"{name}: {count} no date, first in row {self._undated[0]}. Check that it is no total or balance.")
         if account := self.options.account or self._preamble.account:
             parsed.choices["account"] = account
         elif self._unplaced:
@@ -343,10 +198,9 @@ class Statement(Profile):
             if account and account != given:
                 add_detail(record, self._key["account"], account)
             record[self._key.get("account", "account")] = account = given
-        party = self._cell(raw, "counterparty")
-        if (payer := raw.get(self._own["payer"])) and (not party or (amount or 0) > 0):
-            record[self._key.get("counterparty", "counterparty")] = party = payer
-        text = " ".join(raw[key] for key in self._texts if key in raw)
+        text, party = self._text_and_party(raw, amount, self._now)
+        if party != self._cell(raw, "counterparty"):
+            record[self._key.get("counterparty", "counterparty")] = party
         if party and not text:
             record["description"] = party
         self.former_ids, self._fault = None, ""
@@ -356,9 +210,17 @@ class Statement(Profile):
             cells = " | ".join(raw[key] for key in self._money if key in raw)
             self._fault = f"its amount, {quoted(cells)}, is not a number" if cells else "it has no amount"
             return None
+        day = self._cell(raw, "date")
+        if self._shown.date == self._key["date"] and day and not (is_date(day) or is_pending(day) or has_order(day)):
+            self._fault = f"its date, {quoted(day)}, is not a date"
         if self._steps is not None and amount and not (self._steps.get(self._row) or self._direction(raw)):
             self._fault = "no balance before it shows whether it is money in or out"
         return self._identified(record, raw, amount, account, text, party)
+
+    def _text_and_party(self, raw: Texts, amount: Decimal | None, columns: IdColumns) -> tuple[str, str]:
+        party, payer = raw.get(columns.party, ""), raw.get(self._own["payer"])
+        text = " ".join(raw[key] for key in columns.texts if key in raw)
+        return text, payer if payer and (not party or (amount or 0) > 0) else party
 
     def fault(self, record: Record) -> str | None:
         return self._fault
@@ -368,7 +230,7 @@ class Statement(Profile):
         then, now, day, money = self._by_headers, self._now, self._day(record), f"{amount.normalize():f}"
         currency = record.get("currency") or self._cell(record, "currency")
         if (then.texts, then.party) != (now.texts, now.party):
-            text, party = "", raw.get(self._own["payer"], "")
+            text, party = self._text_and_party(raw, amount, then)
         # Where no header names the text, the words in all other columns tell payments apart.
         wordy = () if text or party else tuple(raw[key] for key in self._unread if key in raw and has_words(raw[key]))
         own = self._stem(raw, day, party, account, money, currency, text or " ".join(wordy), now.balance)

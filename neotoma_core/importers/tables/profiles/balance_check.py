@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 
 from neotoma_core.importers.reading import Cells, Parsed
+from neotoma_core.importers.tables.cells.dates import is_date
 from neotoma_core.importers.tables.cells.directions import IN, split_direction
 from neotoma_core.importers.tables.evidence.balances import Entry, Gap, Ledger, gaps, steps
 from neotoma_core.importers.tables.evidence.kinds import value_of
@@ -11,7 +12,7 @@ from neotoma_core.importers.tables.layout import Layout, Line, Omitted
 from neotoma_core.importers.tables.profiles.payments import GIVES_BALANCE
 from neotoma_core.importers.tables.profiles.plain import Texts
 from neotoma_core.model.values.text import counted, quoted
-from neotoma_core.results.imports import notice
+from neotoma_core.results.imports import BalanceCheck, notice
 
 _ZERO = Decimal()
 
@@ -35,7 +36,8 @@ class Balances:
         if not self._is_open:
             return
         if isinstance(line, Line):
-            self._rows.append((line.row, dict(layout.filled(line.cells))))
+            cells = dict(layout.filled(line.cells))
+            self._rows += [(line.row, cells)] if self._date not in cells or is_date(cells[self._date]) else []
         elif line.reason == GIVES_BALANCE:
             cells = dict(layout.filled([cell.strip() for cell in line.row.cells]))
             # Without a date it may be a summary of the whole statement, wherever it stands.
@@ -95,9 +97,16 @@ class Balances:
         return min(whole, [gap for account in accounts for gap in gaps(account)], key=len)
 
     def _say(self, parsed: Parsed, name: str, stated: int, found: list[Gap]) -> None:
+        parsed.balances.append(check := BalanceCheck(file=name, column=self._column, rows=stated, gaps=len(found)))
         if not found:
             return
         (entry, expected), row = found[0], self._rows[found[0].entry.at][0]
+        check.row, check.line, check.stated, check.expected = (
+            row.number,
+            row.line,
+            f"{entry.balance:f}",
+            f"{expected:f}",
+        )
         more = f", and in {counted(len(found) - 1, 'more row')}" if len(found) > 1 else ""
         cause = (
             f"{name}, column {quoted(self._column)}: the balances stop adding up in row {row.number}, "
