@@ -88,8 +88,14 @@ def _stage(staged: Staging, bundle: Bundle) -> None:
         warn(staged.report, f"{counted(len(refusals) - 20, 'more file was', 'more files were')} left out.")
     if counts := staged.report.discarded:
         warn(staged.report, notice(f"Left out: {discards(staged.report)}.", code="discarded", **counts))
-    if bundle.media:
-        media = counted(bundle.media, "picture or recording was", "pictures and recordings were")
+    if bundle.aside:
+        files = counted(
+            len(bundle.aside), "file that an export keeps for itself was", "files that exports keep for themselves were"
+        )
+        cause = f"{files} left out, such as {next(iter(bundle.aside)).partition('/')[2]}."
+        warn(staged.report, notice(cause, code="export_files", count=len(bundle.aside)))
+    if count := bundle.media + len(bundle.pictures):
+        media = counted(count, "picture or recording was", "pictures and recordings were")
         warn(staged.report, f"{media} left out.")
 
 
