@@ -94,7 +94,11 @@ def _structured(reader: Reader, asked: Asked, budget: int) -> list[Section]:
     )
     if first.notes and first.notes[0].code in ("no_query", "unknown_name"):
         return [said, first, rest]
-    return [said, doubt, first, ranked(_left(left, doubt)) if rest.pieces else rest]
+    fewer = ranked(_left(left, doubt)) if rest.pieces else rest
+    # The warning stays a note if its line would leave no room for what it warns of.
+    if rest.pieces and not fewer.pieces:
+        return [said, Section(notes=doubt.notes), first, rest]
+    return [said, doubt, first, fewer]
 
 
 def _remark(notices: list[Notice], budget: int) -> Section:
