@@ -1,6 +1,7 @@
 """What the environment says: where the store is, and the owner's time zone."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -30,6 +31,17 @@ def checked_path(given: object) -> Path:
     except UnicodeEncodeError:
         raise NeotomaError(f"{given!r} holds a character that no file's name can. Choose another name.") from None
     return Path(os.path.expanduser(given)).absolute()  # noqa: PTH111 - Path.expanduser raises for an unknown user
+
+
+def is_excluded(folder: str, excluded: Iterable[str]) -> bool:
+    """Return whether a folder is one of the excluded ones or lies below one, as written or behind a link."""
+
+    def forms(name: str) -> set[Path]:
+        return {Path(os.path.normpath(name)), Path(os.path.realpath(name))}
+
+    if not folder or "\0" in folder:
+        return False
+    return any(inner.is_relative_to(outer) for one in excluded for outer in forms(one) for inner in forms(folder))
 
 
 def zone(saved: str | None = None) -> ZoneInfo:

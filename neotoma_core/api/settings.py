@@ -1,6 +1,8 @@
 """The owner's settings, as `memory.settings`."""
 
 import os
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TypedDict, Unpack
 
 from neotoma_core.api.arguments import with_checked_arguments
@@ -33,6 +35,7 @@ class SettingArguments(TypedDict, total=False):
     promote_min_entities: int | None
     promote_min_sources: int | None
     promote_max_resemblance: int | None
+    excluded_folders: Sequence[str | Path] | str | None
 
 
 @with_checked_arguments

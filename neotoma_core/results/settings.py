@@ -1,5 +1,7 @@
 """What the owner can set, and the models to choose from."""
 
+import os
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
@@ -30,6 +32,19 @@ class Settings(Request):
     promote_min_sources: int = Field(1, ge=1)
     promote_max_resemblance: int = Field(80, ge=0, le=100)
     """A name that is at least this alike, in percent, to an existing field's is left to the owner."""
+    excluded_folders: tuple[str, ...] = ()
+    """Chats that take place in these folders, or below them, are not captured by hooks or watches."""
+
+    @field_validator("excluded_folders", mode="before")
+    @classmethod
+    def _are_folders(cls, given: object) -> object:
+        folders = given.split(os.pathsep) if isinstance(given, str) else given
+        if not isinstance(folders, list | tuple) or not all(isinstance(one, str | Path) for one in folders):
+            return given
+        full = [os.path.expanduser(name) for one in folders if (name := str(one).strip())]  # noqa: PTH111
+        if wrong := [name for name in full if not Path(name).is_absolute() or "\0" in name]:
+            raise ValueError(f"{wrong[0]!r} is not a folder's full path; give one such as ~/work/client")
+        return tuple(dict.fromkeys(map(os.path.normpath, full)))
 
     @field_validator("timezone")
     @classmethod

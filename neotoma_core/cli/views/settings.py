@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 def in_force(settings: Settings, wording: Wording) -> None:
     """Print each setting, with what decides it."""
     origins = dict.fromkeys(settings.model_dump(exclude_defaults=True), "saved") | wording.memory.settings.overridden()
-    rows = [(name, verbatim(value), origins.get(name, "default")) for name, value in settings.model_dump().items()]
+    values = settings.model_dump() | {"excluded_folders": list(settings.excluded_folders) or None}
+    rows = [(name, verbatim(value), origins.get(name, "default")) for name, value in values.items()]
     terminal.table(("setting", "value", "from"), rows)
 
 

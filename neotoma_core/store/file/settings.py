@@ -11,7 +11,8 @@ from neotoma_core.store.file.database import Database
 def load(db: Database) -> Settings:
     """Return the saved settings, leaving out any that a later release added."""
     saved = orjson.loads(db.value("select value from settings where name = 'owner'") or "{}")
-    return Settings.model_construct(**{name: value for name, value in saved.items() if name in Settings.model_fields})
+    known = {name: value for name, value in saved.items() if name in Settings.model_fields}
+    return Settings.model_construct(**known | {"excluded_folders": tuple(saved.get("excluded_folders", ()))})
 
 
 def save(db: Database, settings: Settings) -> None:
