@@ -20,6 +20,11 @@ def cancelled_by(cancel: Event) -> Iterator[None]:
         _cancel.reset(token)
 
 
+def is_cancellable() -> bool:
+    """Tell whether the caller may withdraw this write."""
+    return _cancel.get() is not None
+
+
 def refuse_if_cancelled() -> None:
     """Raise if the caller has withdrawn this write."""
     if (cancel := _cancel.get()) and cancel.is_set():

@@ -7,7 +7,7 @@ import streamlit as st
 from neotoma_core import NotFound
 from neotoma_core.model.values.text import fold, quoted
 from neotoma_core.ui import address, shell
-from neotoma_core.ui.agents import permissions, writes
+from neotoma_core.ui.agents import permissions, tokens, writes
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.widgets import heading, title
@@ -49,6 +49,7 @@ with shell.page("agents") as memory:
             permissions.draw_permissions(memory, chosen.name, chosen, partial(memory.agents.set, chosen.name))
             writes.draw_held(memory, chosen, display)
             writes.draw_unseen(memory, chosen, display)
+            tokens.draw_tokens(memory, chosen.name, display)
         else:
             connect = tag("a", "Connect an agent", href=address.to("settings", view="agents"))
             about = "For every agent that is not in the list yet. Those in the list keep what they have."

@@ -64,7 +64,7 @@ def raised():
     codes, causes = set(), []
     for path in (ROOT / "neotoma_core").rglob("*.py"):
         place = path.relative_to(ROOT / "neotoma_core")
-        if place.parts[0] in ("cli", "mcp", "ui"):
+        if place.parts[0] in ("cli", "http", "mcp", "ui"):
             continue
         module = ast.parse(path.read_text("utf-8"))
         for function in (one for one in ast.walk(module) if isinstance(one, ast.FunctionDef)):

@@ -17,6 +17,7 @@ from neotoma_core.api.filing import FilingRules
 from neotoma_core.api.review import Review
 from neotoma_core.api.schemas import Schemas
 from neotoma_core.api.settings import StoreSettings
+from neotoma_core.api.tokens import Tokens
 from neotoma_core.errors import NeotomaError
 from neotoma_core.exporting import files
 from neotoma_core.importers.bundles import bundle_of
@@ -112,6 +113,7 @@ class Memory:
         self.review = Review(self._session)
         self.schemas = Schemas(self._session)
         self.settings = StoreSettings(self._session)
+        self.tokens = Tokens(self._session)
 
     def __enter__(self) -> Self:
         return self

@@ -11,6 +11,7 @@ from neotoma_core.cli.commands import (
     edits,
     entities,
     filing,
+    http,
     log,
     mcp,
     queries,
@@ -33,6 +34,7 @@ app = typer.Typer(
 _PANELS = {
     "Pages": ui,
     "Agents": mcp,
+    "Over HTTP": http,
     "Write": records,
     "Ask": recall,
     "Find": queries,
@@ -46,6 +48,7 @@ for _panel, _module in _PANELS.items():
         _command.rich_help_panel = _panel
     app.add_typer(_module.app)
 app.add_typer(agents.app, name="agents", rich_help_panel="Agents")
+app.add_typer(http.tokens, name="token", rich_help_panel="Over HTTP")
 app.add_typer(review.app, name="review", rich_help_panel="Grow the schema")
 app.add_typer(schema.app, name="schema", rich_help_panel="Grow the schema")
 app.add_typer(filing.app, name="filing", rich_help_panel="Edit")

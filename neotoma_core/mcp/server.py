@@ -22,14 +22,8 @@ from neotoma_core.mcp.arguments import plain_schema
 from neotoma_core.mcp.replies import Reply, paged_for
 from neotoma_core.mcp.tool import Tool
 from neotoma_core.mcp.wording import INSTRUCTIONS, refusal
-from neotoma_core.model.history import OWNER, PROMOTION_RULE
-from neotoma_core.model.values.text import Json, clip, fold, quoted
-
-
-def agent_name(claimed: str | None) -> str:
-    """Return the actor for a client's name. A name that resembles the owner's gets "(agent)" added."""
-    name = clip("".join(filter(str.isprintable, claimed or "")), 80)
-    return f"{name or 'unnamed'} (agent)" if fold(name) in ("", OWNER, "you", PROMOTION_RULE) else name
+from neotoma_core.model.history import agent_name
+from neotoma_core.model.values.text import Json, quoted
 
 
 def _file_at(path: Path) -> tuple[int, int] | None:
@@ -42,15 +36,18 @@ def _file_at(path: Path) -> tuple[int, int] | None:
 
 
 class Service:
-    """Runs tools on a store."""
+    """Runs tools on a store. With `many_clients`, not even a slow read holds up another call."""
 
-    def __init__(self, path: Path, *, read_only: bool) -> None:
-        self._path, self._read_only = path, read_only
+    def __init__(self, path: Path, *, read_only: bool, many_clients: bool = False) -> None:
+        self._path, self._read_only, self._many_clients = path, read_only, many_clients
         writers = () if read_only else (*writing.TOOLS, reviewing.suggest)
         self.tools = {tool.name: tool for tool in (*writers, *recalling.TOOLS, *reading.TOOLS, reviewing.review)}
         # A timeline, like recall and the brief, may take the write lock, to put late observations in order.
         self.never_wait = {tool.name for tool in reading.TOOLS if tool is not reading.timeline}
-        self._open: dict[tuple[str, bool], Memory] = {}
+        self._writers = {tool.name for tool in writers}
+        # Writes that wait for the lock must not use up the threads of the reads.
+        self._write_threads = anyio.CapacityLimiter(8)
+        self._open: dict[tuple[str, bool, bool], Memory] = {}
         self._turn = threading.Lock()
         self._file = _file_at(path)
 
@@ -69,11 +66,23 @@ class Service:
                 "stored. Ask the owner to check the file and restart this client.",
                 code="store_moved",
             )
-        # Reads have a connection of their own, so that they go on while a write waits for the lock.
-        key = (actor, name in self.never_wait)
+        # Reads have connections of their own, so that they go on while a write waits for the lock.
+        key = (actor, name in self._writers, name in self.never_wait)
         with self._turn:
             memory = self._open.get(key) or self._open.setdefault(key, Memory(self._path, actor))
         return tool.run(memory, call)
+
+    async def answer(self, actor: str, name: str, arguments: dict[str, Json]) -> Reply:
+        """Run one tool without holding up other requests. A write that is cancelled meanwhile commits nothing."""
+        call = partial(self.call, actor, name, arguments)
+        if name in self.never_wait and not self._many_clients:
+            return call()
+        given_up, threads = threading.Event(), self._write_threads if name in self._writers else None
+        with cancelled_by(given_up):
+            try:
+                return await anyio.to_thread.run_sync(call, abandon_on_cancel=True, limiter=threads)
+            finally:
+                given_up.set()
 
     def close(self) -> None:
         """Close the store."""
@@ -96,18 +105,13 @@ def _described(tool: Tool) -> types.Tool:
     )
 
 
-async def _in_a_thread(call: Callable[[], Reply]) -> Reply:
-    """Run a call that may wait for the write lock. If its request is cancelled meanwhile, it commits nothing."""
-    given_up = threading.Event()
-    with cancelled_by(given_up):
-        try:
-            return await anyio.to_thread.run_sync(call, abandon_on_cancel=True)
-        finally:
-            given_up.set()
+def _client_name(context: ServerRequestContext[Any]) -> str:
+    client = context.session.client_params
+    return client.client_info.name if client else ""
 
 
-def build(service: Service, actor: str | None) -> Server[Any]:
-    """Return a server for a service. Without an actor, each write is recorded under its client's name."""
+def build(service: Service, actor_of: Callable[[ServerRequestContext[Any]], str]) -> Server[Any]:
+    """Return a server for a service. `actor_of` tells which agent a request comes from."""
 
     async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(tool) for tool in service.tools.values()])
@@ -115,12 +119,9 @@ def build(service: Service, actor: str | None) -> Server[Any]:
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        client = context.session.client_params
-        client_name = client.client_info.name if client else ""
         try:
-            call = partial(service.call, agent_name(actor or client_name), params.name, params.arguments or {})
-            with paged_for(client_name):
-                reply = call() if params.name in service.never_wait else await _in_a_thread(call)
+            with paged_for(_client_name(context)):
+                reply = await service.answer(actor_of(context), params.name, params.arguments or {})
         except NeotomaError as error:
             reply = refusal(error)
             text = types.TextContent(type="text", text=reply["message"])
@@ -149,9 +150,9 @@ def build(service: Service, actor: str | None) -> Server[Any]:
 
 
 def serve(path: Path, *, actor: str | None, read_only: bool) -> None:
-    """Serve until the client closes standard input."""
+    """Serve until the client closes standard input. Without an actor, each write bears its client's name."""
     service = Service(path, read_only=read_only)
-    server = build(service, actor)
+    server = build(service, lambda context: agent_name(actor or _client_name(context)))
 
     async def run() -> None:
         # Given no streams, the SDK reads a private copy of standard input. On Windows, loading numpy

@@ -17,7 +17,7 @@ Effect = Literal["reads", "adds", "removes"]
 Given = TypeVar("Given", bound=Arguments)
 
 PAGED = {"items": "array", "total": "integer", "next_offset": "integer"}
-RECEIPT = {"change_id": "string", "summary": "string", "entities": "array", "total": "integer"}
+RECEIPT = {"change_id": "string", "summary": "string", "entities": "array", "total": "integer", "held": "boolean"}
 
 
 @dataclass(frozen=True)

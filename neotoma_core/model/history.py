@@ -6,7 +6,7 @@ from operator import attrgetter
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
-from neotoma_core.model.values.text import Json
+from neotoma_core.model.values.text import Json, clip, fold
 
 Refs: TypeAlias = Mapping[str, Mapping[str, str]]
 """For each key of a record that held a ref: the text as given, and the id that it was resolved to."""
@@ -57,3 +57,9 @@ def rank_of(actor: str, change_kind: str) -> int:
     if actor != OWNER:
         return AGENT_RANK
     return IMPORT_RANK if change_kind == "import" else OWNER_RANK
+
+
+def agent_name(claimed: str | None) -> str:
+    """Return the actor for a client's name. A name that resembles the owner's gets "(agent)" added."""
+    name = clip("".join(filter(str.isprintable, claimed or "")), 80)
+    return f"{name or 'unnamed'} (agent)" if fold(name) in ("", OWNER, "you", PROMOTION_RULE) else name

@@ -6,9 +6,11 @@ from neotoma_core.model.schema.definition import Recurrence as Recurrence
 from neotoma_core.model.schema.definition import Schema as Schema
 from neotoma_core.results.agents import Agent as Agent
 from neotoma_core.results.agents import AgentWrite as AgentWrite
+from neotoma_core.results.agents import NewToken as NewToken
 from neotoma_core.results.agents import Permissions as Permissions
 from neotoma_core.results.agents import ProposedWrite as ProposedWrite
 from neotoma_core.results.agents import QuotedMessage as QuotedMessage
+from neotoma_core.results.agents import Token as Token
 from neotoma_core.results.base import Notice as Notice
 from neotoma_core.results.base import Page as Page
 from neotoma_core.results.base import Result as Result

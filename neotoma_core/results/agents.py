@@ -54,3 +54,17 @@ class ProposedWrite(Result):
     said_at: datetime
     messages: list[QuotedMessage]
     after: list[str]
+
+
+class Token(Result):
+    """A token for the HTTP server, without its secret. `name` is the agent that it stands for."""
+
+    id: str
+    name: str
+    created_at: datetime
+
+
+class NewToken(Token, Permissions):
+    """A token as it is made, with its agent's permissions. `token` is the secret, which is never given again."""
+
+    token: str

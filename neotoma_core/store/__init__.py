@@ -3,7 +3,7 @@
 from neotoma_core.store.agenda import occurrences, series
 from neotoma_core.store.agenda.occurrences import Occurrence
 from neotoma_core.store.agenda.period import midnight
-from neotoma_core.store.agents import access, agent_writes, disagreements, held
+from neotoma_core.store.agents import access, agent_writes, disagreements, held, tokens
 from neotoma_core.store.agents.screen import Screen
 from neotoma_core.store.cache import Cache
 from neotoma_core.store.file import backups, settings

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from neotoma_core import Memory
-from neotoma_core.mcp.server import agent_name
+from neotoma_core.model.history import agent_name
 
 
 def test_read_only_server_has_no_tool_that_writes(connect, memory):

@@ -40,3 +40,13 @@ def test_the_card_of_two_agents_offers_either_value(memory, wrote, visit):
     assert "cursor · stands now Foreman" in page.text
     page.set("radio", "Which value?", "Take the other value").press("Settle")
     assert (memory.get("Ana Ruiz").fields["role"], memory.get("Ana Ruiz").pinned) == ("Tiler", [])
+
+
+def test_the_owner_makes_a_token_sees_it_once_and_revokes_it(memory, visit):
+    memory.agents.set("n8n")
+    page = visit("/agents?name=n8n").press("Make a token")
+    secret = page.app.code[0].value
+    assert memory.tokens.check(secret).id in page.text
+    assert not page.run().app.code
+    page.press("Revoke")
+    assert memory.tokens.check(secret) is None

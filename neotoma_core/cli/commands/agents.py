@@ -24,7 +24,10 @@ class Access(StrEnum):
 
 Name = Annotated[str, typer.Argument(metavar="AGENT", help="The name under which it writes.")]
 Level = Annotated[
-    Access | None, typer.Option(help="Whether its writes count at once, wait for your review, or are refused.")
+    Access | None,
+    typer.Option(
+        metavar="write|review|read", help="Whether its writes count at once, wait for your review, or are refused."
+    ),
 ]
 Hide = Annotated[
     list[str] | None, typer.Option(metavar="TYPE", help="The types to hide, in place of the earlier ones. Repeatable.")

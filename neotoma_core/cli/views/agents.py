@@ -9,7 +9,7 @@ from neotoma_core.cli.views import paging
 from neotoma_core.wording import ACCESS, Wording, short
 
 if TYPE_CHECKING:
-    from neotoma_core.results import Agent, AgentWrite, Page, Permissions, QuotedMessage
+    from neotoma_core.results import Agent, AgentWrite, NewToken, Page, Permissions, QuotedMessage, Token
 
 
 def listing(page: Page[Agent], wording: Wording) -> None:
@@ -27,21 +27,21 @@ def listing(page: Page[Agent], wording: Wording) -> None:
         terminal.line("Decide on the held writes with `neotoma review pending --kind write`.")
 
 
-def _permissions(who: str, given: Permissions) -> None:
+def _permissions(who: str, given: Permissions) -> str:
     hidden = f"Hidden: {', '.join(given.hidden_types)}." if given.hidden_types else "No type is hidden."
-    terminal.line(f"{who}: {given.access}. {ACCESS[given.access]} {hidden}")
+    return f"{who}: {given.access}. {ACCESS[given.access]} {hidden}"
 
 
 def one(agent: Agent, wording: Wording) -> None:
     """Print an agent's permissions."""
-    _permissions(agent.name, agent)
+    terminal.line(_permissions(agent.name, agent))
     if not agent.last_at:
         terminal.note("No agent has written under this name yet. A client gives its own name, unless --actor sets it.")
 
 
 def default(permissions: Permissions, wording: Wording) -> None:
     """Print the permissions of new agents."""
-    _permissions("New agents", permissions)
+    terminal.line(_permissions("New agents", permissions))
 
 
 def quotes(messages: list[QuotedMessage]) -> None:
@@ -71,3 +71,22 @@ def writes(page: Page[AgentWrite], wording: Wording) -> None:
     paging.total(len(page.items), page.total, page.offset, "unseen change")
     if page.items:
         terminal.line("Take one back with `neotoma undo CHANGE`, and keep the rest with `neotoma agents keep AGENT`.")
+
+
+def token(made: NewToken, wording: Wording) -> None:
+    """Print a new token, and nothing else on standard output, so that a script can take it."""
+    terminal.line(made.token)
+    terminal.note(_permissions(made.name, made))
+    terminal.note("Copy the token now: it is not shown again. Send it to `neotoma serve` as a bearer token.")
+
+
+def tokens(page: Page[Token], wording: Wording) -> None:
+    """Print each token's id, agent and age."""
+    terminal.table(("id", "agent", "made"), [(one.id, one.name, wording.time(one.created_at)) for one in page.items])
+    paging.total(len(page.items), page.total, page.offset, "token")
+
+
+def revoked(page: Page[Token], wording: Wording) -> None:
+    """Print the tokens that were revoked."""
+    for gone in page.items:
+        terminal.line(f"Revoked {gone.id} of {gone.name}.")

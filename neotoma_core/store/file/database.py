@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import orjson
 import sqlite_utils
 
-from neotoma_core.cancelling import refuse_if_cancelled
+from neotoma_core.cancelling import is_cancellable, refuse_if_cancelled
 from neotoma_core.errors import Busy, NeotomaError
 from neotoma_core.model.values.text import fold, unaccented
 from neotoma_core.store.file.checkpoints import IDLE_SECONDS, IdleCheckpoints
@@ -194,7 +194,10 @@ class Database:
                 return
             try:
                 # A deferred transaction that reads first fails at once, without waiting, if another process writes.
-                self.execute("begin immediate" if write else "begin")
+                if write and is_cancellable():
+                    self._lock_unless_cancelled()
+                else:
+                    self.execute("begin immediate" if write else "begin")
                 began = time.monotonic()
                 if self.screen:
                     self.screen.update()
@@ -208,6 +211,22 @@ class Database:
             finally:
                 if self.connection.in_transaction:
                     self.execute("rollback")
+
+    def _lock_unless_cancelled(self) -> None:
+        """Take the write lock in short waits, since nothing can interrupt one of SQLite's own."""
+        patience = self.value("pragma busy_timeout")
+        deadline = time.monotonic() + patience / 1000
+        self.execute("pragma busy_timeout = 100")
+        try:
+            while not self.connection.in_transaction:
+                refuse_if_cancelled()
+                try:
+                    self.execute("begin immediate")
+                except sqlite3.OperationalError as error:
+                    if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                        raise
+        finally:
+            self.execute(f"pragma busy_timeout = {patience}")
 
     def _checkpoint(self) -> bool:
         """Copy what no reader holds back from the WAL to the file, and tell whether nothing is left to try again."""

@@ -39,7 +39,9 @@ def draw_permissions(memory: Memory, subject: str, now: Permissions, save: Calla
 def draw_naming(memory: Memory) -> None:
     """Draw the box that lists an agent before it has written."""
     with st.form("naming", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Set up one agent before it first writes", placeholder="Its name, such as cursor")
+        name = st.text_input(
+            "Set up one agent before it first writes, or to give it a token", placeholder="Its name, such as cursor"
+        )
         is_named = st.form_submit_button("Add")
     if is_named:
         with attempt():
