@@ -3,9 +3,9 @@
 from neotoma_core.importers import calendars, mail, mcp_memory, vcards
 from neotoma_core.importers.banks import camt, ofx, qif, swift
 from neotoma_core.importers.chats import bookkeeping, chatgpt, claude
-from neotoma_core.importers.chats.messengers import slack, whatsapp
+from neotoma_core.importers.chats.messengers import meta, slack, telegram, telegram_html, whatsapp
 from neotoma_core.importers.chats.transcripts import claude_code, codex, gemini
-from neotoma_core.importers.notes import pdf, prose
+from neotoma_core.importers.notes import keep, pdf, prose
 from neotoma_core.importers.tables import html_table, text_table, workbooks
 
 FORMATS = (
@@ -15,6 +15,8 @@ FORMATS = (
     camt.FORMAT,
     swift.FORMAT,
     qif.FORMAT,
+    telegram_html.FORMAT,
+    meta.FORMAT,
     html_table.FORMAT,
     bookkeeping.FORMAT,
     vcards.FORMAT,
@@ -27,6 +29,8 @@ FORMATS = (
     claude.FORMAT,
     chatgpt.FORMAT,
     slack.FORMAT,
+    telegram.FORMAT,
+    keep.FORMAT,
     mcp_memory.FORMAT,
     # These two take any text, so a new format goes above them.
     prose.FORMAT,

@@ -87,7 +87,7 @@ def _stage(staged: Staging, bundle: Bundle) -> None:
     if len(refusals) > 20:
         warn(staged.report, f"{counted(len(refusals) - 20, 'more file was', 'more files were')} left out.")
     if counts := staged.report.discarded:
-        warn(staged.report, notice(f"Left out: {discards(staged.report)}.", code="discarded", **counts))
+        warn(staged.report, notice(f"Left out: {discards(staged.report)}.", code="discarded", counts=counts))
     if bundle.aside:
         files = counted(
             len(bundle.aside), "file that an export keeps for itself was", "files that exports keep for themselves were"

@@ -80,3 +80,11 @@ def test_another_type_is_refused(memory):
 )
 def test_rarer_forms_of_a_property_are_read(load, line, field, value):
     assert load(card(line), None, "a.vcf").column(field) == [value]
+
+
+def test_preferences_are_ranked_and_googles_joined_values_are_split(load):
+    lines = ["EMAIL:d@x.org", "EMAIL;PREF=10:b@x.org ::: c@x.org", "EMAIL;PREF=2:a@x.org"]
+    lines += [r"ADR:;;1 Elm St \:\:\: 2 Oak Rd;Salem ::: York;;;"]
+    (record,) = load("\n".join(["BEGIN:VCARD", "FN:Ana", *lines, "END:VCARD"]), name="a.vcf").records
+    assert record["email"] == ["a@x.org", "b@x.org", "c@x.org", "d@x.org"]
+    assert (record["address"], record["other_addresses"]) == ("1 Elm St, Salem", ["2 Oak Rd, York"])

@@ -13,11 +13,11 @@ _KNOWN = (
     (r"(?:message_feedback|shared_conversations|model_comparisons)\.json", r'"conversation_id"'),
     (r"(?:sora|user_settings|export_manifest)\.json", r'"user-\w|"user_id"|"export_files"|"logical_files"'),
     (r"users\.json", r'\A\s*\[\s*\{(?=[^{}]*"uuid")(?=[^{}]*"full_name")[^{}]*"email_address"[^{}]*\}\s*\]\s*\Z'),
-    (r"projects(?:/[\w-]+)?\.json", r'"is_starter_project"|"prompt_template"'),
+    (r"[^/]*manifest[^/]*\.json", r'"export_url"'),
     (r"(?:channels|groups|dms|mpims)\.json", r'\A\s*\[\s*\{[^{}]*"id"\s*:\s*"[CGD][A-Z0-9_]+"'),
     (r"integration_logs\.json", r'"change_type"'),
     (r"(?:canvases|lists|huddle_transcripts|file_conversations)\.json", r'"id"\s*:\s*"[FC][A-Z0-9]+"'),
-    (r"(?:conversations(?:-\d+)?|group_chats|shopping|memories|org_users|\d{4}-\d\d-\d\d)\.json", _NOTHING),
+    (r"(?:conversations(?:-\d+)?|group_chats|projects|shopping|memories|org_users|\d{4}-\d\d-\d\d)\.json", _NOTHING),
 )
 
 

@@ -1,9 +1,10 @@
-"""A Claude export: conversations with their messages, and what Claude remembers."""
+"""A Claude export: conversations with their messages, what Claude remembers, and the projects' documents."""
 
 import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.streaming import items
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, text_in
@@ -14,7 +15,13 @@ from neotoma_core.model.values.text import Json, clip, quoted
 _SPEAKERS = {"human": "user", "user": "user", "assistant": "assistant"}
 _FILLER = re.compile(r"\n?(?:```\n)?This block is not supported on your current device yet\.(?:\n```)?\n?")
 _CHATS = (r"\A\s*[\[{]", r'"chat_messages"\s*:\s*\[', r'"sender"\s*:\s*"(?:human|assistant)"|"uuid"\s*:')
-_MEMORIES = r'\A[\s\[]*\{[^{]{0,200}?"(?:conversations_memory|project_memories)"\s*:'
+_MEMORIES = r'\A[\s\[]*\{[^{]{0,200}?"(?:conversations_memory|project_memories|memory_files)"\s*:'
+_PROJECTS = (
+    r"\A[\s\[]*\{",
+    r'"uuid"\s*:',
+    r'"is_starter_project"\s*:|"prompt_template"\s*:',
+)
+_MANIFEST = (r"\A\s*\{", r'"data_files"\s*:\s*\[', r'"export_url"\s*:')
 
 
 def rows(text: Text) -> Iterator[Row | Unread]:
@@ -79,7 +86,7 @@ def _turn(message: dict[str, Json], key: str, place: Place, speaker: str, at: da
 
 
 def memory_rows(text: Text) -> Iterator[Row | Unread]:
-    """Yield a note for what Claude remembers of the chats, and one for each project."""
+    """Yield a note for what Claude remembers of the chats, one for each project, and one for each memory file."""
     for item in map(object_in, items(text)):
         account = first_text(item, "account_uuid")
         memories = {"": item.get("conversations_memory")} | object_in(item.get("project_memories"))
@@ -88,10 +95,48 @@ def memory_rows(text: Text) -> Iterator[Row | Unread]:
                 title = f"Claude's memory of a project: {clip(memory, 60)}" if project else "Claude's memory"
                 record = {"entity_type": "note", "external_id": f"claude:memory:{account}:{project}"}
                 yield Row(record | {"title": title, "text": memory}, Place(f"memory {number}", 0, 0), {})
+        for number, file in enumerate(map(object_in, list_in(item.get("memory_files"))), 1):
+            path, place = first_text(file, "path"), Place(f"memory file {number}", 0, 0)
+            title = f"Claude's memory: {path.strip('/').removesuffix('.md') or number}"
+            key = f"claude:memory:{account}:file:{path or number}"
+            yield _note(key, title, first_text(file, "content"), file.get("updated_at"), place)
+
+
+def project_rows(text: Text) -> Iterator[Row | Unread]:
+    """Yield a note for each project's instructions and for each of its documents, but for Claude's sample project."""
+    for count, project in enumerate(map(object_in, items(text)), 1):
+        name, key = first_text(project, "name") or f"Project {count}", f"claude:project:{first_text(project, 'uuid')}"
+        if project.get("is_starter_project"):
+            yield Unread(Place(quoted(name), 0, 0), "it is Claude's sample project.", is_meant=True)
+            continue
+        about = turns.joined(first_text(project, part) for part in ("description", "prompt_template"))
+        if about:
+            yield _note(key, f"Claude project: {name}", about, project.get("updated_at"), Place(quoted(name), 0, 0))
+        for number, file in enumerate(map(object_in, list_in(project.get("docs"))), 1):
+            title, place = first_text(file, "filename") or name, Place(f"{quoted(name)}, document {number}", 0, 0)
+            own = f"{key}:{first_text(file, 'uuid') or title}"
+            row = _note(own, title, first_text(file, "content"), file.get("created_at"), place)
+            yield row._replace(record=row.record | {"tags": [name]}) if isinstance(row, Row) else row
+
+
+def _note(key: str, title: str, text: str, revised: Json, place: Place) -> Row | Unread:
+    record = {"entity_type": "note", "external_id": key, "title": title, "text": text}
+    return Row(record | turns.observed(moment_in(revised)), place, {}) if text else Unread(place, turns.EMPTY, True)
 
 
 def _read(upload: Upload) -> Parsed:
-    return turns.parsed("claude", upload, (memory_rows if upload.has(_MEMORIES) else rows)(upload.text))
+    if not upload.has(*_CHATS) and upload.has(*_MANIFEST):
+        cause = f"{upload.name} only lists the zips of a Claude export."
+        fix = "Download each of its export_url links in your browser into one folder, and import that folder."
+        raise NeotomaError(cause, code="export_manifest", fix=fix, file=upload.name)
+    read = memory_rows if upload.has(_MEMORIES) else rows if upload.has(*_CHATS) else project_rows
+    return turns.parsed("claude", upload, read(upload.text))
 
 
-FORMAT = Format(lambda upload: upload.has(*_CHATS) or upload.has(_MEMORIES), _read, turns.MAX_EXPORT)
+def _fits(upload: Upload) -> bool:
+    # With another type, a list of projects is meant to be read as a table.
+    is_projects = upload.has(*_PROJECTS) and upload.options.entity_type in (None, "message", "conversation", "note")
+    return is_projects or upload.has(*_CHATS) or upload.has(_MEMORIES) or upload.has(*_MANIFEST)
+
+
+FORMAT = Format(_fits, _read, turns.MAX_EXPORT)

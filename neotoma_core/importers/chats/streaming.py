@@ -1,14 +1,19 @@
 """The items of a large JSON export, one at a time."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Callable, Iterator
+from itertools import chain, takewhile
+from typing import TypeAlias, TypeVar
 
 import ijson  # type: ignore[import-untyped]
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.decoding import Text
 from neotoma_core.model.values.text import Json
+
+Path: TypeAlias = tuple[str | int, ...]
+_Events: TypeAlias = Iterator[tuple[str, Json]]
+_Item = TypeVar("_Item")
 
 _MAX_DEPTH = 500
 _ZEROED = bytes.maketrans(b"123456789", b"0" * 9)
@@ -40,13 +45,33 @@ class _Utf8:
 
 def items(text: Text, wrapper: str = "") -> Iterator[Json]:
     """Yield the items of an array, which may stand in an object under the key `wrapper`, or else that object."""
+    return _parsed(text, lambda events, event, value: _top(events, event, value, wrapper))
+
+
+def values(text: Text, is_opened: Callable[[Path], bool]) -> Iterator[tuple[Path, Json]]:
+    """Yield each value with its keys and positions. Of an array or object that `is_opened`, yield the parts instead."""
+
+    def walk(events: _Events, event: str, value: Json, path: Path = ()) -> Iterator[tuple[Path, Json]]:
+        if event == "start_map" and is_opened(path):
+            while (key := next(events)[1]) is not None:
+                yield from walk(events, *next(events), (*path, key))
+        elif event == "start_array" and is_opened(path):
+            for position, found in enumerate(takewhile(lambda found: found[0] != "end_array", events)):
+                yield from walk(events, *found, (*path, position))
+        else:
+            yield path, _built(events, event, value, len(path))
+
+    return _parsed(text, walk)
+
+
+def _parsed(text: Text, read: Callable[[_Events, str, Json], Iterator[_Item]]) -> Iterator[_Item]:
     # An integer too long for Python crashes ijson's C code. With floats it refuses any over 64 bits, which would be
     # too strict for every file.
     has_long_digits = any(b"0" * 2000 in piece.encode(errors="replace").translate(_ZEROED) for piece in text.pieces())
     events, count = iter(ijson.basic_parse(_Utf8(text), multiple_values=True, use_float=has_long_digits)), 0
     try:
         for event, value in events:
-            for item in _top(events, event, value, wrapper):
+            for item in read(events, event, value):
                 count += 1
                 yield item
     except (ijson.JSONError, ValueError, ArithmeticError):
@@ -56,7 +81,7 @@ def items(text: Text, wrapper: str = "") -> Iterator[Json]:
         raise NeotomaError(f"{text.name} is nested more than {_MAX_DEPTH} levels deep. Export it again.") from None
 
 
-def _top(events: Iterator[tuple[str, Json]], event: str, value: Json, wrapper: str) -> Iterator[Json]:
+def _top(events: _Events, event: str, value: Json, wrapper: str) -> Iterator[Json]:
     if event == "start_array":
         for event, value in events:
             if event == "end_array":
@@ -77,7 +102,7 @@ def _top(events: Iterator[tuple[str, Json]], event: str, value: Json, wrapper: s
         yield value
 
 
-def _built(events: Iterator[tuple[str, Json]], event: str, value: Json, depth: int) -> Json:
+def _built(events: _Events, event: str, value: Json, depth: int) -> Json:
     # ijson's own builder has no limit on depth, and its paths take memory by the square of it.
     if depth > _MAX_DEPTH:
         raise RecursionError

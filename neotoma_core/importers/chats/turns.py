@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from neotoma_core.importers.decoding import without_surrogates
@@ -13,6 +13,7 @@ MAX_EXPORT = 20_000_000_000
 ABANDONED = "it is on a branch that was abandoned."
 NOT_SAID = "it is tool use, thinking or a hidden prompt."
 EMPTY = "it is empty."
+_ROLES = ("user", "owner", "me", "i", "human", "you", "self", "myself", "assistant", "system", "tool")
 
 
 class Turn(NamedTuple):
@@ -25,6 +26,23 @@ class Turn(NamedTuple):
     sent_at: datetime | None
     attachments: Sequence[str] = ()
     revised_at: datetime | None = None
+
+
+def owners(turn: Turn) -> Turn:
+    """Return a turn as the owner's. It is dated just after, so that no file that only names them undoes that."""
+    at = turn.revised_at or turn.sent_at
+    return turn._replace(speaker="user", revised_at=at + timedelta(microseconds=1) if at and at.year < 9999 else at)
+
+
+def named(speaker: str) -> str:
+    """Return a name that someone chose, such that it cannot pass for the owner or an assistant."""
+    return f"{speaker} (contact)" if speaker.strip().lower() in _ROLES else speaker
+
+
+def linked(label: str, address: str) -> str:
+    """Return a link's words with its address, unless they are that address."""
+    is_address = address.rstrip("/") in (f"{scheme}{label.rstrip('/')}" for scheme in ("", "http://", "https://"))
+    return f"{label} ({address})" if address and not is_address else label
 
 
 def parsed(name: str, upload: Upload, rows: Iterator[Row | Unread]) -> Parsed:
@@ -118,12 +136,12 @@ def joined(texts: Iterable[str]) -> str:
     return "\n\n".join(text for text in texts if text.strip())
 
 
-def moment_in(value: Json) -> datetime | None:
-    """Return the instant for an ISO time, or for seconds or milliseconds since 1970."""
+def moment_in(value: Json, zone: tzinfo = UTC) -> datetime | None:
+    """Return the instant for an ISO time, by default in `zone`, or for seconds or milliseconds since 1970."""
     try:
         if type(value) is str and not value.replace(".", "", 1).isdigit():
             moment = datetime.fromisoformat(value)
-            return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+            return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
         seconds = float(value)
         return datetime.fromtimestamp(seconds / 1000 if seconds > 1e11 else seconds, UTC) if seconds > 1 else None
     except (TypeError, ValueError, OverflowError, OSError):

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import tzinfo
+from itertools import zip_longest
 
 from neotoma_core.importers.one_type import fingerprint, instant_of
 from neotoma_core.importers.vcards.syntax import Card, Property
@@ -15,6 +16,8 @@ _DAY = re.compile(r"(\d{4}|-)-?(\d\d)-?(\d\d)(?:T.*)?")
 _COMPACT = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:T(\d\d):?(\d\d):?(\d\d)(.*))?")
 _NO_YEAR = ("-", "0000", "1604")
 """Apple writes 1604 for a year that is not known."""
+_JOINER = re.compile(r" ?(?:\\?:){3} ?")
+_JOINED = ("EMAIL", "TEL", "ADR", "LABEL", "URL", "CATEGORIES")
 _EVERYONE = {"my contacts", "mycontacts"}
 _PROFILES = ("IMPP", "SOCIALPROFILE", "X-SOCIALPROFILE", "X-SKYPE", "X-JABBER", "X-TWITTER", "X-AIM", "X-ICQ", "X-MSN")
 
@@ -22,9 +25,8 @@ _PROFILES = ("IMPP", "SOCIALPROFILE", "X-SOCIALPROFILE", "X-SKYPE", "X-JABBER", 
 def details(card: Card) -> dict[str, Json]:
     """Return what a card says about its person."""
     by_name = defaultdict[str, list[Property]](list)
-    for one in sorted(card.properties, key=lambda one: "PREF" not in one.parameters):
-        if one.value.strip("; \n"):
-            by_name[one.name].append(one)
+    for one in sorted(card.properties, key=_preference):
+        by_name[one.name] += (part for part in _unjoined(one) if part.value.strip("; \n"))
     labels = {one.group: one.text.removeprefix("_$!<").removesuffix(">!$_") for one in by_name["X-ABLABEL"]}
 
     def texts(*names: str) -> list[str]:
@@ -89,6 +91,22 @@ def revised_at(card: Card, zone: tzinfo) -> str | None:
     with suppress(Unreadable):
         return instant_of(read_moment(text), zone)
     return None
+
+
+def _preference(one: Property) -> int:
+    """Return a property's rank, from 1 for the most preferred. A bare PREF, as before version 4.0, is the first."""
+    found = re.search(r'\bPREF\b(?:="?(\d{1,3}))?', one.parameters)
+    return int(found[1] or 1) if found else 1000
+
+
+def _unjoined(one: Property) -> list[Property]:
+    """Return the values that Google joins with ` ::: ` in one property, part by part, as a property each."""
+    if one.name not in _JOINED or not _JOINER.search(one.value):
+        return [one]
+    parts = re.split(r"(?<!\\);", one.value) if one.name == "ADR" else [one.value]
+    # More parts than an address has are whole addresses, one after the other.
+    parts = parts if len(parts) <= 8 else [one.value]
+    return [one._replace(value=";".join(some)) for some in zip_longest(*map(_JOINER.split, parts), fillvalue="")]
 
 
 def _distinct(texts: Iterable[str]) -> list[str]:

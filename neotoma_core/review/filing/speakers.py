@@ -9,7 +9,8 @@ from neotoma_core.review.filing.payees import STRENGTHS
 from neotoma_core.review.filing.people import Directory, Fit, Naming, Person, is_firm, name_words
 from neotoma_core.review.filing.words import split
 
-_ROLES = ("user", "assistant", "system", "tool")
+_PROGRAMS = ("assistant", "system", "tool")
+_ROLES = ("user", *_PROGRAMS)
 
 
 class Voice(NamedTuple):
@@ -61,7 +62,7 @@ def speaker_matches(voices: Iterable[Voice], directory: Directory) -> Iterator[M
 
 def _is_of_two(chat: list[Voice], people: list[str | None]) -> bool:
     voices = {person or voice.speaker for voice, person in zip(chat, people, strict=True)}
-    return len(voices) == 2 and voices.isdisjoint(_ROLES)
+    return len(voices) == 2 and voices.isdisjoint(_PROGRAMS)
 
 
 def _add_sent(match: Match, voices: list[Voice], *, is_everywhere: bool) -> None:

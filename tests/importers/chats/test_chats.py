@@ -127,6 +127,35 @@ def test_a_message_of_many_digits_is_kept(memory):
     assert (said(memory), said(memory, "sent_at")[0][:21]) == (["9" * 5000], "2023-11-14T22:13:20.5")
 
 
+MANIFEST = {"data_files": [{"export_url": "https://example.org/1", "filename": "conversations-000.zip"}]}
+
+
+def test_claudes_manifest_with_its_zips_gives_chats_memory_files_and_project_documents(memory, tmp_path):
+    project = {
+        "uuid": "p",
+        "name": "Home",
+        "prompt_template": "Be brief",
+        "docs": [{"filename": "a.md", "content": "Oil"}],
+    }
+    sample = project | {"uuid": "q", "is_starter_project": True}
+    zips = {
+        "conversations": {"conversations.json": claude({"text": "Two"})},
+        "projects": {"projects/p.json": project, "projects/q.json": sample},
+        "memories": {"memories/u.json": {"memory_files": [{"path": "/people/ana.md", "content": "Cycles"}]}},
+        "light_metadata": {"login_history.json": [{"ip_address": "x"}]},
+    }
+    (folder := tmp_path / "export").mkdir()
+    (folder / "manifest-1.json").write_text(json.dumps(MANIFEST))
+    for name, files in zips.items():
+        (folder / f"{name}-000.zip").write_bytes(zipped(files))
+    assert [one.code for one in memory.import_file(folder).notices] == ["export_files"]
+    notes = {one.name: one.fields["text"] for one in memory.find("note").items}
+    assert notes == {"Claude project: Home": "Be brief", "a.md": "Oil", "Claude's memory: people/ana": "Cycles"}
+    assert said(memory) == ["Two"]
+    with pytest.raises(NeotomaError, match="only lists the zips"):
+        load(memory, MANIFEST, "manifest-1.json")
+
+
 def test_the_other_files_of_an_export_give_no_warning(memory):
     files = {
         "conversations-000.json": [chatgpt(node("user", "One"))],
@@ -199,6 +228,13 @@ def test_a_transcript_keeps_only_what_the_person_and_the_assistant_said(memory):
         "٢٣\u200f/٦\u200f/٢٠١٨، ١:٥٥ م - ",
         "2018/6/23 下午1:55 - ",
         "23/06/2018 1:55 da tarde - ",
+        "2018-06-23 13 h 55 - ",
+        "[2018-06-23, 13 h 55 min 00 s] ",
+        "13:55, 23/06/2018 - ",
+        "[1:55:00 CH 23/6/18] ",
+        "23/06/2018, 1:55 PTG - ",
+        "۱۳۹۷/۴/۲،\u200f ۱۳:۵۵ - ",
+        "[۱۳۹۷/۴/۲، ۱:۵۵:۰۰ ب.ظ.] ",
         "23/06/2018, 1:55 in the afternoon - ",
     ],
 )
@@ -225,6 +261,20 @@ def test_whatsapp_times_are_the_owners_also_in_the_hour_that_comes_twice(tmp_pat
     with Memory(tmp_path / "berlin.db") as memory:
         load(memory, "25/10/2020, 02:50 - Ana: Hi\n25/10/2020, 02:10 - Bo: Ho", "a.txt")
         assert said(memory, "sent_at") == ["2020-10-25T00:50:00Z", "2020-10-25T01:10:00Z"]
+
+
+def test_whatsapp_follows_a_change_of_stamps_and_keeps_a_pasted_chat_in_its_message(memory):
+    lines = ["3/14/26, 9:00 AM - Ana: See", "[10:00, 02/03/2026] Cy: Old", "[01/04/2026, 10:00:00] Ana: New phone"]
+    load(memory, "\n".join([*lines, "[02/04/2026, 10:00:00] Bo: Fine"]), "a.txt")
+    assert said(memory) == ["See\n[10:00, 02/03/2026] Cy: Old", "New phone", "Fine"]
+    assert [time[:10] for time in said(memory, "sent_at")] == ["2026-03-14", "2026-04-01", "2026-04-02"]
+
+
+def test_whatsapp_drops_the_markers_of_edited_and_deleted_messages(memory):
+    texts = ["Oui <Ce message a été modifié>", "Sim <Mensagem editada>", "Ano \u200e<Zpráva byla upravena>", "a <b>"]
+    texts += ["Ce message a été supprimé.", "Se eliminó este mensaje.", "Mensagem apagada", "Eliminaste este mensaje"]
+    report = load(memory, "".join(f"23/06/2018, 13:5{n} - Ana: {text}\n" for n, text in enumerate(texts)), "a.txt")
+    assert (said(memory), report.unreadable) == (["Oui", "Sim", "Ano", "a <b>"], 0)
 
 
 CHAT = """[20.06.19, 15:58:00] Ana: \u200eMessages and calls are end-to-end encrypted. No one can read them.

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from functools import partial
+from typing import TypeAlias
 
 from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.messengers import timestamps
@@ -42,10 +43,25 @@ _ATTACHED = re.compile(
 _EDITED = re.compile(
     r" ?\u200e?<(?:This message was edited|Diese Nachricht wurde bearbeitet|Se editó este mensaje)\.?>$"
 )
+# These two apply after a message has its id, which earlier versions made with the marker in its text.
+_EDITED_TOO = re.compile(
+    r"(?i) ?(?:\u200e<[^<>\n]{5,50}>|<(?:Ce message a été modifié|Este mensaje (?:fue|ha sido) editado"
+    r"|(?:Esta )?mensagem (?:foi )?editada|Questo messaggio è stato modificato|Dit bericht is bewerkt)\.?>)$"
+)
+_DELETED = re.compile(
+    r"(?i)(?:Ce message a été supprimé|Vous avez supprimé ce message"
+    r"|(?:Se eliminó|Eliminaste|Has eliminado) este mensaje"
+    r"|Este mensaje (?:fue|ha sido) eliminado|(?:Esta )?mensagem (?:foi )?(?:apagada|eliminada|excluída)"
+    r"|(?:Você )?(?:apagou|eliminou|excluiu) es[st]a mensagem|Questo messaggio è stato eliminato"
+    r"|Hai eliminato questo messaggio|Dit bericht is verwijderd|Du hast diese Nachricht gelöscht)\.?"
+)
 _NAMED = re.compile(
     r"(?i)(?:whatsapp[ -]chat (?:with|mit|met|-)|(?:chat|conversa|discussion) (?:de |do )?whatsapp (?:con|com|avec)) "
     r"(.+?)(?: ?\(\d+\))?(?:\.txt|\.zip)?"
 )
+
+
+_Orders: TypeAlias = Mapping[timestamps.Style, bool]
 
 
 @dataclass
@@ -60,11 +76,17 @@ class _Entry:
 
 
 def _entries(text: Text) -> Iterator[_Entry]:
-    style, stamp, first, lines = None, None, 1, list[str]()
+    stamp, first, lines = None, 1, list[str]()
+    styles, senders = set[timestamps.Style](), set[str]()
     for number, line in enumerate(text.lines(), 1):
         found = timestamps.split(line)
-        # A stamp in another style was pasted from another chat.
-        if found and found[0].style == (style := style or found[0].style):
+        sender = found[1].partition(":")[0][:100] if found else ""
+        # A stamp in another style is of a new phone if it goes on in time, and else was pasted from another chat.
+        if found and (
+            not stamp or found[0].style in styles or timestamps.follows(found[0], stamp, may_guess=sender in senders)
+        ):
+            styles.add(found[0].style)
+            senders.add(sender)
             if stamp or "".join(lines).strip():
                 yield _entry(stamp, first, lines)
             stamp, first, lines = found[0], number, [found[1]]
@@ -107,7 +129,7 @@ def _title(name: str, speakers: list[str]) -> str:
     return "WhatsApp: " + next(named, ", ".join(speakers[:4]) + " and others" * (len(speakers) > 4))
 
 
-def _rows(text: Text, day_first: bool, zone: tzinfo, key: str = "") -> Iterator[Row | Unread]:
+def _rows(text: Text, orders: _Orders, zone: tzinfo, key: str = "") -> Iterator[Row | Unread]:
     speakers: dict[str, None] = {}
     opening = first_file = ""
     for entry in _entries(text):
@@ -115,19 +137,21 @@ def _rows(text: Text, day_first: bool, zone: tzinfo, key: str = "") -> Iterator[
             speakers[entry.speaker] = None
             # A chat is known by its first words, since file names repeat and media may be left out of an export.
             if not opening and entry.text.strip() and not entry.file:
-                opening = turns.digest(entry.stamp.moment(day_first), entry.speaker, entry.text)
-            first_file = first_file or turns.digest(entry.stamp.moment(day_first), entry.speaker, entry.file)
+                opening = turns.digest(entry.stamp.moment(orders[entry.stamp.style]), entry.speaker, entry.text)
+            first_file = first_file or turns.digest(
+                entry.stamp.moment(orders[entry.stamp.style]), entry.speaker, entry.file
+            )
     key = key or f"whatsapp:{opening or first_file}"
-    yield from turns.conversation_rows(key, _title(text.name, list(speakers)), None, _turns(text, key, day_first, zone))
+    yield from turns.conversation_rows(key, _title(text.name, list(speakers)), None, _turns(text, key, orders, zone))
 
 
-def _probes(text: Text, day_first: bool, keys: Collection[str]) -> dict[str, list[str]]:
+def _probes(text: Text, orders: _Orders, keys: Collection[str]) -> dict[str, list[str]]:
     """Return the ids that two people's first messages would have in each chat. One person may send to many at once."""
     heard: dict[str, dict[str, str]] = {key: {} for key in keys}
     waiting = set(heard)
     for entry in _entries(text) if keys else ():
         if entry.stamp and entry.speaker and entry.text.strip() and not entry.file:
-            said = (entry.stamp.moment(day_first), entry.speaker, entry.text)
+            said = (entry.stamp.moment(orders[entry.stamp.style]), entry.speaker, entry.text)
             # A stored chat may start in the middle of this one.
             if (opened := f"whatsapp:{turns.digest(*said)}") in heard:
                 heard[opened] = {}
@@ -138,14 +162,14 @@ def _probes(text: Text, day_first: bool, keys: Collection[str]) -> dict[str, lis
     return {key: list(ids.values()) for key, ids in heard.items() if len(ids) == 2}
 
 
-def _turns(text: Text, key: str, day_first: bool, zone: tzinfo) -> Iterator[Turn | Unread]:
+def _turns(text: Text, key: str, orders: _Orders, zone: tzinfo) -> Iterator[Turn | Unread]:
     seen, last = Counter[str](), 0.0
     for entry in _entries(text):
         if not entry.stamp:
             yield Unread(entry.place, "it stands before the first message.")
-        elif not (moment := entry.stamp.moment(day_first)):
+        elif not (moment := entry.stamp.moment(orders[entry.stamp.style])):
             yield Unread(entry.place, f"{entry.stamp.typed} is no date and time.")
-        elif not entry.speaker:
+        elif not entry.speaker or _DELETED.fullmatch(entry.text):
             yield Unread(entry.place, "it is a notice from WhatsApp.", is_meant=True)
         else:
             digest = turns.digest(key, moment, entry.speaker, entry.text)
@@ -154,17 +178,19 @@ def _turns(text: Text, key: str, day_first: bool, zone: tzinfo) -> Iterator[Turn
             # When clocks go back an hour comes twice, and only the order of the lines tells which is meant.
             sent_at = sent_at.replace(fold=sent_at.timestamp() < last - 120)
             last, files = sent_at.timestamp(), [entry.file] if entry.file else []
-            yield Turn(f"whatsapp:{digest}:{seen[digest]}", entry.place, entry.speaker, entry.text, sent_at, files)
+            said = _EDITED_TOO.sub("", entry.text)
+            yield Turn(f"whatsapp:{digest}:{seen[digest]}", entry.place, entry.speaker, said, sent_at, files)
 
 
 def _read(upload: Upload) -> Parsed:
-    """Read a chat, having decided once whether its days or its months come first."""
+    """Read a chat, having decided whether its days or its months come first."""
     text = upload.text
     found = (entry.stamp for entry in _entries(text) if entry.stamp)
-    day_first = timestamps.is_day_first(found, upload.options.day_first, upload.name)
+    orders = timestamps.day_orders(found, upload.options.day_first, upload.name)
+    day_first = next((order for style, order in orders.items() if not style.is_year_first), all(orders.values()))
     choices = {"day_first": day_first, "zone": str(upload.options.zone)}
-    rows = partial(_rows, text, day_first, upload.options.zone)
-    overlap = Overlap("whatsapp:", partial(_probes, text, day_first), rows)
+    rows = partial(_rows, text, orders, upload.options.zone)
+    overlap = Overlap("whatsapp:", partial(_probes, text, orders), rows)
     return replace(turns.parsed("whatsapp", upload, rows()), choices=choices, overlap=overlap)
 
 
