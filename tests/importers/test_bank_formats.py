@@ -164,7 +164,7 @@ def test_camt_splits_batches_and_keeps_reversals_and_pending_entries(bank, versi
         ("2026-03-05", "-5.00", "EUR", account, "Kiosk", None),
     ]
     assert "Status: pending" in result.records[3]["other_details"]
-    assert result.parsed.choices["balances"] == {"checked": 2, "gaps": 0}
+    assert [(one.rows, one.gaps) for one in result.parsed.balances] == [(2, 0)]
 
 
 def test_a_batch_whose_parts_do_not_add_up_stays_one_payment(bank):
@@ -186,7 +186,7 @@ def test_mt940_gives_each_statement_its_account_and_reads_structured_texts(bank)
         ("2026-01-04", "-10.50", "EUR", "12030000/202051", None, None),
         ("1999-12-31", "7", "EUR", "NL91ABNA0417164300", "Lunch 1/2", "J de Wit"),
     ]
-    assert result.parsed.choices["balances"] == {"checked": 4, "gaps": 0}
+    assert [(one.rows, one.gaps) for one in result.parsed.balances] == [(4, 0)]
 
 
 @pytest.mark.parametrize(("text", "line"), [(MT940.replace("89,50", "80,"), 13), (CAMT.replace("65.00", "6"), 5)])

@@ -13,7 +13,7 @@ from neotoma_core.importers.reading import Format, Parsed, Place, Row, Unread, U
 from neotoma_core.importers.tables.cells.numbers import POINT, NumberColumn, given_mark, is_number
 from neotoma_core.importers.tables.profiles.plain import add_detail, derived_id
 from neotoma_core.model.values.text import Json, counted, quoted
-from neotoma_core.results.imports import notice
+from neotoma_core.results.imports import BalanceCheck, notice
 
 MAX_BYTES = 50_000_000
 _NO_ID = re.compile(r"(?i)0*|n/?a|non?e?ref|none|null|not ?provided")
@@ -113,23 +113,24 @@ def _follow_declaration(upload: Upload) -> None:
 
 
 def _check_balances(name: str, statements: list[Statement], parsed: Parsed) -> None:
-    checked, gaps = 0, []
+    check = BalanceCheck(file=name, column="", rows=0)
     for one in statements:
-        if one.opening is not None and one.closing is not None:
-            checked += 2
-            expected = sum((payment.amount for payment in one.payments if not payment.is_pending), one.opening)
-            gaps += [(one, expected)] if expected != one.closing else []
-    if checked:
-        parsed.choices["balances"] = {"checked": checked, "gaps": len(gaps)}
-    if gaps:
-        (first, expected), line = gaps[0], gaps[0][0].closing_line
-        more = f", and in {counted(len(gaps) - 1, 'more statement')}" if len(gaps) > 1 else ""
+        if one.opening is None or one.closing is None:
+            continue
+        expected = sum((payment.amount for payment in one.payments if not payment.is_pending), one.opening)
+        check.rows, check.gaps = check.rows + 2, check.gaps + (expected != one.closing)
+        if check.gaps and not check.line:
+            check.row = check.line = one.closing_line
+            check.stated, check.expected = f"{one.closing:f}", f"{expected:f}"
+    parsed.balances += [check] if check.rows else []
+    if check.gaps:
+        more = f", and in {counted(check.gaps - 1, 'more statement')}" if check.gaps > 1 else ""
         cause = (
-            f"{name}: the balances stop adding up in line {line}, "
-            f"which has {first.closing:f} where the payments lead to {expected:f}{more}."
+            f"{name}: the balances stop adding up in line {check.line}, "
+            f"which has {check.stated} where the payments lead to {check.expected}{more}."
         )
         fix = "A payment may be missing there, or misread: compare it with the bank's statement."
-        parsed.warnings.append(notice(cause, code="balance_gap", fix=fix, file=name, row=line, line=line))
+        parsed.warnings.append(notice(cause, code="balance_gap", fix=fix, file=name, row=check.row, line=check.line))
 
 
 def _report(upload: Upload, statements: list[Statement], parsed: Parsed) -> None:
@@ -137,7 +138,7 @@ def _report(upload: Upload, statements: list[Statement], parsed: Parsed) -> None
     name, given, warn = upload.name, upload.options.account, parsed.warnings.append
     accounts = [*dict.fromkeys(one.account for one in statements if one.payments)]
     if len(accounts) == 1 and (account := given or accounts[0]):
-        parsed.choices |= {"account": account} | ({"own_account": accounts[0]} if accounts[0] else {})
+        parsed.choices["account"] = account
     elif given and accounts:
         warn(f"{name} has several accounts, which keep their names in spite of the account that was given.")
     elif "" in accounts:

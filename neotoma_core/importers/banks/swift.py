@@ -13,8 +13,9 @@ from neotoma_core.importers.reading import Parsed, Place, Unread, Upload
 
 _TAG = re.compile(r"(?:.*\{4:)?[\x01\x02 ]*:(2[0158]|13|34|6[01245]|86|90|NS)[A-Z]?:(.*)")
 _END = re.compile(r"\s*-(?:\}.*|XXX)?[\s\x03]*|\{[1-5S]:.*")
-_POINT = re.compile(r"^([0-9 ]{6,10}[A-Za-z]{1,3} ?[0-9]+)\.")
-_BALANCE = re.compile(r"([CD]) ?[0-9]{6} ?([A-Z]{3})? ?([0-9]{1,15}(?:[,.][0-9]{0,5})?)")
+_SLOPPY = re.compile(r"^([0-9 ]{6,10}[A-Za-z]{1,3}) *0*([0-9]+)[.,]")
+"""An amount that is padded, or has a point for its comma."""
+_BALANCE = re.compile(r"([CD]) ?[0-9]{6} ?([A-Z]{3})? *([0-9]{1,20}(?:[,.][0-9]{0,5})?)")
 _NUMBERED = re.compile(r"([0-9]{3}|N[A-Z]{3})? ?([?~<>^])[0-9]{2}")
 _CODES = "TRTP|IBAN|BIC|NAME|REMI|EREF|MARF|CSID|CNTP|ORDP|BENM|ADDR|PURP|RTRN|ULT[CDB]|PREF|ISDT|ID|ACCW|SVCL|TRCD"
 _CODED = re.compile(rf"/({_CODES})/")
@@ -89,7 +90,7 @@ def _parsed(text: str) -> dict[str, Any]:
 def _entry(field: _Field, after: list[_Field]) -> Payment | Unread:
     last = [field, *after][-1]
     place = Place(f"line {field.line}", field.line, last.line + len(last.lines) - 1)
-    first = _POINT.sub(r"\1,", field.lines[0].strip())
+    first = _SLOPPY.sub(r"\1\2,", field.lines[0].strip())
     found = _ENTRY.re.match(first)
     unread = Unread(place, "its date, direction and amount cannot be read")
     # The library would end an amount at a stray character.
@@ -127,11 +128,9 @@ def _numbered(text: str) -> str:
     if not (found := _NUMBERED.match(text := text.strip())):
         return ""
     subfields: dict[str, str] = {}
-    for number, value in re.findall(
-        rf"(?s)([0-9]{{2}})(.*?)(?:{re.escape(found[2])}(?=[0-9]{{2}})|$)", text[found.end(2) :]
-    ):
+    for piece in re.split(rf"{re.escape(found[2])}(?=[0-9]{{2}})", text)[1:]:
         # A full subfield runs on into the next, even within a word.
-        value = value.replace("?", " ") + " " * (len(value) < _SUBFIELD)
+        number, value = piece[:2], piece[2:].replace("?", " ") + " " * (len(piece[2:]) < _SUBFIELD)
         number = "20" if number[0] in "26" else "31" if number == "38" else number
         subfields[number] = subfields.get(number, "") * (number != "31") + value
     # The library drops the words before the first SEPA keyword, unless they have one too.
@@ -157,8 +156,8 @@ def _from_text(lines: list[str]) -> tuple[str, str, dict[str, str]]:
         # A full line runs on into the next.
         return one_line("".join(line + " " * (len(line) != _LINE) for line in lines)), "", {}
     _, *pieces = _CODED.split(whole)
-    said = {code: value for code, value in reversed([*zip(pieces[::2], pieces[1::2], strict=True)])}
-    account, _, name, *_ = [*said.get("CNTP", "").split("/"), "", ""]
+    said = dict(reversed([*zip(pieces[::2], pieces[1::2], strict=True)]))
+    account, _, name = (said.get("CNTP", "") + "//").split("/")[:3]
     text = one_line(re.sub(r"^(?:USTD|STRD)/(?:CUR|ISO)?/", "", said.get("REMI", "")).strip("/"))
     party = one_line(name or said.get("NAME", "").strip("/"))
     details = {"Other account": account or said.get("IBAN", ""), "Reference": said.get("EREF", "")}
