@@ -49,12 +49,14 @@ def overlap_with(reader: Reader, rows: list[tuple[dict[str, Json], FormerIds]], 
 def _under_former_ids(reader: Reader, rows: list[tuple[dict[str, Json], FormerIds]]) -> dict[int, _Stored]:
     found: dict[int, _Stored] = {}
     ahead: dict[tuple[str, tuple[str, ...]], Iterator[_Stored]] = {}
-    erased = tombstones.erasures(reader.db)
+    erased, own = tombstones.erasures(reader.db), {record[EXTERNAL_ID] for record, _ in rows}
     for at, (record, former) in enumerate(rows):
         if lookups.with_id(reader.entities, "transaction", record[EXTERNAL_ID]):
             continue
         for stem in former.stems:
-            if stored := next(ahead.setdefault((stem, former.words), _stored_as(reader, stem, former, erased)), None):
+            equal = ahead.setdefault((stem, former.words), _stored_as(reader, stem, former, erased))
+            # With its sign unread, a purchase would have had the id of its refund.
+            if stored := next((one for one in equal if one[0] not in own), None):
                 found[at] = stored
                 break
     return found

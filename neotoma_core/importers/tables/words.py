@@ -66,47 +66,37 @@ _ROLES = {
         notes="notizen, notiz, bemerkungen, remarques, notas, bemerkung, anmerkungen, remarque, observaciones",
     ),
     "transaction": _roles(
-        date="""date, transaction date, trans date, txn date, buchungstag, buchungsdatum, buchung, datum, belegdatum,
-            date opération, date d'opération, date de l'opération, dateop, fecha, fecha operación, fecha de operación,
-            f operación, started date, booking date, posted date, post date, posting date, date posted, date processed,
-            date de comptabilisation, date comptable, fecha contable, completed date, value date, wertstellung, valuta,
-            valutadatum, wertstellungsdatum, date de valeur, date valeur, dateval, fecha valor, f valor,
-            fecha de la operación, fecha de valor, fecha movimiento, date de transaction, transaktionsdatum,
-            umsatzdatum, effective date, post dt, date de début, datum des beginns, fecha de inicio,
-            wertstellung (valuta)""",
-        amount="""amount, transaction amount, betrag, umsatz, buchungsbetrag, montant, montant de l'opération,
-            montant opération, importe, importe de la operación, monto, cantidad, bedrag, value, gross, brutto, brut,
-            avant commission, bruto""",
+        date="""date, transaction date, buchungstag, buchungsdatum, buchung, datum, belegdatum, date opération, dateop,
+            fecha, fecha operación, f operación, started date, booking date, posted date, post date, posting date,
+            date posted, date processed, date de comptabilisation, date comptable, fecha contable, completed date,
+            value date, wertstellung, valuta, valutadatum, wertstellungsdatum, date valeur, dateval, fecha valor,
+            f valor, fecha de valor, fecha movimiento, date de transaction, transaktionsdatum, umsatzdatum,
+            effective date, date de début, datum des beginns, fecha de inicio, wertstellung (valuta)""",
+        amount="""amount, transaction amount, betrag, umsatz, buchungsbetrag, montant, montant opération, importe,
+            importe operación, monto, cantidad, bedrag, value, gross, brutto, brut, avant commission, bruto""",
         fee="fee, gebühr, commission, frais, comisión, tarifa",
         state="balance impact, auswirkung auf guthaben, state, status, état, statut, estado",
-        money_out="""debit, debits, debit amount, amount debit, withdrawal, withdrawals, withdrawal amount,
-            withdrawal amt, money out, paid out, outflow, soll, belastung, ausgang, ausgabe, ausgaben, cargo,
-            cargos, debe, débito, retiro, retiros, expense, expenses, spent, amount spent, amount paid, spending,
-            cost, kosten,
-            dépense, dépenses, coût, gasto, gastos, coste""",
-        money_in="""credit, credits, credit amount, amount credit, deposit, deposits, deposit amount, deposit amt,
-            money in, paid in, inflow, haben, gutschrift, eingang, einnahme, einnahmen, abono, abonos, haber,
-            crédito, ingreso, ingresos, income, earned, recette, recettes, revenu, revenus""",
-        sign="""debit/credit, credit/debit, dr/cr, cr/dr, d/c, s/h, soll/haben, soll/haben-kennzeichen, af bij, sens,
-            credit debit indicator, debit or credit, transaction type, type, kind, typ, art, umsatztyp, umsatzart, tipo,
-            type opération, direction, in/out, income/expense, expense/income, einnahme/ausgabe, ein/aus,
-            recette/dépense, dépense/recette, ingreso/gasto, gasto/ingreso""",
+        money_out="""debit, withdrawal, money out, paid out, outflow, soll, belastung, ausgang, ausgabe, cargo, debe,
+            débito, retiro, expense, spent, amount paid, spending, cost, kosten, dépense, coût, gasto, coste""",
+        money_in="""credit, deposit, money in, paid in, inflow, haben, gutschrift, eingang, einnahme, abono, haber,
+            crédito, ingreso, income, earned, recette, revenu""",
+        sign="""dr/cr, cr/dr, d/c, s/h, soll/haben-kennzeichen, af bij, sens, credit debit indicator, transaction type,
+            type, kind, typ, art, umsatztyp, umsatzart, tipo, type opération, direction, in/out, ein/aus""",
         currency="currency, currency code, ccy, währung, devise, monnaie, moneda, divisa",
         account="""account, account name, auftragskonto, iban auftragskonto, konto, compte, numéro de compte, cuenta,
             número de cuenta, card no, card number, card, karte, kartennummer, accountnum, rekening""",
         number="account number, account no, kontonummer, iban, kontonummer/iban",
         description="""description, transaction description, details, transaction details, narrative, narration,
             particulars, memo, payment reference, buchungstext, verwendungszweck, beschreibung, vorgang, vwz, libellé,
-            libellé opération, libellé de l'opération, label, intitulé, concepto, descripción, movimiento, detalle,
-            omschrijving, détail de l'écriture, nature de l'opération, notifications, mededelingen,
-            descripción movimiento""",
+            libellé opération, label, intitulé, concepto, descripción, movimiento, detalle, omschrijving,
+            détail de l'écriture, nature de l'opération, notifications, mededelingen, descripción movimiento""",
         counterparty="""name/description, naam/omschrijving, counterparty, counter party, payee, merchant,
             merchant name, partner name, beneficiary, empfänger/auftraggeber, auftraggeber/zahlungsempfänger,
             auftraggeber/empfänger, empfänger, zahlungsempfänger, zahlungsempfänger*in, auftraggeber/begünstigter,
             begünstigter/zahlungspflichtiger, begünstigter/auftraggeber, name zahlungsbeteiligter, bénéficiaire, tiers,
             beneficiario, comercio""",
         payer="payer, payer name, zahlungspflichtige*r, auftraggeber",
-        balance="""balance, running balance, running bal, closing balance, saldo, kontostand, saldo nach buchung, solde,
+        balance="""balance, running balance, closing balance, saldo, kontostand, saldo nach buchung, solde,
             saldo disponible, disponible, account balance, resulting balance, guthaben""",
         id="""transaction id, fitid, transaktions-id, transaktionscode, id de transaction, numéro de transaction,
             id de transacción, transferwise id""",
@@ -164,8 +154,8 @@ _HINTS = _roles(
 )
 _SHORT_FORMS = {
     "addr": "address", "amt": "amount", "acct": "account", "bal": "balance", "desc": "description", "dt": "date",
-    "descr": "description", "txn": "transaction", "trx": "transaction", "prio": "priority", "erl": "erledigt",
-            "org": "organization",
+    "descr": "description", "txn": "transaction", "trx": "transaction", "trans": "transaction",
+    "prio": "priority", "erl": "erledigt", "org": "organization",
 }  # fmt: skip
 _PRECEDENCE = ("balance", "fee", "date", "money_out", "money_in", "amount", "currency", "account", "number", "sign",
                "state", "description", "counterparty")  # fmt: skip
@@ -209,6 +199,18 @@ def vague_role_of(header: str, entity_type: str) -> tuple[str, int] | None:
     return _role_among(_VAGUE_ROLES.get(entity_type, {}), header, entity_type)
 
 
+def _statement_role(header: str) -> tuple[str, int] | None:
+    """Return the role of a header that is made of known words, as `Debit/Credit` and `Deposit Amt.` are."""
+    roles = _ROLES["transaction"]
+    parts = [_SHORT_FORMS.get(word(part), word(part)) for part in re.findall(r"[^\W_]+", header)]
+    parts = [part for part in parts if part not in _FILLERS or part == "total"]
+    singles = [roles.get(part) or roles.get(part[:-1] * part.endswith(("s", "n"))) for part in parts if part != "or"]
+    sides = [found for found in singles if found and found[0].startswith("money_")]
+    if len(singles) == len({role for role, _ in sides}) == 2:
+        return "sign", 0
+    return sides[0] if len(sides) == 1 == len(parts) - parts.count("amount") else roles.get("".join(parts))
+
+
 def _role_among(roles: dict[str, tuple[str, int]], header: str, entity_type: str) -> tuple[str, int] | None:
     if word(header) in roles or not roles or len(header) > 100:
         return roles.get(word(header))
@@ -216,6 +218,8 @@ def _role_among(roles: dict[str, tuple[str, int]], header: str, entity_type: str
         # Some banks cut a payment's text into `VWZ1` to `VWZ14`, and a repeated header has a number too.
         header = unit_of(header)[0]
         if found := roles.get(word(header).rstrip("0123456789")):
+            return found
+        if roles is _ROLES[entity_type] and (found := _statement_role(header)):
             return found
     if " / " in header:
         either = {found for one in header.split(" / ") if (found := _role_among(roles, one, entity_type))}

@@ -10,6 +10,7 @@ from neotoma_core.importers.tables.cells.directions import IN, OUT, direction_of
 
 Values: TypeAlias = Sequence[Decimal | None]
 _ZERO = Decimal()
+_RETRIED = 6
 
 
 class Entry(NamedTuple):
@@ -116,17 +117,18 @@ class Search:
         return max(found, key=lambda one: one[0], default=None)
 
     def _best_for(self, balance: str) -> tuple[float, Ledger] | None:
-        best: tuple[float, Ledger] | None = None
+        tried = []
         for ledger in self._candidates(balance):
-            if (share := self._share(ledger)) >= 0.5 and (not best or share > best[0]):
-                best = share, ledger
-            if share == 1:
-                return best
-        for key, factor in product(self._numbers, (IN, OUT)):
-            if best and key != balance and key not in best[1].terms and not best[1].is_stepwise:
-                with_fee = best[1]._replace(terms={**best[1].terms, key: factor})
-                best = max(best, (self._share(with_fee), with_fee), key=lambda one: one[0])
-        return best
+            tried.append((self._share(ledger), ledger))
+            if tried[-1][0] == 1:
+                return tried[-1]
+        # A fee in a column of its own spoils some of the rows.
+        for share, ledger in sorted(tried, key=lambda one: -one[0])[:_RETRIED]:
+            for key, factor in product(self._numbers, (IN, OUT)) if share > 0 and not ledger.is_stepwise else ():
+                if key != balance and key not in ledger.terms:
+                    with_fee = ledger._replace(terms={**ledger.terms, key: factor})
+                    tried.append((self._share(with_fee), with_fee))
+        return max((one for one in tried if one[0] >= 0.5), key=lambda one: one[0], default=None)
 
     def _candidates(self, balance: str) -> Iterator[Ledger]:
         """Yield the simpler explanations first."""

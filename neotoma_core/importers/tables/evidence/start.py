@@ -58,6 +58,8 @@ def titles_for(rows: Sequence[Sequence[str]], is_expected: bool) -> list[str] | 
     titles = {key: "Description" for key, column in shown.columns.items() if key != shown.sign and _is_text(column)}
     titles |= {shown.date: "Date", shown.currency([*shown.money]): "Currency"}
     titles |= {shown.ledger.balance: "Balance"} if shown.ledger else {}
+    if shown.account and len(shown.columns[shown.account].distinct) > 1:
+        titles[shown.account] = "Account"
     if not shown.is_guess and len({*shown.money.values()}) == len(shown.money):
         titles |= {key: _TITLES[side if len(shown.money) > 1 else "amount"] for key, side in shown.money.items()}
     return [titles.get(key, "") for key in keys]
