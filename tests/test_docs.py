@@ -50,7 +50,8 @@ def examples(language):
     return [pytest.param(block, id=page.name) for page, found in blocks for block in found]
 
 
-@pytest.mark.parametrize("code", examples("python"))
+# The example that needs a server runs in tests/http.
+@pytest.mark.parametrize("code", [one for one in examples("python") if "NEOTOMA_TOKEN" not in one.values[0]])
 def test_python_example_runs_and_its_assertions_hold(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "assert " in code
@@ -86,6 +87,7 @@ def shell(tmp_path, monkeypatch, capsys):
         monkeypatch.setenv(name, str(tmp_path))
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     monkeypatch.setattr("socket.socket.connect", lambda _, address: pytest.fail(f"An example contacts {address}."))
+    monkeypatch.setattr("neotoma_core.http.server.serve", lambda path, *_: path.stat())
     monkeypatch.setattr("neotoma_core.ui.launch.serve", lambda path, *_: int(not path.exists()))
 
     def run(block):

@@ -11,6 +11,7 @@ from neotoma_core.mcp import replies
 from neotoma_core.mcp.arguments import Arguments, from_json_text
 from neotoma_core.mcp.replies import Reply, lean
 from neotoma_core.mcp.tool import RECEIPT, tool
+from neotoma_core.model.roles import as_message
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.snapshot import unnamed
 from neotoma_core.model.values.text import Json, label, slug
@@ -80,7 +81,7 @@ def store(memory: Memory, call: Store) -> Reply:
 
 def _traced(records: list[dict[str, Json]]) -> list[dict[str, Json]]:
     """Name a call's only message as the source of its other records, unless they name one or say null."""
-    types = [slug(str(record.get("entity_type"))[:100]) for record in records]
+    types = [slug(str(as_message(record).get("entity_type"))[:100]) for record in records]
     if types.count("message") != 1:
         return records
     source = {"source_message": f"#{types.index('message') + 1}"}

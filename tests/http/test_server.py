@@ -16,6 +16,7 @@ from mcp.types import Implementation
 from neotoma_core.cli import main
 from neotoma_core.http.bodies import MAX_BYTES
 from tests.http.conftest import serving
+from tests.test_docs import examples
 
 JSON = {"Content-Type": "application/json"}
 MCP = JSON | {"Accept": "application/json, text/event-stream"}
@@ -177,6 +178,16 @@ def test_reads_go_on_while_writes_wait_and_a_write_that_is_hung_up_on_stores_not
             assert not waiting.done()
         assert waiting.result().status_code == 200
     assert [server.owner.search(word).total for word in ("Waited", "Abandoned")] == [1, 0]
+
+
+def test_the_manuals_chat_loop_runs_over_http(server, monkeypatch):
+    [code] = [one.values[0] for one in examples("python") if "NEOTOMA_TOKEN" in one.values[0]]
+    monkeypatch.setenv("NEOTOMA_URL", server.url)
+    monkeypatch.setenv("NEOTOMA_TOKEN", server.owner.tokens.add("my-agent").token)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    exec(code, {})
+    said = server.owner.find("message", ["conversation=Friday"], sort="sent_at").items
+    assert [one.fields["speaker"] for one in said] == ["user", "assistant"]
 
 
 def test_a_port_that_is_taken_is_refused(server, memory, capsys):

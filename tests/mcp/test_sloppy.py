@@ -119,3 +119,9 @@ def test_a_preserved_list_is_corrected_from_json_text(memory, call):
     assert any("If you meant contact" in note for note in reply["notes"])
     call("correct", entity_id="Cy", field="avoids", value='["milk", "soy"]')
     assert memory.get("Cy").preserved["avoids"] == ["milk", "soy"]
+
+
+def test_a_message_given_by_its_role_is_the_source_of_the_other_records(call, memory):
+    said = {"role": "user", "content": [{"type": "text", "text": "Ana is a tiler."}]}
+    receipt = call("store", records=[said, {"entity_type": "contact", "name": "Ana", "role": "Tiler"}])
+    assert memory.why("Ana", "role").observations[0].source_message == receipt["entities"][0]["id"]

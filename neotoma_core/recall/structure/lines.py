@@ -138,12 +138,11 @@ def entity_line(
     typed: bool = True,
     dated_by: str | None = None,
 ) -> Line:
-    """Return an entity as it is now, dated by its date field or else by its last change."""
+    """Return an entity as it is now, dated by its date field or else by its last change; a message by its first."""
     fields, preserved = entity.snapshot[:2]
     dated = (dated_by, shown(reader, entity, dated_by, fields[dated_by])) if dated_by and dated_by in fields else None
-    field, at = (
-        dated or own_date(reader, entity) or ("", local_day(reader, entity_queries.last_change(reader, entity.n)))
-    )
+    changed = entity_queries.first_change if entity.lens.type == "message" else entity_queries.last_change
+    field, at = dated or own_date(reader, entity) or ("", local_day(reader, changed(reader, entity.n)))
     if entity.lens.type == "message":
         speaker = fields.get("speaker") or shown(reader, entity, "sent_by", fields.get("sent_by")) or "Someone"
         speaker, body = flat(speaker), as_text(fields.get("text", ""))

@@ -155,7 +155,9 @@ class Indexes:
             self._stale["message"].append((n,))
         if "text" not in new.origins or type(text := new.fields["text"]) is not str:
             return
-        chat, sent_at, at = new.fields.get("conversation"), new.fields.get("sent_at"), new.origins["text"].at
+        chat, sent_at = new.fields.get("conversation"), new.fields.get("sent_at")
+        # Mending its text does not move a message that has no time.
+        at = min(new.origins[name].at for name in ("text", "speaker", "conversation") if name in new.origins)
         # The owner may have given these fields other types.
         if type(sent_at) is str and lens.fields["sent_at"] in lens.dated:
             at, all_day = _places([sent_at])[0]

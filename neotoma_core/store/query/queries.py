@@ -11,6 +11,7 @@ from neotoma_core.model.identity import marks_held
 from neotoma_core.model.records import checked_text
 from neotoma_core.model.schema.lens import Unpromoted
 from neotoma_core.model.values.text import quoted, slug
+from neotoma_core.model.values.times import from_micros, instant_text
 from neotoma_core.results import Entity, Found, Link, Mention, Page, Relative
 from neotoma_core.store.file.database import IN_LIST, in_form, listed
 from neotoma_core.store.projections.entities import Tracked
@@ -26,6 +27,7 @@ _MANY = 20_000
 """Beyond this many entities, walking a field's index finds a page sooner than sorting them does."""
 _NAME = in_form("unaccented", "name")
 _OWN_NAME = f"(select {_NAME} from entities where n = chosen.entity)"
+_FIRST_OBSERVED = "(select instant_key(min(at)) from moments where entity = chosen.entity and field = '')"
 
 
 def select(
@@ -108,6 +110,7 @@ def find(reader: Reader, selection: Selection, sort: str | Iterable[str] | None,
 
 def _sorted(reader: Reader, selection: Selection, order: list[tuple[Sql, str]], window: Window) -> list[int]:
     reader.db.connection.create_function("day_start", 1, partial(day_start, zone=reader.zone))
+    reader.db.connection.create_function("instant_key", 1, _instant_key)
     reader.db.connection.create_function("name_then", 1, lambda number: selection.entity(number).name)
     parts = []
     for prefix, chosen in selection.parts:
@@ -119,6 +122,10 @@ def _sorted(reader: Reader, selection: Selection, order: list[tuple[Sql, str]], 
     rows, by = joined(" union all ", parts), "".join(f"key{n} {way} nulls last, " for n, (_, way) in enumerate(order))
     page = f"select entity from ({rows.text}) order by {by}entity limit ? offset ?"
     return reader.db.column(page, (*rows.parameters, *window))
+
+
+def _instant_key(micros: int | None) -> str | None:
+    return None if micros is None else instant_text(from_micros(micros)).removesuffix("Z")
 
 
 def _from_index(reader: Reader, selection: Selection, keys: list[str], window: Window, total: int) -> list[int] | None:
@@ -143,7 +150,8 @@ def _from_index(reader: Reader, selection: Selection, keys: list[str], window: W
 def _order(selection: Selection, key: str) -> tuple[Sql, str]:
     """Return what to sort by, which is empty for the entity's name, and in which direction.
 
-    A ref goes by its target's name, and a choice as the schema lists its choices.
+    A ref goes by its target's name, and a choice as the schema lists its choices. A message without a time goes by
+    when it was first observed.
     """
     name, direction = (key[1:], "desc") if key[0] == "-" else (key.removeprefix("+"), "asc")
     if name == "name" and not selection.lens.field(name):
@@ -159,6 +167,8 @@ def _order(selection: Selection, key: str) -> tuple[Sql, str]:
         value = Sql(f"case value{cases} end", tuple(map(field.key, field.definition.choices)))
     pick = "max" if direction == "desc" else "min"
     text = f"(select {pick}({value.text}) from vals where entity = chosen.entity and slot = ?)"
+    if (selection.lens.type, field.name, field.type) == ("message", "sent_at", "datetime"):
+        text = f"coalesce({text}, {_FIRST_OBSERVED})"
     return Sql(text, (*value.parameters, selection.slot(field))), direction
 
 

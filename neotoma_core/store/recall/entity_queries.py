@@ -17,6 +17,11 @@ _WHEN = (
     "coalesce((select max(at) from moments where entity = n and field in ('date', 'start', 'sent_at')),"
     " (select max(at) from moments where entity = n and field = ''), 0)"
 )
+# The moment at which a message was sent or, if it gives none, first observed.
+_SAID = (
+    "(field = 'sent_at' or field = '' and not exists (select 1 from moments own where own.entity = moments.entity"
+    " and (own.field = 'sent_at' or own.field = '' and own.seq < moments.seq)))"
+)
 
 
 class Hit(NamedTuple):
@@ -168,6 +173,11 @@ def in_time_order(reader: Reader, numbers: Iterable[int]) -> dict[int, int]:
     )
 
 
+def first_change(reader: Reader, n: int) -> int:
+    """Return when an entity was first observed."""
+    return int(reader.db.value("select min(at) from moments where entity = ? and field = ''", (n,)) or 0)
+
+
 def last_change(reader: Reader, n: int) -> int:
     """Return when an entity last changed."""
     return int(reader.db.value("select max(at) from moments where entity = ? and field = ''", (n,)) or 0)
@@ -222,7 +232,7 @@ def sent_before(reader: Reader, until: int, limit: int) -> list[str]:
     """Return the ids of the last messages that were sent before a time."""
     sql = (
         "select id from moments cross join entities on n = entity where moments.type = ? and all_day in (0, 1)"
-        f" and at < ? and field = 'sent_at' and +status = {LIVE} order by at desc, n limit ?"
+        f" and at < ? and {_SAID} and +status = {LIVE} order by at desc, n limit ?"
     )
     return reader.db.column(sql, (reader.slots.find("message", Role.TYPE, ""), until, limit))
 
@@ -232,7 +242,7 @@ def changed(reader: Reader, types: Iterable[str], since: int, until: int) -> lis
     slots = listed(reader.slots.find(name, Role.TYPE, "") for name in types)
     sql = (
         f"select entity, max(at) from moments where type in {IN_LIST} and all_day = 0 and at >= ? and at < ?"
-        " and field = case type when ? then 'sent_at' else '' end group by entity order by 2 desc, 1 desc"
+        f" and case type when ? then {_SAID} else field = '' end group by entity order by 2 desc, 1 desc"
     )
     return list(reader.db.execute(sql, (slots, since, until, reader.slots.find("message", Role.TYPE, ""))))
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from neotoma_core import clock
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.records import Draft, checked_text, draft_of
+from neotoma_core.model.roles import as_message
 from neotoma_core.model.values.text import Json
 from neotoma_core.store.write import edits
 from neotoma_core.store.write.recorder import Recorder, by_position
@@ -44,7 +45,7 @@ def checked_records(records: object, author: Author) -> list[Draft]:
     now = clock.now()
     try:
         for record in records:
-            drafts.append(draft_of(record, author.zone, now, {}))
+            drafts.append(draft_of(as_message(record), author.zone, now, {}))
     except NeotomaError as error:
         raise error.within(
             f"Nothing was stored, because of record {len(drafts) + 1}: ", record=len(drafts) + 1

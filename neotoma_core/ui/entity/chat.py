@@ -65,14 +65,13 @@ def _messages_then(memory: Memory, thread: str, when: When, offset: int) -> Foun
 
 
 def _position(memory: Memory, thread: str, message: Entity) -> int:
-    """Count the messages that were sent earlier, and then look among those of the same time."""
-    earlier = f"sent_at<{sent}" if (sent := message.fields.get("sent_at")) else "sent_at!="
-    offset = memory.find("message", [f"conversation={thread}", earlier], limit=0).total
-    size = 4
+    """Count the messages that were sent earlier, and then look among those of the same time or of none."""
+    sent, size = message.fields.get("sent_at"), 4
+    offset = memory.find("message", [f"conversation={thread}", f"sent_at<{sent}"], limit=0).total if sent else 0
     while ids := [one.id for one in _messages(memory, thread, size, offset).items]:
         if message.id in ids:
             return offset + ids.index(message.id)
-        offset, size = offset + size, _SCAN
+        offset, size = offset + size, max(_SCAN, 2 * size)
     return 0
 
 

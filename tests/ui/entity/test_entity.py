@@ -194,6 +194,14 @@ def test_a_long_story_still_traces_its_first_value(visit, memory):
     assert "1–5 of 149" in page.text
 
 
+def test_a_message_without_a_time_is_shown_where_it_was_observed(visit, memory, put):
+    chat = {"role": "user", "conversation": put("conversation", title="Tiles")}
+    memory.store([chat | {"content": f"Later {n}", "sent_at": f"2024-02-01T10:{n:02}Z"} for n in range(25)])
+    first = memory.store(chat | {"content": "Opening", "observed_at": "2024-01-01"}).entities[0].id
+    shown = visit(f"/entity?id={first}").text.partition("26 in all")[2]
+    assert shown.index("Opening") < shown.index("Later 0")
+
+
 def test_a_message_is_shown_on_its_page_of_the_chat(visit, memory, put):
     memory.settings.update(owner_id=put("contact", name="Ada"))
     line = {"entity_type": "message", "conversation": "Tea", "sent_at": "2024-01-01T10:00:00Z"}

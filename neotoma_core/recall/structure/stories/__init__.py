@@ -189,12 +189,12 @@ def conversation(question: Question, budget: int) -> Section | None:
         return None
     entity = reader.entities.candidate(hits[0].n)
     selection = queries.select(reader, "message", None, entity.id, 1)
-    found = queries.find(reader, selection, "-sent_at", Window(budget // (2 * lines.SHORTEST) + 1, 0))
+    most = budget // (2 * lines.SHORTEST) + 1
+    found = queries.find(reader, selection, "sent_at", Window(most, max(0, len(selection.numbers) - most)))
     rows = [
-        lines.entity_line(reader, reader.entities.known(item.id), f"said in {entity.name}")._replace(rank=place)
-        for place, item in enumerate(found.items)
-    ]
-    rows.sort(key=lambda one: one.piece.at or "")
+        lines.entity_line(reader, reader.entities.known(item.id), f"said in {entity.name}")._replace(rank=rank)
+        for rank, item in enumerate(reversed(found.items))
+    ][::-1]
     head, how = lines.Heading(f"{entity.name} (conversation)"), ["find", "message", "--linked-to", entity.id]
     section = lines.fitted(head, rows, budget, how, found.total - len(rows))
     section.is_answer, section.is_settled = bool(section.pieces), True
