@@ -74,6 +74,10 @@ def premises(tmp_path_factory):
         agent.review.propose("field", entity_type="contact", field="met_at", field_type="choice")
         agent.store({"entity_type": "task", "title": "Buy grout"})
         memory.filing_rules.add("transaction", ["description:petrol"], {"category": "Fuel"})
+        for name in ("cost", "price"):
+            memory.schemas.apply(memory.schemas.plan_add("project", name, field_type="decimal"))
+        for name in ("car", "vehicle"):
+            memory.schemas.apply(memory.schemas.plan_create(name, "A means of transport.", "name"))
         memory.consolidate()
         memory.settings.update(llm_url="http://localhost:11434/v1", llm_model="any")
     return folder

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import typer
@@ -53,9 +54,12 @@ def _record(words: list[str]) -> dict[str, Json]:
 
 def text_of(path: str) -> str:
     """Return the text of a file, or of standard input for `-`."""
-    if path != "-":
-        return _decoded(_read(path, "Name the file that holds the text."), path)
-    return _decoded(sys.stdin.buffer.read() if sys.stdin else b"", "Standard input")
+    piped = path == "-"
+    data = (
+        (sys.stdin.buffer.read() if sys.stdin else b"") if piped else _read(path, "Name the file that holds the text.")
+    )
+    with _decoded(data, "Standard input" if piped else path) as text:
+        return text
 
 
 def _read(path: str, fix: str = "Name a JSON file.") -> bytes:
@@ -66,10 +70,13 @@ def _read(path: str, fix: str = "Name a JSON file.") -> bytes:
 
 
 def _records_in(data: bytes, origin: str) -> list[Json]:
-    return _records(_decoded(data, origin), origin)
+    with _decoded(data, origin) as text:
+        return _records(text, origin)
 
 
-def _decoded(data: bytes, origin: str) -> str:
+@contextmanager
+def _decoded(data: bytes, origin: str) -> Iterator[str]:
+    """Give the bytes' text, and warn of a guessed encoding unless the text is then refused."""
     from neotoma_core.importers.decoding import decode
 
     # The reader's own fixes name --encoding, which only `neotoma import` has.
@@ -77,10 +84,9 @@ def _decoded(data: bytes, origin: str) -> str:
         text, warnings = decode(io.BytesIO(data), origin, None)
     except NeotomaError as error:
         raise NeotomaError(error.cause, code=error.code, fix="Save it as UTF-8.", **error.details) from None
-    whole = "".join(text.pieces())
+    yield "".join(text.pieces())
     for warning in warnings:
         terminal.note(f"Warning: {getattr(warning, 'cause', warning)} If that is wrong, save it as UTF-8.")
-    return whole
 
 
 def _records(text: str, origin: str) -> list[Json]:
