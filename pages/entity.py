@@ -8,7 +8,7 @@ from neotoma_core.model.ids import is_entity_id
 from neotoma_core.results import History
 from neotoma_core.ui import address, shell
 from neotoma_core.ui.display import Display, type_badge
-from neotoma_core.ui.entity import chain, chat, joining, notes, panels, story, travel, versions
+from neotoma_core.ui.entity import chain, chat, joining, notes, original, panels, story, travel, versions
 from neotoma_core.ui.entity.facts import Facts, whole_history, without_bookkeeping
 from neotoma_core.ui.entity.graph import Graph
 from neotoma_core.ui.entity.receipts import Desk
@@ -52,8 +52,10 @@ with shell.page("entity") as memory:
     )
 
     prose = notes.formatted(then, when, display) if then and notes.text_of(then) else None
+    prose = prose or (original.text_of(then) if then else None)
+    file = memory.originals.get(entity.id) if then else None
     messages = chat.chat(memory, entity, when, display)
-    has_lead = bool(has_story or prose or messages)
+    has_lead = bool(has_story or prose or messages or file)
     history = whole_history(memory, revision, entity.id)
     facts = Facts(memory, then or entity, history, when, display, "text" if prose else None)
     field = (st.query_params.get("field") or (None if has_lead else facts.most_telling())) if then else None
@@ -77,6 +79,8 @@ with shell.page("entity") as memory:
             close = tag("a", "Close", href=address.here(field=None, observation=None, said=None), data_stay="")
             draw(tag("p.close", close) if has_lead else None, chain.chain(memory, entity, field, observation, display))
     with left:
+        if file:
+            original.draw_original(memory, entity, file)
         if prose or messages:
             with st.container(key="reading"):
                 draw(prose, messages)

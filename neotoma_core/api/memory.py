@@ -14,6 +14,7 @@ from neotoma_core.api import versions
 from neotoma_core.api.agents import Agents
 from neotoma_core.api.arguments import with_checked_arguments
 from neotoma_core.api.filing import FilingRules
+from neotoma_core.api.originals import Originals
 from neotoma_core.api.review import Review
 from neotoma_core.api.schemas import Schemas
 from neotoma_core.api.settings import StoreSettings
@@ -110,6 +111,7 @@ class Memory:
         self._session = Session(self._db, writer.Author(actor, zone))
         self.agents = Agents(self._session)
         self.filing_rules = FilingRules(self._session)
+        self.originals = Originals(self._session)
         self.review = Review(self._session)
         self.schemas = Schemas(self._session)
         self.settings = StoreSettings(self._session)

@@ -9,7 +9,7 @@ from neotoma_core.importers.decoding import lines
 from neotoma_core.importers.reading import MAX_BYTES, Join, Options, Parsed, Place, Row, Unread, Upload
 from neotoma_core.model.schema.lens import Catalog
 
-__all__ = ["MAX_BYTES", "Join", "Options", "Parsed", "Place", "Row", "Unread", "lines", "read"]
+__all__ = ["MAX_BYTES", "Join", "Options", "Parsed", "Place", "Row", "Unread", "is_chat", "lines", "read"]
 
 
 def read(
@@ -32,3 +32,11 @@ def read(
         raise NeotomaError(cause, code="too_large", fix="Split it into smaller files.", file=name)
     stream.seek(0)
     return found.read(upload)
+
+
+def is_chat(stream: BinaryIO, name: str, catalog: Catalog) -> bool:
+    """Tell whether one of the formats in `chats/` would read a file."""
+    from neotoma_core.importers.formats import FORMATS
+
+    upload = Upload(stream, name, stream.seek(0, io.SEEK_END), lambda _: None, Options(), catalog)
+    return next(one for one in FORMATS if one.fits(upload)).read.__module__.startswith(f"{__name__}.chats.")

@@ -5,11 +5,14 @@ from neotoma_core.importers.banks import camt, ofx, qif, swift
 from neotoma_core.importers.chats import bookkeeping, chatgpt, claude
 from neotoma_core.importers.chats.messengers import meta, slack, telegram, telegram_html, whatsapp
 from neotoma_core.importers.chats.transcripts import claude_code, codex, gemini
+from neotoma_core.importers.documents import photos, web_pages, word
 from neotoma_core.importers.notes import keep, pdf, prose
 from neotoma_core.importers.tables import html_table, text_table, workbooks
 
 FORMATS = (
     pdf.FORMAT,
+    photos.FORMAT,
+    word.FORMAT,
     workbooks.FORMAT,
     ofx.FORMAT,
     camt.FORMAT,
@@ -18,6 +21,7 @@ FORMATS = (
     telegram_html.FORMAT,
     meta.FORMAT,
     html_table.FORMAT,
+    web_pages.FORMAT,
     bookkeeping.FORMAT,
     vcards.FORMAT,
     calendars.FORMAT,

@@ -156,6 +156,8 @@ class Row(NamedTuple):
     """True for a record that the file's rows need, such as their conversation, and that does not count as a row."""
     id_hint: FormerIds | LocalId | None = None
     sheet: str = ""
+    is_document: bool = False
+    """True for a document, whose type has another name in a store where the owner has taken that one."""
 
 
 class Join(NamedTuple):

@@ -20,7 +20,6 @@ _BINARY = (
     (rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd", "a compressed archive", _UNPACK),
     (rb"\xd0\xcf\x11\xe0", "an old or locked Office file, such as an XLS workbook", _SAVE),
     (rb"SQLite format 3\x00", "an SQLite database", _STORE),
-    (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a", "an image", _EXPORT),
 )
 _MAIL_HEADER = r"(?:from|to|subject|date|received|return-path|delivered-to|message-id|mime-version):"
 _OTHER_TEXT = (

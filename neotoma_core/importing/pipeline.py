@@ -9,12 +9,13 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.importers import Options
 from neotoma_core.importers.bundles import Bundle
 from neotoma_core.importers.reading import left_out, stops_import
-from neotoma_core.importing import other_choices
+from neotoma_core.importing import other_choices, pictures
 from neotoma_core.importing.staging import Staging
+from neotoma_core.model.documents import TYPES
 from neotoma_core.model.values.text import counted, nearest
 from neotoma_core.results import ImportReport
 from neotoma_core.results.imports import discards, notice, warn
-from neotoma_core.store import Reader, Session, imports, jsonl, undo, writer
+from neotoma_core.store import Reader, Session, Writer, document_type, imports, jsonl, undo, writer
 
 Progress: TypeAlias = Callable[[int, int], None]
 """Is told how many records are written, and how many there are."""
@@ -54,6 +55,8 @@ def run(
             with writer.change(db, session.author, "import", name=bundle.name, rows=report.total) as change:
                 if replaced:
                     undo.undo(change, replaced)
+                if staged.document_type:
+                    _add_document_type(change, staged.document_type, report)
                 staged.identify(Reader(db, session.author.zone))
                 told = partial(_with_progress, total=staged.size, progress=progress)
                 imports.write(change, staged.sources, staged.parts, staged.drafts, staged.joins, report, told)
@@ -62,16 +65,23 @@ def run(
         _add_repeats(report, staged.repeats)
         warn(report, f"{counted(len(staged.repeats), 'file was', 'files were')} imported before, and left out.")
     known = staged.catalog.schemas
-    for new_type in report.types.keys() - known.keys():
+    for new_type in report.types.keys() - known.keys() - {staged.document_type}:
         if near := nearest(new_type, known):
             warn(report, f"{new_type} is a new type. If you meant {near}, undo this and name that type.")
     return report
 
 
+def _add_document_type(change: Writer, name: str, report: ImportReport) -> None:
+    document_type.add(change, name)
+    if name != TYPES[0]:
+        warn(report, f"You have a type {TYPES[0]} of your own, which stays as it is. Files are kept as {name}.")
+
+
 def _stage(staged: Staging, bundle: Bundle) -> None:
     """Stage every file. In a folder or a zip, one that cannot be read is named and passed over."""
     refusals: list[NeotomaError] = []
-    for member in bundle.members.values():
+    to_read = pictures.files_to_read(bundle, staged.entity_type, staged.catalog)
+    for member in to_read.values():
         try:
             staged.add(bundle, member)
         except NeotomaError as error:
@@ -94,7 +104,7 @@ def _stage(staged: Staging, bundle: Bundle) -> None:
         )
         cause = f"{files} left out, such as {next(iter(bundle.aside)).partition('/')[2]}."
         warn(staged.report, notice(cause, code="export_files", count=len(bundle.aside)))
-    if count := bundle.media + len(bundle.pictures):
+    if count := bundle.media + len(bundle.pictures.keys() - to_read.keys()):
         media = counted(count, "picture or recording was", "pictures and recordings were")
         warn(staged.report, f"{media} left out.")
 

@@ -11,12 +11,13 @@ from typing import Any, BinaryIO, cast
 
 from neotoma_core import clock, importers
 from neotoma_core.errors import NeotomaError
-from neotoma_core.importers import Join, Options, Parsed, Unread
+from neotoma_core.importers import Join, Options, Parsed, Row, Unread
 from neotoma_core.importers.bundles import Bundle, Member
 from neotoma_core.importers.notes.tasks import CHECKBOX
 from neotoma_core.importers.reading import FormerIds, LocalId
 from neotoma_core.importing import earlier_options, listed_tasks, other_choices, stored_ids, table_ids
 from neotoma_core.importing.continued_chats import answered, moved_to, overlapped
+from neotoma_core.model.documents import ATTACHMENTS
 from neotoma_core.model.records import Draft, draft_of
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.values.text import Json, counted
@@ -24,7 +25,7 @@ from neotoma_core.model.values.times import DAY
 from neotoma_core.model.vault.names import PATH_ID
 from neotoma_core.results import ImportReport
 from neotoma_core.results.imports import warn
-from neotoma_core.store import Reader, Session, blobs, catalog, imports, write_order
+from neotoma_core.store import Reader, Session, blobs, catalog, document_type, imports, write_order
 
 _IN_MEMORY = 1 << 20
 
@@ -73,6 +74,8 @@ class Staging:
         """The earlier imports of these bytes that the options would have read differently."""
         self.seen: set[str] = set()
         self.is_reverting = False
+        self.document_type: str | None = None
+        """The type of the documents, once there is one."""
         self._hints: dict[int, dict[str, FormerIds | LocalId]] = {}
         self._tables: dict[table_ids.Table, None] = {}
         """The tables that have short ids."""
@@ -99,7 +102,7 @@ class Staging:
                 earlier = imports.earlier_import(db, content_hash, self.entity_type, self.options.account)
             self.seen.add(content_hash)
             is_back = earlier and not bundle.is_one and self._is_changed_back(member.name, earlier, content_hash)
-            if is_back or (earlier and self._lacks_tasks(earlier, member.name, stream)):
+            if is_back or (earlier and self._lacks_rows(earlier, member.name, stream)):
                 self.is_reverting = True
             elif earlier and earlier.change_id not in self.replaced:
                 if other_choices.may_differ(self.options, earlier, self.entity_type):
@@ -139,6 +142,15 @@ class Staging:
         """Tell whether a note of a folder has had other bytes since it had these."""
         return earlier.format in ("markdown", "text") and self._newest_hashes.get(name, content_hash) != content_hash
 
+    def _lacks_rows(self, earlier: ImportReport, name: str, stream: BinaryIO) -> bool:
+        """Tell whether a file gives records that an earlier release did not read from it."""
+        if earlier.format not in ("mbox", "eml"):
+            return self._lacks_tasks(earlier, name, stream)
+        if ATTACHMENTS in earlier.choices:
+            return False
+        rows = importers.read(stream, name, Options(), self.catalog).rows
+        return any(isinstance(row, Row) and row.is_document for row in rows)
+
     def _lacks_tasks(self, earlier: ImportReport, name: str, stream: BinaryIO) -> bool:
         """Tell whether a note has checkboxes that were not read as tasks, as versions before this one did not."""
         is_plain_note = earlier.format in ("markdown", "text") and earlier.choices.get("type", "note") == "note"
@@ -171,6 +183,9 @@ class Staging:
                 self.joins.add((row.from_key, row.relation, row.to_key, notes))
                 staged += 1
                 continue
+            if row.is_document:
+                self.document_type = self.document_type or document_type.name_in(self._session.db)
+                row.record["entity_type"] = self.document_type
             try:
                 draft = draft_of(row.record, zone, horizon, notes | ({"typed": row.typed} if row.typed else {}))
             except NeotomaError as error:

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from typing import Literal
 
 from neotoma_core.errors import NeotomaError
+from neotoma_core.model import documents
 from neotoma_core.model.filters import Condition
 from neotoma_core.model.values.date_roles import meaning_of
 from neotoma_core.model.values.times import from_micros
@@ -14,7 +15,7 @@ from neotoma_core.results import Agenda, AgendaItem, Entity, Query
 from neotoma_core.store import Occurrence, Reader, Window, as_mention, entity_queries, occurrences, queries
 
 USUAL_DAYS, MAX_DAYS = 30, 366
-RECORDS = ("message", "conversation", "transaction", "note", "decision")
+RECORDS = ("message", "conversation", "transaction", "note", "decision", *documents.TYPES)
 """The types whose dates tell what has happened, and never what is planned."""
 
 

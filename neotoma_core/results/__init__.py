@@ -59,6 +59,7 @@ from neotoma_core.results.overview import Day as Day
 from neotoma_core.results.overview import DayItem as DayItem
 from neotoma_core.results.ownership import ErasePreview as ErasePreview
 from neotoma_core.results.ownership import Format as Format
+from neotoma_core.results.ownership import Original as Original
 from neotoma_core.results.ownership import Remnant as Remnant
 from neotoma_core.results.ownership import Written as Written
 from neotoma_core.results.recall import Agenda as Agenda

@@ -40,8 +40,20 @@ class ErasePreview(Result):
     """How many automatic backups there are, which may hold the entity."""
 
 
+class Original(Result):
+    """The file that an entity was read from. `file_name` is safe to save it under, and `source_id` holds its bytes."""
+
+    entity_id: str
+    file_name: str
+    media_type: str
+    """What the file is, or for an attachment that was not read what its mail says it is."""
+    source_id: str
+    has_bytes: bool
+    """False once the bytes have gone with an erased entity, and for an agent from which any type is hidden."""
+
+
 class Written(Result):
-    """An export or a backup: where it is, and how many files and bytes it has."""
+    """An export, a backup or an original: where it is, and how many files and bytes it has."""
 
     path: str
     format: str

@@ -22,7 +22,7 @@ from neotoma_core.store.payments import invoices, payment_queries, statements, t
 from neotoma_core.store.projections import replay, states
 from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.tables import LIVE, LONG_TEXT, Role, long_field
-from neotoma_core.store.query import names, provenance, queries, search, timeline, timeline_scans, totals
+from neotoma_core.store.query import names, originals, provenance, queries, search, timeline, timeline_scans, totals
 from neotoma_core.store.query.provenance import source_of
 from neotoma_core.store.query.reader import Reader, Window, as_mention, window
 from neotoma_core.store.query.selection import Selection
@@ -40,7 +40,18 @@ from neotoma_core.store.story import dated, neighbours, versions
 from neotoma_core.store.story.as_of import AsOf
 from neotoma_core.store.story.mentioned import Mentioned, Quote
 from neotoma_core.store.story.versions import Version
-from neotoma_core.store.write import edits, erasing, imports, receipts, schemas, tombstones, undo, undo_preview, writer
+from neotoma_core.store.write import (
+    document_type,
+    edits,
+    erasing,
+    imports,
+    receipts,
+    schemas,
+    tombstones,
+    undo,
+    undo_preview,
+    writer,
+)
 from neotoma_core.store.write.edits import Outcomes
 from neotoma_core.store.write.identity.joining import join_aliased
 from neotoma_core.store.write.recorder import Recorder, mention, write_order

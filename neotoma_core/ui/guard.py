@@ -23,6 +23,8 @@ class SameOriginOnly:
         async def send_with_policy(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message)["content-security-policy"] = POLICY
+                if "/media/" in scope["path"]:  # Downloads, which a browser must not take for a page or a script.
+                    MutableHeaders(scope=message)["x-content-type-options"] = "nosniff"
             await send(message)
 
         # Streamlit's own check comes too late: it asks the internet for this machine's address to judge an Origin.

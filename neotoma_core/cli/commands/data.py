@@ -33,6 +33,16 @@ def export(
     answer(ctx, lambda memory: memory.export(file, form), data.written)
 
 
+@app.command()
+def original(
+    ctx: typer.Context,
+    entity: Entity,
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A new file, or a folder to put it in.")] = ".",
+) -> None:
+    """Save the original of a document, or of a note that was a PDF."""
+    answer(ctx, lambda memory: memory.originals.save(entity, file), data.written)
+
+
 @app.command(epilog=examples("backup copy.db", "verify --db copy.db"))
 def backup(ctx: typer.Context, file: Annotated[str, typer.Argument(metavar="FILE", help="A new file.")]) -> None:
     """Copy the store, safely even while others write."""

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from email.feedparser import BytesFeedParser
 from email.message import Message
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
+from neotoma_core.importers.mail.attachments import Attachment, Documents, attachments_of
 from neotoma_core.importers.mail.bodies import body_of
 from neotoma_core.importers.mail.headers import Headers, Person
 from neotoma_core.importers.mail.labels import discarded_as
@@ -50,7 +53,25 @@ class Names:
 
 
 def rows(stream: BinaryIO, start: int, is_mailbox: bool, warnings: Warnings) -> Iterator[Row | Unread]:
-    """Yield the records of a file's mails. A first pass over their headers finds the threads."""
+    """Yield the records of a file's mails, and then those of their attachments."""
+    with TemporaryFile() as spool:
+        documents = Documents(spool, warnings)
+        yield from _mails(stream, start, is_mailbox, warnings, documents)
+        yield from documents.rows()
+
+
+def files_at(stream: BinaryIO, place: Place, is_mailbox: bool) -> list[Attachment]:
+    """Return the attachments of one mail."""
+    first, end = place.span or (0, 0)
+    with suppress(RecursionError, ValueError, TypeError, LookupError):
+        return attachments_of(_parsed(stream, first, min(end, first + MAX_MAIL), is_mailbox))
+    return []
+
+
+def _mails(
+    stream: BinaryIO, start: int, is_mailbox: bool, warnings: Warnings, documents: Documents
+) -> Iterator[Row | Unread]:
+    """Yield messages, conversations and contacts. A first pass over the headers finds the threads."""
     threads, names = Threads(), Names()
     discarded: dict[int, str] = {}
     for place in places(stream, start, is_mailbox):
@@ -66,8 +87,11 @@ def rows(stream: BinaryIO, start: int, is_mailbox: bool, warnings: Warnings) -> 
         if end - first > MAX_MAIL:
             warnings.append(f"Of {place.label}, only the first {MAX_MAIL // 10**6} MB were read for text and files.")
         attachments: list[str] = []
+        files: list[Attachment] = []
         try:
             message = _parsed(stream, first, min(end, first + MAX_MAIL), is_mailbox)
+            # Of a mail that was cut off, the last file is not whole.
+            files = attachments_of(message)[: -1 if end - first > MAX_MAIL else None]
             text = body_of(message, attachments)[:MAX_TEXT]
         except (RecursionError, ValueError, TypeError, LookupError):
             message, text = _headers_at(stream, place), ""
@@ -94,6 +118,7 @@ def rows(stream: BinaryIO, start: int, is_mailbox: bool, warnings: Warnings) -> 
             titled[thread] = opens
             yield Row(_conversation(found), place, {}, is_extra=True)
         yield Row(found, place, {})
+        documents.add(files, found, place)
         for index, person in enumerate((sender, *recipients)):
             names.hear(person, index == 0, found.get("observed_at", ""), place)
     yield from names.rows()

@@ -1,7 +1,6 @@
-"""A PDF's text, as a note."""
+"""A PDF's text, as a note. A scan, which has none, is a document."""
 
 import json
-import re
 import subprocess
 import sys
 from datetime import datetime
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.decoding import without_surrogates
-from neotoma_core.importers.notes.fields import file_title
+from neotoma_core.importers.documents.records import Content, parsed_as, title_of, wants_document
 from neotoma_core.importers.one_type import fingerprint, instant_of, type_among
 from neotoma_core.importers.reading import Format, Parsed, Place, Row, Upload
 from neotoma_core.model.values.text import Json, counted
@@ -19,35 +18,44 @@ MAX_SECONDS = 120
 _FAULTS = {
     "locked": "is encrypted and needs a password. Open it, save a copy without the password, and import that.",
     "damaged": "is a damaged or incomplete PDF. Download or save it again.",
-    "scanned": "has no text, as is usual for a scanned PDF. Run it through text recognition (OCR), and import that.",
     "slow": "takes too long to read. Split it into smaller PDFs, or save its text and import that.",
 }
-_NO_TITLE = re.compile(
-    r"(?i)^(?:untitled|unbenannt|sans titre|microsoft \w+ - |(?:document|slide) ?\d*$)|\.[a-z]{3,4}$"
-)
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\0": ""})
 
 
-def _fits(upload: Upload) -> bool:
-    return upload.head.lstrip().startswith(b"%PDF-") or (upload.suffix == "pdf" and b"%PDF-" in upload.head[:1024])
+def is_pdf(head: bytes, suffix: str) -> bool:
+    """Tell a PDF by its first bytes and the ending of its name."""
+    return head.lstrip().startswith(b"%PDF-") or (suffix == "pdf" and b"%PDF-" in head[:1024])
+
+
+def content_of(data: bytes, name: str) -> Content:
+    """Read a PDF's title and its text, of which a scan has none."""
+    return _content(_extracted(data), name)
+
+
+def _content(found: dict[str, Json], name: str) -> Content:
+    pages = found.get("pages", [])
+    text = without_surrogates("\n\n".join(filter(None, pages))).translate(_LIGATURES)
+    if not text.strip() and (None in pages or not pages):
+        raise NeotomaError(f"{name} {_FAULTS[found.get('fault', 'damaged')]}")
+    return Content("application/pdf", text, without_surrogates(found.get("title", "")).translate(_LIGATURES).strip())
 
 
 def _read(upload: Upload) -> Parsed:
-    entity_type = type_among(DOCUMENTS, "a PDF document", upload)
-    found = _extracted(upload.stream.read())
-    pages = found.get("pages", [])
-    text = without_surrogates("\n\n".join(filter(None, pages))).translate(_LIGATURES)
-    if not text.strip():
-        fault = found.get("fault") or ("damaged" if None in pages or not pages else "scanned")
-        raise NeotomaError(f"{upload.name} {_FAULTS[fault]}")
-    title = without_surrogates(found.get("title", "")).translate(_LIGATURES).strip()
+    entity_type = "" if wants_document(upload) else type_among(DOCUMENTS, "a PDF document", upload)
+    found = _extracted(data := upload.stream.read())
+    content, pages = _content(found, upload.name), found["pages"]
+    if not content.text.strip():
+        upload.warnings.append("It has no text, as is usual for a scan, so only its name can be searched for.")
+    if not (entity_type and content.text.strip()):
+        return parsed_as("pdf", "a PDF document", content, upload, data)
     # Many PDFs are called invoice.pdf, and the id that one keeps through its revisions tells them apart.
     identity = f"#{fingerprint(found['id'])}" if found.get("id") else ""
     record = {
         "entity_type": entity_type,
         "external_id": f"{PATH_ID}{upload.name}{identity}",
-        "title": title if title and not _NO_TITLE.search(title) else file_title(upload.name),
-        "text": text,
+        "title": title_of(content.title, upload.name),
+        "text": content.text,
     }
     if "revised" in found and (at := instant_of(datetime.fromisoformat(found["revised"]), upload.options.zone)):
         record["observed_at"] = at
@@ -72,4 +80,4 @@ def _extracted(data: bytes) -> dict[str, Json]:
     return dict(json.loads(done.stdout))
 
 
-FORMAT = Format(_fits, _read, max_bytes=200_000_000)
+FORMAT = Format(lambda upload: is_pdf(upload.head, upload.suffix), _read, max_bytes=200_000_000)

@@ -5,6 +5,7 @@ from typing import NoReturn
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model import ids
+from neotoma_core.model.documents import TYPES
 from neotoma_core.model.entries import Kind
 from neotoma_core.model.entries.changes import Source, Undo
 from neotoma_core.model.entries.review import SchemaChange
@@ -14,6 +15,7 @@ from neotoma_core.model.schema.rebasing import rebased
 from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.log import catalog, chain, changes
 from neotoma_core.store.log.past import Past
+from neotoma_core.store.write import document_type
 from neotoma_core.store.write.edits import touched_by_moves
 from neotoma_core.store.write.writer import Writer
 
@@ -35,6 +37,7 @@ def undo(writer: Writer, given: object) -> None:
     writer.adopt_schemas()
     entities = {*touched_by_moves(writer, touched, referrers=False), *touched_by_moves(writer, moved, referrers=True)}
     writer.reduce_again(sorted(entities))
+    document_type.keep_after_undo(writer)
 
 
 def _with_approved_writes(db: Database, numbers: set[int]) -> set[int]:
@@ -143,7 +146,8 @@ def _replayed(db: Database, number: int, flipped: set[int], edits: list[catalog.
     """Return what a type's standing edits make of it, or refuse if one of them no longer applies."""
     schema = None
     for place, edit in enumerate(edits):
-        if edit.undone:
+        # Two imports may each have added the type of documents.
+        if edit.undone or (edit.before is None and edit.after == schema and edit.after.name in TYPES):
             continue
         if result := rebased(edit.before, edit.after, schema):
             schema = result

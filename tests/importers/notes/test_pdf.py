@@ -35,8 +35,8 @@ def test_a_pdf_gives_a_note_and_names_its_pages_without_text(memory, password):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(pdf("a", password="x"), "needs a password"), (pdf(""), "scanned"), (pdf("a")[:150], "damaged")],
-    ids=["locked", "scanned", "damaged"],
+    [(pdf("a", password="x"), "needs a password"), (pdf("a")[:150], "damaged")],
+    ids=["locked", "damaged"],
 )
 def test_a_pdf_without_readable_text_is_refused_with_the_reason(memory, content, message):
     with pytest.raises(NeotomaError, match=message):
