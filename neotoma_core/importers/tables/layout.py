@@ -13,7 +13,8 @@ from neotoma_core.importers.reading import Cells, Options
 from neotoma_core.importers.tables.cells.dates import dates_in, has_order
 from neotoma_core.importers.tables.cells.numbers import Exact, is_currency, is_number, parts_of
 from neotoma_core.importers.tables.entity_types import lenses_for
-from neotoma_core.importers.tables.evidence.payments import SAMPLE_ROWS, Evidence
+from neotoma_core.importers.tables.evidence.payments import Evidence
+from neotoma_core.importers.tables.evidence.sample import SAMPLE_ROWS
 from neotoma_core.importers.tables.evidence.start import find_start, titles_for
 from neotoma_core.importers.tables.headers import distinct_keys, is_telling, reserved_key
 from neotoma_core.importers.tables.words import role_of

@@ -182,11 +182,12 @@ def role_within(header: str) -> str:
         return found[0]
     known = _ROLES["transaction"] | _HINTS
     parts = [*map(word, re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header[:100])))]
+    # Korean, Japanese and Chinese put no spaces between words.
     roles = {
         role
         for one, (role, _) in known.items()
         if any(
-            part == one or (part.endswith(one) and len(one) > 4) or (one > "\u2e80" and one in part) for part in parts
+            part == one or (part.endswith(one) and len(one) > 4) or (one >= "\u1100" and one in part) for part in parts
         )
     }
     if roles >= {"money_out", "money_in"}:

@@ -46,6 +46,8 @@ def test_any_bytes_give_records_or_a_refusal(load):
         "Date,Description,Type,Amount\n2026-03-14,Tea,Purchase,3.50\n2026-03-16,Transfer,Payment,-900.00",
         "Date,Text,Amount,Billed,Left\n2026-03-14,Tea,-40,-3.50,96.50\n2026-03-16,Pay,9000,900.00,996.50",
         "日付,摘要,金額\n2026年3月14日,Tea,-3.50\n2026年3月16日,Pay,900",
+        "Fra;Til;Bokført;Tekst;Beløp\n1.3.26;31.3.26;14.03.2026;Tea;-3,50\n1.3.26;31.3.26;16.03.2026;Pay;900",
+        "거래일,적요,출금액,입금액\n14032026,Tea,3.50,0\n16032026,Pay,0,900",
         "Datum;Tekst;Bedrag\n14 mrt. 2026;Tea;-3,50\n16 maart 2026;Pay;900,00",
     ],
 )

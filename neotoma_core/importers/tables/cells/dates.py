@@ -16,6 +16,7 @@ _NUMERIC = re.compile(r"(?:[a-z]{2,9}\.?,? )?(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\
 _WEEKDAYS = ("mo", "tu", "we", "th", "fr", "sa", "su")
 _NAMED = re.compile(r"(\d\d?)([-/ ]?)([a-z]{3,9})\2(\d{4}|\d\d)((?: .*)?)", re.IGNORECASE)
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
+_RUN_TOGETHER = re.compile(r"^(\d\d)(\d\d)((?:19|20)\d\d)$")
 _EASTERN = re.compile(r"(\d{4})(?: ?[年년]|\. ) ?(\d\d?) ?[月월.] ?(\d\d?) ?[日일.]?((?: .*)?)")
 _SHORT = re.compile(r"(\d\d)[-/.](\d\d)[-/.](\d\d)((?: .*)?)")
 _ISO = re.compile(r"\d{4}-\d\d-\d\dT")
@@ -168,6 +169,7 @@ def _readings(cell: str, first_year: int) -> tuple[date | None, date | None, boo
         return int(year) if len(year) == 4 else first_year + (int(year) - first_year) % 100
 
     cell = in_english(" ".join(cell.split())) if len(cell) <= 80 else ""
+    cell = _RUN_TOGETHER.sub(r"\1/\2/\3", cell)
     if (found := _NUMERIC.fullmatch(cell)) and (cell[0].isdigit() or cell.lower().startswith(_WEEKDAYS)):
         first, _, second, year, rest = found.groups()
         return _dated(full(year), second, first, rest), _dated(full(year), first, second, rest), len(year) == 2

@@ -2,21 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from decimal import Decimal
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 
-from neotoma_core.importers.tables.cells.dates import is_date
 from neotoma_core.importers.tables.cells.directions import IN, OUT, direction_of, split_direction
-from neotoma_core.importers.tables.cells.numbers import COMMA, POINT, Exact, currency_of
-from neotoma_core.importers.tables.evidence.balances import Ledger, Search, gaps
+from neotoma_core.importers.tables.cells.numbers import COMMA, POINT, currency_of
+from neotoma_core.importers.tables.evidence.balances import Entry, Ledger, Search, gaps
 from neotoma_core.importers.tables.evidence.kinds import Column, is_iban
-from neotoma_core.importers.tables.words import role_within, unit_of
+from neotoma_core.importers.tables.evidence.sample import Sample, currency_in
+from neotoma_core.importers.tables.words import role_within
 
-SAMPLE_ROWS = 300
-_MOST_COLUMNS, _MOST_NUMBERS, _MOST_PAIRS = 100, 7, 5
+_MOST_NUMBERS, _MOST_PAIRS = 7, 5
 _SIDES = {"money_out": OUT, "money_in": IN}
-_MEASURE = re.compile(r"[(\[][^()\[\]]{1,5}[)\]]$|[%°]")
 REPAYMENT = re.compile(
     r"payment\b.{0,20}thank ?you|zahlung\b.{0,30}dank|paiement\b.{0,20}merci|gracias por su|pagamento recebido"
     r"|^directpay (?:full|minimum)",
@@ -26,71 +23,11 @@ _MASKED = re.compile(r"[\d -]{0,9}[*xX•][*xX• -]{3,15}\d{4,5}")
 CARD = re.compile(r"\b(?:credit card|card ?(?:member|holder)|kreditkarte|tarjeta de cr|carte de cr|amex)", re.I)
 
 
-def currency_in(header: str) -> str | None:
-    """Return the currency that a header names, as `Amount (EUR)` and `CAD$` do."""
-    named = (
-        currency_of(part) for part in re.findall(r"\b[A-Z]{3}\b", header) if not header.isupper() or part in header[:4]
-    )
-    return currency_of(header.rstrip("$ ")) or unit_of(header)[1] or next(filter(None, named), None)
-
-
-class Evidence:
+class Evidence(Sample):
     """What the first rows of a table show. Headers only choose between columns that the cells cannot tell apart."""
 
-    def __init__(self, keys: Sequence[str], rows: Sequence[Sequence[str]], above: Sequence[str] = ()) -> None:
-        """`above` are the cells before the header."""
-        keys = keys[:_MOST_COLUMNS]
-        rows = [[_trimmed(row[at]) if at < len(row) else "" for at in range(len(keys))] for row in rows]
-        counts = [sum(_may_be_date(row[at]) for row in rows[:50]) for at in range(len(keys))]
-        first = next((at for at, count in enumerate(counts) if count and 10 * count >= 7 * max(counts)), None)
-        dated = [row for row in rows if first is not None and _may_be_date(row[first])]
-        self.date = keys[first] if first is not None and 4 * len(dated) >= len(rows) else ""
-        rows = dated if self.date else rows
-        self.columns = {key: Column(key, [row[at] for row in rows]) for at, key in enumerate(keys)}
-        self._above, self._size = above, len(rows)
-        self.is_guess = False
-        """True if `money` had to choose between columns or directions that fit equally well."""
-
-    def _of_kind(self, kind: str) -> list[Column]:
-        return [column for column in self.columns.values() if column.kind == kind]
-
-    @cached_property
-    def _mark(self) -> str | None:
-        marks = {mark for column in self._of_kind("number") for mark in column.marks}
-        return marks.pop() if len(marks) == 1 else None
-
-    @cached_property
-    def _values(self) -> dict[str, list[Decimal | None]]:
-        """The columns that may hold money: not those of zeros, or of long whole numbers such as an account's."""
-        found = {column.key: column.values(self._mark) for column in self._of_kind("number")}
-        return {
-            key: values
-            for key, values in found.items()
-            if any(values) and not self.columns[key].holds(lambda cell: cell.isdigit() and len(cell) > 9, 0.5)
-        }
-
-    def _numbers(self, key: str) -> list[Decimal]:
-        return [value for value in self._values.get(key, ()) if value]
-
-    def _has_cents(self, key: str) -> bool:
-        numbers = self._numbers(key)
-        places = [-int(value.as_tuple().exponent) for value in numbers]
-        is_cut = self.columns[key].holds(lambda cell: type(cell) is Exact)
-        is_round = all(
-            place <= 2 or not 100 * value % 1 for place, value in zip(places, numbers, strict=True) if place < 9
-        )
-        return is_round and max(places, default=0) in ((1, 2) if is_cut else range(2, 9))
-
-    def _negatives(self, key: str) -> int:
-        return sum(value < 0 for value in self._numbers(key))
-
-    def _weight(self, key: str) -> int:
-        """Return how much a column looks like the amounts of payments."""
-        role = role_within(key)
-        has_currency = self.columns[key].has_currency or bool(currency_in(key))
-        named = {"amount": 3, "money_out": 2, "money_in": 2, "balance": -6, "fee": -6}.get(role, 0)
-        is_measure = _MEASURE.search(key) and not (role or has_currency or key.endswith("(2)"))
-        return named + 2 * self._has_cents(key) + 2 * bool(self._negatives(key)) + has_currency - 6 * bool(is_measure)
+    is_guess = False
+    """True if `money` had to choose between columns or directions that fit equally well."""
 
     @cached_property
     def _search(self) -> tuple[Ledger, Search] | None:
@@ -115,12 +52,6 @@ class Evidence:
         """How the balances come about, if a column holds some."""
         return self._search[0] if self._search else None
 
-    def _are_sides(self, *keys: str) -> bool:
-        """Tell whether nearly every row has a number in exactly one of some columns."""
-        rows = zip(*(self._values[key] for key in keys), strict=True)
-        counts = [sum(map(bool, row)) for row in rows]
-        return counts.count(2) <= self._size // 20 and counts.count(1) >= 0.6 * self._size
-
     @cached_property
     def money(self) -> dict[str, str]:
         """The columns of the amount, each as `amount` if its numbers have their sign, `money_out` or `money_in`."""
@@ -142,11 +73,9 @@ class Evidence:
             keys: (max(weights[key] for key in keys), len(keys), self._has_one_currency(keys[-1])) for keys in options
         }
         best = [keys for keys in options if ranks[keys] == max(ranks.values())]
-        if (
-            not best
-            or (len(best) > 1 and ranks[best[0]][0] < 4)
-            or (not ranks[best[0]][0] and len(weights) + len(self._empty()) > 1 and len(best[0]) == 1)
-        ):
+        # Of several plain columns, one for each category perhaps, none is the amount.
+        weight, has_rivals = max(ranks.values(), default=[0])[0], len(weights) + len(self._empty()) > 1
+        if not best or (len(best) > 1 and weight < 4) or (has_rivals and not weight and len(best[0]) == 1):
             return {}
         self.is_guess = len({tuple(self._values[keys[0]]) for keys in best}) > 1
         if len(best[0]) == 2:
@@ -155,9 +84,6 @@ class Evidence:
         empty = [one for one in self._empty() if role_within(one) in _SIDES]
         others = {one: role_within(one) for one in empty if role_within(one) != role}
         return {key: role} | others if role in _SIDES else {key: "amount"}
-
-    def _empty(self) -> list[str]:
-        return [column.key for column in self.columns.values() if not column.filled]
 
     def _are_alike(self, one: str, other: str) -> bool:
         """Tell debits and credits from amounts beside the numbers of cheques."""
@@ -188,24 +114,12 @@ class Evidence:
             return {next(iter(ledger.terms)): "amount"}
         # The oldest row changes no balance that is stated, so a column that only it fills is not among the terms.
         rest = [key for key in (*ledger.terms, *self._values) if key not in (first, ledger.balance)]
-        other = next(
-            (
-                k
-                for k in rest
-                if self._are_sides(first, k) and (k in ledger.terms or self._are_alike(*self._ordered(first, k)))
-            ),
-            "",
-        )
-        negatives, count = self._negatives(first), len(self._numbers(first))
-        if not other:
-            is_out = ledger.terms[first] == OUT and 2 * negatives < count
-            return {
-                first: role_within(first)
-                if role_within(first) in _SIDES and not negatives
-                else "money_out"
-                if is_out
-                else "amount"
-            }
+        rest = [key for key in rest if key in ledger.terms or self._are_alike(*self._ordered(first, key))]
+        if not (other := next((key for key in rest if self._are_sides(first, key)), "")):
+            if role_within(first) in _SIDES and not self._negatives(first):
+                return {first: role_within(first)}
+            is_out = ledger.terms[first] == OUT and 2 * self._negatives(first) < len(self._numbers(first))
+            return {first: "money_out" if is_out else "amount"}
         one, other = self._ordered(first, other)
         is_signed = any(2 * self._negatives(key) > len(self._numbers(key)) for key in (one, other))
         if is_signed or any(role_within(key) in _SIDES or self._repays(key) for key in (one, other)):
@@ -214,9 +128,6 @@ class Evidence:
         # A card's balance is what is owed, and rises with the spending that fills its first column.
         self.is_guess = lowers == other and len(self._numbers(one)) >= 2 * len(self._numbers(other))
         return {key: "money_out" if key == lowers else "money_in" for key in (one, other)}
-
-    def _ordered(self, *keys: str) -> list[str]:
-        return [key for key in self.columns if key in keys]
 
     @cached_property
     def sign(self) -> str:
@@ -245,14 +156,6 @@ class Evidence:
         is_said = all(direction_of(mark) for mark in marks) and len({*map(direction_of, marks)}) == 2
         return {} if is_said or any(len(mark) > 1 and direction_of(mark) for mark in marks) else dict(marks)
 
-    def _has_one_currency(self, key: str) -> bool:
-        return any(len(column.distinct) == 1 for column in self._currencies_beside(key)[:1])
-
-    def _currencies_beside(self, key: str) -> list[Column]:
-        columns, at = [*self.columns.values()], [*self.columns].index(key)
-        beside = [*columns[at + 1 : at + 2], *columns[max(at - 1, 0) : at]]
-        return [column for column in beside if column.kind == "currency" and column.is_full]
-
     def currency(self, amounts: Sequence[str]) -> str:
         """Return the column with the currency of some amounts, and not of a price in foreign money."""
         full = [column for column in self._of_kind("currency") if column.is_full]
@@ -263,26 +166,22 @@ class Evidence:
         own = [column for column in (*beside, *full) if column not in foreign]
         return next((column.key for column in (*own, *(one for one in full if len(one.distinct) == 1))), "")
 
+    def _parts_accounts(self, column: Column, entries: Sequence[Entry]) -> bool:
+        if not column.is_full or column.kind == "date" or not 1 < len(column.distinct) <= min(self._size / 2, 9):
+            return False
+        # Any column that changes just where a row is missing would hide that gap.
+        is_named = column.kind in ("iban", "currency") or role_within(column.key) in ("account", "number")
+        if not (is_named or self._size > 7 or sum(one != other for one, other in pairwise(column.cells)) > 1):
+            return False
+        return not any(gaps([one for one in entries if column.cells[one.at] == name]) for name in column.distinct)
+
     @cached_property
     def account(self) -> str:
         """The column that parts the rows into accounts whose balances add up, or else repeats one IBAN."""
-        if (
-            self._search
-            and not self._search[0].is_stepwise
-            and gaps(entries := self._search[1].entries(self._search[0]))
-        ):
-            for column in self.columns.values():
-                if (
-                    column.is_full
-                    and column.key not in self.money
-                    and 1 < len(column.distinct) <= min(self._size / 2, 9)
-                ):
-                    parts = ([one for one in entries if column.cells[one.at] == name] for name in column.distinct)
-                    runs = sum(one != other for one, other in zip(column.cells, column.cells[1:], strict=False))
-                    is_named = column.kind == "iban" or role_within(column.key) in ("account", "number")
-                    # Any column that changes just where a row is missing would hide that gap.
-                    if column.kind != "date" and (is_named or runs > 1 or self._size > 7) and not any(map(gaps, parts)):
-                        return "" if column.kind == "currency" else column.key
+        entries = self._search[1].entries(self._search[0]) if self._search and not self._search[0].is_stepwise else []
+        for column in self.columns.values() if gaps(entries) else ():
+            if column.key not in self.money and self._parts_accounts(column, entries):
+                return "" if column.kind == "currency" else column.key
         ibans = (one for one in self._of_kind("iban") if len(one.distinct) == 1 and len(one.filled) == self._size)
         first = next(iter(self.columns.values()))
         return next((column.key for column in ibans if self._size > 2 or column is first), "")
@@ -342,16 +241,9 @@ class Evidence:
         is_money = is_bank or has_currency or (is_named and (has_cents or is_wide))
         if is_marked or 3 * negatives >= len(sizes):
             is_bare = amounts[0].startswith("column ") and not measures
-            is_mixed = 2 * negatives >= len(sizes) and has_cents and (is_bare or (is_wide and len(measures) < 2))
+            is_mixed = is_wide and len(measures) < 2 and (has_cents or 0 < negatives < len(sizes))
+            is_mixed = is_mixed or (is_bare and has_cents)
             return is_money or is_mixed or (is_marked and has_cents) or (is_named and negatives > 0)
         if len(self.money) > 1:
             return is_money or (has_cents and is_wide and len(measures) < 2)
         return (is_bank and is_likeliest) or bool(negatives and is_named and is_money and is_likeliest)
-
-
-def _trimmed(cell: str) -> str:
-    return cell if type(cell) is Exact else cell.strip()
-
-
-def _may_be_date(cell: str) -> bool:
-    return 5 < len(cell) <= 40 and is_date(cell)

@@ -26,7 +26,7 @@ _VOID = words("""reverted, declined, denied, failed, rejected, memo, abgelehnt, 
 _BALANCE = re.compile(
     r"(?:(?:opening|closing|beginning|ending|starting|previous) balance|balance (?:brought|carried) forward"
     r"|(?:anfangs|end|schluss)saldo|(?:alter|neuer) kontostand|(?:ancien|nouveau) solde|solde (?:initial|final|au)"
-    r"|saldo (?:ini[cz]iale?|finale?|anterior|do dia))(?: as of| am| vom)?[\d\W]*",
+    r"|saldo (?:ini[cz]iale?|finale?|anterior|do dia)|s a l d o)(?: as of| am| vom)?[\d\W]*",
     re.IGNORECASE,
 )
 _TOTAL = re.compile(r"\b(?:(?:sub|sous)?totals?|totaux|totales|sum|\w*summe|gesamt\w*|suma)\b", re.IGNORECASE)

@@ -59,10 +59,8 @@ class Signs:
             if is_reversed:
                 self._factors = dict.fromkeys(self._factors, -1)
                 return "money-out-positive"
-            positives, negatives = seen[0, False], seen[0, True]
-            # Many small charges and a few large repayments are a card's pattern, but a shop's too.
-            is_repaid = positives >= 2 * negatives > 0 and self._sums[True] / negatives > self._sums[False] / positives
-            if (is_card or (is_repaid and not has_balance)) and not self._repayments and positives > negatives:
+            may_be_card = is_card or (self._is_repaid() and not has_balance)
+            if may_be_card and not self._repayments and seen[0, False] > seen[0, True]:
                 raise unclear_sign(file, key, "on a card's statement, a positive amount may be money in or out.")
         return "money-out-negative"
 
@@ -74,9 +72,15 @@ class Signs:
         """Tell whether every amount has its direction beside it."""
         return not (self._seen[0, False] or self._seen[0, True])
 
-    def is_mostly_in(self) -> bool:
+    def _is_repaid(self) -> bool:
+        """Tell whether many small amounts stand against a few large negative ones, as on a card, or for a shop."""
+        positives, negatives = self._seen[0, False], self._seen[0, True]
+        return positives >= 2 * negatives > 0 and self._sums[True] / negatives > self._sums[False] / positives
+
+    def is_mostly_in(self, has_balance: bool) -> bool:
         """Tell whether amounts without a direction are positive as often as those of a card's statement are."""
-        return self._seen[0, False] >= 2 * max(self._seen[0, True], 1) and not self._repayments
+        is_mostly = self._is_repaid() if has_balance else self._seen[0, False] >= 2 * max(self._seen[0, True], 1)
+        return is_mostly and not self._repayments
 
     def has_direction(self) -> bool:
         """Tell whether anything in the column says that money went out."""

@@ -4,14 +4,10 @@ from typing import NamedTuple
 
 from neotoma_core.importers.tables.cells.dates import is_date
 from neotoma_core.importers.tables.cells.directions import direction_of
-from neotoma_core.importers.tables.evidence.payments import currency_in
+from neotoma_core.importers.tables.evidence.sample import currency_in
 from neotoma_core.importers.tables.headers import SIDES
 from neotoma_core.importers.tables.profiles.payments import is_void
-from neotoma_core.importers.tables.profiles.plain import (
-    DETAILS,
-    Profile,
-    Texts,
-)
+from neotoma_core.importers.tables.profiles.plain import DETAILS, Profile, Texts
 from neotoma_core.importers.tables.profiles.preambles import read_preamble
 from neotoma_core.importers.tables.profiles.signs import unclear_sign
 from neotoma_core.importers.tables.words import role_of, role_within, word, words
@@ -89,7 +85,8 @@ class StatementColumns(Profile):
         for role in ("date", "currency", "account", "counterparty", "description"):
             if role in self.lens.fields and role not in self.chosen.values():
                 self.fields |= dict.fromkeys(roles.get(role, [])[: None if role == "description" else 1], role)
-        self.guess("date", (key for key in self.unknown() if all(map(is_date, self.layout.sample(key)))))
+        unknown = (key for key in self.unknown() if key not in self._shown.period)
+        self.guess("date", (key for key in unknown if all(map(is_date, self.layout.sample(key)))))
         self._texts = sorted(self.feeding("description"), key=keys.index)
         unnamed = [key for key in self.free() if key.startswith("column ")]
         samples = {key: self.layout.sample(key) for key in (*roles.get("sign", []), *unnamed)}
@@ -111,13 +108,9 @@ class StatementColumns(Profile):
                 ledger and numbers.isdisjoint(ledger.terms) and ("fee" not in self.roles or ledger.balance in named)
             )
             is_unread = not numbers and any(map(self.layout.sample, named))
-            if (
-                not named
-                or is_unread
-                or is_belied
-                or (numbers < shown.money.keys() - (named - numbers) and numbers)
-                or (ledger and shown.money == {self._amount: "money_out"} and not self._kind)
-            ):
+            is_half = numbers and numbers < shown.money.keys() - (named - numbers)
+            is_reversed = ledger and shown.money == {self._amount: "money_out"} and not self._kind
+            if not named or is_unread or is_belied or is_half or is_reversed:
                 self._take_money(shown.money)
         if self._amount and shown.sign and self._amount in shown.money and shown.sign not in self.chosen:
             is_named = any(map(direction_of, self.layout.sample(self._kind))) if self._kind else False

@@ -146,8 +146,8 @@ class Statement(StatementColumns):
                 )
             elif (
                 parsed.choices["sign"] != "marked"
-                and self._signs.is_mostly_in()
-                and not (is_given or self._own["balance"])
+                and self._signs.is_mostly_in(bool(self._own["balance"]))
+                and not is_given
             ):
                 warn(
                     f"{where}: most amounts are positive, and count as money in. "
