@@ -83,7 +83,8 @@ class Staging:
         self._table_ids: table_ids.TableIds | None = None
         self._paths: dict[str, set[str]] = {}
         self._cells: dict[int, stored_ids.Cells] = {}
-        self._replacing: dict[tuple[int | None, str], tuple[str | None, dict[str, Json]]] = {}
+        self._replacing: dict[tuple[int | None, str], dict[str, Json]] = {}
+        """By file and id, the parts of a draft that change. A field that is None is cleared unless the row has it."""
         self._outdated: set[tuple[int | None, str]] = set()
         self._hashes: set[str] = set()
         self._formats: dict[str, None] = {}
@@ -254,16 +255,31 @@ class Staging:
         if "note" in self._paths and any(order[-1] == "task" for order in self.spools):
             self._identify_tasks(reader)
         if any(order[-1] == "transaction" for order in self.spools):
-            from neotoma_core.importing.bookings import bookings  # Loads the readers of tables.
+            self._identify_payments(reader)
 
-            outdated, replacing = bookings(reader, lambda: (one for one, _ in self.drafts("transaction")))
-            keys = ((one.notes["source"], _id_of(one)) for one, _ in self.drafts("transaction")) if outdated else ()
-            left = sum(key in outdated for key in keys)
-            self.size, self.report.skipped, self._outdated = self.size - left, self.report.skipped + left, outdated
-            self._replacing |= {row: (one.entity_id, dict.fromkeys(one.pending)) for row, one in replacing.items()}
-            if booked := left + len(replacing):
-                what = counted(booked, "pending payment was replaced by its", "pending payments were replaced by their")
-                warn(self.report, f"{what} booking.")
+    def _identify_payments(self, reader: Reader) -> None:
+        from neotoma_core.importing import bookings, other_formats  # These load the readers of tables.
+
+        def payments() -> Iterator[Draft]:
+            return (one for one, _ in self.drafts("transaction"))
+
+        def leave_out(rows: Collection[tuple[int | None, str]]) -> int:
+            left = sum((one.notes["source"], _id_of(one)) in rows for one in payments()) if rows else 0
+            self.size, self.report.skipped = self.size - left, self.report.skipped + left
+            self._outdated.update(rows)
+            return left
+
+        repeated = other_formats.repeated(reader, self.sources, payments)
+        self.report.unchanged += leave_out(repeated.left_out)
+        self._replacing |= repeated.changes
+        warn(self.report, *repeated.notices)
+        outdated, replacing = bookings.bookings(reader, payments)
+        left = leave_out(outdated)
+        for row, one in replacing.items():
+            self._replacing[row] = {"entity_id": one.entity_id, "fields": dict.fromkeys(one.pending)}
+        if booked := left + len(replacing):
+            what = counted(booked, "pending payment was replaced by its", "pending payments were replaced by their")
+            warn(self.report, f"{what} booking.")
 
     def _table_of(self, draft: Draft) -> table_ids.Table:
         file = draft.notes["source"]
@@ -290,7 +306,7 @@ class Staging:
         for task, entity_id, cells in listed_tasks.identified(reader, notes, tasks):
             file = task.notes["source"]
             self._cells.setdefault(file, {})[_id_of(task)] = cells
-            self._replacing[file, cells[EXTERNAL_ID]] = (entity_id, {})
+            self._replacing[file, cells[EXTERNAL_ID]] = {"entity_id": entity_id}
 
     def drafts(self, entity_type: str | None = None) -> Iterator[tuple[Draft, bool]]:
         """Yield the records of the files that were read to their end, each with whether it is an extra."""
@@ -307,8 +323,9 @@ class Staging:
             draft = self._table_ids.applied(draft, self._table_of(draft))
         draft.fields.update(self._cells.get(file, {}).get(_id_of(draft), ()))
         if (row := (file, _id_of(draft))) in self._replacing:
-            entity_id, cleared = self._replacing[row]
-            return draft._replace(entity_id=entity_id, fields=cleared | draft.fields)
+            given = self._replacing[row].get("fields", {})
+            fields = given | draft.fields | {key: value for key, value in given.items() if value is not None}
+            return draft._replace(**self._replacing[row] | {"fields": fields})
         return None if row in self._outdated else draft
 
 

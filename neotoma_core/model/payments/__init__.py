@@ -5,6 +5,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 PAYMENT, INVOICE = "transaction", "invoice"
+BANK_FORMATS = ("ofx", "camt", "mt940", "qif")
+"""These start the ids that they give to payments, as `statement` starts those of tables."""
 
 
 class Party(NamedTuple):

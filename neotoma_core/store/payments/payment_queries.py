@@ -5,6 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from neotoma_core.model.payments import PAYMENT, Party, Payment
+from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import as_text
 from neotoma_core.model.values.times import from_micros
@@ -71,3 +72,16 @@ def party_in(reader: Reader, entity: Tracked, name: str) -> Party | None:
         return Party(target.id, (target.name, *reader.names(map(as_text, firms)).values()))
     text = snapshot.fields.get(name) or snapshot.preserved.get(name)
     return Party(None, (as_text(text),)) if text else None
+
+
+def ids_between(reader: Reader, first: date, last: date) -> dict[int, list[str]]:
+    """Return every `external_id` that the payments of some days were ever given, by their numbers."""
+    slots = (reader.slots.find(PAYMENT, Role.MARK, EXTERNAL_ID), reader.slots.find(PAYMENT, Role.FIELD, "date"))
+    sql = (
+        "select v.entity, m.value from vals v cross join marks m on m.entity = v.entity and m.slot = ?"
+        " where v.slot = ? and v.value between ? and ? order by v.entity"
+    )
+    found: dict[int, list[str]] = {}
+    for number, key in reader.db.execute(sql, (*slots, first.isoformat(), last.isoformat())):
+        found.setdefault(number, []).append(key)
+    return found

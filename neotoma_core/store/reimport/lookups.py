@@ -119,6 +119,13 @@ def ids_starting(reader: Reader, entity_type: str, prefix: str) -> list[str]:
     return reader.db.column(sql, (slot, prefix))
 
 
+def has_ids(reader: Reader, entity_type: str, origins: Iterable[str]) -> bool:
+    """Tell whether any `external_id` of a type starts with one of some origins and a colon."""
+    slot = reader.entities.slots.find(entity_type, Role.MARK, EXTERNAL_ID)
+    sql = "select exists (select 1 from marks where slot = ?1 and value between ?2 || ':' and ?2 || ';')"
+    return any(reader.db.value(sql, (slot, origin)) for origin in origins)
+
+
 def holding(reader: Reader, entity_type: str, phrases: Iterable[str]) -> list[Tracked]:
     """Return the live entities of a type whose text has any of some phrases."""
     sql = "select n from words cross join entities on n = words.rowid where words match ? and +status = ? and +type = ?"

@@ -139,10 +139,10 @@ def write(
             report,
             f"This names an entity that was erased. Left out: {skipped}any refs to it. The file's bytes are not kept.",
         )
-    if not (types or withheld):
+    if not (types or withheld or report.unchanged):
         raise nothing_readable(report)
-    report.created, report.updated, report.unchanged = counts["created"], counts["updated"], counts["unchanged"]
-    report.skipped += report.unchanged
+    report.created, report.updated = counts["created"], counts["updated"]
+    report.unchanged, report.skipped = report.unchanged + counts["unchanged"], report.skipped + counts["unchanged"]
     report.types, report.preserved = dict(types), dict(preserved)
     for file, rows in repeats.respelt().items() if report.created else ():
         name = sources[file]["name"]

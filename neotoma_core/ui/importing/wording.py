@@ -21,6 +21,7 @@ _FIXES = {
     "guessed_column": "If it is not, use “Change a column” in the preview.",
     "imported_with_others": "Drop all of those files here, or first undo that import under Changes.",
     "no_account": f"If you have several accounts or cards, name each statement's account {_MORE}.",
+    "maybe_same_payments": f"If it is, undo this and give both files the same account {_MORE}.",
     "account_recognised": f"If it is another account's, undo this and name that one {_MORE}.",
 }
 
