@@ -39,6 +39,8 @@ def _fits(upload: Upload) -> bool:
 def _fields(lines: Iterator[str]) -> list[_Field]:
     fields, is_open = list[_Field](), False
     for number, line in enumerate(lines, 1):
+        # Spaces at the end are padding, unless the text was cut into lines there.
+        line = line if len(line) in (_LINE, _LINE + len(":86:")) else line.rstrip()
         if found := _TAG.match(line[:10_000]):
             fields.append(_Field(found[1], [found[2]], number))
             is_open = True
