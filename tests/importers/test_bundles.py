@@ -76,6 +76,14 @@ def test_zips_in_a_zip_or_a_folder_are_read_and_a_damaged_one_is_named(memory, t
     assert str(memory.why("Paint", "title").observations[0].source) == "all/first.zip/1.zip/a.csv, row 2"
 
 
+@pytest.mark.parametrize(("at", "byte"), [(10, 12), (10, 14), (46, 0)], ids=["bzip2", "lzma", "no name"])
+def test_a_wrong_byte_in_a_zips_directory_is_a_refusal(memory, at, byte):
+    data = bytearray(zipped({"a.csv": FILES["a.csv"] * 9}))
+    data[data.index(b"PK\x01\x02") + at] = byte
+    with pytest.raises(NeotomaError, match="holds no file"):
+        memory.import_file("x.zip", "task", content=bytes(data))
+
+
 def test_files_of_inner_zips_count_towards_one_limit(memory, monkeypatch):
     monkeypatch.setattr("neotoma_core.importers.bundles.MAX_FILES", 8)
     with pytest.raises(NeotomaError, match="more than 8 files"):

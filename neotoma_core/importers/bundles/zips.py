@@ -1,5 +1,7 @@
 """The files in a zip and in the zips inside it, within limits that all the zips of one import share."""
 
+import errno
+import lzma
 import os
 import shutil
 import tempfile
@@ -61,7 +63,8 @@ class Zips:
         self._count(file, entries, 0 if file.level else cast(IO[bytes], archive.fp).seek(0, os.SEEK_END))
         if any(one.filename in _OFFICE for one in entries):
             return None
-        return [self._file(file, one) for one in sorted(entries, key=lambda one: one.filename) if not one.is_dir()]
+        named = sorted((one for one in entries if one.filename and not one.is_dir()), key=lambda one: one.filename)
+        return [self._file(file, one) for one in named]
 
     def _count(self, file: File, entries: list[zipfile.ZipInfo], size: int) -> None:
         packed, unpacked = self._packed + size, self._unpacked + sum(one.file_size for one in entries)
@@ -96,7 +99,10 @@ class Zips:
         try:
             with self._archive(file).open(entry) as stream:
                 yield stream
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError) as error:
+            # bz2 reports damage as an OSError without a number. A full disk has one.
+            if getattr(error, "errno", None) not in (None, errno.EINVAL):
+                raise
             why = "needs a password" if entry.flag_bits & 1 else "is damaged, or packed in a way that cannot be read"
             raise NeotomaError(f"{entry.filename} in {file.path} {why}. Unpack it, and import the folder.") from error
 

@@ -1,6 +1,7 @@
 """Shared by the chat formats: a turn of a chat, its row, and lenient access to JSON values."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
@@ -114,6 +115,12 @@ def digest(*parts: object) -> str:
 def text_in(value: Json) -> str:
     """Return a value if it is text, with any half of a character replaced."""
     return without_surrogates(value) if type(value) is str else ""
+
+
+def whole_in(value: Json) -> int | None:
+    """Return a value if it is a whole number, also one that a program has rewritten as text or with a point."""
+    found = re.fullmatch(r"(-?[0-9]{1,20})(?:\.0*)?", str(value)) if not isinstance(value, list | dict) else None
+    return int(found[1]) if found else None
 
 
 def object_in(value: Json) -> dict[str, Json]:

@@ -1,12 +1,20 @@
 """Google Keep's notes from Takeout: a JSON file for each, without an id."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, tzinfo
 
 from neotoma_core.importers.chats.streaming import items
-from neotoma_core.importers.chats.turns import digest, first_text, joined, list_in, moment_in, object_in, observed
+from neotoma_core.importers.chats.turns import (
+    digest,
+    first_text,
+    joined,
+    list_in,
+    moment_in,
+    object_in,
+    observed,
+    whole_in,
+)
 from neotoma_core.importers.one_type import type_among
 from neotoma_core.importers.reading import Format, Parsed, Place, Row, Unread, Upload
 from neotoma_core.model.records import MAX_TEXT
@@ -16,8 +24,7 @@ _SIGNS = (r"\A[\s\[]*\{", r'"(?:userEdited|created)TimestampUsec"\s*:', r'"(?:is
 
 
 def _moment(microseconds: Json) -> datetime | None:
-    is_time = re.fullmatch(r"[0-9]{15,16}", str(microseconds))
-    return moment_in(int(microseconds) / 1e6) if is_time else None
+    return moment_in((whole_in(microseconds) or 0) / 1e6)
 
 
 def _text(note: dict[str, Json]) -> str:

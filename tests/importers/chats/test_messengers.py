@@ -55,7 +55,11 @@ def test_a_telegram_chat_is_read_and_a_grown_one_adds_its_news_and_edits(memory)
         ("Bo", None, ["1.jpg"]),
         ("Bo", "Forwarded from Cy:\nI quit", None),
     ]
-    grown = [POSTS[0] | {"text": "Look", "edited_unixtime": str(T + 60)}, *POSTS[1:], post(5, "Bo", 4, "Bye")]
+    grown = [
+        POSTS[0] | {"text": "Look", "edited_unixtime": str(T + 60), "id": 1.0},
+        *POSTS[1:],
+        post(5, "Bo", 4, "Bye", id="5"),
+    ]
     report = load(memory, CHAT | {"messages": grown})
     assert (report.created, report.updated, said(memory)[0]) == (1, 1, ("Ana Ruiz", "Look"))
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -37,7 +38,7 @@ _STAND_IN = re.compile(r".{1,100} sent an attachment\.")
 def _mended(text: str) -> str:
     """Return a text as it was typed. Meta escapes each byte of its UTF-8 as if it were a character."""
     with suppress(UnicodeError):
-        return text.encode("latin-1").decode()
+        return unicodedata.normalize("NFC", text).encode("latin-1").decode()
     return text
 
 

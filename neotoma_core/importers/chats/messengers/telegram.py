@@ -8,7 +8,7 @@ from itertools import groupby
 
 from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.streaming import Path, values
-from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, text_in
+from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, text_in, whole_in
 from neotoma_core.importers.reading import Format, Place, Row, Unread, Upload
 from neotoma_core.model.values.text import Json, quoted
 
@@ -22,7 +22,7 @@ _CHAT = (
 _ACCOUNT = (
     r"\A\s*\{",
     r'"(?:chats|contacts)"\s*:\s*\{\s*"(?:about|list)"\s*:',
-    r'Telegram|"from_id"|"personal_information"',
+    r'"about"\s*:\s*"[^"]{0,500}Telegram|"from_id"|"personal_information"',
 )
 
 
@@ -67,7 +67,7 @@ class _Chat:
     def _turn(self, place: Place, message: dict[str, Json]) -> Turn | Unread:
         if message.get("type") == "service":
             return Unread(place, NOTICE, is_meant=True)
-        if type(message.get("id")) is not int or not (sent_at := self._moment(message, "date")):
+        if (number := whole_in(message.get("id"))) is None or not (sent_at := self._moment(message, "date")):
             return Unread(place, "it lacks an id or a time.")
         sender, revised_at = _number(message.get("from_id")), self._moment(message, "edited")
         speaker = turns.named(first_text(message, "from")) or f"Deleted account {sender}".strip()
@@ -77,7 +77,7 @@ class _Chat:
         # A file that was not downloaded has a sentence in brackets for its path.
         path = first_text(message, "file_name", "file", "photo")
         files = [] if re.fullmatch(r"\(.*\)|", path) else [path.rpartition("/")[2]]
-        turn = Turn(f"{self._key}:{message['id']}", place, speaker, said, sent_at, files, revised_at)
+        turn = Turn(f"{self._key}:{number}", place, speaker, said, sent_at, files, revised_at)
         return turns.owners(turn) if self._is_saved or (sender and sender == self._owner) else turn
 
     def _moment(self, message: dict[str, Json], key: str) -> datetime | None:
@@ -92,7 +92,7 @@ def forwarded(author: str, text: str) -> str:
 
 
 def _number(value: Json) -> str:
-    return str(value).removeprefix("user") if type(value) in (int, str) else ""
+    return str(whole_in(value) or text_in(value).removeprefix("user"))
 
 
 def _text(value: Json) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.messengers.telegram import NOTICE, forwarded
 from neotoma_core.importers.chats.turns import Turn, moment_in
+from neotoma_core.importers.one_type import fingerprint
 from neotoma_core.importers.reading import Format, Place, Row, Unread, Upload
 
 _TIME = re.compile(r"(\d\d)\.(\d\d)\.(\d{4}) (\d\d:\d\d:\d\d)(?: UTC([+-]\d\d:\d\d))?")
@@ -74,7 +75,7 @@ def rows(upload: Upload) -> Iterator[Row | Unread]:
     html = "".join(upload.text.pieces()).encode(errors="replace")
     page = document_fromstring(html, HTMLParser(encoding="utf-8", huge_tree=True))
     name = _text(next(iter(page.xpath('//*[@class="page_header"]//*[@class="text bold"]')), None))
-    key = f"telegram:{turns.digest(name)}"
+    key = f"telegram:{fingerprint(name)}"
     yield from turns.conversation_rows(
         key, f"Telegram: {name}".rstrip(": "), None, _turns(page, key, upload.options.zone)
     )

@@ -8,7 +8,7 @@ from datetime import datetime
 from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.streaming import items
 from neotoma_core.importers.chats.transcripts import lines
-from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in
+from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, whole_in
 from neotoma_core.importers.reading import Format, Place, Row, Unread, Upload
 from neotoma_core.model.values.text import Json
 
@@ -20,8 +20,8 @@ _INJECTED = re.compile(
 )
 _EDITOR_CONTEXT = re.compile(r"(?s)\A\s*# .*?\n#+ My request for Codex:\s*")
 _EVENT_SPEAKERS = {"user_message": "user", "agent_message": "assistant"}
-_WRAPPED = r'\A\s*\{[^{\n]*"type"\s*:\s*"(?:session_meta|response_item|event_msg|turn_context)"[^\n]*"payload"\s*:'
-_SORTED = r'\A\s*\{[^{\n]*"payload"\s*:[^\n]*"type"\s*:\s*"session_meta"'
+_WRAPPED = r'\A\s*\{[^{\n]{0,300}"type"\s*:\s*"(?:session_meta|response_item|event_msg|turn_context)".{0,300}"payload"'
+_SORTED = r'\A\s*\{[^{\n]{0,300}"payload"\s*:[^\n]*"type"\s*:\s*"session_meta"'
 _BARE = (r'\A\s*\{(?=[^\n]*"id"\s*:)[^\n]*"timestamp"\s*:', r'"record_type"\s*:\s*"state"|"type"\s*:\s*"input_text"')
 _WHOLE = (r'\A\s*\{\s*"session"\s*:\s*\{', r'"items"\s*:\s*\[', r'"type"\s*:\s*"input_text"')
 
@@ -100,10 +100,10 @@ class _Rollout:
         dropped: set[int] = set()
         for position, (_, record) in enumerate(_records(self._upload)):
             item, (speaker, said) = object_in(record.get("payload")), self._spoken(record)
-            count, blocks = item.get("num_turns"), map(object_in, list_in(item.get("content")))
+            count, blocks = whole_in(item.get("num_turns")) or 0, map(object_in, list_in(item.get("content")))
             if speaker == "user" and (said or any("image_url" in one for one in blocks)):
                 prompts.append(position)
-            elif item.get("type") == "thread_rolled_back" and type(count) is int and count > 0 and prompts:
+            elif item.get("type") == "thread_rolled_back" and count > 0 and prompts:
                 dropped.update(range(prompts[-count:][0], position))
                 del prompts[-count:]
         return dropped

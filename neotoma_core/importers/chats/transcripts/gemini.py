@@ -59,8 +59,10 @@ class _Session:
                 self.left.append(Unread(self.messages.pop(name).place, turns.ABANDONED, is_meant=True))
         elif patch := object_in(record.get("$patch")):
             for update in map(object_in, (patch, *list_in(patch.get("updates")))):
-                if (old := self.messages.get(first_text(update, "id"))) and not old.text:
-                    self.messages[old.key] = old._replace(text=_said(old.speaker, update))
+                old = self.messages.get(first_text(update, "id"))
+                # Other patches shorten a text to save the model's room.
+                if old and old.speaker and (said := _said(old.speaker, update)).startswith(old.text):
+                    self.messages[old.key] = old._replace(text=said)
         else:
             self._set(place, object_in(record.get("$set")) or record)
 
