@@ -20,6 +20,7 @@ _KEYS: dict[str, dict[str, Json]] = {
     "next_offset": {"description": "Pass it as offset to go on. The last page has none."},
     "notes": _TEXTS | {"description": "What was left out or needs care."},
     "duplicate_ids": _TEXTS,
+    "categories": _TEXTS,
     "fields": {"description": "The current values, by field."},
     "preserved": {"description": "The values that the schema does not know yet."},
     "pieces": {"description": "For each piece of evidence, the entity_id and field to pass to get or why."},

@@ -2,7 +2,7 @@
 
 from neotoma_core.importers import calendars, mail, mcp_memory, vcards
 from neotoma_core.importers.banks import camt, ofx, qif, swift
-from neotoma_core.importers.chats import bookkeeping, chatgpt, claude
+from neotoma_core.importers.chats import bookkeeping, chatgpt, claude, message_lists
 from neotoma_core.importers.chats.messengers import meta, slack, telegram, telegram_html, whatsapp
 from neotoma_core.importers.chats.transcripts import claude_code, codex, gemini
 from neotoma_core.importers.documents import photos, web_pages, word
@@ -36,6 +36,7 @@ FORMATS = (
     telegram.FORMAT,
     keep.FORMAT,
     mcp_memory.FORMAT,
+    message_lists.FORMAT,
     # These two take any text, so a new format goes above them.
     prose.FORMAT,
     text_table.FORMAT,

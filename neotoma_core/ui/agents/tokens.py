@@ -14,15 +14,16 @@ def draw_tokens(memory: Memory, name: str, display: Display) -> None:
     """Draw an agent's tokens. A new one is shown in the run that made it, and is kept nowhere."""
     about = "With a token, a program such as Open WebUI or n8n calls ", tag("code", "neotoma serve"), " as this agent."
     draw(heading("Tokens"), tag("p.muted", about))
-    listing = st.container()
-    if st.button("Make a token", key=f"token-{stamp(name)}"):
-        with attempt():
+    # The container is always there, so that the rows below keep their places when the token goes.
+    is_pressed, shown = st.button("Make a token", key=f"token-{stamp(name)}"), st.container()
+    if is_pressed:
+        with shown, attempt():
             made = memory.tokens.add(name)
             draw(notice("Copy it now. It is not shown again.", tone="good"))
             st.code(made.token, language=None, wrap_lines=True)
     for token in memory.tokens.list().items:
         if fold(token.name) == fold(name):
-            with listing.container(horizontal=True, vertical_alignment="center", border=True):
+            with st.container(horizontal=True, vertical_alignment="center", border=True):
                 made_at = tag("span.muted", f" · made on {display.moment(token.created_at)}")
                 draw(tag("div", tag("code", text(token.id)), made_at))
                 if st.button("Revoke", key=f"revoke-{token.id}"):
