@@ -161,7 +161,7 @@ def test_the_other_files_of_an_export_give_no_warning(memory):
         "conversations-000.json": [chatgpt(node("user", "One"))],
         "conversations.json": claude({"text": "Two"}),
         "user.json": {"id": "user-1", "email": "a@example.org", "chatgpt_plus_user": True},
-        "chat.html": "<html><title>ChatGPT Data Export</title></html>",
+        "chat.html": "<html><title>ChatGPT Data Export</title><p>One</p></html>",
         "message_feedback.json": [],
         "users.json": [{"uuid": "u", "full_name": "Ana", "email_address": "a@example.org"}],
         "projects/p1.json": {"uuid": "p1", "name": "Home", "prompt_template": ""},

@@ -12,7 +12,7 @@ from neotoma_core.importers.one_type import fingerprint
 from neotoma_core.importers.reading import Format, Place, Row, Unread, Upload
 
 _TIME = re.compile(r"(\d\d)\.(\d\d)\.(\d{4}) (\d\d:\d\d:\d\d)(?: UTC([+-]\d\d:\d\d))?")
-_SIGNS = (r"\A\s*<", r'<div class="message default[^"]*" id="message-?\d+"', r'class="pull_right date details"')
+_SIGNS = (r"\A\s*<", r'<div class="message [^"]*" id="message-?\d+"', r'"pull_right date details"|\bchat_page"')
 
 
 def _below(element: Any, *classes: str) -> Any:
