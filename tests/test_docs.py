@@ -27,6 +27,7 @@ FILES = {
     "bank.csv": "Date,Description,Amount\n03/04/2026,Bread,-2.50\n",
     "statement.csv": "Date,Description,Amount\n03/04/2026,Milk,-1.20\n",
     "Notes/Garden.md": "- [ ] Ask [[Ana Ruiz]] about the path\n",
+    "reply.txt": '{"suggestions": [{"kind": "field", "entity_type": "task", "field": "effort", "name": "hours"}]}',
     "club.csv": "Known as,Since\nCy Lind,2019\n",
     "books.csv": "Title,Written by\nEmma,Jane Austen\n",
 }
