@@ -7,6 +7,7 @@ TYPES = ("document", "imported_document", "imported_file")
 """The type of imported documents is the first of these that the owner does not use for something else."""
 CONTENT_ID = "sha256:"
 """Starts the id of a document, which is known by its bytes."""
+ATTACHED_TO = "attached_to"
 ATTACHMENTS = "attachments"
 """Among a mailbox's logged choices, shows that its attachments were read. The first release only named them."""
 

@@ -58,6 +58,7 @@ def test_only_the_servers_own_host_and_origin_are_answered(server):
     own = ask(server, "/", Origin=server.url)
     assert own.status == 200
     assert "default-src 'self'" in own.headers["content-security-policy"]
+    assert ask(server, "/media/download.bin").headers["x-content-type-options"] == "nosniff"
     assert ask(server, "/", Host=f"localhost:{server.port}").status == 200
     for host in ("other.example", f"other.example:{server.port}", "localhost.other.example", "127.0.0.1@other.example"):
         assert ask(server, "/", Host=host).status == 403

@@ -17,6 +17,7 @@ from neotoma_core.importers.mail.bodies import SIGNATURES, body_of, file_name, p
 from neotoma_core.importers.mail.headers import Headers, raw_text
 from neotoma_core.importers.notes import pdf
 from neotoma_core.importers.reading import Place, Row, Warnings
+from neotoma_core.model.documents import ATTACHED_TO
 from neotoma_core.model.values.text import Json, quoted
 
 MAX_LOGO = 100_000
@@ -113,5 +114,5 @@ class Documents:
         """Yield a document for each distinct file."""
         self._spool.seek(0)
         for place, messages in self._found.values():
-            record = marshal.load(self._spool) | {"attached_to": list(messages)}
+            record = marshal.load(self._spool) | {ATTACHED_TO: list(messages)}
             yield Row(record, place, {}, is_extra=True, is_document=True)

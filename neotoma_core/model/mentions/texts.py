@@ -10,7 +10,7 @@ from neotoma_core.model.values.text import Json, slug, word_set
 
 _BOOKKEEPING = word_set(
     "other_details speaker attachments account currency status priority recurrence time_zone original_start"
-    " id uid uuid guid url path file"
+    " id uid uuid guid url path file media_type"
 )
 _HEADER = re.compile(r"[\w* ]{1,14}:")
 _RULE = ("----", "____")

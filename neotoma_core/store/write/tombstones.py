@@ -2,6 +2,7 @@
 
 from itertools import product
 
+from neotoma_core.model.documents import ATTACHED_TO, CONTENT_ID
 from neotoma_core.model.identity import Marks, marks_held, marks_said, match_key, match_name
 from neotoma_core.model.records import Draft
 from neotoma_core.model.redaction import (
@@ -84,6 +85,8 @@ class Tombstones:
         for key, field in lens.plan(tuple(fields)):
             if field and field.type == "ref":
                 kept = [one for one in elements(fields[key]) if not self._names_erased(ref_text(one), field)]
+                if not kept and key == ATTACHED_TO and str(fields.get(EXTERNAL_ID)).startswith(CONTENT_ID):
+                    return None  # An erased mail's attachment is a part of it.
                 if len(kept) < len(elements(fields[key])):
                     draft.notes.get("typed", {}).pop(key, None)
                     fields = {**fields, key: kept} if kept else {k: v for k, v in fields.items() if k != key}

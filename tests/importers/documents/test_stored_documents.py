@@ -104,6 +104,15 @@ def test_a_document_is_searched_recalled_exported_and_listed_by_an_erase(memory,
     assert "Lease" not in documents(memory) and not any(one.has_bytes for one in memory.sources().items)
 
 
+def test_an_erased_mails_attachments_do_not_come_in_later(memory, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(records, "attachments_of", lambda _: [])
+        memory.import_file("a.mbox", content=MAILBOX)
+    memory.erase(memory.find("message", where={"subject": "One"}).items[0].id)
+    memory.import_file("a.mbox", content=MAILBOX)
+    assert documents(memory).keys() == {"Lease", "broken"}
+
+
 @pytest.mark.parametrize("hidden", ["document", "message"])
 def test_a_hidden_type_hides_originals(memory, agent, hidden):
     agent.import_file("a.mbox", content=MAILBOX)
