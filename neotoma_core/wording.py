@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.history import OWNER
 from neotoma_core.model.ids import is_entity_id
-from neotoma_core.model.values.text import Json, counted
+from neotoma_core.model.values.text import Json, counted, quoted
 from neotoma_core.model.values.text import label as match_key
 
 if TYPE_CHECKING:
@@ -280,6 +280,27 @@ class Wording:
             for one in (value if type(value) is list else [value])
         ]
         return verbatim(shown if type(value) is list else shown[0])
+
+
+def remembered_choices(report: ImportReport) -> list[str]:
+    """Say which of the owner's earlier choices an import's files were read with, once for files that share them."""
+    files: dict[str, list[str]] = {}
+    for one in report.remembered:
+        files.setdefault(", ".join(_choice(*pair) for pair in one.options.items()), []).append(one.file)
+    return [
+        f"{names[0] if len(names) == 1 else counted(len(names), 'file')}: read with your earlier choices: {choices}."
+        for choices, names in files.items()
+    ]
+
+
+def _choice(option: str, value: Json) -> str:
+    if option == "columns":
+        return ", ".join(f"{quoted(key)} {f'as {field}' if field else 'preserved'}" for key, field in value.items())
+    if option == "day_first":
+        return "day first" if value else "month first"
+    if option == "decimal_mark":
+        return "decimal point" if value == "." else "decimal comma"
+    return f"account {quoted(value)}" if option == "account" else f"{option.removeprefix('entity_')} {value}"
 
 
 def balances_added_up(report: ImportReport) -> str:

@@ -23,7 +23,7 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.exporting import files
 from neotoma_core.importers.bundles import bundle_of
 from neotoma_core.importing import excerpts, pipeline
-from neotoma_core.importing.options import checked_options
+from neotoma_core.importing.options import checked_options, options_by_file
 from neotoma_core.model import ids
 from neotoma_core.model.filters import Where
 from neotoma_core.model.history import OWNER, PROMOTION_RULE
@@ -171,17 +171,22 @@ class Memory:
         columns: Mapping[str, str | None] | None = None,
         dry_run: bool = False,
         progress: pipeline.Progress | None = None,
+        files: Mapping[str, Mapping[str, Json]] | None = None,
     ) -> results.ImportReport:
-        """Import a file, a folder or a zip as one change. With `content`, the path only gives the name."""
+        """Import a file, a folder or a zip as one change. With `content`, the path only gives the name.
+
+        `files` gives some files of a folder or a zip options of their own: `{"club.csv": {"entity_type": "contact"}}`.
+        """
         if not isinstance(path, str | os.PathLike):
             raise NeotomaError(f"{path!r} is not the path of a file. Name one, such as contacts.csv.")
-        if decimal_mark not in (None, ".", ",") or not isinstance(content, bytes | None):
-            raise NeotomaError('decimal_mark must be "." or ",", and content must be bytes.')
+        if not isinstance(content, bytes | None):
+            raise NeotomaError("content must be bytes.")
         options = checked_options(entity_type, day_first, decimal_mark, encoding, account, columns, self.timezone)
+        own = options_by_file(files, options)
         at = None if as_of is None else observed_at(as_of, self.timezone, clock.now(), "as_of")
         try:
             with bundle_of(Path(path), content) as bundle:
-                report = pipeline.run(self._session, bundle, options, at, dry_run, progress)
+                report = pipeline.run(self._session, bundle, options, own, at, dry_run, progress)
         except OSError as error:
             raise NeotomaError(f"{path} cannot be imported: {error.strerror}. Check the path and the disk.") from None
         if not dry_run:

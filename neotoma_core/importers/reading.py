@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
+from decimal import Decimal
 from functools import cached_property
 from typing import BinaryIO, Literal, NamedTuple, TypeAlias
 
@@ -206,6 +207,8 @@ class Parsed:
     """The conventions that were found or given, such as the separator. They go into the log."""
     warnings: Warnings = field(default_factory=list)
     balances: list[BalanceCheck] = field(default_factory=list)
+    running: list[tuple[Decimal, Decimal]] = field(default_factory=list)
+    """Each amount of a statement that has a balance beside it, with that balance."""
     overlap: Overlap | None = None
     answers: list[str] = field(default_factory=list)
     """For a single mail, how the `external_id` of each message that it may answer starts, the likeliest first."""

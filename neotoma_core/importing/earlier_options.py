@@ -1,49 +1,24 @@
-"""Reads a file with the account, zone or naming column of an earlier import, so that its rows are known again."""
+"""Reads a calendar in the zones of earlier imports too, so that its events are known again."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TypeAlias
 
 from neotoma_core.importers import Join, Options, Parsed, Unread
-from neotoma_core.importers.reading import FormerIds, Row
-from neotoma_core.importing import stored_ids
+from neotoma_core.importers.reading import Row
 from neotoma_core.model.schema.definition import EXTERNAL_ID
-from neotoma_core.model.values.text import Json, quoted
+from neotoma_core.model.values.text import Json
 from neotoma_core.model.values.times import zone_named
-from neotoma_core.results.imports import notice
 from neotoma_core.store import Reader, lookups
 
 Read: TypeAlias = Callable[[Options], Parsed]
 """Reads the file from its start. Only the last reading's rows can still be taken."""
 
 
-def reading(reader: Reader, read: Read, options: Options, parsed: Parsed) -> tuple[Parsed, Options]:
-    """Return the reading of a file in which the rows that are stored have their stored ids, and its options."""
-    if parsed.format == "ics" and (zones := lookups.zones_of(reader, "ics") - {reader.zone.key}):
-        return _with_stored_ids(reader, read, options, sorted(zones)), options
-    if options.entity_type and parsed.columns and not options.columns and "name" not in parsed.columns.values():
-        lens = reader.catalog.lens(options.entity_type)
-        if lens.by_name == "name" and (column := lookups.naming_column(reader, lens.type, parsed.columns)):
-            parsed = read(options := replace(options, columns={column: "name"}))
-            parsed.warnings.append(f"{quoted(column)} was read as the name, as in the last table with these columns.")
-    if options.account or not (accounts := lookups.accounts_of(reader, parsed.columns)):
-        return parsed, options
-    overlaps = {one: _overlap(reader, read(replace(options, account=one)), one) for one in accounts}
-    best = [one for one in accounts if overlaps[one] == max(overlaps.values()) > 0]
-    options = replace(options, account=best[0]) if len(best) == 1 else options
-    parsed = read(options)
-    if options.account:
-        cause = f"This repeats payments of the account {quoted(options.account)}, so it was read as its statement."
-        fix = "If it is another account's, undo this and name that one (--account)."
-        parsed.warnings.append(notice(cause, code="account_recognised", fix=fix, account=options.account))
-    return parsed, options
-
-
-def _overlap(reader: Reader, parsed: Parsed, account: str) -> int:
-    rows = [
-        (row.record, row.id_hint) for row in parsed.rows if isinstance(row, Row) and isinstance(row.id_hint, FormerIds)
-    ]
-    return stored_ids.overlap_with(reader, rows, account)
+def reading(reader: Reader, read: Read, options: Options, parsed: Parsed) -> Parsed:
+    """Return the reading of a calendar in which the events that are stored have their stored ids."""
+    zones = lookups.zones_of(reader, "ics") - {reader.zone.key}
+    return _with_stored_ids(reader, read, options, sorted(zones)) if zones else parsed
 
 
 def _with_stored_ids(reader: Reader, read: Read, options: Options, zones: list[str]) -> Parsed:

@@ -1,11 +1,13 @@
 """Checks the options that a caller gives for an import."""
 
 from datetime import tzinfo
-from typing import Literal
+from typing import Any, Literal
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.reading import Options
 from neotoma_core.model.records import checked_text, plain, type_name
+
+_OWN = ("entity_type", "day_first", "decimal_mark", "encoding", "account", "columns")
 
 
 def checked_options(
@@ -18,6 +20,8 @@ def checked_options(
     zone: tzinfo,
 ) -> Options:
     """Return the options as importers take them, or refuse one of the wrong kind."""
+    if decimal_mark not in (None, ".", ","):
+        raise NeotomaError('decimal_mark must be "." or ",".')
     mapping = {} if columns is None else plain(columns, "columns")
     if type(mapping) is not dict or not all(isinstance(field, str | None) for field in mapping.values()):
         raise NeotomaError('columns maps each header to a field, or to None: {"Handy": "phone"}.')
@@ -30,3 +34,15 @@ def checked_options(
         columns=mapping,
         zone=zone,
     )
+
+
+def options_by_file(files: object, shared: Options) -> dict[str, Options]:
+    """Return the options of each file that has its own, by its path within the import. `shared` gives the rest."""
+    given = {} if files is None else plain(files, "files")
+    if type(given) is not dict or not all(type(own) is dict and own.keys() <= {*_OWN} for own in given.values()):
+        raise NeotomaError(f"files maps the path of each file to its options, which may be {', '.join(_OWN)}.")
+    found = {}
+    for path, own in given.items():
+        values: dict[str, Any] = {key: getattr(shared, key) if own.get(key) is None else own[key] for key in _OWN}
+        found[path] = checked_options(**values, zone=shared.zone)
+    return found

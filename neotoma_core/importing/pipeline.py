@@ -1,6 +1,6 @@
 """One import, from a bundle of files to its report."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from functools import partial
 from typing import TypeAlias, TypeVar
@@ -25,21 +25,34 @@ _PROGRESS_EVERY = 500
 
 
 def run(
-    session: Session, bundle: Bundle, options: Options, as_of: int | None, dry_run: bool, progress: Progress | None
+    session: Session,
+    bundle: Bundle,
+    options: Options,
+    own: Mapping[str, Options],
+    as_of: int | None,
+    dry_run: bool,
+    progress: Progress | None,
 ) -> ImportReport:
-    """Import the files of a bundle as one change, leaving out those whose bytes are in the store."""
-    db = session.db
+    """Import the files of a bundle as one change, leaving out those whose bytes are in the store.
+
+    `own` has the options of the files that do not share `options`.
+    """
+    db, names = session.db, [*bundle.members, *bundle.pictures]
+    for path in own:
+        # A file without options may be one that is left out, such as a recording.
+        if own[path] != options and not any(f"{name}/".startswith(f"{bundle.name}/{path}/") for name in names):
+            raise NeotomaError(f"{bundle.name} has no file {path} to read. Give its path within the folder or zip.")
     if bundle.is_one:
         with bundle.members[bundle.name].opened() as stream:
             if jsonl.is_export(stream):
                 return jsonl.take_in(session, stream, bundle.name, dry_run)
     with ExitStack() as stack:
-        staged = Staging(session, stack, options, as_of, bundle.name)
+        staged = Staging(session, stack, options, as_of, bundle.name, own)
         _stage(staged, bundle)
         if replaced := sorted(staged.read_otherwise):
             with db.transaction():
                 other_choices.check_whole(db, replaced, staged.seen, bundle.name)
-            staged = Staging(session, stack, staged.options, as_of, bundle.name, replaced)
+            staged = Staging(session, stack, staged.options, as_of, bundle.name, own, replaced)
             _stage(staged, bundle)
             cause = f"This takes the place of {', '.join(replaced)}, which read the same bytes with other choices."
             warn(staged.report, notice(cause, code="replaces_import", change_ids=replaced))
@@ -48,7 +61,7 @@ def run(
             return _repeat(staged, bundle)
         with db.transaction(write=True, commit=not dry_run):
             # Again, since another process may have imported the same bytes meanwhile.
-            earlier = [imports.earlier_import(db, one["hash"], staged.entity_type, options.account) for one in sources]
+            earlier = [imports.earlier_import(db, one["hash"], one["type"], one.get("account")) for one in sources]
             if all(earlier) and not (replaced or staged.is_reverting):
                 staged.repeats += filter(None, earlier)
                 return _repeat(staged, bundle)

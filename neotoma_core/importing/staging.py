@@ -3,7 +3,7 @@
 import hashlib
 import marshal
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack
 from functools import cached_property, partial
 from tempfile import SpooledTemporaryFile
@@ -15,7 +15,7 @@ from neotoma_core.importers import Join, Options, Parsed, Row, Unread
 from neotoma_core.importers.bundles import Bundle, Member
 from neotoma_core.importers.notes.tasks import CHECKBOX
 from neotoma_core.importers.reading import FormerIds, LocalId
-from neotoma_core.importing import earlier_options, listed_tasks, other_choices, stored_ids, table_ids
+from neotoma_core.importing import earlier_options, listed_tasks, other_choices, remembered, stored_ids, table_ids
 from neotoma_core.importing.continued_chats import answered, moved_to, overlapped
 from neotoma_core.model.documents import ATTACHMENTS
 from neotoma_core.model.records import Draft, draft_of
@@ -56,8 +56,11 @@ class Staging:
         options: Options,
         as_of: int | None,
         name: str,
+        own: Mapping[str, Options],
         replaced: Collection[str] = (),
     ) -> None:
+        """`own` has the options of some files or folders, by their paths within the import."""
+        self._own, self._choices = own, remembered.Choices(session, replaced)
         self._session, self._stack, self.options, self._as_of = session, stack, options, as_of
         with session.db.transaction():
             self.catalog = catalog.current(session.db)
@@ -95,29 +98,31 @@ class Staging:
         with member.opened() as stream:
             beside = partial(bundle.beside, member)
             read = partial(importers.read, stream, member.name, catalog=self.catalog, beside=beside)
-            options = self.options
+            options = self._options_of(member)
+            entity_type = options.entity_type and self.catalog.lens(options.entity_type).type
             # A file that is over its limit is refused before it is hashed.
-            parsed = read(options) if stream.seek(0, 2) > 100_000_000 else None
+            reading = self._choices.reading(read, options, member.name) if stream.seek(0, 2) > 100_000_000 else None
             content_hash = _hash_of(stream)
             with (db := self._session.db).transaction():
-                earlier = imports.earlier_import(db, content_hash, self.entity_type, self.options.account)
+                earlier = imports.earlier_import(db, content_hash, entity_type, options.account)
             self.seen.add(content_hash)
             is_back = earlier and not bundle.is_one and self._is_changed_back(member.name, earlier, content_hash)
             if is_back or (earlier and self._lacks_rows(earlier, member.name, stream)):
                 self.is_reverting = True
             elif earlier and earlier.change_id not in self.replaced:
-                if other_choices.may_differ(self.options, earlier, self.entity_type):
-                    self.options = other_choices.completed(self.options, earlier) if bundle.is_one else self.options
-                    again = read(self.options)
+                if other_choices.may_differ(options, earlier, entity_type):
+                    if bundle.is_one:
+                        self.options = options = other_choices.completed(options, earlier)
+                    again = self._choices.reading(read, options, member.name).parsed
                     next(again.rows, None)  # Some readers settle the encoding only then.
-                    if other_choices.differ(self.options, again, earlier, self.entity_type):
+                    if other_choices.differ(options, again, earlier, entity_type):
                         self.read_otherwise.add(earlier.change_id or "")
                 self.repeats.append(earlier)
                 return
-            parsed = parsed or read(options)
-            if parsed.columns or parsed.format == "ics":
+            parsed, options, kept, logged = reading or self._choices.reading(read, options, member.name)
+            if parsed.format == "ics":
                 with self._session.reading() as reader:
-                    parsed, options = earlier_options.reading(reader, read, options, parsed)
+                    parsed = earlier_options.reading(reader, read, options, parsed)
             if parsed.overlap:
                 with self._session.reading() as reader:
                     if key := overlapped(reader, parsed.overlap):
@@ -127,17 +132,24 @@ class Staging:
                 with self._session.reading() as reader:
                     if conversation := answered(reader, parsed.answers):
                         parsed.rows = moved_to(conversation, parsed.rows)
-            source: dict[str, Json] = {"hash": content_hash, "name": member.name, "type": self.entity_type}
+            source: dict[str, Json] = {"hash": content_hash, "name": member.name, "type": entity_type}
             self.sources.append(source)
             report = ImportReport(change_id=None, file=member.name, format=parsed.format)
             if self._stage(parsed, report):
                 self._keep(stream, member.name, content_hash)
                 source |= {"size": stream.tell(), "rows": report.total, "format": parsed.format}
-                source |= {"encoding": parsed.encoding, "columns": parsed.columns, "choices": parsed.choices}
+                source |= {"encoding": parsed.encoding, "columns": parsed.columns, "choices": parsed.choices | logged}
+                self.report.remembered += [kept] if kept else []
                 source |= {"account": options.account} if options.account else {}
             elif bundle.is_one or report.unreadable:
                 raise imports.nothing_readable(report)
             self._count(report, parsed, "" if bundle.is_one else member.name.partition("/")[2])
+
+    def _options_of(self, member: Member) -> Options:
+        path = member.name.partition("/")[2]
+        while path and path not in self._own:
+            path = path.rpartition("/")[0]
+        return self._own.get(path, self.options)
 
     def _is_changed_back(self, name: str, earlier: ImportReport, content_hash: str) -> bool:
         """Tell whether a note of a folder has had other bytes since it had these."""

@@ -54,6 +54,7 @@ from neotoma_core.results.imports import ImportReport as ImportReport
 from neotoma_core.results.imports import NameMatch as NameMatch
 from neotoma_core.results.imports import Overwrite as Overwrite
 from neotoma_core.results.imports import Problem as Problem
+from neotoma_core.results.imports import Remembered as Remembered
 from neotoma_core.results.overview import Coverage as Coverage
 from neotoma_core.results.overview import Day as Day
 from neotoma_core.results.overview import DayItem as DayItem

@@ -53,6 +53,16 @@ class BalanceCheck(Result):
     expected: str | None = None
 
 
+class Remembered(Result):
+    """The `options` that a file was read with because the owner chose them for an earlier one of its layout.
+
+    They are named as the arguments of `import_file` that override them.
+    """
+
+    file: str
+    options: dict[str, Json]
+
+
 class ImportReport(Result):
     """What an import did. `created`, `updated` and `skipped` add up to `total`.
 
@@ -81,6 +91,7 @@ class ImportReport(Result):
     columns: dict[str, str | None] = Field(default_factory=dict)
     preserved: dict[str, int] = Field(default_factory=dict)
     choices: dict[str, Json] = Field(default_factory=dict)
+    remembered: list[Remembered] = Field(default_factory=list)
     samples: list[dict[str, Json]] = Field(default_factory=list)
     problems: list[Problem] = Field(default_factory=list)
     overwrites: list[Overwrite] = Field(default_factory=list)

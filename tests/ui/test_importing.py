@@ -19,6 +19,16 @@ def test_several_files_are_one_import(visit, memory):
     assert (memory.changes().total, memory.sources().total, memory.get("Idea").type) == (1, 2, "note")
 
 
+def test_each_of_several_files_has_its_own_choices_and_they_are_remembered(visit, memory):
+    bank = b"date,amount,description\n03/04/2026,-4.00,Tram\n"
+    page = drop(visit("/sources?view=import"), ("club.csv", b"Title,Shelf\nEmma,3\n"), ("bank.csv", bank))
+    page.set("selectbox", "What does it hold?", "note").set("radio", "How does the file write dates?", "Day first")
+    assert "2 rows: 2 added" in page.press("Import").text
+    assert (memory.get("Emma").type, memory.get("Tram").fields["date"]) == ("note", "2026-04-03")
+    page = drop(page, ("may.csv", bank.replace(b"04/", b"05/")))
+    assert "may.csv: read with your earlier choices: day first." in page.text
+
+
 def test_preview_shows_fields_in_the_schemas_order(visit, memory):
     book = b"Nickname,First Name,Labels,E-mail 1 - Value\nAni,Ana,Friends,ana@example.com\n"
     assert "Name Email Nickname Ana ana@example.com Ani" in drop(visit("/sources?view=import"), ("a.csv", book)).text

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from neotoma_core.cli import terminal
 from neotoma_core.cli.views import paging
 from neotoma_core.model.values.text import counted
-from neotoma_core.wording import Wording, balances_added_up, short
+from neotoma_core.wording import Wording, balances_added_up, remembered_choices, short
 
 if TYPE_CHECKING:
     from neotoma_core.results import ImportReport, Outcome, Overwrite, Page, Receipt, Relative
@@ -69,6 +69,10 @@ def import_report(report: ImportReport, wording: Wording) -> None:
     )
     if report.repeated:
         return
+    for line in remembered_choices(report):
+        terminal.line(line)
+    if report.remembered:
+        terminal.line("An option that you pass takes the place of the remembered one.")
     if added_up := balances_added_up(report):
         terminal.line(added_up)
     mapped = _mapping(report)

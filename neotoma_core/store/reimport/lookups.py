@@ -1,11 +1,14 @@
 """Finds the stored entities that a row may be a newer form of."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import orjson
 
+from neotoma_core.model import ids
+from neotoma_core.model.history import OWNER
+from neotoma_core.model.redaction import ERASED
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, label
@@ -91,25 +94,35 @@ def zones_of(reader: Reader, file_format: str) -> set[str]:
     return set(reader.db.column(f"{sql} where json_extract(body, '$.format') = ?", (file_format,)))
 
 
-def accounts_of(reader: Reader, columns: Collection[str]) -> list[str]:
-    """Return the accounts that the owner has named for statements with some columns."""
-    rows = reader.db.execute(
-        "select distinct json_extract(body, '$.account') as account, json_extract(body, '$.columns')"
-        " from sources join payloads using (seq) join changes on id = change where account is not null and not undone"
-    )
-    return sorted({account for account, said in rows if columns and set(orjson.loads(said)) == set(columns)})
+class ChosenFor(NamedTuple):
+    """A file that the owner imported: its columns, its type and account, and the options that they gave for it."""
+
+    change_id: str
+    columns: dict[str, str | None]
+    entity_type: str | None
+    account: str | None
+    chosen: dict[str, Json]
+    statement: dict[str, Json]
 
 
-def naming_column(reader: Reader, entity_type: str | None, columns: Collection[str]) -> str | None:
-    """Return the column that alone named the rows of the last table with these columns that was given a type."""
+def owners_choices(reader: Reader) -> list[ChosenFor]:
+    """Return the owner's standing imports of tables and statements that had options, the oldest first."""
     sql = (
-        "select json_extract(body, '$.columns') from sources join payloads using (seq) join changes on id = change"
-        " where type = ? and not undone order by sources.seq desc"
+        "select change, body from sources join payloads using (seq) join changes on id = change"
+        " where actor = ? and not undone and (json_extract(body, '$.choices.chosen', '$.account') != '[null,null]'"
+        " or type is not null and json_extract(body, '$.columns') != '{}') order by sources.seq"
     )
-    tables = (orjson.loads(said) for said in reader.db.column(sql, (entity_type,)))
-    last: dict[str, str | None] = next((one for one in tables if one and set(one) == set(columns)), {})
-    naming = [key for key, field in last.items() if field == "name"]
-    return naming[0] if len(naming) == 1 else None
+    return [_chosen_for(change, orjson.loads(body)) for change, body in reader.db.execute(sql, (OWNER,))]
+
+
+def _chosen_for(change: int, source: dict[str, Json]) -> ChosenFor:
+    columns, choices = (part if isinstance(part := source.get(key), dict) else {} for key in ("columns", "choices"))
+    # Earlier releases logged the type that was given, but not which columns were.
+    named = {key: field for key, field in columns.items() if field == "name"}
+    former = {"entity_type": source["type"], "columns": named if len(named) == 1 else {}} if source.get("type") else {}
+    entity_type, chosen = source.get("type") or choices.get("type"), choices.get("chosen", former)
+    account = None if source.get("account") == ERASED else source.get("account")
+    return ChosenFor(ids.change_id(change), columns, entity_type, account, chosen, choices.get("statement", {}))
 
 
 def ids_starting(reader: Reader, entity_type: str, prefix: str) -> list[str]:

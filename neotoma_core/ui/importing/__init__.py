@@ -14,22 +14,31 @@ from neotoma_core.results import ImportReport
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.importing import choices, report
 from neotoma_core.ui.importing.wording import fix_for
-from neotoma_core.ui.markup import draw, text
+from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.widgets import notice
 
 _PREVIEWED_UNASKED = 2_000_000
 """A preview does all the work of an import, so for more bytes than this it waits to be asked for."""
+_WITH_OWN_CHOICES = 12
+"""More files than this share their choices, as those of a folder do."""
 
 
 @dataclass
-class _Progress:
+class _Upload:
+    """What has been chosen for some files, and what their last preview found."""
+
+    chosen: choices.Chosen = field(default_factory=choices.Chosen)
+    tried: str = ""
+    found: ImportReport | NeotomaError | None = None
+
+
+@dataclass
+class _Progress(_Upload):
     """How far an upload has come. A rerun can strike at any use of the session's state, but not at a use of this."""
 
     round: int = 0
     files: str = ""
-    chosen: choices.Chosen = field(default_factory=choices.Chosen)
-    tried: str = ""
-    found: ImportReport | NeotomaError | None = None
+    each: dict[str, _Upload] = field(default_factory=dict)
     report: ImportReport | None = None
 
 
@@ -41,16 +50,30 @@ def draw_importer(memory: Memory) -> None:
         return
     if (files := "-".join(one.file_id for one in uploads)) != state.files:
         state.files, state.chosen, state.found = files, choices.Chosen(), None
-    options = choices.draw_options(memory, state.chosen, files)
-    asked = ascii((files, options, memory.revision()))
+        state.each = {one.file_id: state.each.get(one.file_id) or _Upload() for one in uploads}
     is_small = sum(one.size for one in uploads) <= _PREVIEWED_UNASKED
+    if has_own_choices := 1 < len(uploads) <= _WITH_OWN_CHOICES:
+        named = zip(_paths(uploads), uploads, strict=True)
+        own = {path: _draw_file(memory, one, state.each[one.file_id], is_small) for path, one in named}
+        options: dict[str, Any] = {"files": own, "as_of": choices.draw_as_of(files)}
+    else:
+        options = choices.draw_options(memory, state.chosen, files)
+    asked = ascii((files, options, memory.revision()))
     if asked != state.tried and (is_small or st.button("Preview", key=f"preview-{state.round}")):
         with st.spinner("Reading…"):
             state.tried, state.found = asked, _attempt(memory, uploads, options | {"dry_run": True})
-        if state.chosen.add_questions(state.found):
+        if not has_own_choices and state.chosen.add_questions(state.found):
             st.rerun()
-    if asked == state.tried:
-        _draw_found(memory, state, files)
+    if asked == state.tried and isinstance(state.found, ImportReport):
+        draw(report.preview(state.found, Display(memory)))
+        if not has_own_choices:
+            _draw_columns(memory, state.found, state.chosen, files)
+    elif asked == state.tried and isinstance(state.found, NeotomaError):
+        is_shown = any(isinstance(one.found, NeedsChoice) for one in state.each.values())
+        if has_own_choices and is_shown and isinstance(state.found, NeedsChoice):
+            draw(notice("Answer the questions above to see the preview.", tone="warning"))
+        else:
+            _draw_refusal(state.found, state.chosen, files)
     if memory.path == demo.demo_path():
         draw(notice("This will go into the demo, and not into your own memory.", tone="warning"))
     found = state.found if asked == state.tried and isinstance(state.found, ImportReport) else None
@@ -62,19 +85,37 @@ def draw_importer(memory: Memory) -> None:
         st.rerun()
 
 
-def _draw_found(memory: Memory, state: _Progress, key: str) -> None:
-    display = Display(memory)
-    if isinstance(state.found, NeotomaError):
-        error = state.found
-        words = text(f"{error.context}{error.cause} {fix_for(error.code, error.details) or error.fix}".strip())
-        draw(notice(words, tone="warning" if isinstance(error, NeedsChoice) else "refusal"))
-        if state.chosen.columns:
-            st.button("Forget my changes to the columns", on_click=state.chosen.columns.clear)
-    elif state.found:
-        draw(report.preview(state.found, display))
-        if state.found.columns and (entity_type := choices.type_of(state.found)):
-            draw(report.mapping(state.found))
-            choices.draw_remapping(state.found, entity_type, state.chosen, display, key)
+def _draw_file(memory: Memory, upload: UploadedFile, state: _Upload, is_small: bool) -> dict[str, Any]:
+    """Draw one of several files with its own choices and how it would be read, and return those choices."""
+    with st.container(border=True):
+        draw(tag("p", tag("strong", text(upload.name))))
+        options = choices.draw_options(memory, state.chosen, key := upload.file_id, with_time=False)
+        asked = ascii((options, memory.revision()))
+        if asked != state.tried and (is_small or st.button("Check this file", key=f"check-{key}")):
+            state.tried, state.found = asked, _attempt(memory, [upload], options | {"dry_run": True})
+            if state.chosen.add_questions(state.found):
+                st.rerun()
+        if asked == state.tried and isinstance(state.found, ImportReport):
+            draw(report.read_as(state.found))
+            if state.found.columns:
+                with st.expander("Its columns"):
+                    _draw_columns(memory, state.found, state.chosen, key)
+        elif asked == state.tried and state.found:
+            _draw_refusal(state.found, state.chosen, key)
+    return options
+
+
+def _draw_refusal(error: NeotomaError, chosen: choices.Chosen, key: str) -> None:
+    words = text(f"{error.context}{error.cause} {fix_for(error.code, error.details) or error.fix}".strip())
+    draw(notice(words, tone="warning" if isinstance(error, NeedsChoice) else "refusal"))
+    if chosen.columns:
+        st.button("Forget my changes to the columns", on_click=chosen.columns.clear, key=f"forget-{key}")
+
+
+def _draw_columns(memory: Memory, found: ImportReport, chosen: choices.Chosen, key: str) -> None:
+    if found.columns and (entity_type := choices.type_of(found)):
+        draw(report.mapping(found))
+        choices.draw_remapping(found, entity_type, chosen, Display(memory), key)
 
 
 def _import(
@@ -99,11 +140,19 @@ def _attempt(memory: Memory, uploads: Sequence[UploadedFile], options: dict[str,
         return error
 
 
+def _paths(uploads: Sequence[UploadedFile]) -> list[str]:
+    """Return each file's name, in a folder of its own if an earlier one has that name."""
+    paths: dict[str, None] = {}
+    for number, one in enumerate(uploads, 1):
+        paths[f"{number}/{one.name}" if one.name in paths else one.name] = None
+    return [*paths]
+
+
 def _together(uploads: Sequence[UploadedFile]) -> tuple[str, bytes]:
     """Return several files as one zip, so that they are one import."""
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        for number, one in enumerate(uploads, 1):
-            archive.writestr(f"{number}/{one.name}" if one.name in archive.namelist() else one.name, one.getvalue())
+        for path, one in zip(_paths(uploads), uploads, strict=True):
+            archive.writestr(path, one.getvalue())
     return f"{len(uploads)} files", buffer.getvalue()
 
 

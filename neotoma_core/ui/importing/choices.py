@@ -37,12 +37,14 @@ class Chosen:
             self.asked |= _QUESTIONS.keys() & {one.details.get("argument")}
             if one.code == "amount_sign":
                 self.unsigned = one.details["column"]
+        for kept in found.remembered if isinstance(found, ImportReport) else ():
+            self.asked |= _QUESTIONS.keys() & kept.options.keys()
         if isinstance(found, ImportReport) and found.repeated:  # An earlier answer can be changed.
             self.asked |= {question for part, question in _CONVENTIONS.items() if part in found.choices}
         return before != (len(self.asked), self.unsigned)
 
 
-def draw_options(memory: Memory, chosen: Chosen, key: str) -> dict[str, Any]:
+def draw_options(memory: Memory, chosen: Chosen, key: str, *, with_time: bool = True) -> dict[str, Any]:
     """Draw the choices, and return them as arguments of `import_file`."""
     types, clear = [*(one.name for one in memory.schemas.list().items), _NEW_TYPE], chosen.columns.clear
     hint = "Found from the file; or choose a type"
@@ -62,10 +64,15 @@ def draw_options(memory: Memory, chosen: Chosen, key: str) -> dict[str, Any]:
     ):
         signs[chosen.unsigned] = _SIGNS[answer]
     with st.expander("More about the file"):
-        options["as_of"] = st.text_input("True as of", placeholder=example("date"), key=f"as-of-{key}").strip() or None
+        options |= {"as_of": draw_as_of(key)} if with_time else {}
         options["account"] = st.text_input("Account, for a statement", key=f"account-{key}") or None
         options["encoding"] = st.text_input("Encoding", placeholder="cp1252", key=f"encoding-{key}") or None
     return options | {"columns": signs | chosen.columns}
+
+
+def draw_as_of(key: str) -> str | None:
+    """Draw the box for the time at which the records were true, and return what it holds."""
+    return st.text_input("True as of", placeholder=example("date"), key=f"as-of-{key}").strip() or None
 
 
 def type_of(found: ImportReport) -> str | None:

@@ -62,16 +62,23 @@ def preview(report: ImportReport, display: Display) -> Content:
         figure(report.unreadable, "cannot be read", is_risk=True),
         figure(_left(report), "would stay in the file") if _left(report) else None,
     )
-    types = ", ".join(f"{wording.label(name)} ({number:,})" for name, number in report.types.items() if number)
-    encoding = f" · {report.encoding}" if report.encoding else ""
     return [
         heading("Preview", "Nothing is stored until you import"),
-        tag("p", "Read as ", tag("strong", text(report.format)), text(f" · {types}{encoding}")),
+        read_as(report),
         tag("div.figures", figures),
         _warnings(report),
         (_samples(report, name, display) for name in dict.fromkeys(one["entity_type"] for one in report.samples)),
         _details(report, display),
     ]
+
+
+def read_as(report: ImportReport) -> Content:
+    """Return the format that was found and the types of the records."""
+    if report.repeated:
+        return tag("p", "It is already in your memory.")
+    types = ", ".join(f"{wording.label(name)} ({number:,})" for name, number in report.types.items() if number)
+    encoding = f" · {report.encoding}" if report.encoding else ""
+    return tag("p", "Read as ", tag("strong", text(report.format)), text(f" · {types}{encoding}"))
 
 
 def _samples(report: ImportReport, entity_type: str, display: Display) -> Content:
@@ -109,7 +116,8 @@ def _warnings(report: ImportReport) -> Content:
         for one in report.notices
     )
     added_up = wording.balances_added_up(report)
-    return [tag("p", text(added_up)) if added_up else None, *(notice(text(words), tone="warning") for words in worded)]
+    said = (tag("p", text(words)) for words in (*wording.remembered_choices(report), added_up) if words)
+    return [*said, *(notice(text(words), tone="warning") for words in worded)]
 
 
 def _left(report: ImportReport) -> int:

@@ -81,6 +81,7 @@ class Balances:
             return sum(((value_of(raw.get(key, ""), mark) or _ZERO) * way for key, way in self._beside.items()), total)
 
         entries = self._entries(moved)
+        parsed.running += [(entry.moved, entry.balance) for entry in entries if entry.balance is not None]
         stated = sum(entry.balance is not None for entry in entries)
         if stated > 1:
             found = self._gaps(entries)
