@@ -71,8 +71,8 @@ class Choices:
         try:
             parsed = read(given)
         except NeotomaError as error:
-            layout = self._layout_of(read, given, error)
-            if not layout or not (found := self._remembering(read, given, layout)):
+            known = self._layout_of(read, given, error)
+            if not known or not (found := self._remembering(read, given, known)):
                 raise
             return found
         if not parsed.columns or (layout := frozenset(parsed.columns)) not in self._layouts:

@@ -1,19 +1,21 @@
 """Tells which of the accounts that the owner has named a statement is of. Two accounts at one bank share a layout."""
 
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
 from neotoma_core.errors import NeotomaError
-from neotoma_core.importers import Options, Parsed, Row
+from neotoma_core.importers import Join, Options, Parsed, Row, Unread
 from neotoma_core.importers.reading import FormerIds
 from neotoma_core.importing import stored_ids
 from neotoma_core.importing.earlier_options import Read
 from neotoma_core.model.payments import BANK_FORMATS, PAYMENT
 from neotoma_core.model.payments.accounts import same_account
+from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.values.text import Json, fold, quoted
 from neotoma_core.results import Notice
 from neotoma_core.results.imports import notice
@@ -54,15 +56,19 @@ class Accounts:
             account, said = (
                 (options.account, None) if options.account else self._of(reader, read, options, bare, own, days)
             )
-        parsed = read(options := replace(options, account=account))
+        is_assumed = said is not None and said.code == "account_remembered"
+        parsed = read(replace(options, account=None if is_assumed else account))
+        if is_assumed:
+            # The ids stay without it, so that an import which names another account finds these payments again.
+            parsed.rows, parsed.choices["account"] = _under(account, parsed.rows), account
         if said:
             parsed.warnings[:] = [*(one for one in parsed.warnings if getattr(one, "code", "") != "no_account"), said]
-        evidence = _evidence(parsed, own) if account else {}
+        evidence = {"assumed": True} if is_assumed else _evidence(parsed, own) if account else {}
         self._named += [_Named(account, layout, evidence)] if account else []
-        return parsed, options, evidence
+        return parsed, replace(options, account=account), evidence
 
     def _of(
-        self, reader: Reader, read: Read, options: Options, parsed: Parsed, own: set[str], days: list[date]
+        self, reader: Reader, read: Read, options: Options, parsed: Parsed, own: set[str], days: dict[str, date]
     ) -> tuple[str | None, Notice | None]:
         """Return the account of a statement for which none was given, and what to say of it."""
         if len(own) > 1:
@@ -83,7 +89,8 @@ class Accounts:
             return continued[0], None
         if len(accounts) == 1 and verdicts[only := accounts[0]] is None and not _has_payments(reader, only, days):
             cause = f"This names no account, and was read as {quoted(only)}, like the last statement with its columns."
-            return only, notice(cause, code="account_remembered", fix=_OVERRIDE, account=only)
+            fix = "If it is another account's, import it again and name that one (--account)."
+            return only, notice(cause, code="account_remembered", fix=fix, account=only)
         cause = (
             f"Statements with these columns were of {' and '.join(map(quoted, accounts))}, but this one's "
             "payments and balances do not follow on from theirs, so it has no account."
@@ -92,14 +99,18 @@ class Accounts:
         return None, notice(cause, code="account_unclear", fix=fix, argument="account", choices=accounts)
 
 
-def _survey(reader: Reader, parsed: Parsed, *, is_whole: bool) -> tuple[set[str], list[date]]:
-    """Return the accounts that a statement names itself and the days of its payments, or only those of the first."""
-    lens, own, days = reader.catalog.lens(PAYMENT), set[str](), list[date]()
+def _under(account: str | None, rows: Iterator[Row | Join | Unread]) -> Iterator[Row | Join | Unread]:
+    return (row._replace(record=row.record | {"account": account}) if isinstance(row, Row) else row for row in rows)
+
+
+def _survey(reader: Reader, parsed: Parsed, *, is_whole: bool) -> tuple[set[str], dict[str, date]]:
+    """Return the accounts that a statement names itself and the day of each id, or only those of its first row."""
+    lens, own, days = reader.catalog.lens(PAYMENT), set[str](), dict[str, date]()
     for row in (row for row in parsed.rows if isinstance(row, Row)):
         with suppress(NeotomaError, ValueError):
             values = lens.read(row.record, {}, reader.zone).values
             own.update([str(values["account"])] if "account" in values else [])
-            days.append(date.fromisoformat(str(values.get("date"))))
+            days[str(values.get(EXTERNAL_ID))] = date.fromisoformat(str(values.get("date")))
         if not is_whole:
             break
     return own, days
@@ -111,11 +122,10 @@ def _shared(reader: Reader, parsed: Parsed, account: str) -> int:
     return stored_ids.overlap_with(reader, hinted, account)
 
 
-def _has_payments(reader: Reader, account: str, days: list[date]) -> bool:
-    """Tell whether an account has payments within a statement's days, which a statement of its own would repeat."""
-    if not days or (max(days) - min(days)).days < 2:
-        return False
-    inside = payment_queries.ids_between(reader, min(days) + timedelta(1), max(days) - timedelta(1))
+def _has_payments(reader: Reader, account: str, days: dict[str, date]) -> bool:
+    """Tell whether an account has other payments within a statement's days, which its own would list."""
+    stored = payment_queries.ids_between(reader, min(days.values()), max(days.values())) if days else {}
+    inside = [number for number, ids in stored.items() if days.keys().isdisjoint(ids)]
     return fold(account) in map(fold, payment_queries.values_of(reader, PAYMENT, "account", inside).values())
 
 

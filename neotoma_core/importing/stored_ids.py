@@ -30,9 +30,9 @@ def of_payments(reader: Reader, rows: list[tuple[Draft, FormerIds]]) -> Cells:
     """Find the payments that were stored from this statement without its account, or without their text."""
     found = _under_former_ids(reader, [(draft.fields, former) for draft, former in rows])
     held = {at: one for at, (_, one) in found.items() if one}
-    gaining = [at for at, one in held.items() if rows[at][1].accounts and "account" not in one.snapshot.fields]
+    gaining = [at for at, one in held.items() if rows[at][1].accounts and not _has_account(reader, one)]
     if gaining and not _is_same_statement(reader, list(found), held[gaining[0]]):
-        found = {at: found[at] for at in found if at not in held or "account" in held[at].snapshot.fields}
+        found = {at: found[at] for at in found if at not in held or _has_account(reader, held[at])}
     return {rows[at][0].fields[EXTERNAL_ID]: {EXTERNAL_ID: key} for at, (key, _) in found.items()}
 
 
@@ -41,7 +41,7 @@ def overlap_with(reader: Reader, rows: list[tuple[dict[str, Json], FormerIds]], 
     former, held = _under_former_ids(reader, rows), dict[int, Tracked]()
     for at, (record, _) in enumerate(rows):
         one = former[at][1] if at in former else lookups.with_id(reader.entities, "transaction", record[EXTERNAL_ID])
-        if one and fold(one.snapshot.fields.get("account", "")) == fold(account):
+        if one and fold(one.snapshot.fields.get("account", "")) == fold(account) and _has_account(reader, one):
             held[at] = one
     return len(held) if held and _is_same_statement(reader, list(held), held[min(held)]) else 0
 
@@ -72,9 +72,17 @@ def _stored_as(reader: Reader, stem: str, former: FormerIds, erased: list[dict[s
             continue
         snapshot = stored.snapshot
         texts = {fold(as_text(value)) for value in (*snapshot.fields.values(), *snapshot.preserved.values())}
-        is_own = "account" not in snapshot.fields or fold(snapshot.fields["account"]) in map(fold, former.accounts)
+        is_own = not _has_account(reader, stored) or fold(snapshot.fields["account"]) in map(fold, former.accounts)
         if (is_own or not former.accounts) and texts.issuperset(map(fold, former.words)):
             yield key, stored
+
+
+def _has_account(reader: Reader, payment: Tracked) -> bool:
+    """Tell whether a payment has an account that was not merely assumed from an earlier statement's."""
+    if not (claim := payment.snapshot.origins.get("account")):
+        return "account" in payment.snapshot.fields
+    source = chain.payload_at(reader.db, chain.payload_at(reader.db, claim.seq).get("source", 0))
+    return not (source.get("choices") or {}).get("statement", {}).get("assumed")
 
 
 def _is_same_statement(reader: Reader, matched: list[int], first: Tracked) -> bool:

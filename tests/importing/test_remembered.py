@@ -99,6 +99,14 @@ def test_without_balances_the_only_account_is_taken_unless_it_has_other_payments
     assert account_of(take(DAYS.format("2026-08-10"))) == (None, ["account_unclear"])
 
 
+def test_naming_the_account_moves_the_payments_that_were_only_assumed_to_be_anothers(memory, take):
+    take(DAYS.format("2026-05-10"), account="Card")
+    take(DAYS.format("2026-06-10"))
+    assert take(DAYS.format("2026-06-10") + "2026-06-11,-1.00,Bun\n").created == 1
+    assert take(DAYS.format("2026-06-10") + "2026-06-11,-1.00,Bun\n", account="Purse").created == 0
+    assert [one.fields["account"] for one in memory.find("transaction").items] == ["Card", "Purse", "Purse"]
+
+
 def test_each_file_of_a_folder_has_its_own_choices(memory, tmp_path):
     (folder := tmp_path / "drop").mkdir()
     (folder / "club.csv").write_text(CLUB.format("Ida Berg"))

@@ -100,7 +100,7 @@ def _draw_file(memory: Memory, upload: UploadedFile, state: _Upload, is_small: b
             if state.found.columns:
                 with st.expander("Its columns"):
                     _draw_columns(memory, state.found, state.chosen, key)
-        elif asked == state.tried and state.found:
+        elif asked == state.tried and isinstance(state.found, NeotomaError):
             _draw_refusal(state.found, state.chosen, key)
     return options
 

@@ -22,7 +22,7 @@ _FIXES = {
     "imported_with_others": "Drop all of those files here, or first undo that import under Changes.",
     "no_account": f"If you have several accounts or cards, name each statement's account {_MORE}.",
     "maybe_same_payments": f"If it is, undo this and give both files the same account {_MORE}.",
-    "account_remembered": f"If it is another account's, name that one {_MORE}, or undo this if it is imported.",
+    "account_remembered": f"If it is another account's, import it with that one's name {_MORE}.",
     "account_unclear": f"Name its account {_MORE}.",
     "account_recognised": f"If it is another account's, undo this and name that one {_MORE}.",
 }
