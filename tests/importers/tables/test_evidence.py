@@ -148,3 +148,8 @@ def test_emails_and_phone_numbers_show_a_list_of_people(load):
         "email": ["jan@example.pl"],
         "phone": ["+48 600 100 200"],
     }
+
+
+def test_a_row_with_a_balance_and_no_amount_is_named(load):
+    result = load("Date,Description,Amount,Balance\n2026-03-14,Tea,,96.50\n2026-03-15,Bus,-2.00,94.50", None)
+    assert (amounts(result), "a balance and no amount (row 2" in result.warnings) == (["-2.00"], True)

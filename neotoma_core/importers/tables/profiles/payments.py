@@ -110,10 +110,10 @@ def payments(
         is_ended = is_ended or (isinstance(line, Line) and _is_other_header(line.cells, layout))
         if is_ended:
             yield layout.leave_out("of a second table with other columns, which needs a file of its own", line.row)
-        elif any(_BALANCE.fullmatch(cell[:80]) for cell in filled.values()) or (
-            not has_money and not filled.keys().isdisjoint(roles.get("balance", []))
-        ):
+        elif any(_BALANCE.fullmatch(cell[:80]) for cell in filled.values()):
             yield Omitted(line.row, GIVES_BALANCE)
+        elif not has_money and not filled.keys().isdisjoint(roles.get("balance", [])):
+            yield layout.leave_out("with a balance and no amount", line.row)._replace(reason=GIVES_BALANCE)
         elif _is_remark(filled, roles.get("date", []), money):
             yield layout.leave_out("as a remark or a balance", line.row)
         elif any(is_void(filled.get(key, "")) for key in roles.get("state", [])):
