@@ -42,3 +42,11 @@ def test_a_name_that_is_a_list_names_nothing(memory):
     memory.store({"entity_type": "duo", "name": ["Ana", "Bo"]})
     memory.review.approve("duo")
     assert memory.schemas.show("duo").definition.name_field is None
+
+
+def test_a_later_stage_does_not_tell_a_thing_from_itself(memory, write, settle):
+    write("order", {"name": "Desk", "placed_on": "2026-03-02", "shipped_on": "2026-03-09"})
+    write("order", {"name": "Lamp", "placed_on": "2026-04-01"}, {"name": "Sofa", "placed_on": "2026-04-20"})
+    settle()
+    write("order", {"name": "Lamp", "shipped_on": "2026-04-06"}, {"name": "Sofa", "placed_on": "2026-05-11"})
+    assert sorted(one.name for one in memory.find("order").items) == ["Desk", "Lamp", "Sofa", "Sofa"]

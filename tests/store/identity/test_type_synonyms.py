@@ -55,3 +55,14 @@ def test_a_name_that_could_mean_two_joins_nothing(memory, agent, put):
         assert memory.review.preview(card.id).joined == 0
         memory.review.approve(card.id)
     assert (memory.find("contact").total, memory.find("event").total) == (3, 3)
+
+
+@pytest.mark.parametrize("other", [{"company": "Dock Cranes"}, {"role": "Rigger", "address": "2 Quay Lane"}])
+def test_namesakes_that_differ_in_a_ref_or_in_two_texts_stay_two(memory, agent, put, other):
+    ada = put("contact", name="Ada Moss", company="Fern Cafe", role="Cook", address="9 Hill Road")
+    before = memory.get(ada).fields
+    agent.store([{"entity_type": "person", "name": "Ada Moss", **other}])
+    memory.review.approve("person")
+    assert (memory.find("contact").total, memory.get(ada).fields) == (2, before)
+    [card] = memory.review.pending().items
+    assert (card.kind, card.confidence.score < 0.9) == ("duplicate", True)

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from neotoma_core.model import identity
+from neotoma_core.model.identity import row_values
 from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections.entities import Tracked
@@ -45,8 +46,16 @@ def _pairs(writer: Writer, alias: str) -> list[tuple[str, str]]:
                 by_name.append((entities.candidate(number), entity))
     claims = Counter(keep.n for keep, _ in by_name)
     pairs = [(keep, drop) for keep, drop in by_key if keep.n not in moved or keep.n < drop.n]
-    pairs += [(keep, drop) for keep, drop in by_name if claims[keep.n] == 1]
+    pairs += [(keep, drop) for keep, drop in by_name if claims[keep.n] == 1 and not _may_be_namesakes(keep, drop)]
     return [(keep.id, drop.id) for keep, drop in pairs if frozenset((keep.id, drop.id)) not in parted]
+
+
+def _may_be_namesakes(one: Tracked, other: Tracked) -> bool:
+    """Tell whether two entities differ in a ref or in two texts, as two people at two firms do. States move on."""
+    lens, sides = one.lens, (row_values.of_snapshot(entity.snapshot, entity.lens) for entity in (one, other))
+    differing = set(row_values.disagreements(*sides)) - {"status"}
+    types = Counter(lens.fields[name].type for name in differing if name in lens.fields)
+    return types["ref"] > 0 or types["text"] > 1
 
 
 def _is_live(writer: Writer, number: int) -> bool:
