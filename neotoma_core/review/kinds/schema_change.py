@@ -17,7 +17,7 @@ from neotoma_core.review.drafting.references import short_names
 from neotoma_core.review.evidence import confidence_in, look
 from neotoma_core.review.inference.confidence import is_lossless
 from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts
-from neotoma_core.review.preview import of_schema, rehearsed
+from neotoma_core.review.preview import of_schema
 from neotoma_core.store import Outcomes, Reader, check_names
 
 
@@ -85,15 +85,13 @@ class SchemaChange(Proposable):
     def preview(self, reader: Reader, card: Suggestion, edits: Edits) -> Preview:
         title, schema = self._approved(reader, reader.catalog, card, edits)
         action = partial(self.carry_out, card=card, edits=edits)
-        if any(short_names(reader, schema)):
-            return rehearsed(reader, title, action)
-        return of_schema(reader, title, schema, action)
+        return of_schema(reader, title, schema, action, _nicknames(reader, schema))
 
     def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
         title, schema = self._approved(reader := approval.reader(), approval.catalog, card, edits)
         approval.log(card, title)
-        for field, text, target in list(short_names(reader, schema)):
-            approval.writer.add(Nickname(field=field, text=text, target=target))
+        for nickname in _nicknames(reader, schema):
+            approval.writer.add(nickname)
         if not card.left_out or schema != approval.catalog.schemas.get(schema.name):
             approval.change_schema(schema, title)
         return []
@@ -120,6 +118,10 @@ class SchemaChange(Proposable):
             raise NeotomaError(cause + joins, code="not_folded", name=unknown[0], choices=list(card.folds))
         about = {"entity_type": card.entity_type, "field": card.keys[0] if card.field else None, "onto": card.onto}
         return self.subject(reader, Proposal(kind=card.kind, apart=[*already, *apart], **about))
+
+
+def _nicknames(reader: Reader, schema: Schema) -> list[Nickname]:
+    return [Nickname(field=field, text=text, target=target) for field, text, target in short_names(reader, schema)]
 
 
 def _folds(card: Suggestion, after: Lens, edits: Edits) -> dict[str, str]:

@@ -1,9 +1,10 @@
 """Previews. A change is rehearsed; a schema that only reads values anew is put through the reducer, which is faster."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 
+from neotoma_core.model.entries.entities import Nickname
 from neotoma_core.model.history import OWNER, Entry
 from neotoma_core.model.reducer import reduce
 from neotoma_core.model.schema import evolution
@@ -40,8 +41,10 @@ def rehearsed(reader: Reader, title: str, action: Action) -> Preview:
 
 
 @in_bulk()
-def of_schema(reader: Reader, title: str, schema: Schema, action: Action) -> Preview:
-    """Preview an action that makes a schema its type's next version."""
+def of_schema(
+    reader: Reader, title: str, schema: Schema, action: Action, nicknames: Sequence[Nickname] = ()
+) -> Preview:
+    """Preview an action that makes a schema its type's next version, after adding any nicknames for its refs."""
     old, lens = reader.catalog.lens(schema.name), Lens(schema.name, schema)
     refs = NewRefs(lens, schemas.refs_to_resolve(old.schema, lens))
     # These do more than read: they move entities between types, file anew, or may change what a ref's text names.
@@ -57,6 +60,9 @@ def of_schema(reader: Reader, title: str, schema: Schema, action: Action) -> Pre
         return past.entries(reader.entities.candidate(number).id, lens)
 
     def resolve(writer: Writer) -> None:
+        for nickname in nicknames:
+            writer.add(nickname)
+        writer.flush()
         refs.resolve(partial(schemas.resolver(writer), at=writer.recorded_at))
 
     with ExitStack() as stack:

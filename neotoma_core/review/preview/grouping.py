@@ -30,8 +30,14 @@ class Groups:
         for number, history in self._histories.items():
             if len(history) > 1 and _only_order_matters(history, old, new):
                 history.sort(key=lambda statement: statement[2] or 0)
-            elif len(history) > 1 or (refs.fields and history and len(history[0][0]) > 1):
+            elif len(history) > 1 or (history and self._has_rival_texts(history[0][0])):
                 self._alone.add(number)
+
+    def _has_rival_texts(self, fields: dict[str, Json]) -> bool:
+        """Tell whether a record gives a new ref field values under two keys, of which only one may be resolved."""
+        plan = self._new.plan(tuple(fields)) if self._refs.fields and len(fields) > 1 else ()
+        fed = [field.name for _, field in plan if field and field in self._refs.fields]
+        return len(set(fed)) < len(fed)
 
     def note_texts(self, entries_of: Callable[[int], list[Entry]]) -> None:
         """Note the texts of the new ref fields, in the order in which applying the schema meets them."""

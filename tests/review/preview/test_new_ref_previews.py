@@ -45,3 +45,15 @@ def test_an_agent_can_write_while_many_texts_are_resolved(people, monkeypatch):
         people.schemas.plan_add("contact", "bank", field_type="ref", targets=["company"])
     ).created
     assert people.find("note").total == 1
+
+
+def test_a_new_type_with_short_names_is_previewed_as_its_rehearsal_shows_it(memory, monkeypatch):
+    memory.store([{"entity_type": "contact", "name": name} for name in ("Ines Mora", "Jon Aas")])
+    drivers = ["Ines", "Jon Aas", "Jon", "Nobody Known", None]
+    rows = [{"name": f"Run {n}", "km": n, "driver": drivers[n % 5]} for n in range(60)]
+    rows.append({"name": "Twice", "driver": "Ines", "Driver": "Jon"})
+    memory.store([{"entity_type": "run", **row} for row in rows])
+    quick = memory.review.preview("run")
+    monkeypatch.setattr(preview, "_refers_to_others", lambda *_: False)
+    assert quick == memory.review.preview("run")
+    assert quick.unconverted == 12 + 1  # The stranger, and the second driver of one run.
