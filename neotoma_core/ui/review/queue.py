@@ -182,6 +182,8 @@ def _named(one: Suggestion) -> tuple[Content, Content]:
     names = joined(" · ", map(text, dict.fromkeys(entity.name for entity in one.entities)))
     name = text(one.field) if one.field else names if one.entities else text(one.entity_type)
     about = names if one.field and one.entities else None if one.type_definition else text(one.entity_type)
+    if one.rule:
+        name = text(" and ".join(one.rule.where))
     if one.filing:
         name = text(one.filing.labels.get(one.filing.target or "") or one.filing.new_company or one.title)
         about = text(" and ".join(f"{kind}s" for kind in one.filing.counts))

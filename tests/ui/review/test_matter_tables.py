@@ -83,3 +83,36 @@ def test_the_navigation_is_counted_outside_the_page_and_once_for_a_state(visit, 
     (counter := counting._STORES[memory.path].counter).join()
     assert count(page.run()) == ["1"]
     assert counting._STORES[memory.path].counter is counter
+
+
+def test_duplicates_facts_writes_and_rules_are_each_one_table(visit, memory, agent, put):
+    for name in ("Maria Lindqvist", "Maria Lindquist", "Jon Aas", "Jon Aas"):
+        put("contact", entity_id="new", name=name)
+    put("contact", name="Ines Mora", role="Clerk", observed_at="2020-01-01")
+    put("transaction", description="KIOSK", amount=-3), put("transaction", description="PLUMBER", amount=-90)
+    text = put("message", speaker="user", text="Ines is a pilot now, at 4 Elm Road.")
+    fact = {"kind": "fact", "entities": ["Ines Mora"], "source": text}
+    facts = [
+        fact | {"field": key, "value": one, "quote": one} for key, one in (("role", "pilot"), ("address", "Elm Road"))
+    ]
+    rules = [
+        {"kind": "filing", "where": [f"description:{one}"], "set": {"category": one}} for one in ("Kiosk", "Plumber")
+    ]
+    agent.review.propose_all(facts + rules)
+    memory.agents.set("assistant", access="review")
+    (
+        agent.store({"entity_type": "task", "title": "Buy toner"}),
+        agent.store({"entity_type": "task", "title": "Ring Jon"}),
+    )
+    for matter, shown, button in (
+        ("writes:assistant", "Buy toner", "Approve 2"),
+        ("duplicates:contact", "Maria Lindquist", "Merge 1"),
+        ("facts", 'in place of "Clerk"', "Record 2"),
+        ("rules", "From assistant PLUMBER", "Approve 2"),
+    ):
+        page = visit(f"/review?matter={matter}")
+        assert shown in page.text
+        page.press(button)
+    assert [card.title for card in memory.review.pending().items] == ['Merge "Maria Lindquist" into "Maria Lindqvist"']
+    assert (memory.get("Ines Mora").fields["role"], memory.find("task").total) == ("pilot", 2)
+    assert memory.find("transaction", {"category": "Kiosk"}).total == 1

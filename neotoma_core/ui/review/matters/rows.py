@@ -38,9 +38,13 @@ def edits_in(card: Suggestion, key: str) -> Values:
 
 
 def _about(card: Suggestion, display: Display) -> Content:
-    lines: list[Content] = [(_author(card), text(card.reason))]
+    if card.write:  # Its table and its evidence say whose it is.
+        return None
+    lines: list[Content] = [_author(card) or text(card.reason)]
+    if card.rule:
+        lines.append(_spellings(card))
     if card.type_definition or card.definition:
-        lines = [_author(card, card.reason), text(card.advice[0].summary)] if card.origin != "rule" else []
+        lines = [_author(card), text(card.advice[0].summary)] if card.origin != "rule" else []
         lines += [text(card.reason)] if card.origin == "rule" and (card.folds or card.onto or card.left_out) else []
         sure = card.confidence
         lossy = tag("span.mark", f"{int(sure.share * 100)}% read without loss") if sure.share < 1 else None
@@ -58,8 +62,14 @@ def _definition(card: Suggestion, display: Display) -> list[Content]:
     return [kind, joined(", ", (("“", text(one), "”") for one in list(values)[:_VALUES]))]
 
 
-def _author(card: Suggestion, reason: str = "") -> Content:
-    return ("From ", text(card.by), ": " if reason else ". ", text(reason)) if card.by else None
+def _author(card: Suggestion) -> Content:
+    reason = card.advice[0].reason if card.advice else ""
+    return ("From ", text(card.by), ": " if reason else "", text(reason)) if card.by else None
+
+
+def _spellings(card: Suggestion) -> Content:
+    more = f" and {len(card.values) - _VALUES} more" if len(card.values) > _VALUES else None
+    return joined(" · ", (text(str(one.value)) for one in card.values[:_VALUES])), more
 
 
 def _draw_filing(card: Suggestion, filing: ProposedFiling, key: str, whole: Content) -> None:
@@ -78,11 +88,9 @@ def _draw_filing(card: Suggestion, filing: ProposedFiling, key: str, whole: Cont
             **form.kept(f"{key}-category"),
         )
     counts = " and ".join(counted(count, kind) for kind, count in filing.counts.items())
-    more = f" and {len(card.values) - _VALUES} more" if len(card.values) > _VALUES else None
-    spellings = joined(" · ", (text(str(one.value)) for one in card.values[:_VALUES]))
     with written:
         draw(
             tag("div.row-head.small", tag("div", counts, None if filing.target else ", as a new company"), whole),
-            tag("div.small.muted", spellings, more),
-            tag("div.small.muted", _author(card, card.reason)) if card.by else None,
+            tag("div.small.muted", _spellings(card)),
+            tag("div.small.muted", _author(card)) if card.by else None,
         )
