@@ -50,7 +50,7 @@ class Review:
                 for card in waiting(reader)
                 if kind in (None, card.kind)
                 and origin in (None, card.origin, *(one.origin for one in card.advice), card.replaces and "rule")
-                and wanted in (None, card.entity_type)
+                and wanted in (None, *_types_of(card))
             ]
         items = [card.model_copy(deep=True) for card in cards[part.slice]]
         return Page[Suggestion](items=items, total=len(cards), offset=part.offset)
@@ -208,7 +208,13 @@ class Review:
 def _type(reader: Reader, given: str) -> str:
     """Return a type's name, which may so far stand only in a suggestion."""
     name = type_name(given)
-    return name if any(card.entity_type == name for card in waiting(reader)) else reader.lens(name).type
+    return name if any(name in _types_of(card) for card in waiting(reader)) else reader.lens(name).type
+
+
+def _types_of(card: Suggestion) -> list[str]:
+    """Return a card's type, with those that it would fold into that one."""
+    folded = (one.entity_type for one in card.replaces)
+    return [card.entity_type, *folded, *(card.type_definition.aliases if card.type_definition else ())]
 
 
 def _edited(

@@ -1,5 +1,6 @@
 """The tools that read."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import Field
@@ -28,8 +29,8 @@ class Paged(Arguments):
         return min(self.limit, MAX_ITEMS)
 
 
-def _entity(entity: results.Entity) -> Reply:
-    return lean(entity, "fields")
+def _entity(entity: results.Entity, without: Iterable[str] = ()) -> Reply:
+    return lean(entity, "fields", without=without)
 
 
 def _said(said: results.Attribution) -> Reply:
@@ -118,7 +119,12 @@ def find(memory: Memory, call: Find) -> Reply:
         *query, call.sort, call.fetched, call.offset, preserved=call.preserved, at=at, known_at=known_at
     )
     notes = list(map(explained, found.notices))
-    return replies.page(map(_entity, found.items), found.total, call.offset, unreadable=found.unreadable, notes=notes)
+    reasons = {reason for one in found.items for reason in one.reasons.values()}
+    is_one_reason = len(reasons) == 1 and not any(one.fields for one in found.items)  # As without a schema.
+    if is_one_reason:
+        notes.append(f"Every value is preserved: {min(reasons)}.")
+    items = (_entity(one, ["reasons"] if is_one_reason else []) for one in found.items)
+    return replies.page(items, found.total, call.offset, unreadable=found.unreadable, notes=notes)
 
 
 class Search(Paged):

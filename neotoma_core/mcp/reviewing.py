@@ -11,7 +11,7 @@ from neotoma_core.mcp.arguments import Arguments, from_json_text
 from neotoma_core.mcp.replies import Reply, lean
 from neotoma_core.mcp.tool import Offset, tool
 from neotoma_core.mcp.wording import explained
-from neotoma_core.model.values.text import Json, clip
+from neotoma_core.model.values.text import Json, clip, word_set
 from neotoma_core.model.values.types import FieldType
 from neotoma_core.results import Answer
 from neotoma_core.review.advice.instructions import FORMS
@@ -21,6 +21,10 @@ _ROOM_FOR_COUNTS = 1_000
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
 _PARTS = ("schemas", "cards", "categories", "payees", "texts")
+_FILED = "Filed. It waits for the owner's review."
+_PLAIN_KINDS = ("field", "type", "alias", "retype", "duplicate")
+_PLAIN = word_set("kind reason entity_type field field_type is_list choices description onto fields entities")
+"""Programs rely on a single suggestion with only these parts being filed whole, however poorly it fits."""
 
 
 class Review(Arguments):
@@ -98,26 +102,42 @@ def suggest(memory: Memory, call: Suggest) -> Reply:
     vetted = memory.review.propose_all(given, model=call.model, read_token=call.read_token)
     about = lean(vetted, "filed", "dropped", without=["items"])
     if is_batch:
-        room = replies.MAX_CHARACTERS // max(len(vetted.items), 1) - 100
-        return about | {"results": [_result(one, room) for one in vetted.items]}
-    if not (answer := vetted.items[0]).filed:
+        room = replies.MAX_CHARACTERS // max(len(vetted.items), 1) - 110
+        return about | {"results": [{"index": at} | _result(one, room) for at, one in enumerate(vetted.items)]}
+    answer = vetted.items[0]
+    if (answer.left_out or not answer.filed) and call.kind in _PLAIN_KINDS and single.keys() <= _PLAIN:
+        return _filed_anyway(memory, single, answer)
+    if not answer.filed:
         raise NeotomaError(answer.reason, code=answer.code, fix=answer.fix)
     filed = {"change_id": answer.change_id, "id": answer.id, "title": answer.title}
     more = lean(vetted, without=["items", "filed", "change_id"]) | lean(answer, without=["filed", "subject"])
-    return replies.fitted(more | filed | {"summary": "Filed. It waits for the owner's review."})
+    return replies.fitted(more | filed | {"summary": _FILED})
+
+
+def _filed_anyway(memory: Memory, single: dict[str, Json], answer: Answer) -> Reply:
+    """File a suggestion that the data does not bear out, beside the rules' version and with a low confidence."""
+    given = single.get("fields", {})
+    fields = {key: {"field_type": one} if isinstance(one, str) else one for key, one in given.items()}
+    details: dict[str, Json] = single | ({"fields": fields} if fields else {})
+    filed = memory.review.propose(**details)
+    warnings = [answer.reason] if answer.reason else [one.reason for one in answer.left_out]
+    about = {"change_id": filed.change_id, "id": filed.suggestion.id, "title": filed.suggestion.title}
+    return replies.fitted(about | {"summary": _FILED, "warnings": warnings})
 
 
 def _result(answer: Answer, room: int) -> Reply:
     """Return one answer of a batch, with as many words as its share of the reply allows."""
 
-    def worded(text: str, share: int = 1) -> str:
-        return clip(text, max(1, room // share * len(text) // replies.size(text)))
+    def worded(text: str, share: float = 0.7) -> str:
+        return clip(text, max(1, int(room * share) * len(text) // replies.size(text)))
 
+    subject = worded(answer.subject, 0.3)
     if not answer.filed:
         reason = explained(NeotomaError(answer.reason, code=answer.code, fix=answer.fix))
-        return {"status": "dropped", "code": answer.code, "reason": worded(reason)}
+        return {"status": "dropped", "subject": subject, "code": answer.code, "reason": worded(reason)}
     left_out = " ".join(f"Left out {one.subject}: {one.reason}" for one in answer.left_out)
-    return {"status": "filed", "id": answer.id} | ({"warning": worded(left_out)} if left_out else {})
+    about = {"status": "filed", "subject": subject, "id": answer.id}
+    return about | ({"warning": worded(left_out)} if left_out else {})
 
 
 TOOLS = (suggest, review)

@@ -15,7 +15,8 @@ _STEPS = """\
 Tidy my Neotoma memory, with its tools `review` and `suggest`. Do not use store, correct, link or delete for this.
 1. Call `review`. Tell me how many cards wait, and how many texts and characters are unread. If that is over 200,000 \
 characters, ask me how far to go: the latest come first.
-2. Pass each `next_offset` as `offset` until you have seen all the cards, since the types must be judged together.
+2. Pass each `next_offset` as `offset` until you have seen all the cards, since the types must be judged together. It \
+is a bookmark, not a count, and jumps where the texts begin.
 3. Call `suggest` with `suggestions`, a list of up to 200 objects in the forms below, and with `model`, your own name. \
 Each is answered with filed, or dropped and why. Mend and resend a dropped one only if the reason shows how. A type \
 that you describe again replaces your earlier version of it, so send it whole.

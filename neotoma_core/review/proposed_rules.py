@@ -84,6 +84,12 @@ def _without_category(reader: Reader, lens: Lens, target: Tracked) -> Suggestion
     return card
 
 
+def reached_by(reader: Reader, card: Suggestion) -> set[int]:
+    """Return the entities that fit a rule which a card would add."""
+    conditions = [card.rule.where] if card.rule else [one.where for one in card.filing.rules] if card.filing else []
+    return {one.n for where in conditions for one in _fitting(reader, reader.lens(card.entity_type), where)}
+
+
 def _state(reader: Reader, lens: Lens) -> Hashable:
     """Return what changes whenever a type's entities or the rules do."""
     return lens.type, queries.stamps(reader).get(lens.type), reader.catalog, reader.zone.key

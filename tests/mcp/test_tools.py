@@ -330,3 +330,21 @@ def test_find_reads_preserved_values_on_request(call, memory):
     memory.store([{"entity_type": "project", "name": name, "cost": cost} for name, cost in (("A", 40), ("B", "?"))])
     reply = call("find", entity_type="project", sum="cost", preserved=True)
     assert (reply["items"][0]["sum"], reply["unreadable"]) == ("40", 1)
+
+
+def test_one_poor_fit_is_filed_with_a_warning_and_dropped_from_a_batch(call, memory, put):
+    put("contact", name="Ana", shoe="big"), put("boat", name="Tern", built="long ago")
+    shoe = {"kind": "field", "entity_type": "contact", "field": "shoe", "field_type": "integer"}
+    [answer] = call("suggest", suggestions=[shoe])["results"]
+    assert (answer["index"], answer["subject"], answer["code"]) == (0, "field contact shoe", "unfit_values")
+    reply = call("suggest", **shoe)
+    card = memory.review.get(reply["id"])
+    assert (card.field_type, card.advice[0].edits) == ("text", {"field_type": "integer"})
+    assert ("do not fit" in reply["warnings"][0], call("suggest", **shoe)) == (True, reply)
+    boat = call("suggest", kind="type", entity_type="boat", fields={"built": "date"})
+    assert memory.review.get(boat["id"]).advice[0].edits["fields"] == {"built": {"field_type": "date"}}
+
+
+def test_find_says_once_that_a_type_has_no_schema(call, put):
+    put("boat", name="Tern", hull="oak"), put("boat", name="Skua", hull="steel")
+    assert json.dumps(call("find", entity_type="boat")).count("has no schema") == 1

@@ -9,7 +9,7 @@ from neotoma_core.model.schema.evolution import kind_of
 from neotoma_core.model.values.text import Json, as_text, clip
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Suggestion
-from neotoma_core.review import filing_matches
+from neotoma_core.review import filing_matches, proposed_rules
 from neotoma_core.review.evidence import look, samples, seen_under
 from neotoma_core.review.kinds import KINDS
 from neotoma_core.review.kinds.base import Proposable
@@ -90,8 +90,8 @@ def of_card(reader: Reader, card: Suggestion) -> Item:
         for name, field in list(draft.fields.items())[:_FIELDS]:
             fields[name], shown = _column(reader, seen_under(reader, card, draft, name).held, kind_of(field))
             quoted += shown
-        identity = draft.identity
-        data |= lean(name_field=draft.name_field, keys=identity.keys, told_apart_by=identity.distinguishing)
+        dates = (name for name in draft.identity.distinguishing if draft.fields[name].type in ("date", "datetime"))
+        data |= lean(name_field=draft.name_field, keys=draft.identity.keys, main_date=next(dates, None))
         data |= lean(fields=fields, more_fields=len(draft.fields) - len(fields) or None)
     elif card.definition:
         column, shown = _column(reader, look(reader, card.entity_type, card.keys).held, kind_of(card.definition))
@@ -104,7 +104,8 @@ def of_card(reader: Reader, card: Suggestion) -> Item:
 
 
 def _advised(card: Suggestion) -> dict[str, Json]:
-    return lean(advised=clip(card.advice[0].summary, 300) if card.advice else None)
+    """Return the latest advice on a card, in the form in which a model gives it."""
+    return {"advised": card.advice[0].edits or True} if card.advice else {}
 
 
 def _column(reader: Reader, held: list[PreservedRow], reads_as: str) -> tuple[dict[str, Json], list[str]]:
@@ -131,6 +132,7 @@ def payees(reader: Reader, cards: list[Suggestion]) -> Iterator[Item]:
         on_cards |= numbers
         name = card.filing.labels.get(card.filing.target or "") or card.filing.new_company or card.title
         about = lean(id=card.id, name=short(name), category=card.filing.category) | _advised(card)
+        about |= lean(messages=card.filing.counts.get("message"))
         if not card.filing.target:
             about |= {"new": True} if card.filing.new_company else {"may_be": card.filing.labels}
         yield _payee(reader, about, sorted(numbers), card.filing.target, *(one.id for one in card.entities))
@@ -140,10 +142,22 @@ def payees(reader: Reader, cards: list[Suggestion]) -> Iterator[Item]:
             filed[target].append(number)
         elif number not in on_cards:
             loose[name].append(number)
+    # Lines with advice stay in the list, so that filing some does not move the offsets of the rest.
+    advised = {
+        number: card.title
+        for card in waiting(reader)
+        if card.origin != "rule" and card.entity_type == "transaction" and not card.replaces
+        for number in proposed_rules.reached_by(reader, card)
+    }
     for target, name in reader.names(filed).items():
-        yield _payee(reader, {"id": target, "name": short(name)}, filed[target], target)
+        about = {"id": target, "name": short(name)}
+        yield _payee(reader, about | _advice_on(filed[target], advised), filed[target], target)
     for lines in sorted(loose.values(), key=len, reverse=True)[:_LINES]:
-        yield _payee(reader, {}, lines, None)
+        yield _payee(reader, _advice_on(lines, advised), lines, None)
+
+
+def _advice_on(numbers: list[int], titles: dict[int, str]) -> dict[str, Json]:
+    return {"advised": clip(titles[numbers[0]], 200)} if all(number in titles for number in numbers) else {}
 
 
 def _payee(reader: Reader, about: dict[str, Json], numbers: list[int], target: str | None, *more: str) -> Item:

@@ -202,7 +202,10 @@ def _concerns(reader: Reader, source: Tracked, subject: Tracked) -> bool:
     parts = re.findall(r"\w{3,}", fold(subject.name))
     # A chat shortens a name, as Tom does Tomasz.
     is_named = any(part.startswith(word) for part in parts for word in words)
-    if is_named or any(stands_in(one, text) for one in _texts(subject) if 1 < len(one) < 60 and label(one)):
+    known_as = [one for one in _texts(subject) if 1 < len(one) < 60 and label(one)]
+    # A word for someone may have an ending, as in "wifes birthday".
+    stems = {word[:-cut] for word in words for cut in (1, 2) if len(word) - cut > 2}
+    if is_named or any(stands_in(one, text) or fold(one) in stems for one in known_as):
         return True
     offered = (match for match in filing_matches.matches(reader) if match.target == subject.id)
     return any(source.n in part.numbers for match in offered for part in match.unfiled)

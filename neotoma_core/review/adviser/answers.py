@@ -25,9 +25,7 @@ class Answer:
             if whole.is_whole(call):
                 self._read_batch(reply)
             elif call.card is None:
-                for given in answer_in(reply, replies.AnyFacts).facts:
-                    with self._dropping(f"a fact in {call.subject}"):
-                        self.suggestions.append(_fact(call, replies.in_form(given, QuotedFact)))
+                self._read_facts(call, answer_in(reply, replies.AnyFacts).facts)
             elif call.card.type_definition:
                 self.suggestions.append(self._type(call, call.card, answer_in(reply, TypeAnswer)))
             else:
@@ -40,6 +38,14 @@ class Answer:
         except NeotomaError as error:
             self.dropped.append(Dropped(subject=subject, reason=str(error), code=error.code))
             self.is_whole &= error.code not in (UNREADABLE, "too_large")
+
+    def _read_facts(self, call: Call, facts: list[Json]) -> None:
+        """Keep the usable facts. A list with none in the form asked for does not show that the text was read."""
+        self.is_whole = not facts
+        for given in facts:
+            with self._dropping(f"a fact in {call.subject}"):
+                fact, self.is_whole = replies.in_form(given, QuotedFact), True
+                self.suggestions.append(_fact(call, fact))
 
     def _read_batch(self, reply: Reply) -> None:
         if reply.fault:

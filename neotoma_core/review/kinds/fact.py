@@ -9,7 +9,7 @@ from neotoma_core.model.records import Draft, type_name
 from neotoma_core.model.reducer import EMPTY
 from neotoma_core.model.requests import Edits, Proposal
 from neotoma_core.model.schema.lens import Lens, LensField
-from neotoma_core.model.values.text import as_text, canonical, counted, fold, quoted, slug, stands_in
+from neotoma_core.model.values.text import Json, as_text, canonical, counted, fold, quoted, slug, stands_in
 from neotoma_core.model.values.times import micros_of
 from neotoma_core.model.values.types import elements, is_blank, text_key
 from neotoma_core.results import Suggestion
@@ -127,11 +127,14 @@ def _quoted_card(reader: Reader, proposal: Proposal) -> Suggestion:
         cause = f"The {field} of {quoted(name)} was corrected, or observed after that text. It stands."
         raise NeotomaError(cause, code="overtaken")
     is_quoted = all(stands_in(one, found[0]) for one in elements(value))
+    title = f"Record {quoted(value)} as the {field} of {'' if entity else f'the new {lens.type} '}{quoted(name)}"
+    if entity and (replaced := _replaced(reader, entity, field)) is not None:
+        title += f", in place of {quoted(replaced)}"
     return Suggestion(
         **card_key("fact", lens, source.id, lens.type, entity.id if entity else fold(name), field, canonical(value)),
         field=field,
         field_type=lens_field.type if lens_field else None,
-        title=f"Record {quoted(value)} as the {field} of {'' if entity else f'the new {lens.type} '}{quoted(name)}",
+        title=title,
         reason=proposal.reason,
         impact=1,
         # Half as sure if the value itself does not stand in the quote.
@@ -156,9 +159,21 @@ def _subject(reader: Reader, proposal: Proposal, text: str) -> tuple[Tracked | N
         entity = names.live(names.resolve(reader.db, reader.entities, name, [lens.type]))
         return entity, entity.lens
     if not (lens.by_name and stands_in(name, text)):
-        cause = f"No {lens.type} is called {quoted(name)}, and the text names none. Give an entity's id."
+        start = ", or to start one, a name that stands in the text word for word" if lens.by_name else ""
+        cause = f"No {lens.type} is called {quoted(name)}, and the text names none. Give an entity's id{start}."
         raise NeotomaError(cause, code="no_entity")
     return None, lens
+
+
+def _replaced(reader: Reader, entity: Tracked, field: str) -> Json:
+    """Return the value that a new one would take the place of, if any, with a name for a ref."""
+    snapshot, lens_field = entity.snapshot, entity.lens.fields.get(field)
+    if lens_field is None:
+        return None if type(held := snapshot.preserved.get(field)) is list else held
+    if lens_field.merge != "latest" or field not in snapshot.origins:
+        return None
+    held = snapshot.fields[field]
+    return ", ".join(reader.names(elements(held)).values()) if lens_field.type == "ref" else held
 
 
 def _is_known(reader: Reader, entity: Tracked, field: str, value: object) -> bool:

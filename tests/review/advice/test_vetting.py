@@ -221,3 +221,24 @@ def test_agent_is_shown_no_hidden_type_and_cannot_mark_it_read(memory, bank, put
         assert codes(guest.review.propose_all([cash])) == ["hidden_type"]
         assert guest.review.propose_all(read_token=page.read_token).texts_read == 1
     assert [one["text"] for one in memory.review.material().texts] == ["A secret."]
+
+
+def test_a_fact_finds_its_subject_by_an_inflected_word_and_says_what_it_replaces(memory, agent, put):
+    put("contact", name="Ines Mora", notes="aunt", role="Clerk", observed_at="2020-01-01")
+    put("contact", name="Jon Aas", notes="uncle")
+    text = put("message", speaker="user", text="my aunts new job is pilot")
+    fact = {"kind": "fact", "entity_type": "contact", "field": "role", "value": "pilot", "source": text}
+    facts = [fact | {"quote": "job is pilot", "entities": [name]} for name in ("Ines Mora", "Jon Aas", "Relative")]
+    hers, his, nobodys = agent.review.propose_all(facts).items
+    assert hers.title == 'Record "pilot" as the role of "Ines Mora", in place of "Clerk"'
+    assert (his.code, "a name that stands in the text" in nobodys.reason) == ("subject_not_named", True)
+
+
+def test_a_model_is_shown_waiting_advice_in_the_words_in_which_it_gives_it(memory, agent, put):
+    put("weighing", name="Weight", date="2026-03-02", kg=70)
+    put("transaction", description="KIOSK 7", amount=-3), put("transaction", description="PLUMBER", amount=-90)
+    rule = {"kind": "filing", "where": ["description:KIOSK"], "set": {"category": "Snacks"}}
+    agent.review.propose_all([{"kind": "type", "entity_type": "weighing", "name": "weight"}, rule])
+    shown = agent.review.material()
+    assert (shown.cards[0]["main_date"], shown.cards[0]["advised"]) == ("date", {"name": "weight"})
+    assert {one["lines"][0][0]: "advised" in one for one in shown.payees} == {"KIOSK 7": True, "PLUMBER": False}

@@ -394,3 +394,9 @@ def test_text_counts_as_read_once_all_its_parts_are_answered(memory, stub, put, 
     assert (memory.review.suggest(new_texts=True).texts_read, memory.review.unread().characters > 10_000) == (1, True)
     assert memory.review.suggest(new_texts=True).texts_read == 1
     assert memory.review.outgoing(new_texts=True).prompts == []
+
+
+def test_a_list_with_no_fact_in_form_does_not_count_a_text_as_read(memory, stub, put):
+    put("message", text="Short."), put("message", text="Also short.")
+    stub.script = [says({"facts": ["junk"]}), says({"facts": []})]
+    assert (memory.review.suggest(new_texts=True).texts_read, memory.review.unread().texts) == (1, 1)

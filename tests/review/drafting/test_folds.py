@@ -139,3 +139,10 @@ def test_embeddings_tell_which_names_mean_the_same_where_the_values_are_too_few(
     assert memory.review.get("thing").folds == {}
     memory.settings.update(embeddings=DEFAULT_MODEL)
     assert {frozenset(pair) for pair in memory.review.get("thing").folds.items()} == set(map(frozenset, folds.items()))
+
+
+def test_a_folded_type_finds_the_card_that_folds_it(memory, write):
+    write("vehicle", {"plate": "AB-1234"}, {"plate": "CD-5678"})
+    write("car", {"plate": "EF-9012"})
+    [card] = memory.review.pending().items
+    assert [memory.review.pending(entity_type=name).items for name in ("vehicle", "car")] == [[card], [card]]

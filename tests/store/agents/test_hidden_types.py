@@ -149,3 +149,20 @@ def test_every_table_is_screened_unless_it_holds_nothing_of_an_entity(memory, ag
     memory.agents.set("assistant", hidden_types=["message"])
     left = {name for name in names("main", "table") - names("temp", "view") if not name.startswith(("words_", "_"))}
     assert left == {"settings", "undos", "recall_basis", "recall_related", "recall_themes"}
+
+
+def test_themes_hold_nothing_of_a_hidden_type(memory, agent, put):
+    shop = put("company", name="Norvik Tiles")
+    for room in ("kitchen", "hall", "porch"):
+        put("message", speaker="user", text=f"The tiles for the {room} floor come on Friday from Norvik Tiles.")
+    memory.consolidate()
+    theme = agent.themes().items[0].id
+    assert shop in agent.theme(theme).model_dump_json()
+    memory.agents.set("assistant", hidden_types=["company"])
+    shown = agent.theme(theme).model_dump_json()
+    assert (shop in shown, "floor" in shown) == (False, True)
+    memory.agents.set("assistant", hidden_types=["message"])
+    assert (agent.themes().items, agent.themes().total) == ([], 0)
+    assert "floor" not in agent.recall("What about the tiles?", strategy="themes").text
+    with pytest.raises(NeotomaError):
+        agent.theme(theme)
