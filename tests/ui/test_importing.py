@@ -65,3 +65,10 @@ def test_the_report_lists_the_rows_that_matched_by_name_alone(visit, put):
     page = drop(visit("/sources?view=import"), ("people.csv", b"Name,Email\nAna,ana@example.com\n"))
     assert "1 row would go into an existing entity by name alone" in page.text
     assert "1 row went into an existing entity by name alone" in page.press("Import").text
+
+
+def test_the_page_says_whether_a_statements_balances_add_up(visit):
+    rows = b"Date,Description,Amount,Balance\n2026-03-14,Tea,-3.50,96.50\n2026-03-15,Bus,-2.00,94.50\n"
+    assert "The 2 balances of a.csv add up." in drop(visit("/sources?view=import"), ("a.csv", rows)).text
+    gap = rows + b"2026-03-17,Cab,-9.00,80.00\n"
+    assert "stop adding up in row 4" in drop(visit("/sources?view=import"), ("b.csv", gap)).text

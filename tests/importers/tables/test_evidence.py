@@ -153,3 +153,9 @@ def test_emails_and_phone_numbers_show_a_list_of_people(load):
 def test_a_row_with_a_balance_and_no_amount_is_named(load):
     result = load("Date,Description,Amount,Balance\n2026-03-14,Tea,,96.50\n2026-03-15,Bus,-2.00,94.50", None)
     assert (amounts(result), "a balance and no amount (row 2" in result.warnings) == (["-2.00"], True)
+
+
+@pytest.mark.parametrize(("closing", "count"), [("987,50", 2), ("987,60", 6)])
+def test_balances_and_totals_that_look_like_payments_are_known_by_their_sums(load, closing, count):
+    rows = ("Algus;100,00;K", "Pood;12,50;D", "Palk;900,00;K", "Käive;12,50;D", "Käive;900,00;K", f"Lõpp;{closing};K")
+    assert len(load("Päev;Selgitus;Summa;D/K\n" + "".join(f"2026-03-14;{row}\n" for row in rows), None).rows) == count

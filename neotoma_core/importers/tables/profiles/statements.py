@@ -11,11 +11,12 @@ from neotoma_core.importers.reading import FormerIds, Parsed
 from neotoma_core.importers.tables.cells.dates import DateColumn, has_order, is_date
 from neotoma_core.importers.tables.cells.directions import IN, direction_of, split_direction
 from neotoma_core.importers.tables.cells.numbers import COMMA, NumberColumn, parts_of
+from neotoma_core.importers.tables.evidence.balances import summaries
 from neotoma_core.importers.tables.evidence.kinds import is_placeholder, value_of
 from neotoma_core.importers.tables.headers import SIDES
 from neotoma_core.importers.tables.layout import Line, Omitted
 from neotoma_core.importers.tables.profiles.balance_check import Balances
-from neotoma_core.importers.tables.profiles.payments import is_pending, payments
+from neotoma_core.importers.tables.profiles.payments import GIVES_BALANCE, is_pending, payments
 from neotoma_core.importers.tables.profiles.plain import (
     Record,
     Texts,
@@ -70,11 +71,14 @@ class Statement(StatementColumns):
         self._fees, self._row, self._fault = 0, 0, ""
         self._balances = Balances(self._own["balance"], self._shown.ledger, self._money, self._key)
         self._undated: list[int] = []
+        self._marked: list[tuple[int, str, int]] = []
+        self._summaries: set[int] = set()
         self._steps: dict[int, int] | None = None
 
     def lines(self, lines: Iterator[Line | Omitted]) -> Iterator[Line | Omitted]:
         for line in payments(lines, self.layout, self._money, self._texts, self.roles | {"date": self._dates}):
             self._row = line.row.number
+            line = Omitted(line.row, GIVES_BALANCE) if self._row in self._summaries else line
             self._balances.note(line, self.layout)
             yield line
         self._balances.close()
@@ -104,6 +108,8 @@ class Statement(StatementColumns):
                 self._negatives[key] += 1 if amount < 0 else -1
                 text = " ".join(raw.get(one, "") for one in (*self._texts, self._key.get("counterparty", "")))
                 self._signs.see(amount, self._direction(raw), raw.get(self._kind, ""), text)
+        if self._kind in raw and not self._own["balance"]:
+            self._marked.append((self._row, raw.get(self._amount, ""), self._direction(raw)))
         self._pending += self._is_pending(raw)
         if self._key["date"] not in raw and any(_rough(raw.get(key, "")) for key in self._money):
             self._undated.append(self._row)
@@ -158,6 +164,10 @@ class Statement(StatementColumns):
             raise NeotomaError(
                 f"{name} has no column that gives a payment's amount.", code="no_amount", fix=fix, file=name
             )
+        signed = [(value_of(cell, mark) or Decimal()) * self._signs.factor(way) for _, cell, way in self._marked]
+        self._summaries = {self._marked[at][0] for at in summaries(signed)}
+        if self._summaries:
+            warn(f"{name}: left out its first and its last three rows, which add up as its balances and totals.")
         self._balances.report(parsed, name, mark, self._factor)
         if not self.feeding("date"):
             warn(f'{name}: no column gives the date. Name it "Date".')
