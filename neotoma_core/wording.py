@@ -286,7 +286,8 @@ def remembered_choices(report: ImportReport) -> list[str]:
     """Say which of the owner's earlier choices an import's files were read with, once for files that share them."""
     files: dict[str, list[str]] = {}
     for one in report.remembered:
-        files.setdefault(", ".join(_choice(*pair) for pair in one.options.items()), []).append(one.file)
+        choices = ", ".join(_choice(*pair) for pair in one.options.items())
+        files.setdefault(choices, []).append(one.file.removeprefix(f"{report.file}/"))
     return [
         f"{names[0] if len(names) == 1 else counted(len(names), 'file')}: read with your earlier choices: {choices}."
         for choices, names in files.items()

@@ -80,6 +80,12 @@ def test_a_purchase_is_found_on_the_day_of_its_booking(bank):
     assert bank(ofx([(day + 2, amount, text) for day, amount, text in WEEK])).created == 0
 
 
+def test_a_late_booking_is_not_taken_for_another_shops_payment_of_its_day(bank):
+    bank(csv([(1, "-1.00", "Bun"), (2, "-4.00", "Tram"), (4, "-4.00", "Coffee"), (9, "-9.00", "Clay")]))
+    late = [(1, "-1.00", "Bun"), (4, "-4.00", "Tram"), (6, "-4.00", "Coffee"), (9, "-9.00", "Clay")]
+    assert bank(ofx(late)).created == 0
+
+
 def test_a_daily_payment_is_not_lost_where_one_export_ends_and_another_starts(bank):
     bank(csv([(day, "-4.00", "Tram") for day in (1, 2, 3)], IBAN))
     assert bank(ofx([(day, "-4.00", "Tram") for day in (3, 3, 4, 5)])).created == 3

@@ -42,7 +42,8 @@ class Overlap(NamedTuple):
 
 def overlap(mine: Sequence[Line], theirs: Sequence[Line], known: Sequence[tuple[Line, Line]] = ()) -> Overlap:
     """Pair two statements' lines one to one, beside the `known` pairs."""
-    pairing = _Pairing(_batched(mine, theirs), _batched(theirs, mine), known)
+    sides = (_batched(mine, theirs), _batched(theirs, mine))
+    pairing = _Pairing(*sides, known)
     pairing.pair_off(0, _share_words)
     pairing.pair_off(0, lambda one, other: True)
     same_day = pairing.overlap()
@@ -50,12 +51,14 @@ def overlap(mine: Sequence[Line], theirs: Sequence[Line], known: Sequence[tuple[
         return same_day
     # Where an amount has a pair on its own day, one beyond the other statement's end is a payment of its own.
     punctual = {one.amount for one, _ in same_day.pairs}
+    pairing = _Pairing(*sides, known)
 
-    def is_late(one: Line, other: Line) -> bool:
+    def is_alike(one: Line, other: Line) -> bool:
         return _share_words(one, other) and pairing.covered(one, other) > (one.amount in punctual)
 
-    for days in range(1, NEAR_DAYS + 1):
-        pairing.pair_off(days, is_late)
+    for days in range(NEAR_DAYS + 1):
+        pairing.pair_off(days, is_alike)
+    pairing.pair_off(0, lambda one, other: True)
     # Other days count only between statements that mostly agree, or a daily fare would pair with its neighbour.
     near = pairing.overlap()
     return near if len(near.pairs) > max(near.others) else same_day

@@ -56,6 +56,9 @@ def draw_importer(memory: Memory) -> None:
         named = zip(_paths(uploads), uploads, strict=True)
         own = {path: _draw_file(memory, one, state.each[one.file_id], is_small) for path, one in named}
         options: dict[str, Any] = {"files": own, "as_of": choices.draw_as_of(files)}
+        # Only now, since a rerun forgets what was chosen in the boxes that have not been drawn.
+        if sum(one.chosen.add_questions(one.found) for one in state.each.values() if one.found):
+            st.rerun()
     else:
         options = choices.draw_options(memory, state.chosen, files)
     asked = ascii((files, options, memory.revision()))
@@ -93,8 +96,6 @@ def _draw_file(memory: Memory, upload: UploadedFile, state: _Upload, is_small: b
         asked = ascii((options, memory.revision()))
         if asked != state.tried and (is_small or st.button("Check this file", key=f"check-{key}")):
             state.tried, state.found = asked, _attempt(memory, [upload], options | {"dry_run": True})
-            if state.chosen.add_questions(state.found):
-                st.rerun()
         if asked == state.tried and isinstance(state.found, ImportReport):
             draw(report.read_as(state.found))
             if state.found.columns:
