@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers import Options, Parsed
-from neotoma_core.importing import statement_accounts
 from neotoma_core.importing.earlier_options import Read
+from neotoma_core.importing.payments import statement_accounts
 from neotoma_core.model.values.text import Json, label
 from neotoma_core.results import Notice, Remembered
 from neotoma_core.store import Session, lookups
