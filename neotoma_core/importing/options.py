@@ -27,7 +27,7 @@ def checked_options(
         raise NeotomaError('columns maps each header to a field, or to None: {"Handy": "phone"}.')
     return Options(
         entity_type=None if entity_type is None else type_name(entity_type),
-        day_first=day_first,
+        day_first=None if day_first is None else bool(day_first),
         decimal_mark=decimal_mark,
         account=None if account is None else checked_text(account, "account").strip() or None,
         encoding=None if encoding is None else checked_text(encoding, "encoding"),

@@ -270,10 +270,7 @@ class Staging:
             self._identify_payments(reader)
 
     def _identify_payments(self, reader: Reader) -> None:
-        from neotoma_core.importing.payments import (
-            bookings,
-            other_formats,  # These load the readers of tables.
-        )
+        from neotoma_core.importing.payments import bookings, other_formats  # These load the readers of tables.
 
         def payments() -> Iterator[Draft]:
             return (one for one, _ in self.drafts("transaction"))
