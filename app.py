@@ -4,7 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from neotoma_core.ui.guard import SameOriginOnly
-from neotoma_core.ui.shell import ROUTES
+from neotoma_core.ui.shell import ROUTES, lifespan
 
 
 def main() -> None:
@@ -17,7 +17,7 @@ def main() -> None:
 
 
 # Given a function, Streamlit ignores pages/, where a cold deep link would otherwise run without this file.
-app = st.App(main, routes=ROUTES, middleware=[Middleware(SameOriginOnly)])
+app = st.App(main, routes=ROUTES, middleware=[Middleware(SameOriginOnly)], lifespan=lifespan)
 
 if __name__ == "__main__":
     main()

@@ -20,6 +20,7 @@ NAMES = (
     "mailbox_import",
     "chat_import",
     "reimport",
+    "watches",
     "mentions",
     "filing_rules",
     "recall",

@@ -20,7 +20,7 @@ from neotoma_core.model.values.text import label as match_key
 if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory
     from neotoma_core.model.schema.definition import Field, Schema
-    from neotoma_core.results import Attribution, Decided, Entity, FilingRule, ImportReport
+    from neotoma_core.results import Attribution, Decided, Entity, FilingRule, Imported, ImportReport
 
 NOTHING = "(none)"
 _LONGEST = 2_000
@@ -311,3 +311,24 @@ def balances_added_up(report: ImportReport) -> str:
         return ""
     which = good[0].file if len(good) == 1 else counted(len(good), "statement")
     return f"The {sum(check.rows for check in good):,} balances of {which} add up."
+
+
+LEFT_OUT = {
+    "waiting": "Waiting for an answer",
+    "failed": "Could not be read",
+    "vanished": "Vanished, with their records kept",
+    "undone": "Undone, and left out until imported by hand",
+    "excluded": "Chats in excluded folders",
+}
+"""The states of a watch's files."""
+UNREACHABLE = "It is missing, empty or cannot be read, as when its drive is not mounted. Its records are kept."
+
+
+def imported(result: Imported) -> str:
+    """Say what a refresh imported."""
+    if not result.files:
+        return "Nothing new."
+    renamed = f" ({result.renamed:,} renamed)" if result.renamed else ""
+    unreadable = f", {result.unreadable:,} unreadable" if result.unreadable else ""
+    records = f"{counted(result.created, 'new record')}, {result.updated:,} updated{unreadable}"
+    return f"Imported {counted(result.files, 'file')}{renamed}: {records}."

@@ -12,6 +12,7 @@ from neotoma_core.ui.display import Display
 from neotoma_core.ui.home import activity, coverage, day, upcoming, welcome
 from neotoma_core.ui.markup import Content, draw, tag, text
 from neotoma_core.ui.review.matters import counting, in_sight
+from neotoma_core.ui.sources import watches
 from neotoma_core.ui.widgets import empty, feed, finding, heading, lines, listing, pager, title, type_links
 
 RESULTS, GLANCE = 20, 5
@@ -73,6 +74,7 @@ with shell.page("") as memory:
     display = Display(memory)
     types = sorted(listing.types_held(memory), key=lambda one: -one.count)
     if not types:
+        draw(watches.needing_attention(memory, display))
         welcome.draw_welcome(memory)
     else:
         total = counted(sum(one.count for one in types), "entity", "entities")
@@ -82,5 +84,5 @@ with shell.page("") as memory:
         else:
             with st.container():
                 importing.draw_report(memory, display)
-                draw(type_links(types, "tiles"))
+                draw(watches.needing_attention(memory, display), type_links(types, "tiles"))
             glance(memory, display)

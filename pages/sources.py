@@ -5,10 +5,10 @@ import streamlit as st
 from neotoma_core.ui import address, importing, shell
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import draw
-from neotoma_core.ui.sources import changes, detail, files
+from neotoma_core.ui.sources import changes, detail, files, watches
 from neotoma_core.ui.widgets import view_links
 
-VIEWS = {"": "Changes", "files": "Files", "import": "Import a file"}
+VIEWS = {"": "Changes", "files": "Files", "import": "Import a file", "watches": "Watches"}
 
 with shell.page("sources") as memory:
     display, view = Display(memory), address.one_of("view", VIEWS)
@@ -21,6 +21,9 @@ with shell.page("sources") as memory:
             detail.draw_change(memory, change_id, display)
         elif view == "files":
             files.draw_files(memory, display)
+        elif view == "watches":
+            with st.container(width=820):
+                watches.draw_watches(memory, display)
         elif view == "import":
             with st.container(width=820):
                 importing.draw_report(memory, display)

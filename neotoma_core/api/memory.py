@@ -19,6 +19,7 @@ from neotoma_core.api.review import Review
 from neotoma_core.api.schemas import Schemas
 from neotoma_core.api.settings import StoreSettings
 from neotoma_core.api.tokens import Tokens
+from neotoma_core.api.watches import WAIT_SECONDS, Watches, refreshed
 from neotoma_core.errors import NeotomaError
 from neotoma_core.exporting import files
 from neotoma_core.importers.bundles import bundle_of
@@ -116,6 +117,7 @@ class Memory:
         self.schemas = Schemas(self._session)
         self.settings = StoreSettings(self._session)
         self.tokens = Tokens(self._session)
+        self.watches = Watches(self._session)
 
     def __enter__(self) -> Self:
         return self
@@ -192,6 +194,10 @@ class Memory:
         if not dry_run:
             promotion.after_write(self._session, product(report.types, report.preserved))
         return report
+
+    def refresh(self, *, wait: float = WAIT_SECONDS) -> results.Refreshed:
+        """Import the watched files that changed, each as one change. Wait so many seconds for half-written ones."""
+        return refreshed(self._session, wait)
 
     def correct(self, entity_id: str, field: str, value: Json) -> Receipt:
         """Replace a field's value. The owner's correction pins it until it is released; an agent's does not."""

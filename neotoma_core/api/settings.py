@@ -10,7 +10,7 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.model.requests import checked
 from neotoma_core.results import ServedModels, Settings
 from neotoma_core.review.adviser.connection import served_models
-from neotoma_core.store import Session, settings
+from neotoma_core.store import Session, settings, watches
 
 ENVIRONMENT = {
     "timezone": "NEOTOMA_TIMEZONE",
@@ -71,6 +71,8 @@ class StoreSettings:
             settings.save(db, checked(Settings, kept))
             if values.keys() & {"llm_url", "llm_model"}:
                 settings.forget_rejected_options(db)
+            for watch in watches.saved(db) if "excluded_folders" in values else ():
+                watches.retry(db, watch.id, "excluded")
         return self.get()
 
     def models(self, url: str | None = None) -> ServedModels:

@@ -21,6 +21,7 @@ from neotoma_core.cli.commands import (
     schema,
     settings,
     ui,
+    watches,
 )
 from neotoma_core.cli.options import Commands, examples
 
@@ -36,6 +37,7 @@ _PANELS = {
     "Agents": mcp,
     "Over HTTP": http,
     "Write": records,
+    "Keep current": watches,
     "Ask": recall,
     "Find": queries,
     "Look at one entity": entities,
@@ -49,6 +51,7 @@ for _panel, _module in _PANELS.items():
     app.add_typer(_module.app)
 app.add_typer(agents.app, name="agents", rich_help_panel="Agents")
 app.add_typer(http.tokens, name="token", rich_help_panel="Over HTTP")
+app.add_typer(watches.watch, name="watch", rich_help_panel="Keep current")
 app.add_typer(review.app, name="review", rich_help_panel="Grow the schema")
 app.add_typer(schema.app, name="schema", rich_help_panel="Grow the schema")
 app.add_typer(filing.app, name="filing", rich_help_panel="Edit")

@@ -15,6 +15,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from neotoma_core.api.following import following
 from neotoma_core.api.memory import Memory
 from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.http import bodies, openapi
@@ -38,7 +39,7 @@ def application(path: Path) -> Starlette:
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         """Run, from before the first request until after the last, all that works beside the routes."""
-        with owner, closing(service):
+        with owner, closing(service), following(owner.path):
             async with mcp.run():
                 yield
 

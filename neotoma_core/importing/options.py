@@ -1,11 +1,15 @@
 """Checks the options that a caller gives for an import."""
 
+from collections.abc import Mapping
 from datetime import tzinfo
 from typing import Any, Literal
 
+from neotoma_core import clock
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.reading import Options
-from neotoma_core.model.records import checked_text, plain, type_name
+from neotoma_core.model.records import checked_text, observed_at, plain, type_name
+from neotoma_core.model.values.text import Json
+from neotoma_core.model.values.times import from_micros
 
 _OWN = ("entity_type", "day_first", "decimal_mark", "encoding", "account", "columns")
 
@@ -34,6 +38,26 @@ def checked_options(
         columns=mapping,
         zone=zone,
     )
+
+
+def from_arguments(given: Mapping[str, Any], zone: tzinfo) -> tuple[Options, int | None]:
+    """Return the options and the `as_of` among the named arguments of an import."""
+    if unknown := sorted(given.keys() - {*_OWN, "as_of"}):
+        cause = f"There is no option {unknown[0]}. The options are {', '.join(_OWN)} and as_of."
+        raise NeotomaError(cause, code="bad_argument", argument=unknown[0])
+    if not isinstance(given.get("day_first"), bool | None):
+        raise NeotomaError("day_first is True, False or None.", code="bad_argument", argument="day_first")
+    arguments: dict[str, Any] = {name: given.get(name) for name in _OWN}
+    as_of = None if given.get("as_of") is None else observed_at(given["as_of"], zone, clock.now(), "as_of")
+    return checked_options(zone=zone, **arguments), as_of
+
+
+def as_arguments(given: Mapping[str, Any], zone: tzinfo) -> dict[str, Json]:
+    """Return those of an import's named arguments that say something, checked, and as JSON that can be kept."""
+    options, as_of = from_arguments(given, zone)
+    said = {name: getattr(options, name) for name in _OWN}
+    said["as_of"] = None if as_of is None else from_micros(as_of).isoformat()
+    return {name: value for name, value in said.items() if value not in (None, {})}
 
 
 def options_by_file(files: object, shared: Options) -> dict[str, Options]:

@@ -32,6 +32,7 @@ def run(
     as_of: int | None,
     dry_run: bool,
     progress: Progress | None,
+    staging: Callable[..., Staging] = Staging,
 ) -> ImportReport:
     """Import the files of a bundle as one change, leaving out those whose bytes are in the store.
 
@@ -47,12 +48,12 @@ def run(
             if jsonl.is_export(stream):
                 return jsonl.take_in(session, stream, bundle.name, dry_run)
     with ExitStack() as stack:
-        staged = Staging(session, stack, options, as_of, bundle.name, own)
+        staged = staging(session, stack, options, as_of, bundle.name, own)
         _stage(staged, bundle)
         if replaced := sorted(staged.read_otherwise):
             with db.transaction():
                 other_choices.check_whole(db, replaced, staged.seen, bundle.name)
-            staged = Staging(session, stack, staged.options, as_of, bundle.name, own, replaced)
+            staged = staging(session, stack, staged.options, as_of, bundle.name, own, replaced)
             _stage(staged, bundle)
             cause = f"This takes the place of {', '.join(replaced)}, which read the same bytes with other choices."
             warn(staged.report, notice(cause, code="replaces_import", change_ids=replaced))
@@ -72,7 +73,9 @@ def run(
                     _add_document_type(change, staged.document_type, report)
                 staged.identify(Reader(db, session.author.zone))
                 told = partial(_with_progress, total=staged.size, progress=progress)
-                imports.write(change, staged.sources, staged.parts, staged.drafts, staged.joins, report, told)
+                imports.write(
+                    change, staged.sources, staged.parts, staged.drafts, staged.joins, report, told, staged.unkept
+                )
     report.change_id = None if dry_run else change.id
     if staged.repeats:
         _add_repeats(report, staged.repeats)

@@ -76,6 +76,8 @@ class Staging:
         self.read_otherwise: set[str] = set()
         """The earlier imports of these bytes that the options would have read differently."""
         self.seen: set[str] = set()
+        self.unkept: set[str] = set()
+        """The hashes of the files whose bytes are not stored."""
         self.is_reverting = False
         self.document_type: str | None = None
         """The type of the documents, once there is one."""
@@ -85,6 +87,8 @@ class Staging:
         self._sheets: dict[tuple[int, str], str] = {}
         self._table_ids: table_ids.TableIds | None = None
         self._paths: dict[str, set[str]] = {}
+        self._renamed: dict[str, str] = {}
+        """The id that a note gets, by the one that it leaves."""
         self._cells: dict[int, stored_ids.Cells] = {}
         self._replacing: dict[tuple[int | None, str], dict[str, Json]] = {}
         """By file and id, the parts of a draft that change. A field that is None is cleared unless the row has it."""
@@ -260,14 +264,21 @@ class Staging:
             is_local = isinstance(rows[0][1], LocalId)
             self._cells[file] = origins.of_file(rows) if is_local else stored_ids.of_payments(reader, rows)
         for entity_type, own in self._paths.items():
-            notes = stored_ids.MovedNotes(reader, entity_type, own)
-            for draft, _ in self.drafts(entity_type):
-                if _id_of(draft) in own and (stored := notes.id_of(draft.fields)):
-                    self._cells[draft.notes["source"]] = {_id_of(draft): {EXTERNAL_ID: stored}}
+            self._identify_notes(reader, entity_type, own)
         if "note" in self._paths and any(order[-1] == "task" for order in self.spools):
             self._identify_tasks(reader)
         if any(order[-1] == "transaction" for order in self.spools):
             self._identify_payments(reader)
+
+    def _identify_notes(self, reader: Reader, entity_type: str, own: Collection[str]) -> None:
+        notes = stored_ids.MovedNotes(reader, entity_type, partial(self._has_file, own))
+        for draft, _ in self.drafts(entity_type):
+            if _id_of(draft) in own and (stored := notes.id_of(draft.fields)) != _id_of(draft):
+                self._cells[draft.notes["source"]] = {_id_of(draft): {EXTERNAL_ID: stored}}
+
+    def _has_file(self, own: Collection[str], note_id: str) -> bool:
+        """Tell whether a stored note's own file is among those at hand."""
+        return note_id in own
 
     def _identify_payments(self, reader: Reader) -> None:
         from neotoma_core.importing.payments import bookings, other_formats  # These load the readers of tables.
@@ -315,7 +326,7 @@ class Staging:
     def _identify_tasks(self, reader: Reader) -> None:
         notes = {one.notes["source"]: _id_of(one) for one, _ in self.drafts("note") if _id_of(one).startswith(PATH_ID)}
         tasks = [one for one, _ in self.drafts("task") if one.notes["source"] in notes]
-        for task, entity_id, cells in listed_tasks.identified(reader, notes, tasks):
+        for task, entity_id, cells in listed_tasks.identified(reader, notes, tasks, self._renamed):
             file = task.notes["source"]
             self._cells.setdefault(file, {})[_id_of(task)] = cells
             self._replacing[file, cells[EXTERNAL_ID]] = {"entity_id": entity_id}

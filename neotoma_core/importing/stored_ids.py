@@ -2,7 +2,7 @@
 
 import itertools
 import posixpath
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TypeAlias
 
 from rapidfuzz import fuzz
@@ -157,28 +157,43 @@ def _moved(key: str, local: LocalId, suffix: str) -> str:
 class MovedNotes:
     """Finds a note that was stored under a longer or a shorter path: alone, with its folder, or with its vault."""
 
-    def __init__(self, reader: Reader, entity_type: str, own: Iterable[str]) -> None:
-        self._reader, self._type = reader, entity_type
-        self._stored = set(lookups.ids_starting(reader, entity_type, PATH_ID))
+    def __init__(self, reader: Reader, entity_type: str, has_file: Callable[[str], bool]) -> None:
+        self._reader, self._type, self._has_file = reader, entity_type, has_file
         self._by_name: dict[str, list[str]] = {}
-        for key in sorted(self._stored.difference(own)):
-            self._by_name.setdefault(posixpath.basename(key.removeprefix(PATH_ID)), []).append(key)
+        self._lookups = 0
 
-    def id_of(self, fields: Mapping[str, Json]) -> str | None:
-        """Return the id of the stored note whose path ends alike and whose text is most like this one's."""
+    def id_of(self, fields: Mapping[str, Json]) -> str:
+        """Return the id of the stored note whose path ends alike and whose text is most like this one's, or its own."""
         key, text = fields[EXTERNAL_ID], as_text(fields.get("text", ""))
-        namesakes = [] if key in self._stored else self._by_name.get(posixpath.basename(key.removeprefix(PATH_ID)), [])
+        if lookups.with_id(self._reader.entities, self._type, key):
+            return lookups.path_id(self._reader, self._type, key)
+        namesakes = self._namesakes(_file_name(key))
         scored = [(self._likeness(text, other), other) for other in namesakes if _end_alike(key, other)]
         score, best = max(scored, default=(0, ""))
         if score < _ALIKE:
-            return None
+            return str(key)
         namesakes.remove(best)
         return best
 
+    def _namesakes(self, name: str) -> list[str]:
+        """Return the stored ids with a file's name. One name is looked up alone, and for more all ids are read once."""
+        self._lookups += 1
+        if self._lookups <= 2:
+            known = set(self._by_name)
+            for key in sorted(lookups.ids_starting(self._reader, self._type, PATH_ID, name * (self._lookups == 1))):
+                if _file_name(key) not in known and not self._has_file(key):
+                    self._by_name.setdefault(_file_name(key), []).append(key)
+        return self._by_name.get(name, [])
+
     def _likeness(self, text: str, key: str) -> float:
         stored = lookups.with_id(self._reader.entities, self._type, key)
-        old = as_text(stored.snapshot.fields.get("text", "")) if stored else ""
+        is_there = stored and not lookups.has_left(self._reader, stored, key)
+        old = as_text(stored.snapshot.fields.get("text", "")) if stored and is_there else ""
         return (old and text and (100 if old in text else fuzz.ratio(old[:20_000], text[:20_000]))) or 0
+
+
+def _file_name(key: str) -> str:
+    return posixpath.basename(key.removeprefix(PATH_ID))
 
 
 def _end_alike(one: str, other: str) -> bool:

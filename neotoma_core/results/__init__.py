@@ -120,3 +120,7 @@ from neotoma_core.results.settings import Settings as Settings
 from neotoma_core.results.timeline import Activity as Activity
 from neotoma_core.results.timeline import Timeline as Timeline
 from neotoma_core.results.timeline import TimelineItem as TimelineItem
+from neotoma_core.results.watches import Imported as Imported
+from neotoma_core.results.watches import Refreshed as Refreshed
+from neotoma_core.results.watches import Watch as Watch
+from neotoma_core.results.watches import WatchedFile as WatchedFile

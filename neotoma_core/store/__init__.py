@@ -6,9 +6,10 @@ from neotoma_core.store.agenda.period import midnight
 from neotoma_core.store.agents import access, agent_writes, disagreements, held, tokens
 from neotoma_core.store.agents.screen import Screen
 from neotoma_core.store.cache import Cache
-from neotoma_core.store.file import backups, settings
+from neotoma_core.store.file import backups, settings, watches
 from neotoma_core.store.file.database import Database, create_private
 from neotoma_core.store.file.opening import open_store
+from neotoma_core.store.file.watches import Known, Watched
 from neotoma_core.store.filing import listing as filing_queries
 from neotoma_core.store.filing import writes as filing_writes
 from neotoma_core.store.filing.writes import NewRule
@@ -32,7 +33,7 @@ from neotoma_core.store.recall import entity_queries, messages, theme_tables, ve
 from neotoma_core.store.recall.derived import digest_of
 from neotoma_core.store.recall.stems import stems
 from neotoma_core.store.recall.theme_tables import Told
-from neotoma_core.store.reimport import lookups
+from neotoma_core.store.reimport import lookups, undone
 from neotoma_core.store.review import decision_queries, filing_evidence, name_queries, text_queries, value_queries
 from neotoma_core.store.review.value_queries import PreservedRow
 from neotoma_core.store.session import Session

@@ -1,7 +1,7 @@
 """The frame of every page: it opens the store, draws the navigation, and shows any refusal."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from starlette.routing import Route
 from streamlit.delta_generator import DeltaGenerator
 
 from neotoma_core import Memory, NeotomaError, config, demo
+from neotoma_core.api.following import following
 from neotoma_core.model.values.text import counted
 from neotoma_core.ui import address
 from neotoma_core.ui.markup import Html, draw, tag
@@ -41,6 +42,13 @@ def _script(_: Request) -> FileResponse:
 
 ROUTES = [Route(_SCRIPT, _script)]
 """The content security policy lets no inline script run, so ours has an address."""
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    """Refresh the watches for as long as the pages are served."""
+    with following(config.store_path()):
+        yield
 
 
 @contextmanager

@@ -1,11 +1,11 @@
 """Commands that bring records in."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from neotoma_core.cli import inputs, terminal
+from neotoma_core.cli import inputs, reading, terminal
 from neotoma_core.cli.options import examples
 from neotoma_core.cli.session import answer
 from neotoma_core.cli.views import writes
@@ -48,50 +48,20 @@ def store(
 def import_file(
     ctx: typer.Context,
     file: Annotated[str, typer.Argument(metavar="FILE", help="A file, a folder or a zip. Content tells the format.")],
-    entity_type: Annotated[
-        str | None, typer.Option("--type", metavar="TYPE", help="The type of its records, if the file does not tell.")
-    ] = None,
-    as_of: Annotated[
-        str | None, typer.Option(metavar="TIME", help="When its records were true, if they do not say. Default: now.")
-    ] = None,
-    day_first: Annotated[
-        bool | None, typer.Option("--day-first/--month-first", help="Read 03/04/2027 as 3 April, or as 4 March.")
-    ] = None,
-    decimal_point: Annotated[
-        bool | None,
-        typer.Option("--decimal-point/--decimal-comma", help="Read 1.234 as a fraction, or as over a thousand."),
-    ] = None,
-    encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Its encoding, such as cp1252, if the guess is wrong.")
-    ] = None,
-    account: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The account that a statement is of, if it does not say.")
-    ] = None,
-    column: Annotated[
-        list[str] | None,
-        typer.Option(metavar="HEADER=FIELD", help="Read a column as this field; with no field, preserve it."),
-    ] = None,
+    entity_type: reading.EntityType = None,
+    as_of: reading.AsOf = None,
+    day_first: reading.DayFirst = None,
+    decimal_point: reading.DecimalPoint = None,
+    encoding: reading.Encoding = None,
+    account: reading.Account = None,
+    column: reading.Columns = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report what would happen, and store nothing.")] = False,
 ) -> None:
     """Import tables, contacts, calendars, mail, notes or chats as one change."""
-    if not all("=" in pair for pair in column or ()):
-        raise typer.BadParameter("Write --column as HEADER=FIELD, such as Handy=phone.")
-    columns = {header: field or None for header, _, field in (pair.rpartition("=") for pair in column or ())}
-    mark: Literal[".", ","] | None = None if decimal_point is None else "." if decimal_point else ","
+    options = reading.arguments(ctx)
 
     def run(memory: "Memory") -> "ImportReport":
         with terminal.progress(f"Importing {Path(file).name}") as progress:
-            return memory.import_file(
-                file,
-                entity_type,
-                as_of=as_of,
-                day_first=day_first,
-                decimal_mark=mark,
-                encoding=encoding,
-                account=account,
-                columns=columns,
-                dry_run=dry_run,
-                progress=progress,
-            )
+            return memory.import_file(file, **options, dry_run=dry_run, progress=progress)
 
     writes.import_warnings(answer(ctx, run, writes.import_report))

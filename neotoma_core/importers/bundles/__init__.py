@@ -4,7 +4,7 @@ import io
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -40,7 +40,7 @@ class Bundle:
     media: int = 0
     fetched: dict[str, bytes] = field(default_factory=dict)
     pictures: dict[str, Member] = field(default_factory=dict)
-    aside: dict[str, Member] = field(default_factory=dict)
+    aside: MutableMapping[str, Member] = field(default_factory=dict)
     """The files that an export keeps for itself, which give no records."""
 
     def beside(self, member: Member, path: str) -> bytes | None:
@@ -56,7 +56,7 @@ class Bundle:
 @contextmanager
 def bundle_of(path: Path, content: bytes | None) -> Iterator[Bundle]:
     """Open a path, or bytes under its name, as a bundle. Nothing is unpacked but to a temporary file."""
-    name = _printable(path.absolute().name if "\0" not in str(path) else path.name)
+    name = printable(path.absolute().name if "\0" not in str(path) else path.name)
     is_folder = content is None and "\0" not in str(path) and path.is_dir()
     if content is None and not is_folder and ("\0" in str(path) or not path.is_file()):
         what = "is not a file" if "\0" not in str(path) and path.exists() else "does not exist"
@@ -71,13 +71,28 @@ def bundle_of(path: Path, content: bytes | None) -> Iterator[Bundle]:
         yield bundle
 
 
-def _printable(name: str) -> str:
+@contextmanager
+def bundle_of_part(member: Member) -> Iterator[Bundle]:
+    """Open one file of a folder, or the files in it if it is a zip, under the names that the whole folder gives."""
+    with ExitStack() as stack:
+        bundle = Bundle(member.name, {}, is_one=False)
+        _Collector(bundle, Zips(stack)).add([plain_file(*member)], member.name)
+        yield bundle
+
+
+def is_media(name: str, *, pictures: bool) -> bool:
+    """Tell whether a file's name is that of a recording or, if they count, a picture."""
+    return bool(_MEDIA.search(name) or (pictures and _PICTURE.search(name)))
+
+
+def printable(name: str) -> str:
+    """Return a file's name with any byte that is no text replaced."""
     return name.encode(errors="replace").decode()
 
 
 def _walked(folder: Path, name: str) -> Iterator[File]:
     for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(one for one in folders if not _is_litter(one))
+        folders[:] = sorted(one for one in folders if not is_litter(one))
         for file in (Path(parent, one) for one in sorted(files)):
             # A link could lead out of the folder that the owner named.
             if file.is_file() and not file.is_symlink():
@@ -85,7 +100,8 @@ def _walked(folder: Path, name: str) -> Iterator[File]:
                 yield plain_file(path, cast(Opener, partial(file.open, "rb")))
 
 
-def _is_litter(name: str) -> bool:
+def is_litter(name: str) -> bool:
+    """Tell whether a file or a folder is hidden, or is a system's own."""
     return name.startswith((".", "~$")) or name in _LITTER
 
 
@@ -108,10 +124,10 @@ class _Collector:
         if self._count > MAX_FILES:
             cause = f"{bundle.name} holds more than {MAX_FILES:,} files. Import its folders one at a time."
             raise NeotomaError(cause, code="too_large", file=bundle.name)
-        files = [file for file in files if not any(map(_is_litter, file.path[len(parent) :].split("/")))]
+        files = [file for file in files if not any(map(is_litter, file.path[len(parent) :].split("/")))]
         own = own_files(files)
         for file in files:
-            member = Member(_printable(file.path), file.opened)
+            member = Member(printable(file.path), file.opened)
             if file.path in own:
                 bundle.aside[member.name] = member
             elif _PICTURE.search(file.path):

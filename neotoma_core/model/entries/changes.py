@@ -65,7 +65,7 @@ class Source(Kind, name="source"):
 
 
 class Withheld(Kind, name="withheld"):
-    """A source whose bytes were not kept, as they name an erased entity."""
+    """A source whose bytes were not kept, as they name an erased entity or are a watched transcript's."""
 
     hash: str
     redact = Kind.holds_no_text

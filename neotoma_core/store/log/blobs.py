@@ -83,6 +83,8 @@ def opened(db: Database, content_hash: str, size: int) -> BinaryIO:
     """Return a source's bytes as a file that can be read for as long as the transaction lasts."""
     if not is_kept(db, content_hash):
         raise NeotomaError(
-            "This file held an entity that was erased, so its bytes are gone. Its other records stay.", code="erased"
+            "This file held an entity that was erased, or is a watched transcript, so its bytes are not kept. "
+            "Its other records stay.",
+            code="erased",
         )
     return io.BufferedReader(_Stored(db, content_hash, size))

@@ -175,7 +175,7 @@ def _name_and_times(cells: Mapping[str, Json], lens: Lens) -> tuple[tuple[str, s
 class EarlierExports:
     """Compares the files of one import with what is in the log. Files are given by their place in `sources`."""
 
-    def __init__(self, writer: Writer, sources: list[dict[str, Json]]) -> None:
+    def __init__(self, writer: Writer, sources: list[dict[str, Json]], *, may_exist: bool) -> None:
         self._writer, self._zone, self._sources = writer, writer.author.zone, sources
         self._shapes = {
             at: Shape.of(one["format"], one["columns"]) for at, one in enumerate(sources) if "format" in one
@@ -183,7 +183,8 @@ class EarlierExports:
         logged: dict[Shape, dict[int, int]] = {}
         for seq, change, file_format, columns in writer.db.execute(
             "select seq, change, json_extract(body, '$.format'), json_extract(body, '$.columns')"
-            " from sources join payloads using (seq) order by seq"
+            " from sources join payloads using (seq) where ? order by seq",
+            (may_exist,),
         ).fetchall():
             logged.setdefault(Shape.of(file_format, columns and orjson.loads(columns)), {})[seq] = change
         past, shapes = Past(writer.db), Counter(self._shapes.values())

@@ -1,7 +1,7 @@
 """Finds the stored entities that a row may be a newer form of."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import orjson
@@ -13,6 +13,7 @@ from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, label
 from neotoma_core.model.values.types import exact_key
+from neotoma_core.model.vault.names import DOCUMENTS, PATH_ID
 from neotoma_core.store.log import chain
 from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections.entities import Entities, Tracked
@@ -125,11 +126,46 @@ def _chosen_for(change: int, source: dict[str, Json]) -> ChosenFor:
     return ChosenFor(ids.change_id(change), columns, entity_type, account, chosen, choices.get("statement", {}))
 
 
-def ids_starting(reader: Reader, entity_type: str, prefix: str) -> list[str]:
-    """Return every `external_id` of a type that has a prefix."""
+def ids_starting(reader: Reader, entity_type: str, prefix: str, part: str = "") -> list[str]:
+    """Return every `external_id` of a type that has a prefix, and holds any `part`."""
     slot = reader.entities.slots.find(entity_type, Role.MARK, EXTERNAL_ID)
-    sql = "select value from marks where slot = ?1 and value between ?2 and ?2 || char(1114111)"
-    return reader.db.column(sql, (slot, prefix))
+    sql = "select value from marks where slot = ?1 and value between ?2 and ?2 || char(1114111) and instr(value, ?3)"
+    return reader.db.column(sql, (slot, prefix, part))
+
+
+def ids_of(reader: Reader, entity: Tracked) -> list[str]:
+    """Return every `external_id` that an entity has had."""
+    slot = reader.entities.slots.find(entity.lens.type, Role.MARK, EXTERNAL_ID)
+    return reader.db.column("select value from marks where entity = ? and slot = ?", (entity.n, slot))
+
+
+def has_left(reader: Reader, note: Tracked, key: str) -> bool:
+    """Tell whether a note was renamed from the path in an id. One that has two paths from a merge was not."""
+    now, home = str(note.snapshot.fields.get(EXTERNAL_ID)), partial(reader.entities.home_of, note, EXTERNAL_ID)
+    return now != key and now.startswith(PATH_ID) and home(exact_key(key)) == home(exact_key(now))
+
+
+def path_id(reader: Reader, entity_type: str, key: str, note: Tracked | None = None) -> str:
+    """Return the id of the note at a path, or the id that `note` gets there.
+
+    An id that a note has left still leads to it, so the next note at that path has `#2` after it.
+    """
+    own, number = key, 1
+    while holder := with_id(reader.entities, entity_type, own):
+        if not has_left(reader, holder, own) and note in (None, holder):
+            break
+        own = f"{key}#{(number := number + 1)}"
+    return own
+
+
+def note_of(reader: Reader, file_name: str) -> str:
+    """Return the entity that a whole file gave, if any."""
+    key = f"{PATH_ID}{file_name}"
+    for entity_type in DOCUMENTS:
+        for own in (key, *ids_starting(reader, entity_type, f"{key}#")):
+            if (note := with_id(reader.entities, entity_type, own)) and not has_left(reader, note, own):
+                return note.id
+    return ""
 
 
 def has_ids(reader: Reader, entity_type: str, origins: Iterable[str]) -> bool:

@@ -6,7 +6,9 @@ from itertools import chain
 
 from neotoma_core.model.identity import marks_said
 from neotoma_core.model.records import Draft
+from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.values.text import Json
+from neotoma_core.model.values.types import exact_key
 from neotoma_core.store.reimport.exports import EarlierExports
 from neotoma_core.store.write.identity.file_rows import Row
 from neotoma_core.store.write.recorder import Recorder
@@ -17,11 +19,20 @@ REPEAT = "repeat"
 """The note on an unchanged row that holds its entity's id. It is never logged."""
 
 
+def _is_new_note(writer: Writer, sources: list[dict[str, Json]], rows: Callable[[], Iterator[Row]]) -> bool:
+    """Tell whether an import is one note of which no id is stored. That spares a look at every earlier source."""
+    if len(sources) != 1 or sources[0].get("format") not in ("markdown", "text"):
+        return False
+    marks = ((writer.catalog.lens(one.type or "").type, exact_key(one.fields[EXTERNAL_ID])) for one, _ in rows())
+    return not any(writer.entities.holders(entity_type, EXTERNAL_ID, key) for entity_type, key in marks)
+
+
 class Repeats:
     """Finds the unchanged rows before anything is written, since each file's source has to list them."""
 
     def __init__(self, writer: Writer, sources: list[dict[str, Json]], rows: Callable[[], Iterator[Row]]) -> None:
-        self._catalog, self._earlier, self._rows = writer.catalog, EarlierExports(writer, sources), rows
+        self._catalog, self._rows = writer.catalog, rows
+        self._earlier = EarlierExports(writer, sources, may_exist=not _is_new_note(writer, sources, rows))
         self._entities: list[str | None] = []
         self._namesakes: set[str] = set()
         """The entities that have had the name of a new or changed row."""

@@ -20,7 +20,7 @@ from neotoma_core.store.query.reader import Window
 from neotoma_core.store.reimport.repeats import REPEAT, Repeats
 from neotoma_core.store.write import edits
 from neotoma_core.store.write.recorder import Recorder
-from neotoma_core.store.write.tombstones import Tombstones
+from neotoma_core.store.write.tombstones import Tombstones, erasures
 from neotoma_core.store.write.writer import Writer
 
 _SAMPLES = 5
@@ -49,7 +49,7 @@ def earlier_import(
     )  # fmt: skip
     cause = f"These bytes were already imported as {source['name']} in {change}, so nothing changed."
     warn(report, notice(cause, code="already_imported", file=source["name"], change_id=change))
-    if not blobs.is_kept(db, content_hash):
+    if not blobs.is_kept(db, content_hash) and erasures(db):
         warn(report, "This names an entity that was erased, and which stays erased.")
     return report
 
@@ -82,8 +82,12 @@ def write(
     joins: Iterable[tuple[str, str, str, dict[str, Json]]],
     report: ImportReport,
     progress: Callable[[Iterator[tuple[Draft, bool]]], Iterator[tuple[Draft, bool]]],
+    unkept: set[str],
 ) -> None:
-    """Store the bytes, records and links of some files, and fill in the report. One without a format was refused."""
+    """Store the bytes, records and links of some files, and fill in the report. One without a format was refused.
+
+    The bytes whose hashes are `unkept` may hold secrets.
+    """
     tombstones, withheld = Tombstones(writer), set[str]()
     repeats = Repeats(writer, sources, drafts)
     old_links = repeats.of_links(joins)
@@ -131,7 +135,7 @@ def write(
             note_left_out(report, place, line, str(error))
         writer.pause()
     blobs.put(writer.db, (part for part in parts if part[0] not in withheld))
-    for content_hash in sorted(withheld):
+    for content_hash in sorted(withheld | unkept):
         writer.add(Withheld(hash=content_hash))
     if withheld:
         skipped = f"{counted(counts['erased'], 'record')} about it and " if counts["erased"] else ""

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from neotoma_core import Memory, NeotomaError, wording
-from neotoma_core.results import ImportReport
+from neotoma_core.results import ImportReport, Notice
 from neotoma_core.ui.actions import stamp
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.widgets.inputs import example
@@ -68,6 +68,15 @@ def draw_options(memory: Memory, chosen: Chosen, key: str, *, with_time: bool = 
         options["account"] = st.text_input("Account, for a statement", key=f"account-{key}") or None
         options["encoding"] = st.text_input("Encoding", placeholder="cp1252", key=f"encoding-{key}") or None
     return options | {"columns": signs | chosen.columns}
+
+
+def answers_to(question: Notice) -> dict[str, dict[str, Any]]:
+    """Return the answers to a file's question, each by its words and as arguments of `import_file`."""
+    argument = question.details["argument"]
+    if question.code == "amount_sign":
+        return {words: {"columns": {question.details["column"]: name}} for words, name in _SIGNS.items()}
+    offered = _QUESTIONS[argument][1] if argument in _QUESTIONS else {one: one for one in question.details["choices"]}
+    return {words: {argument: value} for words, value in offered.items()}
 
 
 def draw_as_of(key: str) -> str | None:

@@ -44,7 +44,7 @@ def timeline_link(file: SourceFile) -> Html | None:
 def draw_download(memory: Memory, file: SourceFile) -> None:
     """Draw a button that fetches a file's bytes when it is pressed."""
     if not file.has_bytes:
-        draw(tag("span.muted", "The original went with an erased entity."))
+        draw(tag("span.muted", "The original went with an erased entity, or is a watched transcript."))
         return
     path = memory.path
 

@@ -8,7 +8,7 @@ from neotoma_core.model.requests import several
 from neotoma_core.model.values.text import Json, counted
 from neotoma_core.results import ErasePreview, Mention, Receipt
 from neotoma_core.store.agents import held
-from neotoma_core.store.file import settings
+from neotoma_core.store.file import settings, watches
 from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.log import chain
 from neotoma_core.store.log.past import Past
@@ -100,6 +100,8 @@ def _erase_entities(session: Session, plan: Plan) -> Receipt:
     what = f"a {subject.known.type}" if subject.known.names else counted(len(subject.known.ids), "message")
     summary = f"Erased {what}, with {counted(len(subject.own), 'log entry', 'log entries')}"
     summary += "".join(f" and {counted(len(others.known.ids), 'message')}" for others in messages)
+    if ended := watches.redact(db, plan.is_naming):
+        summary += f", and ended {counted(ended, 'watch', 'watches')} that named it"
     return Receipt(change_id=change_id, summary=summary)
 
 

@@ -132,6 +132,10 @@ class Plan:
                 if share is not Share.NONE or is_header:
                     self.files.setdefault(other.hash, other.name)
 
+    def is_naming(self, value: Json) -> bool:
+        """Tell whether some JSON from outside the log may name a subject."""
+        return any(redactor.may_mention(value) for redactor in self._redactors)
+
     def messages(self) -> list[str]:
         """Return the messages that the first subject wrote."""
         subject, redactor = self.subjects[0], self._redactors[0]

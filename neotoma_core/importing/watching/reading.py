@@ -1,0 +1,131 @@
+"""Stages one watched file: as a part of its folder, without its secrets, and without the rows that the owner undid."""
+
+from collections import ChainMap
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import orjson
+
+from neotoma_core.errors import NeotomaError
+from neotoma_core.importers import Parsed
+from neotoma_core.importers.bundles import Bundle, Member
+from neotoma_core.importing.staging import Staging
+from neotoma_core.importing.watching import transcripts
+from neotoma_core.model.records import Draft
+from neotoma_core.model.schema.definition import EXTERNAL_ID
+from neotoma_core.model.values.text import Json, clip
+from neotoma_core.model.vault.names import PATH_ID
+from neotoma_core.results import ImportReport
+from neotoma_core.store import Reader, lookups
+
+
+def row_key(cells: Mapping[str, Json]) -> int:
+    """Return a hash of a row that it keeps when its file is renamed."""
+    said = {key: value for key, value in cells.items() if value is not None}
+    if str(said.get(EXTERNAL_ID)).startswith(PATH_ID):
+        del said[EXTERNAL_ID]
+    return hash(orjson.dumps(said, option=orjson.OPT_SORT_KEYS))
+
+
+@dataclass
+class Context:
+    """What a refresh knows of a file, and what its import finds out."""
+
+    path: Path
+    name: str
+    siblings: dict[str, Member]
+    excluded: Collection[str]
+    undone_rows: Callable[[str, str], Collection[int]]
+    """Gives the keys of the undone rows that a file of a name and a format may repeat."""
+    renamed_note: str = ""
+    """The entity that the file gave under another path."""
+    note: tuple[str, str] | None = None
+    """The type and the id of the record that the whole file gave."""
+    has_undone_rows: bool = False
+
+
+class WatchedStaging(Staging):
+    """The import of one file of a watch."""
+
+    def __init__(self, context: Context, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._context = context
+        self._undone: dict[int, Collection[int]] = {}
+        self._titles: dict[int, str] = {}
+
+    def add(self, bundle: Bundle, member: Member) -> None:
+        """Read a file, which may look at the others of its folder."""
+        self._member = member
+        super().add(replace(bundle, aside=ChainMap(bundle.aside, self._context.siblings)), member)
+
+    def _is_changed_back(self, name: str, earlier: ImportReport, content_hash: str) -> bool:
+        # The refresh has looked for these bytes, but not for those in a zip.
+        return name == self._context.name or super()._is_changed_back(name, earlier, content_hash)
+
+    def _stage(self, parsed: Parsed, report: ImportReport) -> int:
+        if parsed.format in transcripts.FORMATS:
+            if self._context.excluded:
+                with self._member.opened() as stream:
+                    if transcripts.is_from_excluded(stream, self._context.path, self._context.excluded):
+                        raise NeotomaError(f"{report.file} is a chat in an excluded folder.", code="excluded")
+            parsed.rows = transcripts.masked_rows(parsed.rows)
+            self.unkept.add(self.sources[-1]["hash"])
+        if undone := self._context.undone_rows(report.file, parsed.format):
+            self._undone[len(self.sources) - 1] = undone
+        return super()._stage(parsed, report)
+
+    def _keep(self, stream: BinaryIO, name: str, content_hash: str) -> None:
+        if content_hash in self.unkept:
+            stream.seek(0, 2)
+        else:
+            super()._keep(stream, name, content_hash)
+
+    def _has_file(self, own: Collection[str], note_id: str) -> bool:
+        name = note_id.removeprefix(PATH_ID)
+        return note_id in own or any(one in self._context.siblings for one in (name, name.rpartition("#")[0]))
+
+    def _identify_notes(self, reader: Reader, entity_type: str, own: Collection[str]) -> None:
+        context, note = self._context, reader.entities.surviving(self._context.renamed_note)
+        if note and note.lens.type == entity_type and len(own) == 1:
+            (key,), old = own, str(note.snapshot.fields.get(EXTERNAL_ID))
+            new = lookups.path_id(reader, entity_type, key, note)
+            self._cells[0] = {key: {EXTERNAL_ID: new}}
+            if new != old:
+                self._replacing[0, new] = {"entity_id": note.id}
+                self._renamed[old] = new
+        else:
+            super()._identify_notes(reader, entity_type, own)
+        if len(own) == 1 and self.sources[0]["name"] == context.name:
+            (key,) = own
+            context.note = entity_type, self._cells.get(0, {}).get(key, {}).get(EXTERNAL_ID, key)
+
+    def identify(self, reader: Reader) -> None:
+        """Settle the ids, and then which rows are left out."""
+        undone, self._undone = self._undone, {}
+        super().identify(reader)
+        self._undone = undone
+        left = 0
+        for draft, is_extra in super().drafts() if undone else ():
+            if self._is_undone(draft):
+                left += not is_extra
+            elif not is_extra:
+                title = clip(str(draft.fields.get("text", "")), transcripts.TITLE_LENGTH)
+                self._titles.setdefault(draft.notes["source"], title)
+        self.size, self.report.skipped = self.size - left, self.report.skipped + left
+        self._context.has_undone_rows = bool(left)
+
+    def drafts(self, entity_type: str | None = None) -> Iterator[tuple[Draft, bool]]:
+        """Yield the records that the owner has not undone, and the extras that those need."""
+        for draft, is_extra in super().drafts(entity_type):
+            if not self._is_undone(draft):
+                yield draft, is_extra
+            elif is_extra and (title := self._titles.get(draft.notes["source"])) is not None:
+                # The title of a transcript tells of the turns that were undone.
+                is_transcript = self.sources[draft.notes["source"]]["format"] in transcripts.FORMATS
+                yield draft._replace(fields=draft.fields | {"title": title}) if is_transcript else draft, is_extra
+
+    def _is_undone(self, draft: Draft) -> bool:
+        undone = self._undone.get(draft.notes["source"])
+        return undone is not None and row_key(draft.fields) in undone
