@@ -26,6 +26,7 @@ NAMES = (
     "recall",
     "recall_failures",
     "recall_scale",
+    "hooks",
 )
 
 if __name__ == "__main__":

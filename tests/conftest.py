@@ -27,6 +27,7 @@ def private_user(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setenv("NEOTOMA_DB", str(tmp_path / "memory.db"))
     monkeypatch.setenv("NEOTOMA_TIMEZONE", "UTC")
+    monkeypatch.delenv("GEMINI_CLI_HOME", raising=False)
 
 
 @pytest.fixture(scope="session")

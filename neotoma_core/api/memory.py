@@ -71,6 +71,7 @@ from neotoma_core.store import (
     open_store,
     provenance,
     queries,
+    queued_writes,
     receipts,
     replay,
     search,
@@ -108,6 +109,7 @@ class Memory:
         with self._db.transaction():
             if timezone is None and (saved := settings.load(self._db).timezone):
                 zone = config.zone(saved)
+        queued_writes.apply(self._db)
         self._db.screen = None if actor == OWNER else Screen(self._db, actor)
         self._session = Session(self._db, writer.Author(actor, zone))
         self.agents = Agents(self._session)

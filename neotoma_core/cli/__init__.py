@@ -11,6 +11,12 @@ _INTERRUPTED = 130
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command, and exit with 0, with 1 for a refusal, or with 2 for a usage error."""
+    words = sys.argv[1:] if arguments is None else arguments
+    if "hook" in words:
+        from neotoma_core.hooks import running
+
+        if (call := running.call_of(words)).is_hook:
+            running.run(call)
     try:
         # Imported here, so that Ctrl-C gives no traceback while the libraries load either.
         from neotoma_core.cli import terminal

@@ -1,1 +1,1 @@
-"""The configuration by which an MCP client starts Neotoma."""
+"""The configuration by which a client starts Neotoma: as an MCP server, or as its hooks."""

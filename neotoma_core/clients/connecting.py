@@ -4,6 +4,7 @@ import codecs
 import os
 import sys
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -32,15 +33,8 @@ class Connection(Result):
 def describe(name: str, store: Path, *, read_only: bool = False, actor: str | None = None) -> Connection:
     """Return the configuration with which a client serves a store, from any folder and in any environment."""
     client, zone = CLIENTS[name], os.environ.get("NEOTOMA_TIMEZONE")
-    # Editors start servers in the open project, whose modules would hide ours without -P.
-    args = ["-P", "-m", "neotoma_core", "mcp", "--db", str(store.absolute())]
-    args += [*(["--actor", actor] if actor else []), *(["--read-only"] if read_only else [])]
-    # Not resolved: behind a virtual environment's link is an interpreter without its packages.
-    command = str(Path(sys.executable).absolute())
+    command, *args = command_line(["mcp"], store, client.file(), read_only, actor)
     env = {"NEOTOMA_TIMEZONE": zone} if zone else {}
-    for word in (command, *args, str(client.file())):
-        if word.encode(errors="replace").decode() != word:
-            raise NeotomaError(f"{word!a} is not valid Unicode, so no client's file can hold it. Rename it.")
     return Connection(
         client=name,
         file=client.file(),
@@ -52,15 +46,34 @@ def describe(name: str, store: Path, *, read_only: bool = False, actor: str | No
     )
 
 
+def command_line(words: list[str], store: Path, file: Path, read_only: bool, actor: str | None) -> list[str]:
+    """Return the program and the arguments that run a command of ours on a store, as a client's file can hold them."""
+    # Editors start servers in the open project, whose modules would hide ours without -P.
+    args = ["-P", "-m", "neotoma_core", *words, "--db", str(store.absolute())]
+    args += [*(["--actor", actor] if actor else []), *(["--read-only"] if read_only else [])]
+    # Not resolved: behind a virtual environment's link is an interpreter without its packages.
+    command = str(Path(sys.executable).absolute())
+    for word in (command, *args, str(file)):
+        if word.encode(errors="replace").decode() != word:
+            raise NeotomaError(f"{word!a} is not valid Unicode, so no client's file can hold it. Rename it.")
+    return [command, *args]
+
+
 def write(connection: Connection) -> Connection:
     """Merge a configuration into its client's file, unless the file already has it."""
-    client, path = CLIENTS[connection.client], connection.file
+    client = CLIENTS[connection.client]
     values = _values(client, connection.command, connection.args, connection.env)
+    return edited(connection, lambda text: _merged(client, text, values))
+
+
+def edited(connection: Connection, edit: Callable[[str], str]) -> Connection:
+    """Put a connection's file through an edit, which raises `ValueError` for a text that it cannot take."""
+    path = connection.file
     try:
         old = files.read(path)
         mark = codecs.BOM_UTF8 if old and old.startswith(codecs.BOM_UTF8) else b""
-        new = mark + _merged(client, (old or b"").decode("utf-8-sig"), values).encode()
-        if new == old:
+        new = mark + edit((old or b"").decode("utf-8-sig")).encode()
+        if new == (old or b""):
             return connection
         return connection.model_copy(update={"changed": True, "backup": files.replace(path, old, new)})
     except OSError as error:
@@ -84,12 +97,11 @@ def _merged(client: Client, text: str, values: dict[str, Any]) -> str:
         raise ValueError(f"It already has a remote server named {_NAME}, which needs another name")
     if wanted == held:
         return text
-    newline = "\r\n" if 0 < text.count("\r\n") == text.count("\n") else "\n"
     merge = toml_text.merged if client.syntax == "toml" else json_text.merged
-    edited = merge(text, values, newline)
-    if _parsed(client, edited) != wanted:
+    new = merge(text, values, files.newline_of(text))
+    if _parsed(client, new) != wanted:
         raise ValueError("Its layout cannot be edited without changing other settings")
-    return edited
+    return new
 
 
 def _parsed(client: Client, text: str) -> Any:

@@ -18,6 +18,11 @@ def read(path: Path) -> bytes | None:
         return None
 
 
+def newline_of(text: str) -> str:
+    """Return the line end that a text uses."""
+    return "\r\n" if 0 < text.count("\r\n") == text.count("\n") else "\n"
+
+
 def replace(path: Path, old: bytes | None, new: bytes) -> Path | None:
     """Put new bytes in the place of those that were read, and return the backup of these."""
     target = Path(os.path.realpath(path))

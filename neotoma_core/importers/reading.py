@@ -159,6 +159,8 @@ class Row(NamedTuple):
     sheet: str = ""
     is_document: bool = False
     """True for a document, whose type has another name in a store where the owner has taken that one."""
+    session: str = ""
+    """For a turn of a transcript, the conversation under which a hook would have stored it."""
 
 
 class Join(NamedTuple):

@@ -24,8 +24,18 @@ from neotoma_core.model.values.text import Json, counted
 from neotoma_core.model.values.times import DAY
 from neotoma_core.model.vault.names import PATH_ID
 from neotoma_core.results import ImportReport
-from neotoma_core.results.imports import warn
-from neotoma_core.store import Reader, Session, blobs, catalog, document_type, imports, write_order
+from neotoma_core.results.imports import notice, warn
+from neotoma_core.store import (
+    Reader,
+    Session,
+    Spoken,
+    blobs,
+    catalog,
+    document_type,
+    heard_already,
+    imports,
+    write_order,
+)
 
 _IN_MEMORY = 1 << 20
 
@@ -92,6 +102,7 @@ class Staging:
         self._cells: dict[int, stored_ids.Cells] = {}
         self._replacing: dict[tuple[int | None, str], dict[str, Json]] = {}
         """By file and id, the parts of a draft that change. A field that is None is cleared unless the row has it."""
+        self._sessions: dict[tuple[int | None, str], str] = {}
         self._outdated: set[tuple[int | None, str]] = set()
         self._hashes: set[str] = set()
         self._formats: dict[str, None] = {}
@@ -214,6 +225,8 @@ class Staging:
                     self._hints.setdefault(notes["source"], {})[key] = row.id_hint
                 elif key.startswith(PATH_ID) and not parsed.columns and draft.type != "task":
                     self._paths.setdefault(self.catalog.lens(draft.type or "").type, set()).add(key)
+            if row.session:
+                self._sessions[notes["source"], _id_of(draft)] = row.session
             if parsed.columns and row.sheet:
                 self._sheets[notes["source"], row.place.label] = row.sheet
             if parsed.columns and table_ids.short_id(draft.fields, self.catalog.lens(draft.type or "")):
@@ -255,6 +268,8 @@ class Staging:
     def identify(self, reader: Reader) -> None:
         """Settle the ids that depend on what is stored. Call this once, with the write lock held."""
         self._identify_tables(reader)
+        if self._sessions:
+            self._leave_out_heard(reader)
         hinted: dict[int, list[tuple[Draft, Any]]] = {}
         for draft, _ in self.drafts() if self._hints else ():
             if hint := self._hints.get(draft.notes["source"], {}).get(_id_of(draft)):
@@ -303,6 +318,20 @@ class Staging:
         if booked := left + len(replacing):
             what = counted(booked, "pending payment was replaced by its", "pending payments were replaced by their")
             warn(self.report, f"{what} booking.")
+
+    def _leave_out_heard(self, reader: Reader) -> None:
+        """Leave out the turns of transcripts that a hook has stored."""
+        turns = (
+            Spoken(session, _id_of(one), one.fields["speaker"], one.fields["text"], one.at or 0)
+            for one, _ in self.drafts("message")
+            if (session := self._sessions.get((one.notes["source"], _id_of(one))))
+        )
+        keys = heard_already(reader, turns)
+        if rows := [row for row in self._sessions if row[1] in keys]:
+            self._outdated.update(rows)
+            self.size, self.report.skipped = self.size - len(rows), self.report.skipped + len(rows)
+            cause = f"Left out: {counted(len(rows), 'turn')} that a hook has stored."
+            warn(self.report, notice(cause, code="heard_already", count=len(rows)))
 
     def _table_of(self, draft: Draft) -> table_ids.Table:
         file = draft.notes["source"]

@@ -1,5 +1,6 @@
 """Puts an answer together: structure first, then what was said."""
 
+from collections.abc import Collection
 from typing import get_args
 
 from neotoma_core.errors import NeotomaError
@@ -56,11 +57,12 @@ def _sections(reader: Reader, asked: Asked, budget: int, strategy: Strategy) -> 
     from neotoma_core.recall.themes import retrieval
 
     if strategy == "structured":
-        return _structured(reader, asked, budget)
+        return structured(reader, asked, budget)
     return [(similar if strategy == "similar" else retrieval).evidence(reader, asked, budget)]
 
 
-def _structured(reader: Reader, asked: Asked, budget: int) -> list[Section]:
+def structured(reader: Reader, asked: Asked, budget: int, known: Collection[str] = ()) -> list[Section]:
+    """Return the sections of a structured answer. The messages with the `known` ids are not ranked."""
     from neotoma_core.recall import ranking
     from neotoma_core.recall.structure import answering, spelling
     from neotoma_core.recall.structure.question import Question
@@ -76,7 +78,9 @@ def _structured(reader: Reader, asked: Asked, budget: int) -> list[Section]:
     shown = {piece.entity_id for piece in first.pieces if piece.kind == "message" or len(piece.text) > LONG_TEXT}
 
     def ranked(room: int) -> Section:
-        return ranking.evidence(reader, asked, room, {*shown, *first.focus.passed_over}, within=first.focus.stems)
+        return ranking.evidence(
+            reader, asked, room, {*known, *shown, *first.focus.passed_over}, within=first.focus.stems
+        )
 
     # After the answer, messages matter only if they tell of a change.
     is_extra = first.is_settled and not first.focus.stems and (first.query or not question.span)

@@ -6,6 +6,8 @@ from neotoma_core.store.agenda.period import midnight
 from neotoma_core.store.agents import access, agent_writes, disagreements, held, tokens
 from neotoma_core.store.agents.screen import Screen
 from neotoma_core.store.cache import Cache
+from neotoma_core.store.chats.stored import StoredTurns
+from neotoma_core.store.chats.transcripts import Spoken, heard_already
 from neotoma_core.store.file import backups, settings, watches
 from neotoma_core.store.file.database import Database, create_private
 from neotoma_core.store.file.opening import open_store
@@ -29,6 +31,8 @@ from neotoma_core.store.query.reader import Reader, Window, as_mention, window
 from neotoma_core.store.query.selection import Selection
 from neotoma_core.store.query.timeline import Period
 from neotoma_core.store.query.timeline_scans import TimelineFilters
+from neotoma_core.store.queue import applying as queued_writes
+from neotoma_core.store.queue import files as queue_files
 from neotoma_core.store.recall import entity_queries, messages, theme_tables, vectors
 from neotoma_core.store.recall.derived import digest_of
 from neotoma_core.store.recall.stems import stems

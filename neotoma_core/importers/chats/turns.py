@@ -27,6 +27,7 @@ class Turn(NamedTuple):
     sent_at: datetime | None
     attachments: Sequence[str] = ()
     revised_at: datetime | None = None
+    session: str = ""
 
 
 def owners(turn: Turn) -> Turn:
@@ -88,7 +89,7 @@ def _message(conversation: str, turn: Turn) -> Row:
     }
     record = {"entity_type": "message", "external_id": turn.key, "conversation": conversation}
     said = {name: value for name, value in fields.items() if value}
-    return Row(record | said | observed(turn.revised_at or turn.sent_at), turn.place, {})
+    return Row(record | said | observed(turn.revised_at or turn.sent_at), turn.place, {}, session=turn.session)
 
 
 def branch_to(leaf: str, parents: Mapping[str, str]) -> list[str]:

@@ -76,7 +76,10 @@ def _card(reader: Reader, one: held.Waiting, pending: list[held.Waiting]) -> Sug
 
 
 def _messages(reader: Reader, one: held.Waiting) -> list[QuotedMessage]:
-    """Return the messages that a held `store` brings or names as its source."""
+    """Return the messages that a held `store` or turn brings or names as its source."""
+    if one.entry.action == "turn":
+        _, speaker, text, *_ = one.entry.arguments
+        return [QuotedMessage(id=None, speaker=speaker, text=clip(text, agent_writes.QUOTED))]
     if one.entry.action != "store":
         return []
     drafts = one.request.arguments[0]

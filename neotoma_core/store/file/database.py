@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from neotoma_core.store.agents.screen import Screen
 
 LOCK_WAIT_SECONDS = 30.0
+_BRIEF_WAIT_SECONDS = 0.1
 _ROWS_A_STATEMENT = 50
 
 _REBUILD = "Run `neotoma rebuild`."
@@ -40,6 +41,9 @@ _FIXES = {
     "not_a_store": "Choose another path with --db or NEOTOMA_DB.",
     "damaged": "Keep a copy of it, then run `neotoma verify` or go back to a backup.",
 }
+
+FAULTS = frozenset({*_CAUSES, "needs_rebuild", "cancelled"} - {"too_large"})
+"""The codes of the refusals that say nothing against a write itself."""
 
 IN_LIST = "(select value from json_each(?))"
 """SQL for a list of any length, passed as one parameter made by `listed`."""
@@ -102,6 +106,16 @@ class Database:
     def unscreened(self) -> AbstractContextManager[None]:
         """Let a block within a transaction see and write the tables themselves."""
         return self.screen.lifted() if self.screen else nullcontext()
+
+    @contextmanager
+    def impatient(self) -> Iterator[None]:
+        """Let a block wait for a lock only as long as a short write holds it."""
+        with self._turn:
+            self.execute(f"pragma busy_timeout = {int(_BRIEF_WAIT_SECONDS * 1000)}")
+            try:
+                yield
+            finally:
+                self.execute(f"pragma busy_timeout = {int(LOCK_WAIT_SECONDS * 1000)}")
 
     def configure(self) -> None:
         """Switch to write-ahead logging with durable commits."""

@@ -1,6 +1,7 @@
 """Opens a store: creates it, brings it up to date, or refuses it."""
 
 import logging
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -19,15 +20,18 @@ from neotoma_core.store.write import schemas, writer
 logger = logging.getLogger("neotoma")
 
 
-def open_store(path: Path) -> Database:
-    """Return a connection to an up-to-date store."""
+def open_store(path: Path, *, at_once: bool = False) -> Database:
+    """Return a connection to an up-to-date store. `at_once` refuses rather than wait for a lock or an upgrade."""
     db = Database(path)
     try:
-        with db.transaction():
+        with db.impatient() if at_once else nullcontext(), db.transaction():
             versions = _versions(db)
         with db.explained():
             db.configure()
         if versions != (migrations.FORMAT_VERSION, REDUCER_VERSION):
+            if at_once and versions[0]:
+                cause = f"{db.path} has yet to be upgraded for this release."
+                raise NeotomaError(cause, code="needs_upgrade", fix="Open the pages, or run any command on it.")
             with db.transaction(write=True):
                 _upgrade(db)
     except BaseException:

@@ -12,7 +12,8 @@ def load(db: Database) -> Settings:
     """Return the saved settings, leaving out any that a later release added."""
     saved = orjson.loads(db.value("select value from settings where name = 'owner'") or "{}")
     known = {name: value for name, value in saved.items() if name in Settings.model_fields}
-    return Settings.model_construct(**known | {"excluded_folders": tuple(saved.get("excluded_folders", ()))})
+    known["excluded_folders"] = tuple(saved.get("excluded_folders", ()))
+    return Settings.model_construct(**known)
 
 
 def save(db: Database, settings: Settings) -> None:

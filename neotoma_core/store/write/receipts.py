@@ -36,12 +36,14 @@ def written(
     return Receipt.model_validate(receipt.payload)
 
 
-def submit(db: Database, author: Author, request: WriteRequest, /, **header: Json) -> Receipt:
-    """Make a write or, if the owner reviews its author's, hold it."""
+def submit(
+    db: Database, author: Author, request: WriteRequest, /, said_at: int | None = None, **header: Json
+) -> Receipt:
+    """Make a write or, if the owner reviews its author's, hold it. `said_at` dates one that was queued."""
     with db.transaction(write=True):
         if access.of(db, author.actor).access == "review":
             return held.hold(db, author, request, header)
-        return written(db, author, request.kind, request.make, **request.header, **header)
+        return written(db, author, request.kind, request.make, said_at=said_at, **request.header, **header)
 
 
 @writer.in_bulk()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from neotoma_core.model.records import Draft, plain
 from neotoma_core.model.values.text import Json
+from neotoma_core.store.chats.writes import write_turn
 from neotoma_core.store.mentions import writes as mention_writes
 from neotoma_core.store.write import edits
 from neotoma_core.store.write.records import write_records
@@ -19,6 +20,7 @@ _ACTIONS: dict[str, Callable[..., edits.Outcomes]] = {
     "link_text": edits.link_text,
     "link_mention": mention_writes.link,
     "delete": edits.delete,
+    "turn": write_turn,
 }
 
 
@@ -31,7 +33,7 @@ class WriteRequest(NamedTuple):
     @property
     def kind(self) -> str:
         """The kind of the change that it makes."""
-        return "link" if self.action == "link_mention" else self.action
+        return {"link_mention": "link", "turn": "store"}.get(self.action, self.action)
 
     @property
     def header(self) -> dict[str, Json]:
@@ -46,6 +48,8 @@ class WriteRequest(NamedTuple):
 
     @classmethod
     def from_json(cls, action: str, arguments: list[Json]) -> "WriteRequest":
+        if action not in _ACTIONS:
+            raise ValueError(f"There is no action {action}.")
         if action == "store":
             return cls(action, [[Draft(*one) for one in arguments[0]], arguments[1]])
         return cls(action, arguments)

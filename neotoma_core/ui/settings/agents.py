@@ -12,6 +12,7 @@ from neotoma_core.ui import address
 from neotoma_core.ui.actions import stamp
 from neotoma_core.ui.display import Display, actor
 from neotoma_core.ui.markup import draw, tag, text
+from neotoma_core.ui.settings.hooks import draw_hooks
 from neotoma_core.ui.settings.layout import section
 from neotoma_core.ui.widgets import empty, notice, table
 
@@ -24,6 +25,7 @@ def draw_agents(memory: Memory) -> None:
     """Draw each way to connect an agent, and the agents that have written."""
     with section("Connect an agent", "It can then read this memory, and write to it under its own name."):
         _draw_client(memory)
+    draw_hooks(memory)
     with section("From a shell", "An agent that can run commands on this computer writes under its own name."):
         command = f"neotoma --db {shlex.quote(str(memory.path))} --actor NAME store task title='Call the plumber'"
         draw(tag("div.command", tag("code", text(command))), tag("p.small.muted", _WITHOUT))

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from neotoma_core import Memory, NeotomaError, demo
 from neotoma_core.cli.app import app
 from neotoma_core.clients.catalog import CLIENTS
+from neotoma_core.hooks import failures
 from neotoma_core.recall.embeddings import embedder
 
 
@@ -138,3 +139,14 @@ def test_meaning_says_what_the_environment_decides_and_what_is_not_installed(vis
     assert "pip install '.[embeddings]'" in page.text
     assert page.widget("button", "Consolidate").disabled
     assert "Switch off" not in [button.label for button in page.app.button]
+
+
+def test_hooks_are_installed_after_a_question_and_removed_and_their_errors_show(visit, memory):
+    failures.note(memory.path, "codex", NeotomaError("The <b>input</b> was odd."))
+    page, file = visit("/settings?view=agents").press("Install for Codex…"), CLIENTS["codex"].hooks.file()
+    assert "The <b>input</b> was odd." in page.text and not file.exists()
+    assert "trust the hooks" in page.press("Install the hooks").text and "hook codex" in file.read_text()
+    assert "Removed Codex's hooks" in page.press("Remove from Codex").text and "hook codex" not in file.read_text()
+    assert "was odd" not in page.press("Clear the errors").text
+    page.set("text_area", "Excluded folders, one a line", "/a b\n\n/c/").press("Save the folders")
+    assert memory.settings.get().excluded_folders == ("/a b", "/c")

@@ -10,6 +10,7 @@ from neotoma_core.importers.chats.streaming import items
 from neotoma_core.importers.chats.transcripts import lines
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, whole_in
 from neotoma_core.importers.reading import Format, Place, Row, Unread, Upload
+from neotoma_core.model import captured
 from neotoma_core.model.values.text import Json
 
 # Codex sends its context in the user's role, each piece wrapped in a tag, of which every version has new ones.
@@ -18,7 +19,6 @@ _INJECTED = re.compile(
     r"|(?:Another language model started to solve this problem|You were originally given instructions from a user"
     r"|Warning: (?:apply_patch was requested|The maximum number of unified exec)).*"
 )
-_EDITOR_CONTEXT = re.compile(r"(?s)\A\s*# .*?\n#+ My request for Codex:\s*")
 _EVENT_SPEAKERS = {"user_message": "user", "agent_message": "assistant"}
 _WRAPPED = r'\A\s*\{[^{\n]{0,300}"type"\s*:\s*"(?:session_meta|response_item|event_msg|turn_context)".{0,300}"payload"'
 _SORTED = r'\A\s*\{[^{\n]{0,300}"payload"\s*:[^\n]*"type"\s*:\s*"session_meta"'
@@ -89,7 +89,7 @@ class _Rollout:
         if speaker != "user":
             return speaker, turns.joined(_blocks(item)) if speaker else ""
         own = (text for text in _blocks(item) if not self._is_injected(text.strip()))
-        return speaker, turns.joined(_EDITOR_CONTEXT.sub("", text) for text in own)
+        return speaker, turns.joined(captured.typed(text) for text in own)
 
     def _is_injected(self, text: str) -> bool:
         return bool(_INJECTED.fullmatch(text)) and turns.digest(text) not in self._typed
@@ -123,7 +123,7 @@ class _Rollout:
             elif position in dropped:
                 yield Unread(place, turns.ABANDONED, is_meant=True)
             else:
-                yield Turn(f"{key}:{name}:{seen[name]}", place, speaker, said, at)
+                yield Turn(f"{key}:{name}:{seen[name]}", place, speaker, said, at, session=key)
 
 
 FORMAT = Format(

@@ -101,7 +101,7 @@ class _Session:
             if not turn.text or self.header.get("kind") == "subagent":
                 yield Unread(turn.place, lines.SUBAGENT if turn.text else turns.NOT_SAID, is_meant=True)
             else:
-                yield turn._replace(key=f"{key}:{turn.key}", sent_at=at)
+                yield turn._replace(key=f"{key}:{turn.key}", sent_at=at, session=key)
 
 
 def rows(upload: Upload) -> Iterator[Row | Unread]:

@@ -1,9 +1,12 @@
 """Erases an entity: the one write that removes data, and cannot be undone."""
 
 import secrets
+from functools import partial
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.entries.changes import Erase, Erased
+from neotoma_core.model.redaction import Known
+from neotoma_core.model.redaction.spellings import Spellings, texts_in
 from neotoma_core.model.requests import several
 from neotoma_core.model.values.text import Json, counted
 from neotoma_core.results import ErasePreview, Mention, Receipt
@@ -15,6 +18,7 @@ from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections import replay
 from neotoma_core.store.projections.tables import EXISTS
 from neotoma_core.store.query.reader import Reader, as_mention
+from neotoma_core.store.queue import files as queue_files
 from neotoma_core.store.session import Session
 from neotoma_core.store.write import writer
 from neotoma_core.store.write.erasing import subjects
@@ -105,18 +109,28 @@ def _erase_entities(session: Session, plan: Plan) -> Receipt:
     return Receipt(change_id=change_id, summary=summary)
 
 
+def _names(known: Known, arguments: list[Json]) -> bool:
+    """Tell whether a queued write names an entity."""
+    has_id = any(one in text for text in texts_in(arguments) for one in known.ids)
+    return has_id or Spellings(known.names, known.phones).stand_in(arguments)
+
+
 def erase(session: Session, given: object, with_messages: bool) -> Receipt:
     """Redact the log, build the projections anew from it, and clear the file's free pages and its WAL."""
     session.author.must_own("erase an entity")
     db = session.db
     with db.transaction(write=True), session.reading() as reader:
         replay.refuse_if_damaged(db)
+        erased: list[Known] = []
         if redacted := held.redacted(db, given):
             tombstone = Erase(id=str(given), type=_HELD, redacted={}, files=[], **subjects.tombstone({}))
             receipt = Receipt(change_id=_redact(session, tombstone, redacted), summary=f"Erased a {_HELD}")
         else:
-            receipt = _erase_entities(session, _plan(reader, given, with_messages))
+            plan = _plan(reader, given, with_messages)
+            receipt, erased = _erase_entities(session, plan), [one.known for one in plan.subjects]
         replay.replay(db)
+        for known in erased:
+            queue_files.discard(db.path, partial(_names, known))
     if not db.scrub():
         receipt.summary += (
             ". Another program was using the store, or the disk is full, so traces stay in its files"

@@ -1,0 +1,130 @@
+"""What a client's hooks do with a store. It loads a part of what `Memory` does, since a person is waiting."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import Path
+from secrets import token_hex
+from typing import NamedTuple
+
+from neotoma_core import clock, config
+from neotoma_core.errors import Busy, NeotomaError
+from neotoma_core.model.masking import masked
+from neotoma_core.model.values.text import fold
+from neotoma_core.model.values.times import from_micros, zone_named
+from neotoma_core.recall.asking import Asked
+from neotoma_core.results import Permissions
+from neotoma_core.store import (
+    Database,
+    Screen,
+    Session,
+    access,
+    open_store,
+    queue_files,
+    queued_writes,
+    settings,
+    writer,
+)
+
+_STRICTNESS = ("write", "review", "read")
+
+
+class Turn(NamedTuple):
+    """What was said in the conversation with an `external_id`. `name` is the client's own id for the exchange."""
+
+    conversation: str
+    speaker: str
+    text: str
+    folder: str = ""
+    name: str = ""
+
+
+class Backlog(NamedTuple):
+    """How many writes wait for a store, how many it refused, and the folder that holds them."""
+
+    waiting: int
+    refused: int
+    folder: Path
+
+
+def backlog(path: Path) -> Backlog:
+    """Count the writes in a store's queue."""
+    waiting, refused = (len(queue_files.listed(path, kind)) for kind in (queue_files.WAITING, queue_files.REFUSED))
+    return Backlog(waiting, refused, queue_files.folder_of(path))
+
+
+def enqueue(path: Path, actor: str, turn: Turn, zone: str = "UTC") -> None:
+    """Keep a turn beside a store, masked. The agent's access and the excluded folders count when it is stored."""
+    text, now = masked(turn.text), clock.now()
+    key = sha256(repr((turn.conversation, turn.speaker, text, turn.name or token_hex())).encode()).hexdigest()
+    arguments = [turn.conversation, turn.speaker, text, now, turn.folder]
+    queue_files.put(path, queue_files.Queued(actor, zone, now, f"turn-{key[:32]}", "turn", arguments))
+
+
+class Chats:
+    """A store as an agent's hooks see it. Nothing here waits for the write lock or loads a model.
+
+    An agent may be known by several `names`. The one that the owner has bound most tightly counts.
+    """
+
+    def __init__(self, path: Path, names: Sequence[str], timezone: str | None = None) -> None:
+        self._db = db = open_store(path, at_once=True)
+        with db.transaction():
+            self._settings = settings.load(db).model_copy(update={"embeddings": None})
+            self._actor, self._permissions = _strictest(db, names)
+        db.screen = Screen(db, self._actor)
+        self._zone = zone_named(timezone) if timezone else config.zone(self._settings.timezone)
+        self._session = Session(db, writer.Author(self._actor, self._zone))
+        self._today = from_micros(clock.now()).astimezone(self._zone).date()
+
+    def close(self) -> None:
+        """Close the store."""
+        self._db.close()
+
+    def excludes(self, folder: str) -> bool:
+        """Tell whether the owner wants Neotoma kept out of the chats in a folder."""
+        return config.is_excluded(folder, self._settings.excluded_folders)
+
+    def keep(self, turn: Turn) -> None:
+        """Queue a turn, unless the agent may not store it."""
+        is_hidden = {"message", "conversation"}.intersection(self._permissions.hidden_types)
+        if self._permissions.access != "read" and not is_hidden:
+            enqueue(self._db.path, self._actor, turn, self._zone.key)
+
+    def catch_up(self) -> list[NeotomaError]:
+        """Store what is queued if the store is free, and return what went wrong."""
+        return queued_writes.apply(self._db)
+
+    def brief(self, budget: int) -> str:
+        """Return the brief, or nothing if it would be empty."""
+        from neotoma_core.recall import brief
+
+        self._put_in_order()
+        with self._session.reading() as reader:
+            found = brief.brief(reader, self._today, budget, self._settings.owner_id)
+        return found.text if any(tier.items for tier in found.tiers) else ""
+
+    def evidence(self, prompt: Turn, budget: int) -> str:
+        """Return recall's evidence for a prompt if it is strong, apart from what the chat has said itself."""
+        from neotoma_core.recall import unasked
+
+        self._put_in_order()
+        with self._session.reading() as reader:
+            asked = Asked(masked(prompt.text), self._today, self._settings)
+            return unasked.evidence(reader, asked, prompt.conversation, budget)
+
+    def hides_types(self) -> bool:
+        """Tell whether what this agent reads may be incomplete."""
+        return bool(self._permissions.hidden_types)
+
+    def _put_in_order(self) -> None:
+        try:
+            with self._db.impatient():
+                writer.settle(self._db)
+        except Busy:
+            return  # Only the order of repeats on a timeline lags.
+
+
+def _strictest(db: Database, names: Sequence[str]) -> tuple[str, Permissions]:
+    known = [name for name in names if fold(name) in access.saved(db)] or names[:1]
+    bound = [(name, access.of(db, name)) for name in known]
+    return max(bound, key=lambda one: (len(one[1].hidden_types), _STRICTNESS.index(one[1].access)))

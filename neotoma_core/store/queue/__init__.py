@@ -1,0 +1,1 @@
+"""Writes that wait beside the store until it is free."""
