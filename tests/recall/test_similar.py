@@ -12,7 +12,7 @@ def test_without_a_model_messages_are_ranked_by_words_and_a_note_says_so(memory,
 
 
 @pytest.mark.parametrize("strategy", ["similar", "themes"])
-@pytest.mark.parametrize("question", ["???", '" OR *', "NEAR(a b)", "the"])
+@pytest.mark.parametrize("question", ["???", '" OR *', "NEAR(a b)", "the", "\u00b4"])
 def test_search_syntax_in_a_question_is_plain_text(memory, put, strategy, question):
     put("message", speaker="Ana", text="Otters swim.")
     assert memory.recall(question, strategy=strategy).pieces == []

@@ -33,7 +33,8 @@ def stems(words: Sequence[str]) -> list[str]:
                 scratch.executemany("insert into said (rowid, word) values (?, ?)", enumerate(new))
                 # The index cuts a very long word, perhaps inside a character.
                 for place, stem in scratch.execute("select doc, cast(term as blob) from stems order by doc, offset"):
-                    found[place].append(stem.decode(errors="ignore"))
+                    if stem:  # Of a lone accent, nothing is left.
+                        found[place].append(stem.decode(errors="ignore"))
             finally:
                 scratch.execute("rollback")
             _known.update(zip(new, map(tuple, found), strict=True))
