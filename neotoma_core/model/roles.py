@@ -42,7 +42,7 @@ def _parted(content: Json) -> dict[str, Json]:
         return {} if content is None else {"text": content}
     texts, others = [], []
     for part in [content] if isinstance(content, Mapping) else content:
-        is_text = isinstance(part, Mapping) and part.get("type", "text") in _TEXT_PARTS
+        is_text = isinstance(part, Mapping) and slug(str(part.get("type", "text"))[:100]) in _TEXT_PARTS
         text = part.get("text") if is_text else part
         if type(text) is str:
             texts.append(text)
