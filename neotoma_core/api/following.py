@@ -2,6 +2,7 @@
 
 import logging
 import os
+import stat
 import threading
 import time
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from pathlib import Path
 from neotoma_core.api.memory import Memory
 from neotoma_core.cancelling import cancelled_by
 from neotoma_core.errors import NeotomaError
+from neotoma_core.importers.bundles import is_litter
 from neotoma_core.importing.watching.scanning import is_of_store
 
 _TICK_MS = 1000
@@ -48,58 +50,69 @@ def _follow(store: Path, stop: threading.Event) -> None:
 
 
 def _follow_until_watches_change(store: Path, stop: threading.Event) -> None:
-    watched, written = _watched(store), _written(store)
-    refreshed_at, is_due = time.monotonic(), True
-    for has_changed in _ticks([path for path, _, is_there in watched if is_there], store, stop):
-        is_late = time.monotonic() - refreshed_at > _RESCAN_SECONDS
-        if watched and (is_due or has_changed or is_late):
+    written, watched = _stamps([store, Path(f"{store}-wal")]), _watched(store)
+    paths = [Path(os.path.realpath(path)) for path in watched]
+    files = [path for path in paths if not path.is_dir()]
+    refreshed_at, is_due, stamps = time.monotonic(), True, _stamps(files)
+    for has_changed in _ticks([path for path in paths if path not in files], store, stop):
+        is_late, before, stamps = time.monotonic() - refreshed_at > _RESCAN_SECONDS, stamps, _stamps(files)
+        if watched and (is_due or has_changed or is_late or stamps != before):
             with Memory(store) as memory:
                 is_due = bool(memory.refresh(wait=_WAIT_SECONDS).unsettled)
             refreshed_at = time.monotonic()
-        if written != _written(store) or (watched and is_late):
-            if _watched(store) != watched:
-                return
-            written = _written(store)
+        # An idle store is not opened.
+        before, written = written, _stamps([store, Path(f"{store}-wal")])
+        if (written != before or (watched and is_late)) and _watched(store) != watched:
+            return
 
 
-def _ticks(paths: list[str], store: Path, stop: threading.Event) -> Iterator[bool]:
-    """Tell, at each event and else once a second, whether a file has changed."""
-    if paths:
-        import watchfiles
+def _ticks(folders: list[Path], store: Path, stop: threading.Event) -> Iterator[bool]:
+    """Tell, at each event and else once a second, whether anything in some folders has changed."""
+    own = os.path.realpath(store)
 
-        own = os.path.realpath(store)
-        # An editor replaces a file rather than writing to it, which only its folder sees.
-        real = [Path(os.path.realpath(one)) for one in paths]
-        events = watchfiles.watch(
-            *(one if one.is_dir() else one.parent for one in real),
-            watch_filter=lambda _, path: not is_of_store(path, own) and any(map(Path(path).is_relative_to, real)),
-            recursive=any(one.is_dir() for one in real),
-            debounce=_TICK_MS,
-            rust_timeout=_TICK_MS,
-            yield_on_timeout=True,
-            stop_event=stop,
-            ignore_permission_denied=True,
-        )
+    def counts(_: object, path: str) -> bool:
+        within = (Path(path).relative_to(one) for one in folders if Path(path).is_relative_to(one))
+        return not is_of_store(path, own) and any(not any(map(is_litter, one.parts)) for one in within)
+
+    if folders:
+        import watchfiles  # Loaded late, since most stores have no watch.
+
         # Where the system has run out of watches, the scan of each minute remains.
         with suppress(OSError, RuntimeError):
+            events = watchfiles.watch(
+                *folders,
+                watch_filter=counts,
+                debounce=_TICK_MS,
+                rust_timeout=_TICK_MS,
+                yield_on_timeout=True,
+                stop_event=stop,
+                ignore_permission_denied=True,
+            )
             yield from map(bool, events)
     while not stop.wait(_TICK_MS / 1000):
         yield False
 
 
-def _watched(store: Path) -> list[tuple[str, object, bool]]:
-    """Return each watch's path and options, and whether there is anything at that path."""
+def _watched(store: Path) -> dict[str, object]:
+    """Return, by each watch's path, what makes it the same watch: a folder that is made anew sends no more events."""
     if not store.exists():
-        return []
+        return {}
     with Memory(store) as memory:
-        return [(one.path, one.options, os.access(one.path, os.R_OK)) for one in memory.watches.list().items]
+        return {one.path: (one.added_at, one.options, _folder_id(one.path)) for one in memory.watches.list().items}
 
 
-def _written(store: Path) -> list[int]:
-    """Return what changes with every write, so that an idle store need not be opened."""
-    times = []
-    for file in (store, Path(f"{store}-wal")):
+def _folder_id(path: str) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = Path(path).stat()
+        return (status.st_dev, status.st_ino) if stat.S_ISDIR(status.st_mode) else None
+    return None
+
+
+def _stamps(files: list[Path]) -> list[tuple[int, int]]:
+    """Return the size and the time of each of some files that holds anything."""
+    stamps = []
+    for file in files:
         with suppress(OSError):
             status = file.stat()
-            times += [status.st_mtime_ns] if status.st_size else []
-    return times
+            stamps += [(status.st_size, status.st_mtime_ns)] if status.st_size else []
+    return stamps

@@ -197,9 +197,9 @@ class Memory:
             promotion.after_write(self._session, product(report.types, report.preserved))
         return report
 
-    def refresh(self, *, wait: float = WAIT_SECONDS) -> results.Refreshed:
+    def refresh(self, *, wait: float = WAIT_SECONDS, progress: pipeline.Progress | None = None) -> results.Refreshed:
         """Import the watched files that changed, each as one change. Wait so many seconds for half-written ones."""
-        return refreshed(self._session, wait)
+        return refreshed(self._session, wait, progress)
 
     def correct(self, entity_id: str, field: str, value: Json) -> Receipt:
         """Replace a field's value. The owner's correction pins it until it is released; an agent's does not."""

@@ -10,6 +10,7 @@ from neotoma_core.api.arguments import with_checked_arguments
 from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.importers.bundles import printable
 from neotoma_core.importing.options import as_arguments
+from neotoma_core.importing.pipeline import Progress
 from neotoma_core.importing.watching import scanning, status
 from neotoma_core.importing.watching.refreshing import Refresh
 from neotoma_core.model.values.times import Moment
@@ -105,14 +106,14 @@ class Watches:
         return refreshed(self._session, WAIT_SECONDS)
 
 
-def refreshed(session: Session, wait: float) -> Refreshed:
+def refreshed(session: Session, wait: float, progress: Progress | None = None) -> Refreshed:
     """Refresh every watch."""
     session.author.must_own("refresh the watches")
     if type(wait) not in (int, float) or not 0 <= wait <= _MAX_WAIT:
         raise NeotomaError(
             f"wait is a number of seconds from 0 to {_MAX_WAIT:,}.", code="bad_argument", argument="wait"
         )
-    (refresh := Refresh(session)).run(wait)
+    (refresh := Refresh(session, progress)).run(wait)
     unsettled = sorted(map(printable, refresh.unsettled))
     return Refreshed(imported=refresh.imported, unsettled=unsettled, watches=Watches(session).list().items)
 

@@ -73,9 +73,7 @@ def run(
                     _add_document_type(change, staged.document_type, report)
                 staged.identify(Reader(db, session.author.zone))
                 told = partial(_with_progress, total=staged.size, progress=progress)
-                imports.write(
-                    change, staged.sources, staged.parts, staged.drafts, staged.joins, report, told, staged.unkept
-                )
+                staged.write(change, told)
     report.change_id = None if dry_run else change.id
     if staged.repeats:
         _add_repeats(report, staged.repeats)

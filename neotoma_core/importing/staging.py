@@ -3,11 +3,11 @@
 import hashlib
 import marshal
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack
 from functools import cached_property, partial
 from tempfile import SpooledTemporaryFile
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO, TypeAlias, cast
 
 from neotoma_core import clock, importers
 from neotoma_core.errors import NeotomaError
@@ -29,6 +29,7 @@ from neotoma_core.store import (
     Reader,
     Session,
     Spoken,
+    Writer,
     blobs,
     catalog,
     document_type,
@@ -36,6 +37,9 @@ from neotoma_core.store import (
     imports,
     write_order,
 )
+
+Rows: TypeAlias = Iterator[tuple[Draft, bool]]
+"""Records, each with whether it is an extra."""
 
 _IN_MEMORY = 1 << 20
 
@@ -359,6 +363,10 @@ class Staging:
             file = task.notes["source"]
             self._cells.setdefault(file, {})[_id_of(task)] = cells
             self._replacing[file, cells[EXTERNAL_ID]] = {"entity_id": entity_id}
+
+    def write(self, change: Writer, progress: Callable[[Rows], Rows]) -> None:
+        """Write everything that is staged, and fill in the report."""
+        imports.write(change, self.sources, self.parts, self.drafts, self.joins, self.report, progress, self.unkept)
 
     def drafts(self, entity_type: str | None = None) -> Iterator[tuple[Draft, bool]]:
         """Yield the records of the files that were read to their end, each with whether it is an extra."""

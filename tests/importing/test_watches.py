@@ -3,11 +3,13 @@ import os
 import shutil
 import threading
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from neotoma_core import Memory, NeotomaError, NotFound
+from neotoma_core.api.chats import Chats, Turn
 from neotoma_core.importing.watching import refreshing
 
 GARDEN = "The beds along the fence get sun until noon, so beans go there.\n\n- [ ] Order seeds\n- [ ] Mend the gate\n"
@@ -223,6 +225,26 @@ def test_what_was_undone_stays_out_after_a_touch_a_rename_and_a_new_watch(memory
     assert memory.watches.list().items[0].counts == {}
 
 
+def test_a_note_whose_rename_was_undone_takes_its_tasks_along_when_it_is_edited(memory, folder):
+    write(folder, {"Garden.md": GARDEN})
+    memory.refresh()
+    (folder / "Garden.md").rename(folder / "Beds.md")
+    memory.undo(memory.refresh().imported.change_ids)
+    write(folder, {"Beds.md": f"{GARDEN}More."})
+    memory.refresh()
+    assert links(memory) == {("Order seeds", "listed_in", "Beds"), ("Mend the gate", "listed_in", "Beds")}
+
+
+def test_a_transcript_that_grows_without_a_turn_makes_no_change(memory, folder):
+    write(folder, {"s1.jsonl": turns("Hello", "Hi")})
+    memory.refresh()
+    write(folder, {"s1.jsonl": turns("Hello", "Hi") + '{"type": "progress"}\n'})
+    assert (memory.refresh().watches[0].files, memory.changes().total) == (1, 1)
+    write(folder, {"s1.jsonl": turns("Hello", "Hi") + '{"type": "ai-title", "aiTitle": "Greetings"}\n'})
+    memory.refresh()
+    assert named(memory, "conversation") == ["Greetings"]
+
+
 def test_undone_rows_stay_out_of_a_file_that_grows(memory, folder):
     header = "entity_type,name\n"
     write(folder, {"chat.jsonl": turns("Secret plan", "Noted"), "people.csv": f"{header}contact,Ana Ruiz\n"})
@@ -275,6 +297,19 @@ def test_a_transcript_is_masked_its_bytes_are_not_kept_and_an_erased_turn_stays_
     memory.refresh()
     assert named(memory, "message") == ["Bye", "Please deploy the site today with this key [secret]"]
     assert memory.verify().ok
+
+
+def test_a_turn_that_a_hook_stored_is_stored_once(memory, folder):
+    said = [f"Use {KEY}", "Done"]
+    with closing(Chats(memory.path, ["claude-code"])) as chats:
+        for speaker, text in zip(("user", "assistant"), said, strict=True):
+            chats.keep(Turn("claude-code:s1", speaker, text))
+            chats.catch_up()
+    for more in ([], ["Bye"]):
+        write(folder, {"s1.jsonl": turns(*said, *more)})
+        assert memory.refresh().watches[0].counts == {}
+        assert named(memory, "message") == [*more, "Done", "Use [secret]"]
+    assert len(ids(memory, "conversation")) == 1
 
 
 def test_a_chat_in_an_excluded_folder_is_left_out_while_that_is_excluded(memory, folder):

@@ -1,13 +1,17 @@
 """The commands on watched files and folders."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from neotoma_core.cli import reading
+from neotoma_core.cli import reading, terminal
 from neotoma_core.cli.options import Commands, examples
 from neotoma_core.cli.session import answer
 from neotoma_core.cli.views import watches
+
+if TYPE_CHECKING:
+    from neotoma_core.api.memory import Memory
+    from neotoma_core.results import Refreshed
 
 app = typer.Typer()
 watch = typer.Typer(cls=Commands, no_args_is_help=True, help="Choose the files and folders that a refresh imports.")
@@ -23,7 +27,12 @@ def refresh(
     ] = 10,
 ) -> None:
     """Import the watched files that have changed, each as one change."""
-    answer(ctx, lambda memory: memory.refresh(wait=wait), watches.refreshed)
+
+    def run(memory: "Memory") -> "Refreshed":
+        with terminal.progress("Refreshing") as progress:
+            return memory.refresh(wait=wait, progress=progress)
+
+    answer(ctx, run, watches.refreshed)
 
 
 @watch.command(epilog=examples("watch add Notes", "watch add statement.csv --account Joint --day-first"))

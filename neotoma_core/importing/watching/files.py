@@ -26,6 +26,8 @@ from neotoma_core.store import Known, Session, Watched, blobs, imports, lookups,
 _NOTES = ("markdown", "text", "pdf")
 _RECENT = 10 * 60 * 10**6
 """For so long after a file has vanished, one that is only like it may be its new form."""
+_MOVED = [0, 0, 0, 0]
+"""The stamp of a file that is yet to be imported under its new path."""
 
 
 class Files:
@@ -34,7 +36,7 @@ class Files:
     def __init__(self, session: Session, watch: Watched, found: dict[str, Found], known: dict[str, Known]) -> None:
         self._session, self._db, self._watch, self._found, self.known = session, session.db, watch, found, known
         self.changed: set[str] = set()
-        self.renamed: set[str] = set()
+        self.renamed = {key for key, one in known.items() if one.stamp == _MOVED}
         self._hashes: dict[str, str] = {}
         self._undone_rows: dict[int, dict[int, set[int]]] = {}
 
@@ -63,7 +65,7 @@ class Files:
             note = one.note or (lookups.note_of(reader, source.name) if source and source.format in _NOTES else "")
         is_erased = one.state == "erased" or self._is_erased(one, source.name if source else "")
         state = "erased" if is_erased else one.state
-        return replace(one, stamp=[0, 0, 0, 0], state=state, note=note, former=[*one.former, old], vanished_at=0)
+        return replace(one, stamp=_MOVED, state=state, note=note, former=[*one.former, old], vanished_at=0)
 
     def _start(self, one: Known) -> bytes | None:
         with self._session.reading() as reader:
@@ -130,7 +132,7 @@ class Files:
                     self._session, bundle, options, {}, as_of, False, None, partial(WatchedStaging, context)
                 )
             except NeotomaError as error:
-                if error.code == "no_records" and context.has_undone_rows:
+                if error.code == "no_records" and context.is_known:
                     return None
                 raise
         with self._session.reading() as reader:

@@ -11,14 +11,14 @@ import orjson
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers import Parsed
 from neotoma_core.importers.bundles import Bundle, Member
-from neotoma_core.importing.staging import Staging
+from neotoma_core.importing.staging import Rows, Staging
 from neotoma_core.importing.watching import transcripts
 from neotoma_core.model.records import Draft
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.values.text import Json, clip
 from neotoma_core.model.vault.names import PATH_ID
 from neotoma_core.results import ImportReport
-from neotoma_core.store import Reader, lookups
+from neotoma_core.store import Reader, Writer, lookups
 
 
 def row_key(cells: Mapping[str, Json]) -> int:
@@ -27,6 +27,18 @@ def row_key(cells: Mapping[str, Json]) -> int:
     if str(said.get(EXTERNAL_ID)).startswith(PATH_ID):
         del said[EXTERNAL_ID]
     return hash(orjson.dumps(said, option=orjson.OPT_SORT_KEYS))
+
+
+def _id_of(draft: Draft) -> str:
+    return str(draft.fields.get(EXTERNAL_ID))
+
+
+def _is_held(reader: Reader, draft: Draft) -> bool:
+    """Tell whether a row goes to an entity that has all its values but its id."""
+    if not (entity := reader.entities.surviving(draft.entity_id or "")):
+        return False
+    said = entity.lens.read(draft.fields, {}, reader.zone).values
+    return all(entity.snapshot.fields.get(name) == value for name, value in said.items() if name != EXTERNAL_ID)
 
 
 @dataclass
@@ -43,7 +55,8 @@ class Context:
     """The entity that the file gave under another path."""
     note: tuple[str, str] | None = None
     """The type and the id of the record that the whole file gave."""
-    has_undone_rows: bool = False
+    is_known: bool = False
+    """Whether it has rows that are stored or undone, so that it is not empty if it gives no record."""
 
 
 class WatchedStaging(Staging):
@@ -54,6 +67,7 @@ class WatchedStaging(Staging):
         self._context = context
         self._undone: dict[int, Collection[int]] = {}
         self._titles: dict[int, str] = {}
+        self._only_moved: set[str] = set()
 
     def add(self, bundle: Bundle, member: Member) -> None:
         """Read a file, which may look at the others of its folder."""
@@ -63,6 +77,11 @@ class WatchedStaging(Staging):
     def _is_changed_back(self, name: str, earlier: ImportReport, content_hash: str) -> bool:
         # The refresh has looked for these bytes, but not for those in a zip.
         return name == self._context.name or super()._is_changed_back(name, earlier, content_hash)
+
+    def _count(self, part: ImportReport, parsed: Parsed, name: str) -> None:
+        # A warning needs its file's name in front only if it does not hold it.
+        is_named = all(part.file in str(one) for one in parsed.warnings)
+        super()._count(part, parsed, "" if is_named else name)
 
     def _stage(self, parsed: Parsed, report: ImportReport) -> int:
         if parsed.format in transcripts.FORMATS:
@@ -108,13 +127,24 @@ class WatchedStaging(Staging):
         self._undone = undone
         left = 0
         for draft, is_extra in super().drafts() if undone else ():
+            if self._is_undone(draft) and _is_held(reader, draft):
+                self._only_moved.add(_id_of(draft))
             if self._is_undone(draft):
                 left += not is_extra
             elif not is_extra:
                 title = clip(str(draft.fields.get("text", "")), transcripts.TITLE_LENGTH)
                 self._titles.setdefault(draft.notes["source"], title)
         self.size, self.report.skipped = self.size - left, self.report.skipped + left
-        self._context.has_undone_rows = bool(left)
+        self._context.is_known = bool(left)
+
+    def write(self, change: Writer, progress: Callable[[Rows], Rows]) -> None:
+        """Write the file, unless it is a transcript that has only gained tool use: it would leave an empty change."""
+        first = change.next_seq
+        super().write(change, progress)
+        # Each such file logs its source, and that its bytes are withheld.
+        if len(self.unkept) == len(self.sources) and change.next_seq - first == 2 * len(self.sources):
+            self._context.is_known = True
+            raise NeotomaError(f"{self._context.name} holds nothing new.", code="no_records")
 
     def drafts(self, entity_type: str | None = None) -> Iterator[tuple[Draft, bool]]:
         """Yield the records that the owner has not undone, and the extras that those need."""
@@ -128,4 +158,5 @@ class WatchedStaging(Staging):
 
     def _is_undone(self, draft: Draft) -> bool:
         undone = self._undone.get(draft.notes["source"])
-        return undone is not None and row_key(draft.fields) in undone
+        # A row that only follows its note's new path brings nothing back.
+        return undone is not None and row_key(draft.fields) in undone and _id_of(draft) not in self._only_moved

@@ -9,6 +9,7 @@ from itertools import product
 from neotoma_core import clock
 from neotoma_core.cancelling import refuse_if_cancelled
 from neotoma_core.errors import Busy, NeotomaError
+from neotoma_core.importing.pipeline import Progress
 from neotoma_core.importing.watching.files import Files
 from neotoma_core.importing.watching.scanning import Found, scan
 from neotoma_core.model.values.times import from_micros
@@ -27,8 +28,8 @@ _FEW = 2
 class Refresh:
     """Imports what has changed, and then waits for the files that are still being written."""
 
-    def __init__(self, session: Session) -> None:
-        self._session, self._db = session, session.db
+    def __init__(self, session: Session, progress: Progress | None) -> None:
+        self._session, self._db, self._progress = session, session.db, progress
         self.imported = Imported(at=from_micros(clock.now()))
         self.unsettled: list[str] = []
         self._by_watch: dict[str, Imported] = {}
@@ -99,18 +100,21 @@ class Refresh:
             return key not in files.renamed, not has_shrunk, found[key].name
 
         while due and self._is_watched(watch):
-            count = own.files
-            for key in sorted(due, key=order):
+            has_table = False
+            for done, key in enumerate(sorted(due, key=order), 1):
                 if report := files.take(key):
+                    has_table |= bool(report.columns)
                     preserved.update(product(report.types, report.preserved))
                     for tally in (own, self.imported):
                         _add(tally, report, key in files.renamed)
                     watch.last = own.model_dump(mode="json")
+                if self._progress:
+                    self._progress(done, len(due))
                 if len(files.changed) >= _SAVE_EVERY and not self._save(watch, files):
                     return
-            # What was imported may have settled the questions of others, as it does for a bank's statements.
+            # The choices of a table are remembered, and may settle the questions of others.
             waiting = [key for key, one in files.known.items() if one.state == "waiting" and key in found]
-            due = [key for key in waiting if files.known[key].stamp == found[key].stamp] if own.files > count else []
+            due = [key for key in waiting if files.known[key].stamp == found[key].stamp] if has_table else []
             files.known.update({key: replace(files.known[key], state="retry") for key in due})
         for key in _flipped(found, files.known):
             files.known[key].vanished_at = 0 if key in found else clock.now()

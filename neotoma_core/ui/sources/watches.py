@@ -13,7 +13,6 @@ from neotoma_core.ui.actions import attempt, stamp
 from neotoma_core.ui.display import Display, change_link
 from neotoma_core.ui.importing import choices
 from neotoma_core.ui.markup import Content, draw, joined, tag, text
-from neotoma_core.ui.refusals import explained
 from neotoma_core.ui.widgets import empty, heading, notice
 
 _LOOK_EVERY_SECONDS = 2
@@ -79,8 +78,9 @@ def _draw_watch(memory: Memory, watch: Watch, display: Display) -> None:
     if last := watch.last:
         summary = wording.imported(last)
         link = change_link(last.change_ids[-1], summary) if last.files == 1 else summary
-        draw(tag("p", tag("span.muted", display.moment(last.at), " · "), link))
-        draw([notice(explained(one), tone="warning") for one in last.notices[-_QUESTIONS_SHOWN:] if one.fix])
+        # Their fixes speak of the import form's controls.
+        warnings = [notice(text(one.cause), tone="warning") for one in last.notices[-_QUESTIONS_SHOWN:] if one.fix]
+        draw(tag("p", tag("span.muted", display.moment(last.at), " · "), link), warnings)
     else:
         draw(tag("p.muted", "Nothing new has been imported yet."))
     if watch.is_stale:
