@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Literal, Self, Unpack
 from zoneinfo import ZoneInfo
 
+import sqlite_utils  # noqa: F401 - now, while the command line keeps it from loading pandas
+
 from neotoma_core import clock, config, results
 from neotoma_core.api import versions
 from neotoma_core.api.agents import Agents

@@ -86,10 +86,8 @@ class _Run:
             self._handle(event)
 
     def _handle(self, event: payloads.Event) -> None:
-        sys.modules["numpy"] = None  # type: ignore[assignment]
         from neotoma_core.api import chats
 
-        del sys.modules["numpy"]  # sqlite-utils has loaded without it, and only ranking needs it.
         options, names = self._call.options, self._names()
         speaker = "user" if event.occasion == "prompt" else "assistant"
         turn = chats.Turn(event.conversation, speaker, event.text, next(iter(event.folders), ""), event.turn)

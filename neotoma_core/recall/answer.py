@@ -61,8 +61,13 @@ def _sections(reader: Reader, asked: Asked, budget: int, strategy: Strategy) -> 
     return [(similar if strategy == "similar" else retrieval).evidence(reader, asked, budget)]
 
 
-def structured(reader: Reader, asked: Asked, budget: int, known: Collection[str] = ()) -> list[Section]:
-    """Return the sections of a structured answer. The messages with the `known` ids are not ranked."""
+def structured(
+    reader: Reader, asked: Asked, budget: int, known: Collection[str] = (), *, only_strong: bool = False
+) -> list[Section]:
+    """Return the sections of a structured answer. The messages with the `known` ids are not ranked.
+
+    With `only_strong`, none is ranked for a question half of whose words nothing stored has.
+    """
     from neotoma_core.recall import ranking
     from neotoma_core.recall.structure import answering, spelling
     from neotoma_core.recall.structure.question import Question
@@ -73,7 +78,7 @@ def structured(reader: Reader, asked: Asked, budget: int, known: Collection[str]
     said = _remark(respelt, budget)
     first = answering.evidence(question, _left(budget, said))
     left = _left(budget, said, first)
-    if first.is_answer or left < min(budget, _LEAST_USEFUL):
+    if first.is_answer or left < min(budget, _LEAST_USEFUL) or (only_strong and question.unknown()):
         return [said, first]
     shown = {piece.entity_id for piece in first.pieces if piece.kind == "message" or len(piece.text) > LONG_TEXT}
 

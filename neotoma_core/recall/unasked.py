@@ -32,7 +32,7 @@ def evidence(reader: Reader, asked: Asked, conversation: str, budget: int) -> st
 
 
 def _strong(reader: Reader, asked: Asked, budget: int, known: set[str], least: float) -> list[Section]:
-    found = answer.structured(reader, asked, budget, known)
+    found = answer.structured(reader, asked, budget, known, only_strong=True)
     is_new = (one for one in found if not one.pieces or any(piece.entity_id not in known for piece in one.pieces))
     return [one for one in is_new if one.text and one.strength >= least]
 

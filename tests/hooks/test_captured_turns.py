@@ -1,6 +1,7 @@
 """Turns through the queue, and beside the imports of their transcripts."""
 
 import json
+import os
 import sqlite3
 import stat
 import uuid
@@ -164,3 +165,13 @@ def test_only_strong_evidence_from_outside_the_chat_is_offered(memory, put):
     assert [offered(one) for one in ("thanks", "Run the linter again", "How do I center a div?")] == [""] * 3
     memory.agents.set("codex-mcp-client", hidden_types=["contact"])
     assert offered("What is Ana Ruiz's email?", names=("codex", "codex-mcp-client")) == ""
+
+
+def test_a_watched_transcript_adds_only_what_no_hook_has_stored(memory, tmp_path):
+    hear(memory, CHAT)
+    (tmp_path / "chats").mkdir()
+    (file := tmp_path / "chats/s1.jsonl").write_bytes(transcript("claude-code", [*CHAT, ("user", "Thanks")]))
+    os.utime(file, (0, 0))
+    memory.watches.add(file.parent)
+    memory.refresh()
+    assert sorted(said(memory)) == ["Done.", "Shall I push?", "Thanks", "Use [secret]", "yes", "yes"]

@@ -10,7 +10,7 @@ import pytest
 
 from neotoma_core import Memory
 from neotoma_core.paths import ROOT
-from neotoma_core.store.file.migrations import FORMAT_VERSION
+from neotoma_core.store.file.stamp import FORMAT_VERSION
 
 DIGESTS = {
     1: "59b6175698baa38e5ab00b10dd02850b9735ce0f3069f6eaf5a9b449bc539c5a",

@@ -8,7 +8,7 @@ import pytest
 from sqlite_utils import Migrations
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.store.file import database, migrations, opening
+from neotoma_core.store.file import database, migrations, opening, stamp
 from neotoma_core.store.projections import replay
 
 
@@ -61,7 +61,7 @@ def next_migration(monkeypatch):
     later = Migrations("neotoma")
     later._migrations = list(migrations.migrations._migrations)
     monkeypatch.setattr(migrations, "migrations", later)
-    monkeypatch.setattr(migrations, "FORMAT_VERSION", migrations.FORMAT_VERSION + 1)
+    monkeypatch.setattr(stamp, "FORMAT_VERSION", stamp.FORMAT_VERSION + 1)
     return later(name="next")
 
 

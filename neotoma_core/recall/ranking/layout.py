@@ -66,7 +66,8 @@ class Layout:
             for reach in REACHES
         }
         self.window_lengths = self.windows(self.turn_lengths)
-        pairs = np.unique(self.chats[opens_turn] * len(codes) + self.speakers[opens_turn])
+        # With counts, since the plain form loads numpy's masked arrays, which takes longer than this.
+        pairs, _ = np.unique(self.chats[opens_turn] * len(codes) + self.speakers[opens_turn], return_counts=True)
         self.chat_sizes = np.bincount(pairs // max(len(codes), 1))
         self.assistants = [code for name, code in codes.items() if name.lower() in ASSISTANTS]
         self.by_assistant: Flags = np.isin(self.speakers, self.assistants)

@@ -6,12 +6,12 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import orjson
-import sqlite_utils
 
 from neotoma_core.cancelling import is_cancellable, refuse_if_cancelled
 from neotoma_core.errors import Busy, NeotomaError
@@ -19,6 +19,8 @@ from neotoma_core.model.values.text import fold, unaccented
 from neotoma_core.store.file.checkpoints import IDLE_SECONDS, IdleCheckpoints
 
 if TYPE_CHECKING:
+    import sqlite_utils
+
     from neotoma_core.store.agents.screen import Screen
 
 LOCK_WAIT_SECONDS = 30.0
@@ -88,8 +90,7 @@ class Database:
             raise NeotomaError(f"{path} cannot be created: {reason}. Choose a folder that you may write to.") from None
         with self.explained():
             connection = sqlite3.connect(path, LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
-            self.utils = sqlite_utils.Database(connection, execute_plugins=False, strict=True)
-        # sqlite-utils lays out and migrates the file; rows go straight to the connection, which is many times faster.
+            connection.execute("pragma recursive_triggers = on")
         self.connection = connection
         for function in (fold, unaccented):
             connection.create_function(function.__name__, 1, function, deterministic=True)
@@ -97,6 +98,13 @@ class Database:
         self.many = connection.executemany
         self.screen: Screen | None = None
         """What an agent's connection sees of the tables. The owner's has none."""
+
+    @cached_property
+    def utils(self) -> "sqlite_utils.Database":
+        """What lays out and migrates the file. Rows go straight to the connection, which is many times faster."""
+        import sqlite_utils  # Only now, since a hook should not wait for it.
+
+        return sqlite_utils.Database(self.connection, execute_plugins=False, strict=True)
 
     @property
     def hidden(self) -> frozenset[str]:

@@ -3,10 +3,6 @@
 import sqlite_utils
 from sqlite_utils import Migrations
 
-APPLICATION_ID = 0x4E454F54
-FORMAT_VERSION = 2
-"""The number of the last migration. A store with a higher one was written by a later release."""
-
 migrations = Migrations("neotoma")
 
 

@@ -12,7 +12,7 @@ from neotoma_core.model.schema.definition import parse_schema
 from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.times import zone_named
 from neotoma_core.paths import ROOT
-from neotoma_core.store.file import migrations
+from neotoma_core.store.file import stamp
 from neotoma_core.store.file.database import Database
 from neotoma_core.store.projections import replay
 from neotoma_core.store.write import schemas, writer
@@ -28,7 +28,7 @@ def open_store(path: Path, *, at_once: bool = False) -> Database:
             versions = _versions(db)
         with db.explained():
             db.configure()
-        if versions != (migrations.FORMAT_VERSION, REDUCER_VERSION):
+        if versions != (stamp.FORMAT_VERSION, REDUCER_VERSION):
             if at_once and versions[0]:
                 cause = f"{db.path} has yet to be upgraded for this release."
                 raise NeotomaError(cause, code="needs_upgrade", fix="Open the pages, or run any command on it.")
@@ -45,12 +45,12 @@ def _versions(db: Database) -> tuple[int, int]:
     application = db.value("pragma application_id")
     if application == 0 and not db.utils.schema and not _is_one_byte(db.path):
         return 0, 0
-    if application != migrations.APPLICATION_ID:
+    if application != stamp.APPLICATION_ID:
         raise db.fault("not_a_store")
     if _is_cut_short(db):
         raise NeotomaError(f"{db.path} is damaged: its end is missing. Copy it again, or go back to a backup.")
     store_format = db.value("pragma user_version")
-    if store_format <= migrations.FORMAT_VERSION:
+    if store_format <= stamp.FORMAT_VERSION:
         reducer = int(db.value("select value from settings where name = 'reducer_version'") or 0)
         if reducer <= REDUCER_VERSION:
             return store_format, reducer
@@ -74,16 +74,18 @@ def _is_cut_short(db: Database) -> bool:
 
 
 def _upgrade(db: Database) -> None:
+    from neotoma_core.store.file import migrations  # Loads sqlite-utils.
+
     store_format, reducer = _versions(db)  # Again: another process may have done the work meanwhile.
-    if store_format < migrations.FORMAT_VERSION:
+    if store_format < stamp.FORMAT_VERSION:
         if store_format:
-            stamp = datetime.now(UTC).strftime("%Y%m%dT%H%M%S%f")
-            backup = db.path.with_name(f"{db.path.name}.format-{store_format}.{stamp}.backup")
+            now = datetime.now(UTC).strftime("%Y%m%dT%H%M%S%f")
+            backup = db.path.with_name(f"{db.path.name}.format-{store_format}.{now}.backup")
             db.back_up(backup)
             logger.warning("Upgrading %s. Its earlier form is kept as %s.", db.path, backup.name)
         migrations.migrations.apply(db.utils)
-        db.execute(f"pragma application_id = {migrations.APPLICATION_ID}")
-        db.execute(f"pragma user_version = {migrations.FORMAT_VERSION}")
+        db.execute(f"pragma application_id = {stamp.APPLICATION_ID}")
+        db.execute(f"pragma user_version = {stamp.FORMAT_VERSION}")
     if reducer < REDUCER_VERSION:
         changed = replay.rebuild(db).changed
         if store_format:

@@ -11,7 +11,7 @@ import orjson
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model import ids
 from neotoma_core.results import ImportReport
-from neotoma_core.store.file import migrations
+from neotoma_core.store.file import stamp
 from neotoma_core.store.file.database import Database
 from neotoma_core.store.log import chain as log
 from neotoma_core.store.projections import replay
@@ -38,7 +38,7 @@ def lines(db: Database) -> Iterator[bytes]:
     """Yield an export's lines. The header counts the rest, so that a cut-off file is noticed."""
     refuse_if_damaged(db)
     parts = db.value("select count(*) from blobs")
-    yield orjson.dumps({"neotoma_export": migrations.FORMAT_VERSION, "entries": log.head(db), "parts": parts}) + b"\n"
+    yield orjson.dumps({"neotoma_export": stamp.FORMAT_VERSION, "entries": log.head(db), "parts": parts}) + b"\n"
     rows = db.execute(
         "select seq, change, kind, digest, chain, salt, body from log join payloads using (seq) order by 1"
     )
@@ -65,6 +65,8 @@ def take_in(session: Session, stream: BinaryIO, name: str, dry_run: bool) -> Imp
         if db.value("select 1 from entities"):
             cause = f"{name} is a whole log, and {db.path} already holds records."
             raise NeotomaError(cause, code="store_not_empty", fix="Import it into a new store, with --db.")
+        from neotoma_core.store.file import migrations  # Loads sqlite-utils.
+
         migrations.clear_log(db.utils)
         _load(db, stream, name)
         if fault := log.first_fault(db):
@@ -83,7 +85,7 @@ def _load(db: Database, stream: BinaryIO, name: str) -> None:
     number = 1
     try:
         header = orjson.loads(stream.readline().removeprefix(b"\xef\xbb\xbf"))
-        if header["neotoma_export"] > migrations.FORMAT_VERSION:
+        if header["neotoma_export"] > stamp.FORMAT_VERSION:
             raise NeotomaError(f"{name} was exported by a newer release of Neotoma. Upgrade Neotoma to import it.")
         for number, line in enumerate(map(bytes.strip, stream), 2):  # noqa: B007 - the refusal names the line
             if not line:
