@@ -260,7 +260,7 @@ def test_undone_rows_stay_out_of_a_file_that_grows(memory, folder):
 
 
 def test_an_erased_note_stays_out_and_its_name_is_kept_nowhere(memory, folder):
-    write(folder, {"Quillon Marsh.md": GARDEN, "Quillon Marsh scan.pdf": "%PDF-1.4 torn", "b.md": "Other."})
+    write(folder, {"Quillon Marsh.md": GARDEN, "quillon_marsh_scan.pdf": "%PDF-1.4 torn", "b.md": "Other."})
     memory.refresh()
     memory.erase("Quillon Marsh")
     for file in folder.iterdir():
@@ -274,6 +274,13 @@ def test_an_erased_note_stays_out_and_its_name_is_kept_nowhere(memory, folder):
     memory.refresh()
     assert (named(memory, "note"), left_out(memory)) == (["b"], {})
     assert not memory._db.value("select count(*) from settings where value like '%Quillon%'")
+
+
+def test_an_erase_ends_a_watch_that_bears_the_name_and_says_so(memory, folder, put):
+    (own := folder.with_name("Quillon Marsh")).mkdir()
+    memory.watches.add(own)
+    assert "ended 1 watch" in memory.erase(put("contact", name="Quillon Marsh")).summary
+    assert [one.path for one in memory.watches.list().items] == [str(folder)]
 
 
 def test_an_erased_task_stays_out_of_its_renamed_note(memory, folder):

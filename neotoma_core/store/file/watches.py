@@ -35,6 +35,7 @@ class Known:
     stamp: list[int]
     hash: str = ""
     state: str = "imported"
+    """One of a `WatchedFile`'s, or `imported`, `empty`, `erased` or `retry`."""
     source: int = 0
     """The position of the source that it last gave."""
     note: str = ""
@@ -85,11 +86,12 @@ def redact(db: Database, is_naming: Callable[[Json], bool]) -> int:
     """Drop all the text that names an erased entity. A watch that names it ends; return how many did."""
     if not (every := saved(db)):
         return 0
-    kept = [one for one in every if not is_naming([one.name, one.options])]
+    kept = [one for one in every if not is_naming([one.name, *one.options.values()])]
     for watch in kept:
         naming = {key: one for key, one in files(db, watch.id).items() if one.said and is_naming(one.said)}
         for one in naming.values():
-            one.said, one.state = {}, "erased" if "problem" in one.said else one.state
+            # A file that was listed by its name is passed over in silence until it changes.
+            one.said, one.state = {}, "empty" if "name" in one.said else one.state
         save_files(db, watch.id, naming)
         if watch.last:
             watch.last["notices"] = [one for one in watch.last["notices"] if not is_naming(one)]

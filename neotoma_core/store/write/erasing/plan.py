@@ -134,7 +134,8 @@ class Plan:
 
     def is_naming(self, value: Json) -> bool:
         """Tell whether some JSON from outside the log may name a subject."""
-        return any(redactor.may_mention(value) for redactor in self._redactors)
+        labels = (redactor.within(Share.SOME).masked({"said": value}, "said") for redactor in self._redactors)
+        return any(one.may_mention(value) for one in self._redactors) or any(one["said"] != value for one in labels)
 
     def messages(self) -> list[str]:
         """Return the messages that the first subject wrote."""
