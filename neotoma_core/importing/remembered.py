@@ -13,12 +13,13 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.importers import Options, Parsed
 from neotoma_core.importing.earlier_options import Read
 from neotoma_core.importing.payments import statement_accounts
-from neotoma_core.model.values.text import Json, label
+from neotoma_core.model.values.text import Json, label, quoted
 from neotoma_core.results import Notice, Remembered
 from neotoma_core.store import Session, lookups
 
 _CONVENTIONS = ("day_first", "decimal_mark", "encoding")
 _ANY_ANSWERS: dict[str, Json] = {"day_first": True, "decimal_mark": "."}
+_PAYEE_TEXTS = ("description", "counterparty")
 _PROBES = ("untyped_row", "transaction")
 """The types under which a refused file shows its columns: one without a schema, and one that needs no header."""
 
@@ -61,11 +62,28 @@ class Choices:
         chosen = {key: value for key, value in chosen.items() if value not in (None, {})}
         logged: dict[str, Json] = {"chosen": chosen} if parsed.columns and (chosen or used) else {}
         if statement_accounts.is_statement(parsed):
+            parsed, options, kept = self._preserving(read, options, parsed)
             parsed, options, evidence = self._accounts.reading(read, options, parsed)
+            parsed.warnings += map(_still_preserved, kept.items())
             logged |= {"statement": evidence} if evidence else {}
             used |= {"account": options.account} if options.account != given.account else {}
         parsed.choices |= {"type": used["entity_type"]} if "entity_type" in used else {}
         return Reading(parsed, options, Remembered(file=name, options=used) if used else None, logged)
+
+    def _preserving(self, read: Read, options: Options, parsed: Parsed) -> tuple[Parsed, Options, dict[str, str]]:
+        """Leave a column of text preserved if the layout's stored payments have it so, since rules may rest on it."""
+        with self._session.reading() as reader:
+            earlier, lens = lookups.last_mapping(reader, parsed.columns), reader.catalog.lens("transaction")
+        said = set(map(label, options.columns))
+        kept = {
+            key: field
+            for key, field in parsed.columns.items()
+            if field in _PAYEE_TEXTS and earlier.get(key, field) is None and label(key) not in said
+            if not lens.field(key)
+        }
+        if kept:
+            options = replace(options, columns={**options.columns, **dict.fromkeys(kept)})
+        return read(options) if kept else parsed, options, kept
 
     def _with_layout(self, read: Read, given: Options) -> tuple[Parsed, Options, dict[str, Json]]:
         try:
@@ -109,6 +127,16 @@ class Choices:
                 raise
             return None
         return parsed, options, used | answers
+
+
+def _still_preserved(mapping: tuple[str, str]) -> Notice:
+    column, field = mapping
+    return Notice(
+        code="still_preserved",
+        cause=f"The column {quoted(column)} is preserved, as in the last such statement, but looks like the {field}. "
+        "Map it to that field to find payees by it.",
+        details={"column": column, "field": field},
+    )
 
 
 def _folded(sources: list[lookups.ChosenFor], given: Options) -> dict[str, Json]:

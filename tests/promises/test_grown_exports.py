@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from neotoma_core import Memory
-from tests.promises.growing_files import FILES, ROWS, imported
+from tests.promises.growing_files import FILES, NAMES, ROWS, imported
 
 DIGEST = "ffceaaaf57274c004b497f71b75f51e851298de7801aa5d8b3f196052d7982db"
 
@@ -39,3 +39,12 @@ def test_a_grown_export_adds_only_its_new_rows(opened, tmp_path, name, zone):
         ]
         # Each new mail also opens a thread.
         assert observations(memory) - logged == (4 if name == "inbox.mbox" else 2)
+
+
+def test_a_column_that_the_first_release_preserved_is_pointed_out_and_can_be_mapped(opened, tmp_path):
+    with Memory(shutil.copy(opened, tmp_path / "copy.db")) as memory:
+        report = imported(memory, "card.csv", ROWS + 1, tmp_path)
+        assert [one.details["column"] for one in report.notices if one.code == "still_preserved"] == ["Whither"]
+        grown = FILES["card.csv"][1](ROWS + 2).encode()
+        memory.import_file("card.csv", content=grown, columns={"Whither": "description"})
+        assert [one.fields["description"] for one in memory.find("transaction", "amount=-6").items] == list(NAMES)

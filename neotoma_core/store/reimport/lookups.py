@@ -1,6 +1,6 @@
 """Finds the stored entities that a row may be a newer form of."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
@@ -93,6 +93,16 @@ def zones_of(reader: Reader, file_format: str) -> set[str]:
     """Return the zones in which files of a format have been read."""
     sql = "select zone from sources join payloads using (seq) join changes on id = change"
     return set(reader.db.column(f"{sql} where json_extract(body, '$.format') = ?", (file_format,)))
+
+
+def last_mapping(reader: Reader, columns: Collection[str]) -> dict[str, str | None]:
+    """Return the field that each column fed in the latest standing import of a table with these columns."""
+    sql = (
+        "select json_extract(body, '$.columns') as fed from sources join payloads using (seq)"
+        " join changes on id = change where not undone and fed like '{\"%' order by sources.seq desc"
+    )
+    mappings = map(orjson.loads, reader.db.column(sql))
+    return next((one for one in mappings if one.keys() == set(columns)), {})
 
 
 class ChosenFor(NamedTuple):
