@@ -131,8 +131,8 @@ class Cells(NamedTuple):
 class FormerIds(NamedTuple):
     """How a payment's id would start had its account or its text been unknown, and what else must then agree."""
 
-    stems: tuple[str, ...]
-    words: tuple[str, ...]
+    stems: dict[str, tuple[str, ...]]
+    """Each start, with the cells that a payment stored under it must have."""
     accounts: tuple[str, ...]
 
 

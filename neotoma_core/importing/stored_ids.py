@@ -53,8 +53,8 @@ def _under_former_ids(reader: Reader, rows: list[tuple[dict[str, Json], FormerId
     for at, (record, former) in enumerate(rows):
         if lookups.with_id(reader.entities, "transaction", record[EXTERNAL_ID]):
             continue
-        for stem in former.stems:
-            equal = ahead.setdefault((stem, former.words), _stored_as(reader, stem, former, erased))
+        for stem, words in former.stems.items():
+            equal = ahead.setdefault((stem, words), _stored_as(reader, stem, former, erased))
             # With its sign unread, a purchase would have had the id of its refund.
             if stored := next((one for one in equal if one[0] not in own), None):
                 found[at] = stored
@@ -73,7 +73,7 @@ def _stored_as(reader: Reader, stem: str, former: FormerIds, erased: list[dict[s
         snapshot = stored.snapshot
         texts = {fold(as_text(value)) for value in (*snapshot.fields.values(), *snapshot.preserved.values())}
         is_own = not _has_account(reader, stored) or fold(snapshot.fields["account"]) in map(fold, former.accounts)
-        if (is_own or not former.accounts) and texts.issuperset(map(fold, former.words)):
+        if (is_own or not former.accounts) and texts.issuperset(map(fold, former.stems[stem])):
             yield key, stored
 
 

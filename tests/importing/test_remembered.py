@@ -118,3 +118,17 @@ def test_each_file_of_a_folder_has_its_own_choices(memory, tmp_path):
     (folder / "club.csv").write_text(CLUB.format("Jo Lund"))
     (folder / "bank.csv").write_text(DAYS.format("05/06/2026"))
     assert [one.file for one in memory.import_file(folder).remembered] == ["drop/bank.csv", "drop/club.csv"]
+
+
+@pytest.mark.parametrize("field", ["description", "counterparty", None])
+@pytest.mark.parametrize("first", [{}, {"Whither": None}])
+@pytest.mark.parametrize("others", [("", ""), (",Memo", ",Card"), (",Zork", ",Some words")])
+def test_mapping_a_column_of_text_later_doubles_no_payment(memory, field, first, others):
+    def statement(*places):
+        rows = (f"2026-04-11,-6.00,{place}{others[1]}" for place in places)
+        return "\n".join([f"date,amount,Whither{others[0]}", *rows]).encode()
+
+    memory.import_file("a.csv", "transaction", content=statement("Corner shop", "Bakery"), columns=first)
+    later = statement("Corner shop", "Bakery", "Tram stop")
+    memory.import_file("b.csv", "transaction", content=later, columns={"Whither": field})
+    assert memory.find("transaction").total == 3

@@ -46,7 +46,9 @@ class StatementColumns(Profile):
         self._amount = self._kind = ""
         self._map_by_headers()
         self._by_headers = self._named()
-        self._unread = [key for key in self.free() if not (self.lens.field(key) or role_of(key, self.lens.type))]
+        vague = [key for key in self.layout.keys if not (self.lens.field(key) or role_of(key, self.lens.type))]
+        self._unread = [key for key in self.free() if key in vague]
+        self._chosen_texts = [key for key in vague if self.chosen.get(key, "") in ("description", "counterparty", None)]
         self._map_money_by_cells()
         self._map_others_by_cells()
         roles = self.roles

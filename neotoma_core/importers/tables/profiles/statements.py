@@ -45,6 +45,10 @@ def _rough(cell: str) -> float:
     return float(one or other or 0)
 
 
+def _wordy(raw: Texts, keys: Sequence[str]) -> tuple[str, ...]:
+    return tuple(raw[key] for key in keys if key in raw and has_words(raw[key]))
+
+
 class Statement(StatementColumns):
     """Reads a table of payments."""
 
@@ -242,10 +246,10 @@ class Statement(StatementColumns):
         if (then.texts, then.party) != (now.texts, now.party):
             text, party = self._text_and_party(raw, amount, then)
         # Where no header names the text, the words in all other columns tell payments apart.
-        wordy = () if text or party else tuple(raw[key] for key in self._unread if key in raw and has_words(raw[key]))
+        wordy = () if text or party else _wordy(raw, self._unread)
         own = self._stem(raw, day, party, account, money, currency, text or " ".join(wordy), now.balance)
         named = raw.get(then.account) or self._preamble.account
-        if wordy or account != named or then != now or self._steps is not None:
+        if wordy or account != named or then != now or self._steps is not None or self._chosen_texts:
             given = account if account == self.options.account else named
             typed = [value_of(raw.get(key, ""), self._balances.mark) for key in (*then.money, *now.money)]
             is_same = (then.money, then.sign) == (now.money, now.sign) and self._steps is None and not self._marks
@@ -255,11 +259,27 @@ class Statement(StatementColumns):
                 if (then.money, then.currency) == (now.money, now.currency)
                 else [currency, self._preamble.currency]
             )
-            choices = ((given, named), moneys, currencies, (text or " ".join(wordy), text), (now.balance, then.balance))
-            stems = (self._stem(raw, day, party, *one) for one in product(*map(dict.fromkeys, choices)))
-            accounts = (account, named) if account != named else ()
-            self.former_ids = FormerIds(tuple(one for one in dict.fromkeys(stems) if one != own), wordy, accounts)
+            stems: dict[str, tuple[str, ...]] = {}
+            for said, payee, cells in ((text, party, wordy), *self._unmapped(raw, amount)):
+                texts = (said or " ".join(() if payee else cells), said)
+                choices = ((given, named), moneys, currencies, texts, (now.balance, then.balance))
+                for one in product(*map(dict.fromkeys, choices)):
+                    stems.setdefault(self._stem(raw, day, payee, *one), cells)
+            stems.pop(own, None)
+            self.former_ids = FormerIds(stems, (account, named) if account != named else ())
         return own
+
+    def _unmapped(self, raw: Texts, amount: Decimal) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+        """Yield a payment's text, party and telling cells as they are without the owner's choice of text columns."""
+        if chosen := self._chosen_texts:
+            keys, roles, then = self.layout.keys, self.roles, self._by_headers
+            texts = [key for key in keys if key in (*then.texts, *roles["description"]) and key not in chosen]
+            parties = (key for key in (then.party, *roles.get("counterparty", [])) if key and key not in chosen)
+            text, party = self._text_and_party(raw, amount, then._replace(texts=texts, party=next(parties, "")))
+            unread = [key for key in keys if key in self._unread or key in chosen]
+            yield text, party, _wordy(raw, chosen if text or party else unread)
+            if not (text or party):  # The owner may have had these columns preserved.
+                yield text, party, _wordy(raw, self._unread)
 
     def _stem(
         self, raw: Texts, day: str, party: str, account: str, money: str, currency: str, text: str, balance: str
