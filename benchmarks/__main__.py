@@ -8,6 +8,7 @@ from pathlib import Path
 NAMES = (
     "writes",
     "scale",
+    "costs",
     "faults",
     "inference",
     "review",

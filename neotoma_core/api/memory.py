@@ -34,6 +34,7 @@ from neotoma_core.model.records import checked_text, observed_at, type_name
 from neotoma_core.model.schema.definition import MAX_NAME
 from neotoma_core.model.values.text import Json
 from neotoma_core.model.values.times import Moment, from_micros, micros_of, zone_named
+from neotoma_core.progress import Progress, reporting_to
 from neotoma_core.recall import agenda, answer, story
 from neotoma_core.recall.asking import Asked
 from neotoma_core.results import (
@@ -251,9 +252,10 @@ class Memory:
         """Bring a deleted entity back."""
         return self._session.write("restore", lambda change: edits.restore(change, entity_id))
 
-    def undo(self, change_id: str | Iterable[str]) -> Receipt:
+    def undo(self, change_id: str | Iterable[str], *, progress: Progress | None = None) -> Receipt:
         """Retract a change, or several as one. An undo is a change too, and can be undone."""
-        return self._session.write("undo", lambda change: undo.undo(change, change_id))
+        with reporting_to(progress):
+            return self._session.write("undo", lambda change: undo.undo(change, change_id))
 
     def preview_undo(self, change_id: str | Iterable[str]) -> results.UndoPreview:
         """Show what `undo` would do, or refuse as it would."""
@@ -642,11 +644,13 @@ class Memory:
         with self._db.transaction():
             return replay.digest(self._db)
 
-    def verify(self) -> results.Verification:
-        """Check that the chain is intact, and that the projections equal a replay of the log."""
-        return replay.verify(self.path)
+    def verify(self, *, quick: bool = False, progress: Progress | None = None) -> results.Verification:
+        """Check that the chain is intact and, unless `quick`, that the projections equal a replay of the log."""
+        with reporting_to(progress):
+            return replay.verify(self.path, quick=bool(quick))
 
-    def rebuild(self) -> results.Rebuilt:
+    def rebuild(self, *, progress: Progress | None = None) -> results.Rebuilt:
         """Build the projections again from the log."""
         self._session.must_see_all("rebuild the store")
-        return replay.rebuild(self._db)
+        with reporting_to(progress):
+            return replay.rebuild(self._db)

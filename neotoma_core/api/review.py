@@ -11,6 +11,7 @@ from neotoma_core.model import ids
 from neotoma_core.model.records import checked_text, type_name
 from neotoma_core.model.requests import EditArguments, Edits, Proposal, ProposalArguments, checked
 from neotoma_core.model.values.text import Json, quoted
+from neotoma_core.progress import Progress, reporting_to
 from neotoma_core.results import Advised, Batch, ChatPrompt, Material, Outgoing, Page, Receipt, Unread, Vetted
 from neotoma_core.results.review import Decision, Filed, Kind, Origin, Preview, Promoted, Suggestion
 from neotoma_core.review import batches, decisions, promotion, proposals, undoing
@@ -75,13 +76,16 @@ class Review:
         self,
         suggestion_id: str | Iterable[str] | Mapping[str, EditArguments],
         reason: str = "",
+        *,
+        progress: Progress | None = None,
         **edits: Unpack[EditArguments],
     ) -> Receipt:
         """Carry out one suggestion with any edits, or several in one change. A mapping gives each its own edits."""
         changes, why = checked(Edits, edits), checked_text(reason, "A reason")
-        return self._session.write(
-            "approve", lambda w: decisions.approve(w, _edited(_deciding(w), suggestion_id, changes), why)
-        )
+        with reporting_to(progress):
+            return self._session.write(
+                "approve", lambda w: decisions.approve(w, _edited(_deciding(w), suggestion_id, changes), why)
+            )
 
     def reject(self, suggestion_id: str | Iterable[str], reason: str = "") -> Receipt:
         """Turn suggestions down until they are reopened. Their values stay preserved."""
@@ -89,7 +93,12 @@ class Review:
         return self._session.write("reject", lambda w: decisions.reject(w, _chosen(_deciding(w), suggestion_id), why))
 
     def approve_each(
-        self, suggestions: Iterable[Suggestion], reason: str = "", *, edits: Mapping[str, EditArguments] | None = None
+        self,
+        suggestions: Iterable[Suggestion],
+        reason: str = "",
+        *,
+        edits: Mapping[str, EditArguments] | None = None,
+        progress: Progress | None = None,
     ) -> Batch:
         """Approve suggestions as `pending` gave them, each in a change of its own, with the `edits` under its id.
 
@@ -99,7 +108,8 @@ class Review:
         if not isinstance(edits := edits or {}, Mapping) or edits.keys() - {card.id for card in cards}:
             raise NeotomaError("edits must map ids of these suggestions to their edits.", code="bad_argument")
         own = {name: _own_edits(name, arguments, Edits()) for name, arguments in edits.items()}
-        return batches.approve(self._session, cards, own, checked_text(reason, "A reason"))
+        with reporting_to(progress):
+            return batches.approve(self._session, cards, own, checked_text(reason, "A reason"))
 
     def reject_each(self, suggestions: Iterable[Suggestion], reason: str = "") -> Batch:
         """Reject suggestions as `approve_each` approves them."""

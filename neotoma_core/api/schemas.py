@@ -19,6 +19,7 @@ from neotoma_core.model.schema.definition import Field, Schema, parse_schema, va
 from neotoma_core.model.schema.json_schema import json_schema
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, label
+from neotoma_core.progress import Progress, reporting_to
 from neotoma_core.results import Page, Plan, Preview, Receipt, SchemaVersion, TypeSummary
 from neotoma_core.review.completion import completed
 from neotoma_core.review.drafting.unpromoted import fields_of
@@ -151,10 +152,10 @@ class Schemas:
             plan = _as_plan(reader, schema)
             return of_schema(reader, plan.reason, plan.definition, partial(_make, plan=plan, why=plan.reason))
 
-    def apply(self, schema: Proposed, reason: str = "") -> Receipt:
+    def apply(self, schema: Proposed, reason: str = "", *, progress: Progress | None = None) -> Receipt:
         """Make a plan, a schema, or the one in a TOML or JSON file, its type's next version. No value is lost."""
         self._session.author.must_own("change a schema")
-        with self._session.db.transaction(write=True), self._session.reading() as reader:
+        with reporting_to(progress), self._session.db.transaction(write=True), self._session.reading() as reader:
             plan = _as_plan(reader, schema)
             name, why = plan.definition.name, checked_text(reason, "A reason").strip() or plan.reason
             standing = _current(reader, name) if plan.base else None

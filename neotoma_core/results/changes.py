@@ -100,12 +100,16 @@ class Actor(Result):
 
 
 class Verification(Result):
-    """Whether the chain is intact and the projections equal a replay of the log. `problems` is `notices` as text."""
+    """Whether the chain is intact and the projections equal a replay of the log. `problems` is `notices` as text.
+
+    A `quick` check is of the chain alone.
+    """
 
     ok: bool
     problems: list[str]
     entries: int
     notices: list[Notice] = Field(default_factory=list)
+    quick: bool = False
 
 
 class Rebuilt(Result):

@@ -7,6 +7,7 @@ from neotoma_core.errors import Busy, NeotomaError
 from neotoma_core.model import ids
 from neotoma_core.model.requests import Edits
 from neotoma_core.model.values.text import Json, quoted
+from neotoma_core.progress import stage
 from neotoma_core.results import Batch, Receipt, Suggestion, Undecided
 from neotoma_core.review import decisions
 from neotoma_core.review.queue import find
@@ -40,7 +41,7 @@ def _decide(session: Session, kind: str, shown: Sequence[Suggestion], verdict: V
     def make(writer: Writer, card: Suggestion) -> Outcomes | None:
         return verdict(writer, card, ids.number_of(receipts[0].change_id, "chg") if receipts else writer.number)
 
-    for place, card in enumerate(left):
+    for place, card in enumerate(stage(left, len(left), 1)):
         try:
             with session.db.transaction(write=True):
                 # Finding the queue anew after each of our own changes would cost a whole search for every card.

@@ -48,6 +48,7 @@ def test_verify_names_the_first_damaged_entry_and_rebuild_refuses(memory, db, st
     drop_triggers(db)
     db.execute(statement)
     assert problem in memory.verify().problems[0]
+    assert memory.verify(quick=True).problems == memory.verify().problems
     with pytest.raises(NeotomaError, match=problem):
         memory.rebuild()
 
@@ -79,3 +80,10 @@ def test_verify_finds_and_rebuild_mends_a_projection(memory, db, statement):
     memory.rebuild()
     assert memory.verify().ok
     assert memory.digest() == digest
+
+
+def test_quick_verify_checks_the_chain_alone_and_says_so(memory, db):
+    db.execute("delete from vals")
+    quick, full = memory.verify(quick=True), memory.verify()
+    assert (quick.ok, quick.quick, quick.entries) == (True, True, full.entries)
+    assert (full.ok, full.quick) == (False, False)

@@ -13,6 +13,7 @@ from neotoma_core.model.history import OWNER
 
 if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory
+    from neotoma_core.results import Rebuilt, Receipt, Verification
 
 app = typer.Typer()
 
@@ -52,10 +53,14 @@ def undo(
     def chosen(memory: "Memory") -> list[str]:
         return change or memory.written_by(by or "", since, until)
 
+    def run(memory: "Memory") -> "Receipt":
+        with terminal.progress("Undoing") as progress:
+            return memory.undo(chosen(memory), progress=progress)
+
     if dry_run:
         answer(ctx, lambda memory: memory.preview_undo(chosen(memory)), log.undo_preview)
     else:
-        answer(ctx, lambda memory: memory.undo(chosen(memory)), log.undone)
+        answer(ctx, run, log.undone)
 
 
 @app.command()
@@ -73,13 +78,26 @@ def digest(ctx: typer.Context) -> None:
 
 
 @app.command()
-def verify(ctx: typer.Context) -> None:
+def verify(
+    ctx: typer.Context,
+    quick: Annotated[bool, typer.Option("--quick", help="Check the chain alone, without a replay.")] = False,
+) -> None:
     """Check the log's chain and compare the projections with a replay; exit with 1 on a problem."""
-    if not answer(ctx, lambda memory: memory.verify(), log.verification).ok:
+
+    def run(memory: "Memory") -> "Verification":
+        with terminal.progress("Verifying") as progress:
+            return memory.verify(quick=quick, progress=progress)
+
+    if not answer(ctx, run, log.verification).ok:
         raise typer.Exit(1)
 
 
 @app.command()
 def rebuild(ctx: typer.Context) -> None:
     """Build the projections again from the log."""
-    answer(ctx, lambda memory: memory.rebuild(), log.rebuilt)
+
+    def run(memory: "Memory") -> "Rebuilt":
+        with terminal.progress("Rebuilding") as progress:
+            return memory.rebuild(progress=progress)
+
+    answer(ctx, run, log.rebuilt)

@@ -73,7 +73,12 @@ def apply(
     if dry_run:
         answer(ctx, lambda memory: memory.schemas.preview(file), previews.preview)
     else:
-        answer(ctx, lambda memory: memory.schemas.apply(file, reason), writes.receipt)
+        answer(ctx, lambda memory: _applied(memory, file, reason), writes.receipt)
+
+
+def _applied(memory: "Memory", schema: "Plan | str", reason: str) -> "Receipt":
+    with terminal.progress("Applying") as progress:
+        return memory.schemas.apply(schema, reason, progress=progress)
 
 
 def _change(ctx: typer.Context, planner: Callable[["Schemas"], "Plan"], reason: str, dry_run: bool) -> None:
@@ -85,7 +90,7 @@ def _change(ctx: typer.Context, planner: Callable[["Schemas"], "Plan"], reason: 
     def run(memory: "Memory") -> "Receipt":
         plan = planner(memory.schemas)
         effect = None if shared(ctx).json else memory.schemas.preview(plan)
-        receipt = memory.schemas.apply(plan, reason)
+        receipt = _applied(memory, plan, reason)
         # Printed only now, so that a refusal leaves standard output empty.
         if effect and effect.diff:
             previews.applied(effect, memory)

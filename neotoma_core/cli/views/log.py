@@ -62,7 +62,8 @@ def undo_preview(result: UndoPreview, wording: Wording) -> None:
 
 def verification(result: Verification, wording: Wording) -> None:
     """Print that a store is sound, or its problems."""
-    verdict = "is sound" if result.ok else f"has {counted(len(result.problems), 'problem')}"
+    sound = "has an intact chain" if result.quick else "is sound"
+    verdict = sound if result.ok else f"has {counted(len(result.problems), 'problem')}"
     terminal.line(f"{wording.memory.path} {verdict}. Its log has {counted(result.entries, 'entry', 'entries')}.")
     for problem in result.problems:
         terminal.line(f"- {problem}")

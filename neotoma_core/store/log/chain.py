@@ -10,6 +10,7 @@ import orjson
 
 from neotoma_core.model.entries import Kind, read
 from neotoma_core.model.values.text import Json
+from neotoma_core.progress import stage
 from neotoma_core.store.file.database import Database
 
 SALT_BYTES = 16
@@ -114,14 +115,14 @@ def _redactions(db: Database) -> dict[str, str]:
     return digests
 
 
-def first_fault(db: Database) -> str | None:
-    """Describe the first entry that is missing or altered, if any is."""
+def first_fault(db: Database, share: float = 0.05) -> str | None:
+    """Describe the first entry that is missing or altered, if any is. `share` is its part of the caller's work."""
     chain, expected, redacted = b"", 1, _redactions(db)
     rows = db.execute(
         "select seq, change, kind, digest, chain, salt, cast(body as blob) from log left join payloads using (seq)"
         " order by seq"
     )
-    for seq, change, kind, digest, stored, salt, body in rows:
+    for seq, change, kind, digest, stored, salt, body in stage(rows, head(db), share):
         if seq != expected:
             return f"Log entry {expected} is missing."
         chain, expected = _linked(chain, seq, change, kind, digest), seq + 1

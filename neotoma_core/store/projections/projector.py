@@ -14,6 +14,7 @@ from neotoma_core.model.schema.evolution import added_labels
 from neotoma_core.model.schema.lens import Catalog, Reading
 from neotoma_core.model.snapshot import differences, snapshot_of, trace
 from neotoma_core.model.values.text import label
+from neotoma_core.progress import stage
 from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.log import catalog
 from neotoma_core.store.log.past import Past
@@ -90,8 +91,8 @@ class Projector:
     def reduce_again(self, numbers: Iterable[int], old: Catalog | None = None) -> None:
         """Reduce entities from their whole histories. The log must be flushed. `old` has the schemas they leave."""
         self.flush()
-        past = Past(self._db)
-        for done, number in enumerate(numbers, 1):
+        past, numbers = Past(self._db), list(numbers)
+        for done, number in enumerate(stage(numbers, len(numbers), 0.85), 1):
             self._reduce(self._loaded_under(old, number) if old else self.entities.candidate(number), past)
             if done % BATCH == 0:
                 self.flush(forget=True)

@@ -11,6 +11,7 @@ from neotoma_core.model.reducer import REDUCER_VERSION
 from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.snapshot import snapshot_of
 from neotoma_core.model.values.text import canonical, counted
+from neotoma_core.progress import stage
 from neotoma_core.results import Notice, Rebuilt, Verification
 from neotoma_core.results.imports import notice
 from neotoma_core.store.file.database import Database
@@ -42,7 +43,7 @@ def replay(db: Database) -> None:
     """Build the projections from the log, in the transaction that is open."""
     create_projections(db)
     projector = Projector(db, Catalog(()))
-    for entry in chain.entries(db):
+    for entry in stage(chain.entries(db), chain.head(db), 0.1):
         projector.note(entry.typed)
         if entry.seq % BATCH == 0:
             projector.flush(forget=True)
@@ -90,8 +91,8 @@ def rebuild(db: Database) -> Rebuilt:
         return Rebuilt(entries=chain.head(db), entities=entities, changed=changed)
 
 
-def verify(path: Path) -> Verification:
-    """Check the file, the chain, the sources' bytes, and every projection against a replay."""
+def verify(path: Path, *, quick: bool = False) -> Verification:
+    """Check the chain and, unless `quick`, the file, the sources' bytes, and every projection against a replay."""
     with tempfile.TemporaryDirectory() as folder, closing(Database(Path(folder, "replay.db"))) as db:
         db.path = path
         with db.explained():
@@ -100,15 +101,22 @@ def verify(path: Path) -> Verification:
             # The scratch file has no log, so `log` and `payloads` are the stored ones, read in one transaction.
             db.execute("attach ? as stored", (str(path),))
         with db.transaction(commit=False):
-            entries, problems = chain.head(db), _problems(db)
-    return Verification(ok=not problems, problems=list(map(str, problems)), notices=problems, entries=entries)
+            entries, problems = chain.head(db), _chain_problems(db, 1) if quick else _problems(db)
+    return Verification(
+        ok=not problems, problems=list(map(str, problems)), notices=problems, entries=entries, quick=quick
+    )
+
+
+def _chain_problems(db: Database, share: float) -> list[Notice]:
+    fault = chain.first_fault(db, share)
+    return [notice(fault, fix="A rebuild cannot mend the log; go back to a backup.")] if fault else []
 
 
 def _problems(db: Database) -> list[Notice]:
     if (damage := db.value("pragma stored.integrity_check(1)")) != "ok":
         return [notice(f"SQLite finds the file damaged: {damage}")]
-    if fault := chain.first_fault(db):
-        return [notice(fault, fix="A rebuild cannot mend the log; go back to a backup.")]
+    if problems := _chain_problems(db, 0.05):
+        return problems
     replay(db)
     problems = [notice(fault) for fault in source_faults(db)]
     for side in ("main", "stored"):

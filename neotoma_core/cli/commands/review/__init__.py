@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from neotoma_core.cli import definitions as edit
+from neotoma_core.cli import terminal
 from neotoma_core.cli.commands.review import adviser, chat
 from neotoma_core.cli.options import Commands, Limit, Offset, examples
 from neotoma_core.cli.session import answer
@@ -15,6 +16,7 @@ from neotoma_core.model.values.text import Json
 
 if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory
+    from neotoma_core.results import Receipt
 
 app = typer.Typer(cls=Commands)
 app.add_typer(adviser.app)
@@ -133,11 +135,13 @@ def approve(
     """Carry out one suggestion with any edits, or several as they are."""
     if len(suggestions) > 1 and (take_advice or advice_by is not None):
         raise typer.BadParameter("Advice applies to one suggestion. Approve it on its own.")
-    answer(
-        ctx,
-        lambda memory: memory.review.approve(suggestions, reason, **_edits(ctx, memory, suggestions[0])),
-        writes.receipt,
-    )
+
+    def run(memory: "Memory") -> "Receipt":
+        edits = _edits(ctx, memory, suggestions[0])
+        with terminal.progress("Approving") as progress:
+            return memory.review.approve(suggestions, reason, progress=progress, **edits)
+
+    answer(ctx, run, writes.receipt)
 
 
 @app.command()
