@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import tempfile
 import typing
 from pathlib import Path
 
@@ -9,16 +10,19 @@ from pydantic import BaseModel
 
 import neotoma_core
 from neotoma_core import Memory
-from neotoma_core.api.review import Review
-from neotoma_core.api.schemas import Schemas
-from neotoma_core.api.settings import StoreSettings
 from neotoma_core.cli import reference
 from neotoma_core.mcp import reading, recalling, reviewing, writing
 from neotoma_core.paths import ROOT
 from neotoma_core.results import Matches
 
 PINNED = Path(__file__).with_name("surface.txt")
-DOORS = {"Memory": Memory, "Memory.review": Review, "Memory.schemas": Schemas, "Memory.settings": StoreSettings}
+
+
+def doors():
+    """Return `Memory` and the class of each of its public parts, such as `review`."""
+    with tempfile.TemporaryDirectory() as folder, Memory(Path(folder, "memory.db")) as memory:
+        parts = {f"Memory.{name}": type(part) for name, part in vars(memory).items() if not name.startswith("_")}
+    return {"Memory": Memory} | parts
 
 
 def arguments(function):
@@ -47,7 +51,7 @@ def results(annotation, found):
 def python():
     found = {"module neotoma_core": set(neotoma_core.__all__), "python Memory": set(arguments(Memory.__init__))}
     results(Matches, found)
-    for door, kind in DOORS.items():
+    for door, kind in doors().items():
         for name, member in inspect.getmembers(kind):
             if not name.startswith("_"):
                 function = getattr(member, "fget", member)
