@@ -66,7 +66,8 @@ def structured(
 ) -> list[Section]:
     """Return the sections of a structured answer. The messages with the `known` ids are not ranked.
 
-    With `only_strong`, none is ranked for a question half of whose words nothing stored has.
+    With `only_strong`, none is ranked for a question half of whose words nothing stored has, and weak evidence gets
+    no warning.
     """
     from neotoma_core.recall import ranking
     from neotoma_core.recall.structure import answering, spelling
@@ -92,6 +93,8 @@ def structured(
     rest = ranked(min(left, max(budget // 3, _ENOUGH_FOR_NEWS)) if is_extra else left)
     if first.strength >= STRONG:
         return [said, first, Section(strength=rest.strength) if is_extra and rest.strength < WEAK else rest]
+    if only_strong:
+        return [said, first, rest]
     unknown = question.unknown() if rest.strength < STRONG else []
     if first.query or not (rest.pieces or first.pieces) or (rest.strength >= WEAK and not unknown):
         return [said, first, rest]

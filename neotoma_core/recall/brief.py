@@ -97,7 +97,7 @@ def _recent(reader: Reader, types: list[str], today: date, limit: int) -> list[_
     since, until = (micros_of(today + timedelta(days=days), reader.zone, "now") for days in (-_RECENT_DAYS, 1))
     changed = entity_queries.changed(reader, set(types) - {*CHAT, "transaction"}, since, until)
     paid = entity_queries.changed(reader, ["transaction"], since, until)
-    said = entity_queries.changed(reader, ["message"], since, until)
+    said, all_said = entity_queries.latest_said(reader, since, until, limit)
 
     def item(n: int, at: int) -> BriefItem:
         own = lines.own_date(reader, reader.entities.candidate(n))
@@ -105,7 +105,7 @@ def _recent(reader: Reader, types: list[str], today: date, limit: int) -> list[_
 
     return [
         _Group([item(n, at) for n, at in changed[:limit]], len(changed)),
-        _Group([_item(reader, n, today) for n, _ in said[:limit]], len(said)),
+        _Group([_item(reader, n, today) for n in said], all_said),
         # One imported statement would otherwise fill the tier.
         _Group([item(n, at) for n, at in paid[: max(3, limit // 25)]], len(paid)),
     ]

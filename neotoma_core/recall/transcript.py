@@ -24,6 +24,7 @@ wouldn you your yours yourself yourselves
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 # Other punctuation is left to the index's tokenizer, which knows the marks and pictographs of every script.
+_STEMMED_AHEAD = 400
 _WORD = re.compile(r"[^\x00-/:-@\[-`{-\x7f\u2010-\u2027]+")
 
 
@@ -52,7 +53,10 @@ class Message(NamedTuple):
 
 def load(reader: Reader, numbers: Iterable[int]) -> list[Message]:
     """Return, in the order given, those of some entities that are live messages with a text, or documents."""
-    return [Message(*row) for row in messages.rows(reader, [int(number) for number in numbers])]
+    found = [Message(*row) for row in messages.rows(reader, [int(number) for number in numbers])]
+    # Stems are remembered, and asking for all at once is many times quicker than asking for each text's.
+    terms(" ".join({word for one in found for word in one.text[:_STEMMED_AHEAD].split()}))
+    return found
 
 
 def words(text: str) -> list[str]:

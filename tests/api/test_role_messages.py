@@ -47,6 +47,8 @@ def test_a_message_without_a_time_sorts_by_when_it_was_observed(memory):
     in_order = [*ids[:1:-1], *ids[:2]]
     memory.correct(in_order[0], "text", "Grout first of all")
     assert [one.id for one in memory.find("message", ["conversation=Kitchen"], sort="sent_at").items] == in_order
+    assert [one.id for one in memory.find("message", sort="sent_at").items] == in_order
+    assert [one.id for one in memory.find("message", sort="-sent_at", offset=2).items] == in_order[3::-1]
     assert list(dict.fromkeys(one.entity_id for one in memory.timeline(entity_type="message").items)) == in_order
     for question in ("grout", "Show the conversation Kitchen"):
         assert [one.entity_id for one in memory.recall(question).pieces if one.entity_id in ids] == in_order

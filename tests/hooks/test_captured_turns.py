@@ -100,6 +100,8 @@ def test_chats_that_start_alike_stay_apart_and_keep_their_folders(memory):
     for name in ("a", "b"):
         hear(memory, [("user", "Fix it")], session=name, folder=f"/work/{name}")
     assert sorted(one.fields["folder"] for one in memory.find("conversation").items) == ["/work/a", "/work/b"]
+    hear(memory, [("user", "Fix it")], "codex")
+    assert (memory.find("conversation").total, memory.review.pending(kind="duplicate").total) == (3, 0)
 
 
 def test_turns_wait_masked_and_private_while_the_store_is_locked_and_are_stored_once_in_order(memory):

@@ -137,13 +137,13 @@ class _Choice:
         layout, matches = self._survey.layout, self._survey.matches
         for term in sorted(matches.uses, key=lambda term: -matches.rarity[term]):
             places, counts = matches.uses[term]
-            if not self._chosen or np.isin(places, self._chosen).any():
+            if not self._chosen or any(place in places for place in self._chosen):
                 continue
             places = places[(counts >= 1) & self._survey.related[places]]
             for chosen in self._chosen[:3]:
                 turn = int(layout.turns[chosen])
                 episode = [place for step in range(-2, 3) for place in layout.turn(turn, step)]
-                if np.isin(episode, places).any() and self._add_whole(episode):
+                if any(place in places for place in episode) and self._add_whole(episode):
                     break
 
     def _add_whole(self, episode: list[int]) -> bool:

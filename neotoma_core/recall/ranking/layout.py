@@ -32,11 +32,11 @@ class Layout:
 
     def __init__(self, reader: Reader) -> None:
         found = messages.columns(reader)
-        numbers, chats, times = (np.array(column, dtype=np.int64) for column in found[:3])
+        numbers, chats, times, lengths = (np.fromstring(column, dtype=np.int64, sep=",") for column in found[:4])
         order = np.lexsort((numbers, times, chats))
         self.size = len(order)
         self.numbers, self.times = numbers[order], times[order]
-        self.lengths = np.array(found.lengths, dtype=np.float64)[order]
+        self.lengths = lengths[order].astype(np.float64)
         self._places = np.full(int(numbers.max(initial=0)) + 2, -1, dtype=np.int64)
         self._places[self.numbers] = np.arange(self.size)
 

@@ -159,6 +159,8 @@ def _unless_distinct(
     for one, other in pairs:
         lens = one.lens
         first, second = marks_held(one.snapshot, lens), marks_held(other.snapshot, lens)
+        if lens.type == "conversation" and EXTERNAL_ID in first and keys_differ(first, second, lens):
+            continue  # A chat is named by its first words, which may open any number of chats in any client.
         origins = [marks[EXTERNAL_ID][0].rpartition(":")[0] for marks in (first, second) if EXTERNAL_ID in marks]
         if len(origins) == 2 and origins[0] == origins[1]:
             continue  # One system keeps them under two ids.

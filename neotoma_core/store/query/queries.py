@@ -9,9 +9,8 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.model.filters import Where, day_start
 from neotoma_core.model.identity import marks_held
 from neotoma_core.model.records import checked_text
-from neotoma_core.model.schema.lens import Unpromoted
+from neotoma_core.model.schema.lens import LensField, Unpromoted
 from neotoma_core.model.values.text import quoted, slug
-from neotoma_core.model.values.times import from_micros, instant_text
 from neotoma_core.results import Entity, Found, Link, Mention, Page, Relative
 from neotoma_core.store.file.database import IN_LIST, in_form, listed
 from neotoma_core.store.projections.entities import Tracked
@@ -27,7 +26,11 @@ _MANY = 20_000
 """Beyond this many entities, walking a field's index finds a page sooner than sorting them does."""
 _NAME = in_form("unaccented", "name")
 _OWN_NAME = f"(select {_NAME} from entities where n = chosen.entity)"
-_FIRST_OBSERVED = "(select instant_key(min(at)) from moments where entity = chosen.entity and field = '')"
+_FIRST_OBSERVED = (
+    "(select strftime('%Y-%m-%dT%H:%M:%S', at / 1000000, 'unixepoch')"
+    " || iif(at % 1000000 > 0, printf('.%06d', at % 1000000), '')"
+    " from moments where entity = chosen.entity and field = '' order by at limit 1)"
+)
 
 
 def select(
@@ -110,7 +113,6 @@ def find(reader: Reader, selection: Selection, sort: str | Iterable[str] | None,
 
 def _sorted(reader: Reader, selection: Selection, order: list[tuple[Sql, str]], window: Window) -> list[int]:
     reader.db.connection.create_function("day_start", 1, partial(day_start, zone=reader.zone))
-    reader.db.connection.create_function("instant_key", 1, _instant_key)
     reader.db.connection.create_function("name_then", 1, lambda number: selection.entity(number).name)
     parts = []
     for prefix, chosen in selection.parts:
@@ -124,14 +126,12 @@ def _sorted(reader: Reader, selection: Selection, order: list[tuple[Sql, str]], 
     return reader.db.column(page, (*rows.parameters, *window))
 
 
-def _instant_key(micros: int | None) -> str | None:
-    return None if micros is None else instant_text(from_micros(micros)).removesuffix("Z")
-
-
 def _from_index(reader: Reader, selection: Selection, keys: list[str], window: Window, total: int) -> list[int] | None:
     """Read a page straight from the value index, where that is in the wanted order and has enough rows."""
     if len(keys) != 1 or not (field := selection.lens.field(keys[0].lstrip("+-"))):
         return None
+    if _is_sent_at(selection, field) and selection.is_whole_type:
+        return _in_order_sent(reader, field, keys[0].startswith("-"), window, total)
     if selection.past or field.list or field.type not in ("date", "integer", "decimal", "email"):
         return None
     order = "value desc, entity" if keys[0].startswith("-") else "value, entity"
@@ -145,6 +145,23 @@ def _from_index(reader: Reader, selection: Selection, keys: list[str], window: W
     else:
         return None
     return numbers if len(numbers) == window.limit else None
+
+
+def _is_sent_at(selection: Selection, field: LensField) -> bool:
+    return (selection.lens.type, field.name, field.type) == ("message", "sent_at", "datetime")
+
+
+def _in_order_sent(
+    reader: Reader, field: LensField, is_descending: bool, window: Window, total: int
+) -> list[int] | None:
+    """Read a page of all messages from the table that has their times, unless one lacks a text or has only a day."""
+    has_a_day = "select 1 from moments where type = ? and all_day = 1 and field = 'sent_at'"
+    if field.list or reader.db.value(has_a_day, (reader.slots.find("message", Role.TYPE, ""),)):
+        return None
+    if reader.db.value("select count(*) from messages") != total:
+        return None
+    order = "at desc, entity" if is_descending else "at, entity"
+    return reader.db.column(f"select entity from messages order by {order} limit ? offset ?", window)
 
 
 def _order(selection: Selection, key: str) -> tuple[Sql, str]:
@@ -167,7 +184,7 @@ def _order(selection: Selection, key: str) -> tuple[Sql, str]:
         value = Sql(f"case value{cases} end", tuple(map(field.key, field.definition.choices)))
     pick = "max" if direction == "desc" else "min"
     text = f"(select {pick}({value.text}) from vals where entity = chosen.entity and slot = ?)"
-    if (selection.lens.type, field.name, field.type) == ("message", "sent_at", "datetime"):
+    if _is_sent_at(selection, field):
         text = f"coalesce({text}, {_FIRST_OBSERVED})"
     return Sql(text, (*value.parameters, selection.slot(field))), direction
 

@@ -242,9 +242,20 @@ def changed(reader: Reader, types: Iterable[str], since: int, until: int) -> lis
     slots = listed(reader.slots.find(name, Role.TYPE, "") for name in types)
     sql = (
         f"select entity, max(at) from moments where type in {IN_LIST} and all_day = 0 and at >= ? and at < ?"
-        f" and case type when ? then {_SAID} else field = '' end group by entity order by 2 desc, 1 desc"
+        " and field = '' group by entity order by 2 desc, 1 desc"
     )
-    return list(reader.db.execute(sql, (slots, since, until, reader.slots.find("message", Role.TYPE, ""))))
+    return list(reader.db.execute(sql, (slots, since, until)))
+
+
+def latest_said(reader: Reader, since: int, until: int, limit: int) -> tuple[list[int], int]:
+    """Return the last messages that were sent in a period or, lacking a time, observed in it, and the count of all."""
+    within = "from messages where at >= ? and at < ?"
+    total = reader.db.value(f"select count(*) {within}", (since, until))
+    # Read from the end, where the latest mostly are, so that few rows enter the sort.
+    latest = (
+        f"select entity from (select * {within} order by entity desc limit -1) order by at desc, entity desc limit ?"
+    )
+    return reader.db.column(latest, (since, until, limit)) if total else [], total
 
 
 def most_linked(reader: Reader, types: Iterable[str]) -> list[tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""What ranking reads of all messages at once. Long columns cross into Python as one JSON text, which is far quicker."""
+"""What ranking reads of all messages at once. Long columns cross into Python as one text, which is far quicker."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,23 +15,22 @@ _LAST_CHARACTER = "\U0010ffff"
 
 
 class Columns(NamedTuple):
-    """The live messages and documents, a list to a column."""
+    """The live messages and documents. A column of numbers is one text, with commas between them."""
 
-    numbers: list[int]
-    conversations: list[int]
-    times: list[int]
+    numbers: str
+    conversations: str
+    times: str
+    lengths: str
     speakers: list[str]
-    lengths: list[int]
 
 
 def columns(reader: Reader) -> Columns:
     """Return every live message that has a text, and every document as a conversation of its own."""
-    lists = ", ".join(f"json_group_array({name})" for name in ("entity", "conversation", "at", "speaker", "length"))
-    found = Columns(*map(orjson.loads, reader.db.execute(f"select {lists} from messages").fetchone()))
-    for row in reader.db.execute("select entity, entity, at, '', length from documents"):
-        for column, value in zip(found, row, strict=True):
-            column.append(value)  # type: ignore[attr-defined]
-    return found
+    sql = "select group_concat(entity), group_concat({}), group_concat(at), group_concat(length), json_group_array({})"
+    *said, speakers = reader.db.execute(f"{sql} from messages".format("conversation", "speaker")).fetchone()
+    *written, blanks = reader.db.execute(f"{sql} from documents".format("entity", "''")).fetchone()
+    numbers, chats, times, lengths = (",".join(filter(None, both)) for both in zip(said, written, strict=True))
+    return Columns(numbers, chats, times, lengths, orjson.loads(speakers) + orjson.loads(blanks))
 
 
 def document_types(reader: Reader) -> list[str]:
