@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cache, cached_property
 from itertools import islice
 from statistics import median_low
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.reading import Cells, Options
@@ -21,6 +21,9 @@ from neotoma_core.importers.tables.words import role_of
 from neotoma_core.model.records import MAX_FIELDS, MAX_KEY
 from neotoma_core.model.schema.lens import Catalog
 from neotoma_core.model.values.text import counted, quoted
+
+Rows: TypeAlias = Callable[[], Iterator[Cells]]
+"""Starts a pass over all rows of a table, empty ones too, numbered from 1."""
 
 HEAD_ROWS = 50
 """The header must be among this many rows that are not empty."""
@@ -132,7 +135,7 @@ def find_header(rows: Sequence[Sequence[str]], vocabulary: Vocabulary) -> int:
 class Layout:
     """A table's keys, and its rows of data without titles, comments and footers."""
 
-    def __init__(self, rows: Callable[[], Iterator[Cells]], name: str, vocabulary: Vocabulary) -> None:
+    def __init__(self, rows: Rows, name: str, vocabulary: Vocabulary) -> None:
         self._rows, self.name = rows, name
         head = list(islice((row for row in rows() if width_of(row.cells)), HEAD_ROWS))
         if not head:

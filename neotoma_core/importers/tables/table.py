@@ -1,11 +1,11 @@
 """Turns rows of cells into records, whatever file they came from."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice, product
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.reading import Cells, Options, Parsed, Place, Row, Unread, Upload, left_out, stops_import
@@ -15,16 +15,14 @@ from neotoma_core.importers.tables.cells.numbers import given_mark
 from neotoma_core.importers.tables.columns import ColumnMapping
 from neotoma_core.importers.tables.entity_types import Types
 from neotoma_core.importers.tables.headers import check_headers, chosen_fields
-from neotoma_core.importers.tables.layout import HEAD_ROWS, Layout, Line, Omitted, Vocabulary, width_of
+from neotoma_core.importers.tables.layout import HEAD_ROWS, Layout, Line, Omitted, Rows, Vocabulary, width_of
 from neotoma_core.importers.tables.profiles import profile_for, recognised_type
 from neotoma_core.importers.tables.profiles.plain import Profile
+from neotoma_core.importers.tables.short_dates import with_whole_dates
 from neotoma_core.importers.tables.words import role_within
 from neotoma_core.model.schema.definition import EXTERNAL_ID, RESERVED_KEYS
 from neotoma_core.model.schema.lens import Catalog, Lens
 from neotoma_core.model.values.text import Json, counted, quoted
-
-Rows: TypeAlias = Callable[[], Iterator[Cells]]
-"""Starts a pass over all rows of a table, empty ones too, numbered from 1."""
 
 _MARKS: tuple[Literal["."] | None, ...] = (None, ".")
 _RESERVED = frozenset(RESERVED_KEYS)
@@ -32,7 +30,11 @@ _RESERVED = frozenset(RESERVED_KEYS)
 
 def read_table(rows: Rows, upload: Upload, parsed: Parsed) -> Parsed:
     """Fill `parsed` from a table."""
-    layout = Layout(rows, upload.name, Vocabulary(upload.options, upload.catalog))
+    vocabulary = Vocabulary(upload.options, upload.catalog)
+    if "transaction" in vocabulary.types:
+        rows, said = with_whole_dates(rows, upload.name, is_typed=bool(upload.options.entity_type))
+        parsed.warnings += said
+    layout = Layout(rows, upload.name, vocabulary)
     check_headers(layout.keys, upload.name, upload.options)
     parsed.rows = Table(layout, "", upload.options, upload.catalog).surveyed(parsed).records(Counter())
     return parsed

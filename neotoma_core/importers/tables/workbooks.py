@@ -14,7 +14,8 @@ from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, Shee
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.reading import Cells, Format, Parsed, Upload
 from neotoma_core.importers.tables.cells.numbers import Exact
-from neotoma_core.importers.tables.table import Rows, read_sheets
+from neotoma_core.importers.tables.layout import Rows
+from neotoma_core.importers.tables.table import read_sheets
 from neotoma_core.model.values.text import quoted
 
 MAX_CELLS = 20_000_000

@@ -1,13 +1,14 @@
 """A column of dates: day or month first, and years of two digits."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time
 from functools import lru_cache
 
 from neotoma_core.importers.reading import Options
 from neotoma_core.importers.tables.cells.conventions import Convention
 from neotoma_core.importers.tables.cells.month_names import in_english
+from neotoma_core.importers.tables.cells.numbers import unwrapped
 from neotoma_core.model.values.times import MONTHS, Unreadable, read_moment
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
@@ -15,9 +16,10 @@ DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 _NUMERIC = re.compile(r"(?:[a-z]{2,9}\.?,? )?(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\.?((?:[ ,t].*)?)", re.IGNORECASE)
 _WEEKDAYS = ("mo", "tu", "we", "th", "fr", "sa", "su")
 _NAMED = re.compile(r"(\d\d?)([-/ ]?)([a-z]{3,9})\2(\d{4}|\d\d)((?: .*)?)", re.IGNORECASE)
-_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
+# With a time only as OFX writes it, since fourteen bare digits may as well be a reference.
+_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{6}(?:\.\d{3})?\[[^\[\]]{1,12}\])?")
 _RUN_TOGETHER = re.compile(r"^(\d\d)(\d\d)((?:19|20)\d\d)$")
-_EASTERN = re.compile(r"(\d{4})(?: ?[年년]|\. ) ?(\d\d?) ?[月월.] ?(\d\d?) ?[日일.]?((?: .*)?)")
+_EASTERN = re.compile(r"(\d{4})(?: ?[年년]|\.) ?(\d\d?) ?[月월.] ?(\d\d?) ?[日일.]?((?: .*)?)")
 _SHORT = re.compile(r"(\d\d)[-/.](\d\d)[-/.](\d\d)((?: .*)?)")
 _ISO = re.compile(r"\d{4}-\d\d-\d\dT")
 _WITHIN = re.compile(r"(?<![\w./-])\d\d?([-/.])\d\d?\1(?:\d{4}|\d\d)(?![\w/-]|\.\d)")
@@ -43,6 +45,19 @@ def has_order(cell: str) -> bool:
 def is_date(cell: str) -> bool:
     """Tell whether a cell is a date in either order."""
     return any(_readings(cell[:81], 1970)[:2])
+
+
+def days_of(cells: Sequence[str]) -> list[list[int]]:
+    """Return the ordinals of some dates under each order of day and month that can read them all."""
+    readings = [_readings(cell[:81], 1970)[:2] for cell in cells]
+    ways = ([day.toordinal() for day in way if day] for way in zip(*readings, strict=True))
+    return [days for days in ways if len(days) == len(cells)]
+
+
+def order_of(cells: Sequence[str]) -> int:
+    """Return 1 if dates rise, -1 if they fall, and 0 if they do neither or if that depends on how they are read."""
+    found = {order for days in days_of(cells) for order in (1, -1) if days[::order] == sorted(days)}
+    return found.pop() if len(found) == 1 else 0
 
 
 def dates_in(text: str) -> list[str]:
@@ -168,7 +183,7 @@ def _readings(cell: str, first_year: int) -> tuple[date | None, date | None, boo
     def full(year: str) -> int:
         return int(year) if len(year) == 4 else first_year + (int(year) - first_year) % 100
 
-    cell = in_english(" ".join(cell.split())) if len(cell) <= 80 else ""
+    cell = in_english(" ".join(unwrapped(cell).split())) if len(cell) <= 80 else ""
     cell = _RUN_TOGETHER.sub(r"\1/\2/\3", cell)
     if (found := _NUMERIC.fullmatch(cell)) and (cell[0].isdigit() or cell.lower().startswith(_WEEKDAYS)):
         first, _, second, year, rest = found.groups()

@@ -23,9 +23,11 @@ _SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "₽": "RUB", "
           "฿": "THB", "₦": "NGN", "zł": "PLN", "Kč": "CZK", "円": "JPY", "US$": "USD", "R$": "BRL", "CA$": "CAD",
           "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "HK$": "HKD", "S$": "SGD", "MX$": "MXN", "C$": "C$",
           "Ft": "HUF", "lei": "RON", "руб.": "RUB", "грн": "UAH", "TL": "TRY", "Rp": "IDR", "RM": "MYR", "원": "KRW",
-          "Rs": "Rs", "Rs.": "Rs", "元": "元", "kr": "kr",
+          "Rs": "Rs", "Rs.": "Rs", "元": "元", "人民币": "CNY", "RUR": "RUB", "kr": "kr",
           "kr.": "kr", "Fr.": "Fr.", "euro": "EUR", "euros": "EUR", "Euro": "EUR"}  # fmt: skip
 _PLAIN_FORMS = str.maketrans("０１２３４５６７８９．，－＋−–’\xa0\u202f\u2009", "0123456789.,-+--'   ", "\u200e\u200f")
+# Shift JIS has the yen sign where ASCII has the backslash.
+_PLAIN_FORMS[ord("\\")] = ord("¥")
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,30})\.[0-9]{1,2}")
 _PARTS = re.compile(r"(\D*?)((?<![^\W\d])[.,][0-9]+|[0-9](?:[0-9.,' ]*[0-9])?)([eE][+-]?[0-9]{1,2})?(\D*)")
 _NO_CENTS = re.compile(r"(?<=[0-9])([.,])[-–—]{1,2}(?=\D*$)")
@@ -71,6 +73,11 @@ def currency_of(cell: str) -> str | None:
     return _SIGNS.get(cell, cell) if is_currency(cell) else None
 
 
+def unwrapped(cell: str) -> str:
+    """Return the text of `="007"`, which some exports write to keep a spreadsheet from respelling a cell."""
+    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') and cell.count('"') == 2 else cell
+
+
 def is_number(cell: str) -> bool:
     """Tell whether a cell is a number under either decimal mark."""
     return any(parts_of(cell))
@@ -82,8 +89,8 @@ def parts_of(cell: str) -> Amount:
         return Amount(str(cell), str(cell))
     if _PLAIN.fullmatch(cell):
         return Amount(cell)
-    cell = _NO_CENTS.sub(r"\g<1>00", cell) if len(cell) <= 80 else cell
-    if len(cell) > 80 or not (found := _PARTS.fullmatch(cell if cell.isascii() else cell.translate(_PLAIN_FORMS))):
+    cell = _NO_CENTS.sub(r"\g<1>00", unwrapped(cell)) if len(cell) <= 80 else cell
+    if len(cell) > 80 or not (found := _PARTS.fullmatch(cell.translate(_PLAIN_FORMS))):
         return Amount()
     before, digits, exponent, after = found.groups("")
     sign, currency = "", ""

@@ -29,6 +29,11 @@ class Gap(NamedTuple):
     expected: Decimal
 
 
+def closed(entries: Sequence[Entry]) -> list[Entry]:
+    """Return rows that state the balance before their payment with the one after it."""
+    return [one if one.balance is None else one._replace(balance=one.balance + one.moved) for one in entries]
+
+
 def gaps(entries: Sequence[Entry]) -> list[Gap]:
     """Return where one account's balances do not follow, oldest first, in the order of rows that fits them best."""
     if not (forward := [*_in_order(entries)]) or not (backward := [*_in_order(entries[::-1])]):
@@ -110,6 +115,8 @@ class Ledger(NamedTuple):
     """True if nothing but the balance shows which way an unsigned amount goes."""
     mark: str | None = None
     """The decimal mark under which it adds up."""
+    is_opening: bool = False
+    """True if each row states the balance before its payment."""
 
 
 class Search:
@@ -125,6 +132,20 @@ class Search:
         varying = [key for key in reversed([*self._numbers]) if len({*self._numbers[key]} - {None}) > 1]
         found = [one for key in varying if (one := self._best_for(key))]
         return max(found, key=lambda one: one[0], default=None)
+
+    def along(self, ledger: Ledger, order: int) -> Ledger:
+        """Return a ledger as it is in the order of time, which is 1 if the rows follow it, -1 if reversed, or 0.
+
+        Balances before the payments add up just as those after them do, but backwards and with the other sign.
+        """
+        # Within a day, rows may stand in either order.
+        links = [pair for pair in pairwise(self.entries(ledger)[:: order or 1]) if pair[0].day != pair[1].day]
+        forward, backward = (sum(not any(_in_order(pair[::way])) for pair in links) for way in (1, -1))
+        if not order or ledger.is_stepwise or forward >= backward:
+            return ledger
+        if ledger.sign:
+            return ledger._replace(marks={mark: -way for mark, way in ledger.marks.items()}, is_opening=True)
+        return ledger._replace(terms={key: -factor for key, factor in ledger.terms.items()}, is_opening=True)
 
     def _best_for(self, balance: str) -> tuple[float, Ledger] | None:
         tried = []
@@ -163,7 +184,8 @@ class Search:
             for at, value in enumerate(self._numbers[key]):
                 if value:
                     moved[at] += value * (ways[at] if ways else factor)
-        return [*map(Entry, range(len(moved)), self._days, moved, self._numbers[ledger.balance])]
+        entries = [*map(Entry, range(len(moved)), self._days, moved, self._numbers[ledger.balance])]
+        return closed(entries) if ledger.is_opening else entries
 
     def _share(self, ledger: Ledger) -> float:
         entries = self.entries(ledger)

@@ -78,6 +78,11 @@ class Column:
             return "iban"
         return "words" if self.holds(lambda cell: _WORD.search(cell[:200]), 0.5) else "other"
 
+    @property
+    def has_accounts(self) -> bool:
+        """True if it holds IBANs, perhaps among older account numbers."""
+        return self.kind == "iban" or (self.holds(is_iban, 0.3) and self.holds(lambda c: is_iban(c) or c.isdigit()))
+
     @cached_property
     def marks(self) -> set[str]:
         """The decimal marks that some cell proves."""

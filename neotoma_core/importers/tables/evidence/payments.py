@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations, pairwise
 
+from neotoma_core.importers.tables.cells.dates import order_of
 from neotoma_core.importers.tables.cells.directions import IN, OUT, direction_of, split_direction
 from neotoma_core.importers.tables.cells.numbers import COMMA, POINT, currency_of
 from neotoma_core.importers.tables.evidence.balances import Entry, Ledger, Search, gaps
@@ -15,12 +16,20 @@ from neotoma_core.importers.tables.words import role_within
 _MOST_NUMBERS, _MOST_PAIRS = 7, 5
 _SIDES = {"money_out": OUT, "money_in": IN}
 REPAYMENT = re.compile(
-    r"payment\b.{0,20}thank ?you|zahlung\b.{0,30}dank|paiement\b.{0,20}merci|gracias por su|pagamento recebido"
+    r"payment\b.{0,20}thank ?you|\bzahlung\b.{0,30}dank|paiement\b.{0,20}merci|gracias por su|pagamento recebido"
     r"|^directpay (?:full|minimum)",
     re.IGNORECASE,
 )
 _MASKED = re.compile(r"[\d -]{0,9}[*xX•][*xX• -]{3,15}\d{4,5}")
 CARD = re.compile(r"\b(?:credit card|card ?(?:member|holder)|kreditkarte|tarjeta de cr|carte de cr|amex)", re.I)
+
+
+def are_repayments(thanked: int, alike: int, opposite: int) -> bool:
+    """Tell a card's repayments from purchases at a shop that says thanks: few of the other rows go their way.
+
+    `thanked` of the `alike` rows that go one way have the words of a repayment.
+    """
+    return thanked > 0 and alike - thanked <= max(opposite, 1)
 
 
 class Evidence(Sample):
@@ -45,7 +54,8 @@ class Evidence(Sample):
         if not found:
             return None
         share, ledger, search, mark = max(found, key=lambda one: one[0])
-        return ledger._replace(mark=mark if sum(one[0] == share for one in found) == 1 else None), search
+        ledger = ledger._replace(mark=mark if sum(one[0] == share for one in found) == 1 else None)
+        return search.along(ledger, order_of(self.columns[self.date].cells)), search
 
     @property
     def ledger(self) -> Ledger | None:
@@ -105,8 +115,13 @@ class Evidence(Sample):
 
     def _repays(self, key: str) -> bool:
         """Tell whether a column has the repayment of a card."""
-        rows = [at for at, value in enumerate(self._values.get(key, ())) if value]
-        return any(REPAYMENT.search(text.cells[at][:200]) for text in self._of_kind("words") for at in rows)
+        texts = self._of_kind("words")
+        for way in (IN, OUT):
+            rows = [at for at, value in enumerate(self._values.get(key, ())) if value and value * way > 0]
+            thanked = sum(any(REPAYMENT.search(text.cells[at][:200]) for text in texts) for at in rows)
+            if are_repayments(thanked, len(rows), self._size - len(rows)):
+                return True
+        return False
 
     def _money_of(self, ledger: Ledger) -> dict[str, str]:
         first = max(ledger.terms, key=lambda key: (len(self._numbers(key)), sum(map(abs, self._numbers(key)))))
@@ -190,6 +205,7 @@ class Evidence(Sample):
     def texts(self) -> list[str]:
         """The columns of words, the richest first."""
         columns = [column for column in self._of_kind("words") if column.key not in (self.sign, self.account)]
+        columns = [column for column in columns if not column.holds(direction_of, 1)] or columns
         columns = [column for column in columns if len({*column.cells}) > 1] or columns
         return [column.key for column in sorted(columns, key=lambda column: -column.wealth)]
 
@@ -197,7 +213,7 @@ class Evidence(Sample):
     def party(self) -> str:
         """The one column of words beside the IBANs of other people's accounts."""
         keys = [*self.columns]
-        for at in (keys.index(column.key) for column in self._of_kind("iban") if column.key != self.account):
+        for at in (at for at, key in enumerate(keys) if self.columns[key].has_accounts and key != self.account):
             beside = [key for key in keys[max(at - 1, 0) : at + 2] if key in self.texts]
             if len(beside) == 1 and len(self.texts) > 1 and len(self.columns[keys[at]].distinct) > 1:
                 return beside[0]
@@ -232,7 +248,7 @@ class Evidence(Sample):
         if self.ledger:
             falls = negatives or is_marked or self.ledger.is_stepwise or "money_out" in self.money.values()
             is_named = is_named or role_within(self.ledger.balance) == "balance"
-            if is_bank or has_currency or (is_named and has_cents):
+            if is_bank or has_currency or (is_named and has_cents) or {*map(role_within, amounts)} == _SIDES.keys():
                 return True
             return bool(falls) and has_text and (is_wide or (has_cents and max(sizes) >= 10))
         if not (has_text or is_bank or (is_named and has_currency)):

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from neotoma_core.importers.tables.cells.dates import is_date
-from neotoma_core.importers.tables.cells.numbers import Exact, currency_of
+from neotoma_core.importers.tables.cells.numbers import Exact, currency_of, unwrapped
 from neotoma_core.importers.tables.evidence.kinds import Column
 from neotoma_core.importers.tables.words import role_within, unit_of
 
@@ -106,7 +106,7 @@ class Sample:
 
 
 def _trimmed(cell: str) -> str:
-    return cell if type(cell) is Exact else cell.strip()
+    return cell if type(cell) is Exact else unwrapped(cell.strip())
 
 
 def _may_be_date(cell: str) -> bool:

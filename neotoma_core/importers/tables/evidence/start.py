@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import median_low
 
 from neotoma_core.importers.tables.cells.dates import is_date
+from neotoma_core.importers.tables.cells.directions import direction_of
 from neotoma_core.importers.tables.evidence.kinds import Column, value_of
 from neotoma_core.importers.tables.evidence.payments import Evidence
 
@@ -49,13 +50,20 @@ def _is_text(column: Column) -> bool:
     return column.kind not in ("date", "number", "currency") and any(len(cell) > 2 for cell in column.filled)
 
 
+def _has_words(column: Column) -> bool:
+    """Tell a payment's text from account numbers, references, and DEBIT or CREDIT."""
+    return column.wealth > 0 and not (column.has_accounts or column.holds(direction_of, 1))
+
+
 def titles_for(rows: Sequence[Sequence[str]], is_expected: bool) -> list[str] | None:
     """Return a header for rows that are payments. `is_expected` if the owner said that they are."""
     keys = [f"column {at}" for at in range(1, max(map(len, rows)) + 1)]
     shown = Evidence(keys, rows)
     if not (shown.date and shown.money and (is_expected or shown.is_statement(is_likeliest=True))):
         return None
-    titles = {key: "Description" for key, column in shown.columns.items() if key != shown.sign and _is_text(column)}
+    texts = [key for key, column in shown.columns.items() if key != shown.sign and _is_text(column)]
+    wordy = [key for key in texts if _has_words(shown.columns[key])]
+    titles = dict.fromkeys(wordy or texts, "Description")
     titles |= {shown.date: "Date", shown.currency([*shown.money]): "Currency"}
     titles |= {shown.ledger.balance: "Balance"} if shown.ledger else {}
     if shown.account and len(shown.columns[shown.account].distinct) > 1:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from neotoma_core.importers.reading import Cells, Parsed
 from neotoma_core.importers.tables.cells.dates import is_date
 from neotoma_core.importers.tables.cells.directions import IN, split_direction
-from neotoma_core.importers.tables.evidence.balances import Entry, Gap, Ledger, gaps, steps
+from neotoma_core.importers.tables.evidence.balances import Entry, Gap, Ledger, closed, gaps, steps
 from neotoma_core.importers.tables.evidence.kinds import value_of
 from neotoma_core.importers.tables.layout import Layout, Line, Omitted
 from neotoma_core.importers.tables.profiles.payments import GIVES_BALANCE
@@ -28,6 +28,7 @@ class Balances:
         self._beside = {key: factor for key, factor in terms.items() if key not in money}
         """Columns such as a fee, which change the balance and are no part of the amount."""
         self._is_net = bool(terms) and terms == self._beside
+        self._is_opening = bool(ledger and ledger.is_opening)
         self._rows: list[tuple[Cells, Texts]] = []
         self.mark: str | None = None
 
@@ -80,7 +81,7 @@ class Balances:
                     total += (value_of(split_direction(raw[key])[0], mark) or 0) * factor(key, raw, row.number)
             return sum(((value_of(raw.get(key, ""), mark) or _ZERO) * way for key, way in self._beside.items()), total)
 
-        entries = self._entries(moved)
+        entries = closed(self._entries(moved)) if self._is_opening else self._entries(moved)
         parsed.running += [(entry.moved, entry.balance) for entry in entries if entry.balance is not None]
         stated = sum(entry.balance is not None for entry in entries)
         if stated > 1:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from neotoma_core.errors import NeedsChoice
 from neotoma_core.importers.tables.cells.directions import IN, OUT
-from neotoma_core.importers.tables.evidence.payments import REPAYMENT
+from neotoma_core.importers.tables.evidence.payments import REPAYMENT, are_repayments
 from neotoma_core.model.values.text import quoted
 
 
@@ -40,6 +40,12 @@ class Signs:
     def decide(self, file: str, key: str, is_card: bool, is_given: bool, has_balance: bool) -> str:
         """Settle the signs, and return the convention in words; `is_given` if the owner named the column."""
         seen = self._seen
+        counts = Counter[bool]()
+        for (_, is_negative), count in seen.items():
+            counts[is_negative] += count
+        self._repayments = Counter(
+            {way: one for way, one in self._repayments.items() if are_repayments(one, counts[way], counts[not way])}
+        )
         directed = sum(count for (direction, _), count in seen.items() if direction)
         is_reversed = self._repayments[True] > self._repayments[False]
         is_unsigned = seen[OUT, False] > seen[OUT, True] or (directed and not seen[OUT, True] and not seen[0, True])

@@ -10,7 +10,7 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.reading import FormerIds, Parsed
 from neotoma_core.importers.tables.cells.dates import DateColumn, has_order, is_date
 from neotoma_core.importers.tables.cells.directions import IN, direction_of, split_direction
-from neotoma_core.importers.tables.cells.numbers import COMMA, NumberColumn, parts_of
+from neotoma_core.importers.tables.cells.numbers import COMMA, NumberColumn, parts_of, unwrapped
 from neotoma_core.importers.tables.evidence.balances import summaries
 from neotoma_core.importers.tables.evidence.kinds import is_placeholder, value_of
 from neotoma_core.importers.tables.headers import SIDES
@@ -88,7 +88,7 @@ class Statement(StatementColumns):
         self._balances.close()
 
     def cleaned(self, cells: list[str]) -> list[str]:
-        cells = list(cells)
+        cells = list(map(unwrapped, cells))
         for at, (key, cell) in enumerate(zip(self.layout.keys, cells, strict=False)):
             if key in self._money:
                 cells[at] = "" if self._sides and is_placeholder(cell) else split_direction(cell)[0]

@@ -1,0 +1,93 @@
+"""Habits of single banks that must not mislead the reading of a statement."""
+
+import pytest
+
+from neotoma_core import NeotomaError
+
+
+def column(result, field):
+    return [row.get(field) for row in result.fields]
+
+
+@pytest.mark.parametrize("thanks", ["KARTENZAHLUNG HOFLADEN SAGT DANKE", "Card payment Thank You Cafe"])
+def test_a_shop_that_says_thanks_does_not_turn_an_account_into_a_card(load, thanks):
+    rows = [(thanks, "-8.00"), ("Rent", "-600.00"), ("Bus", "-2.50"), ("Pay", "900.00"), ("Gas", "-40.00")]
+    signed = "".join(f"2026-03-2{at},{text},{amount}\n" for at, (text, amount) in enumerate(rows))
+    assert column(load("Date,Description,Amount\n" + signed, None), "amount") == [amount for _, amount in rows]
+    sides = signed.replace("00\n", "00,\n").replace("2.50", "2.50,").replace("900.00,", ",900.00").replace(",-", ",")
+    assert column(load(sides, None), "amount") == [amount for _, amount in rows]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_balances_before_each_payment_keep_the_signs_and_add_up(load, order):
+    rows = ["14-03-2026,Pay,100.00,900.00", "15-03-2026,Gift,1000.00,50.00", "16-03-2026,Tea,1050.00,-3.50"]
+    rows += ["17-03-2026,Interest,1046.50,1.25"]
+    result = load("\n".join(rows[::order]), None)
+    assert column(result, "amount")[::order] == ["900.00", "50.00", "-3.50", "1.25"]
+    assert [(one.rows, one.gaps) for one in result.parsed.balances] == [(4, 0)]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "2026.03.{}.",
+        "202603{}120000[0:GMT]",
+        '="2026-03-{}"',
+        "2603{}",
+        "{}0326",
+        "03/{}",
+        "{}.03.",
+        "{} Mar",
+        "3月{}日",
+    ],
+)
+def test_dates_are_read_as_banks_write_them(load, form):
+    content = f"{form.format(14)};Tea;-3.50\n{form.format(19)};Pay;900.00\n"
+    assert column(load(content, None, name="bank-2026.csv"), "date") == ["2026-03-14", "2026-03-19"]
+
+
+def test_a_title_gives_the_year_before_the_name_does(load):
+    content = "Statement for March 2024\nDate,Description,Amount\n03/14,Tea,-3.50\n03/19,Pay,900.00"
+    assert column(load(content, None, name="saved-2026.csv"), "date") == ["2024-03-14", "2024-03-19"]
+
+
+@pytest.mark.parametrize(("name", "last"), [("bank.csv", "12/31"), ("bank-2026.csv", "01/02")])
+def test_a_year_that_nothing_shows_is_not_guessed(load, name, last):
+    content = f"Date,Description,Amount\n12/30,Tea,-3.50\n{last},Pay,900.00"
+    with pytest.raises(NeotomaError) as refusal:
+        load(content, None, name=name)
+    assert refusal.value.code == "no_year"
+    assert load(content, "transaction", name=name).column("Date") == ["12/30", last]
+
+
+def test_numbers_of_six_digits_stay_numbers_outside_a_statement(load):
+    result = load("Part,Name,Units\n260314,Bolt,4\n260319,Nut,9", "stock")
+    assert result.column("Part") == ["260314", "260319"]
+    with pytest.raises(NeotomaError, match="what type"):
+        load("Part,Item,Units\n260314,Bolt,4\n260319,Nut,9", None)
+
+
+def test_cells_that_are_written_as_formulas_give_their_text(load):
+    result = load('="Date",="Text",="Amount"\n="14/03/2026",="Tea",="-3.50"', None)
+    assert [column(result, field) for field in ("date", "description", "amount")] == [
+        ["2026-03-14"],
+        ["Tea"],
+        ["-3.50"],
+    ]
+
+
+def test_a_backslash_before_an_amount_is_the_yen_sign(load):
+    result = load("日付;出金;入金;残高;内容\n2026/03/14;;\\900;\\900;給与\n2026/03/15;\\40;;\\860;お茶", None)
+    assert (column(result, "amount"), column(result, "currency")) == (["900", "-40"], ["¥", "¥"])
+
+
+def test_without_a_header_account_numbers_and_directions_stay_out_of_the_text(load):
+    result = load("0044556677,2026-03-14,DEBIT,Tea,-3.50\n0044556677,2026-03-15,CREDIT,Pay,900.00", None)
+    assert column(result, "description") == ["Tea", "Pay"]
+
+
+def test_the_other_party_is_found_beside_a_mix_of_ibans_and_older_numbers(load):
+    rows = ["2026-03-14;-3,50;NL20INGB0001234567;Tea Room;EUR;Lunch", "2026-03-15;900,00;7654321;Mill Works;EUR;"]
+    result = load("\n".join(["Dag;Som;Nummer;Houder;Munt;Tekst", *rows, "2026-03-16;-9,00;5551234;Bo;EUR;Gift"]), None)
+    assert result.column("counterparty") == ["Tea Room", "Mill Works", "Bo"]
+    assert result.parsed.columns["Houder"] == "counterparty"
