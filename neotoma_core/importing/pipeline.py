@@ -10,6 +10,7 @@ from neotoma_core.importers import Options
 from neotoma_core.importers.bundles import Bundle
 from neotoma_core.importers.reading import left_out, stops_import
 from neotoma_core.importing import other_choices, pictures
+from neotoma_core.importing.payments import reread
 from neotoma_core.importing.staging import Staging
 from neotoma_core.model.documents import TYPES
 from neotoma_core.model.values.text import counted, nearest
@@ -71,7 +72,8 @@ def run(
                     undo.undo(change, replaced)
                 if staged.document_type:
                     _add_document_type(change, staged.document_type, report)
-                staged.identify(Reader(db, session.author.zone))
+                staged.identify(reader := Reader(db, session.author.zone))
+                warn(report, *reread.notices(reader, staged))
                 told = partial(_with_progress, total=staged.size, progress=progress)
                 staged.write(change, told)
     report.change_id = None if dry_run else change.id

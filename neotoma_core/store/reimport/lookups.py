@@ -105,6 +105,15 @@ def last_mapping(reader: Reader, columns: Collection[str]) -> dict[str, str | No
     return next((one for one in mappings if one.keys() == set(columns)), {})
 
 
+def sources_of(reader: Reader, file_format: str) -> list[tuple[str, dict[str, Json]]]:
+    """Return the files of a format whose imports still stand, each after the id of its change."""
+    sql = (
+        "select change, body from sources join payloads using (seq) join changes on id = change"
+        " where not undone and json_extract(body, '$.format') = ? order by sources.seq"
+    )
+    return [(ids.change_id(change), orjson.loads(body)) for change, body in reader.db.execute(sql, (file_format,))]
+
+
 class ChosenFor(NamedTuple):
     """A file that the owner imported: its columns, its type and account, and the options that they gave for it."""
 
