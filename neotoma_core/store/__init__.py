@@ -44,6 +44,7 @@ from neotoma_core.store.session import Session
 from neotoma_core.store.story import dated, neighbours, versions
 from neotoma_core.store.story.as_of import AsOf
 from neotoma_core.store.story.mentioned import Mentioned, Quote
+from neotoma_core.store.story.past_values import ValuesInForce
 from neotoma_core.store.story.versions import Version
 from neotoma_core.store.write import (
     document_type,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from neotoma_core.recall.asking import Section
-from neotoma_core.recall.structure import days, grammar, lines, lookups, occasions, sets, stories, visits
+from neotoma_core.recall.structure import comparing, days, grammar, lines, lookups, occasions, sets, stories, visits
 from neotoma_core.recall.structure.question import Question
 from neotoma_core.store import entity_queries
 
@@ -43,6 +43,10 @@ def evidence(question: Question, budget: int) -> Section:
 
 
 def _ways(question: Question) -> Iterator[Callable[[Question, int], Section | None]]:
+    spans = comparing.periods(question)
+    is_stretch = comparing.is_one_stretch(question, spans)
+    if spans and not is_stretch:
+        yield _each_period
     yield _period
     yield occasions.mention
     # "How much is the rent" asks for a value, and "how much have I paid" for a sum.
@@ -55,6 +59,8 @@ def _ways(question: Question) -> Iterator[Callable[[Question, int], Section | No
     if is_repeated:
         yield visits.evidence
     yield sets.evidence
+    if spans and is_stretch:
+        yield _each_period
     is_ordered = any(grammar.ORDERS.get(word) in ("last", "first", "next") for word in question.undated)
     is_ordered |= "again" in question.words
     if is_ordered and not is_repeated:
@@ -64,6 +70,17 @@ def _ways(question: Question) -> Iterator[Callable[[Question, int], Section | No
     if not is_ordered and not is_repeated:
         yield visits.evidence
     yield from (stories.conversation, occasions.decided, _period_at_least, stories.evidence)
+
+
+def _each_period(question: Question, budget: int) -> Section | None:
+    return comparing.evidence(question, budget, _exact)
+
+
+def _exact(question: Question, budget: int) -> Section | None:
+    """Return the first answer that accounts for the whole of a question about one period."""
+    exact = (_period, sets.evidence, visits.evidence, lookups.evidence)
+    found = (way(question, budget) for way in _ways(question) if way in exact)
+    return next((one for one in found if one and (one.is_settled or one.query)), None)
 
 
 def _period_at_least(question: Question, budget: int) -> Section | None:

@@ -134,7 +134,7 @@ def _read(reader: Reader, asked: Asked, types: list[str], idle: Collection[str])
         wanted = "due"
     if own and own != ["event"] and wanted not in ("saved", "birthdays", "expiring"):
         # A type with dates is asked about by a query, and one without by when its records were written.
-        if any(occurrences.has_dates(reader, name) for name in own) and own != ["note"]:
+        if (wanted == "due" or any(occurrences.has_dates(reader, name) for name in own)) and own != ["note"]:
             return None
         wanted = "saved"
         span = periods.span_in(words, today, "past") or span

@@ -47,7 +47,8 @@ ORDERS = {
     **{"next": "next", "past": "behind"},
 }
 BEFORE_A_TIME = word_set("in on during before after since until till last this next")
-NEGATIONS = word_set("not no neither never without except excluding")
+NEGATIONS = word_set("not no neither never without except excluding apart aside besides minus")
+COMPARING = word_set("more less fewer compare compared versus vs")
 SELF = word_set("i we me us my our mine ours")
 OCCASIONS = word_set(
     """see saw seen seeing visit visited visits appointment appointments meet met meeting meetings event been gone
@@ -78,10 +79,23 @@ _OPERATIONS: dict[Operation, str] = {
     "count": r"\b(how many|how often|number of|count)\b",
     "sum": r"\b(how (much|far)|total|totals|sum|altogether|add up|c[oa]mes? to|outgoings|^money"
     r"|spen[dt]|spending|earn|earned|cost)\b"
-    r"|^what (did|have|has) (\w+ ){1,3}(pay|paid)\b",
+    r"|^what (did|have|has) (\w+ ){1,3}(pay|paid)\b|\b(which|what) (month|year|day) .*\b(most|least)\b",
 }
 WORDS = frozenset().union(
-    *(STOP, IDLE, ASKING, OPEN, SPENDING, EARNING, NEGATIONS, OCCASIONS, WRITING, FIGURES, *TYPE_WORDS.values()),
+    *(
+        STOP,
+        IDLE,
+        ASKING,
+        OPEN,
+        SPENDING,
+        EARNING,
+        NEGATIONS,
+        OCCASIONS,
+        WRITING,
+        FIGURES,
+        COMPARING,
+        *TYPE_WORDS.values(),
+    ),
     *(phrase.split() for phrase in (*COMPARISONS, *ORDERS, *CURRENCIES)),
     word_set("during between within until overdue late"),
     word_set("week weeks weekend month months year years days today tomorrow yesterday"),
@@ -102,6 +116,17 @@ def operation(text: str) -> Operation:
     return next((name for name, form in _OPERATIONS.items() if re.search(form, text)), "list")
 
 
+def without_comparison(words: list[str]) -> list[str]:
+    """Return words without the `more` of `did I spend more`, though with that of `more than 20` and `20 or more`."""
+    return [
+        word
+        for at, word in enumerate(words)
+        if word not in COMPARING
+        or (words[at + 1 : at + 2] == ["than"] and any(map(NUMBER.fullmatch, words[at + 2 : at + 4])))
+        or (words[at - 1 : at] == ["or"] and any(map(NUMBER.fullmatch, words[:at][-3:])))
+    ]
+
+
 def verbs(words: list[str], names: Collection[str]) -> set[str]:
     """Return the words that follow a subject, as in `did I last fill` and `has Ana charged`."""
     found, is_due = set(), False
@@ -115,7 +140,9 @@ def verbs(words: list[str], names: Collection[str]) -> set[str]:
             is_due = not _SUBJECTS.intersection(words[:at]) and bool(_AUXILIARIES.intersection(words[:at][-4:]))
             is_due = is_due and not is_object(words, at) and SPENDING.isdisjoint(words[at:])
         elif word not in _BEFORE_A_VERB:
-            found |= {word} if is_due else set()
+            # In "how much has daycare cost" a subject comes first.
+            is_subject = words[max(0, at - 3) : at - 1] == ["how", "much"] and words[at - 1] in _AUXILIARIES
+            found |= {word} if is_due and not is_subject else set()
             is_due = False
     return found
 

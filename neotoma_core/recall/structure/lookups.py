@@ -149,7 +149,8 @@ class _Search:
         types = [name for name in question.records if name not in (PAYMENT, "note")]
         found = referents.candidates(question, self._words, types)
         kinds = [kind[0] for word in self._words if (kind := vocabulary.type_at([word], question.type_words))]
-        kinds += ["invoice"] * question.has(("owe", "owes"))
+        if question.has(("owe", "owes")):
+            kinds += ["invoice", *question.holders("unpaid")]
         of_type = {name: entity_queries.some(reader, name, _BEAM * 5) for name in kinds if name in types}
         found += [reader.entities.candidate(n) for numbers in of_type.values() for n in numbers]
         for entity in dict.fromkeys(found):
@@ -173,6 +174,9 @@ class _Search:
             named = dict.fromkeys(self._naming(vocabulary.field_words(holder.lens, step.relation)), _RELATION)
             new = named | self._described(step.to)
             is_unnamed = not new.keys() - path.worth.keys() and not named
+            # Another licence of the same holder is not the one that was named, though it has a word of the question.
+            if not named and step.to.lens.type not in PARTIES and step.to.lens.type == path.steps[0].to.lens.type:
+                continue
             cost = _STEP + _BACKWARDS * (not step.is_forward) + _UNNAMED * is_unnamed
             # The owner's own contact is a start only for what is called theirs.
             if not is_unnamed or path.worth.keys() != {"my"}:

@@ -31,6 +31,17 @@ class Question:
         """Tell whether the question has any of some words."""
         return not set(words).isdisjoint(self.words)
 
+    def reworded(self, words: list[str]) -> "Question":
+        """Return another question with some of this one's words, and its names and tense."""
+        other = Question(self.reader, self.asked._replace(text=" ".join(words)))
+        other.capitals, other.lean, other._holders = self.capitals, self.lean, self._holders
+        return other
+
+    @cached_property
+    def is_comparing(self) -> bool:
+        """Whether the question sets one figure against another."""
+        return grammar.without_comparison(self.words) != self.words
+
     @cached_property
     def owner(self) -> Tracked | None:
         """The contact whom `I` and `my` mean."""

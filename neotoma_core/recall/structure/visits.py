@@ -73,6 +73,7 @@ def _picks(question: Question) -> list[str]:
     is_when = bool(re.search(r"\b(when|whens|how long|(what|which) (day|date|time))\b", question.text))
     if picks and (is_when or question.has({*grammar.OCCASIONS, *grammar.WRITING, "time"}) or words[0] in picks):
         return [_NEXT] if picks == [_FIRST] and words[:2] == ["when", "is"] else picks
+    is_when |= bool(question.span) and words[:1] in (["is"], ["was"]) and "on" in question.words
     return [] if not is_when else [_EVERY] if question.span else [_LAST] if is_past else [_NEXT]
 
 
@@ -156,6 +157,10 @@ def _section(question: Question, topic: _Topic, picks: list[str], budget: int) -
     if picks == [_EVERY]:
         days = f", from {chosen[0][1].day} to {chosen[-1][1].day}" if chosen else ""
         title, summary = f"{counted(len(chosen), 'time')}: {what}{days}", f"Total: {len(chosen):,}. {summary}"
+        if not chosen and topic.type == "event" and not topic.missing and question.span and question.span.first:
+            near = occurrences.around(reader, topic.numbers, midnight(reader, question.span.first))
+            rows = [occurrence_line(reader, one, "the nearest") for one in near if one]
+            title, summary = f"{title}, in that period", f"{summary.strip()} The nearest are shown."
     elif chosen:
         title = "; ".join(f"{why.capitalize()}: {row.piece.at}" for (why, _), row in zip(chosen, rows, strict=False))
         title += f" ({what}, as of {today})"

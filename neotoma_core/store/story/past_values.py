@@ -47,3 +47,14 @@ class PastValues:
         if (role, name) not in self.slots:
             self.slots[role, name] = self.as_of.reader.slots.find(self._type, role, name) or -1 - len(self.slots)
         return self.slots[role, name]
+
+
+class ValuesInForce(PastValues):
+    """The present index, with some entities as one of their versions has them."""
+
+    def __init__(self, as_of: AsOf, entity_type: str, versions: list[Tracked]) -> None:
+        self._versions = versions
+        super().__init__(as_of, entity_type)
+
+    def _differing(self) -> tuple[set[int], list[Tracked]]:
+        return {one.n for one in self._versions}, self._versions

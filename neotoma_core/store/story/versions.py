@@ -39,10 +39,21 @@ def of(reader: Reader, entity: Tracked, day: date) -> list[Version]:
 
 def about_to_change(reader: Reader, types: Collection[str], day: date) -> list[int]:
     """Return the entities that have one version in force on a day and another to come, among those last revised."""
+    revised = _revised(reader, types)
+    return [one.n for one in revised if {"in_force", "coming"} <= {version.state for version in of(reader, one, day)}]
+
+
+def in_force(reader: Reader, entity_type: str, day: date) -> list[Tracked]:
+    """Return the entities of a type that have several versions, each as the one in force on a day has it."""
+    found = (of(reader, one, day) for one in _revised(reader, [entity_type]) if not one.deleted)
+    return [one.entity for several in found if several[1:] for one in several if one.state == "in_force"]
+
+
+def _revised(reader: Reader, types: Collection[str]) -> list[Tracked]:
     keys = (key for key in date_keys(reader, types) if key.meaning in ("begins", "ends") and not is_to_do(key.name))
     sql = (
         f"select entity from entries where entity in (select entity from vals where slot in {IN_LIST})"
         " group by entity having count(*) > 1 order by max(seq) desc limit ?"
     )
-    revised = map(reader.entities.candidate, reader.db.column(sql, (listed(key.slot for key in keys), _REVISED)))
-    return [one.n for one in revised if {"in_force", "coming"} <= {version.state for version in of(reader, one, day)}]
+    numbers = reader.db.column(sql, (listed(key.slot for key in keys), _REVISED))
+    return list(map(reader.entities.candidate, numbers))

@@ -34,6 +34,15 @@ def ask(tmp_path_factory):
         put("paper", name="Permit 2", status="closed")
         put("invoice", number="A-1", status="open", date="2021-01-05", observed_at="2021-01-05")
         put("invoice", number="A-1", status="paid", observed_at="2021-02-20")
+        put("task", title="Oil the chain", status="open", observed_at="2021-02-01")
+        put("task", title="Oil the chain", status="done", observed_at="2021-03-09")
+        put("task", title="Patch the tube", status="done", observed_at="2021-03-10")
+        for name, premium, since, until, said in (
+            ("Car cover", 400, "2020-04-01", "2021-03-31", "2020-04-01"),
+            ("Car cover", 450, "2021-04-01", "2022-03-31", "2021-03-01"),
+            ("Flat cover", 90, "2020-09-01", "2021-08-31", "2020-09-01"),
+        ):
+            put("policy", name=name, premium=premium, valid_from=since, valid_until=until, observed_at=said)
         put("event", title="Yoga", start="2021-02-02T18:00", recurrence="RRULE:FREQ=WEEKLY\nEXDATE:20210216T180000Z")
         put("event", title="Lunch with Lea Novak", start="2021-02-03")
         put("event", title="Tea", start="2021-02-10", attendees=["Lea Novak"], status="cancelled")
@@ -61,6 +70,15 @@ def ask(tmp_path_factory):
         ("Which invoices were unpaid on 15 February?", "## 1 invoice: as it was on 2021-02-15"),
         ("When is my next yoga class?", "## Next: 2021-03-23 18:00"),
         ("How many times did I go to yoga in February?", "## 3 times"),
+        ("How much did I spend at Grey Heron in January and March?", "Together 16.00 EUR paid out. 10.00 EUR"),
+        ("Did I ride more km in February or March?", "4 (distance_km), in 1 ride: from 2021-02-01 to 2021-02-28. 15.5"),
+        ("When did I finish oiling the chain?", "Recorded as done on 2021-03-09."),
+        ("Which tasks did I finish last week?", "## 1 task"),
+        ("Which tasks did I finish last week?", "Not counted: 1 first recorded as closed."),
+        ("total premium of my policies", "## 490 (premium), in 2 policies: as in force on 2021-03-17"),
+        ("total premium of my policies", "From 2021-04-01, Car cover has premium: 450."),
+        ("What will my premiums add up to in May?", "## 540 (premium)"),
+        ("What was my total premium in June 2020?", "## 400 (premium), in 1 policy: as in force on 2020-06-30"),
         ("meetings with Lea", "## 1 event: Lea Novak\nNot counted: 1 cancelled."),
     ],
 )
@@ -92,3 +110,13 @@ def test_bookkeeping_never_appears_and_the_text_is_never_empty(ask):
     assert "external_id" not in ask("payments in March").text
     assert "RRULE" not in ask("Yoga").text
     assert ask("What is my blood type?").text == "No evidence was found."
+
+
+def test_sum_names_a_member_that_may_be_stored_twice(tmp_path):
+    with Memory(tmp_path / "memory.db") as memory:
+        memory.store([{"entity_type": "company", "name": name} for name in ("Alder Labs", "Birch Works")])
+        bill = {"entity_type": "invoice", "number": "7", "amount": 40}
+        memory.store([{**bill, "issuer": "Alder Labs"}, {**bill, "issuer": "Birch Works"}])
+        assert "more than once" not in memory.recall("total of my invoices").text
+        memory.store([{**bill, "status": "paid"}])
+        assert "Stored more than once, so perhaps counted wrongly: 7." in memory.recall("total of my invoices").text

@@ -111,11 +111,8 @@ def test_amounts_are_summed_for_each_currency(home, ask):
     [
         "tasks due before the wedding",
         "payments to Zed in March",
-        "tasks completed last week",
         "tasks not due on Friday",
         "tasks due on 03/04/2027",
-        "payments in January and March",
-        "tasks completed in Jan",
     ],
 )
 def test_question_that_is_not_wholly_read_runs_no_query_and_says_so(home, ask, question):

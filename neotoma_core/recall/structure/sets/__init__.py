@@ -113,7 +113,8 @@ def _each(question: Question, query: SetQuery, budget: int) -> Section:
         return listing(question, query, budget)
     meanings = query.names[place]
     cause = f"The name fits {len(meanings)}: {', '.join(one.label for one in meanings[:8])}. Each is given apart."
-    parts = [Section(cause if len(cause) * 3 <= budget else "", notes=[Notice(code="namesakes", cause=cause)])]
+    notice = Section(cause if len(cause) * 3 <= budget else "", notes=[Notice(code="namesakes", cause=cause)])
+    parts = [] if question.is_comparing else [notice]
     for at, one in enumerate(meanings := meanings[:_MOST_NAMESAKES]):
         left = budget - sum(len(part.text) + 2 for part in parts)
         names = [*query.names[:place], [one], *query.names[place + 1 :]]
@@ -171,8 +172,12 @@ def _by_their_words(question: Question, tried: list[str], *, is_figure: bool) ->
         fields = [word for word in question.topic if set(numeric) & set(vocabulary.fields_like(word, lens))]
         held = [word for word in question.topic if name in question.holders(word)]
         is_money = name == PAYMENT and question.has({"much", "come", "came", "total", *grammar.CURRENCIES})
-        if name not in tried and (own or (is_figure and numeric and (fields or held or is_money))):
+        is_money &= not re.search(r"\bhow much (?!money )\w+ (did|do|have) (i|we) ", question.text) or bool(held)
+        is_counted = name == "event" and held and question.text.startswith("how many")
+        if name not in tried and (own or is_counted or (is_figure and numeric and (fields or held or is_money))):
             blanked = ["" if word in own else word for word in question.words]
             is_sure = bool(own or (is_money and _MOVED.search(question.text)))
             scored.append((-2 * len(own) - len(fields) - len(held) - is_money, name, blanked, is_sure))
+    # Hours that were run are no hours of overtime, even if the runs have no hours.
+    scored = [one for one in scored if question.verbs.difference(one[2])] or scored
     yield from ((name, words, is_sure) for _, name, words, is_sure in sorted(scored)[:_MOST_TRIED])

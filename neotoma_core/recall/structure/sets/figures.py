@@ -7,7 +7,7 @@ from decimal import Context, Decimal
 
 from neotoma_core.model.payments import PAYMENT
 from neotoma_core.model.values.text import counted
-from neotoma_core.recall.structure.sets.query import SetQuery, is_signed
+from neotoma_core.recall.structure.sets.query import IN_FORCE, SetQuery, is_signed
 from neotoma_core.results import Group, Totals
 from neotoma_core.store import Reader, Selection, Window, entity_queries, totals
 
@@ -67,7 +67,7 @@ def headline(reader: Reader, query: SetQuery, selection: Selection, total: int, 
             sizes = dict.fromkeys((one.currency for one in whole), _periods(groups, per))
         else:
             have = entity_queries.with_value(reader, query.lens.type, query.measure.name, selection.numbers)
-            valued = grouped(reader, query, Selection(reader, query.lens, None, have), None).items
+            valued = grouped(reader, query, Selection(reader, query.lens, None, have, selection.past), None).items
             sizes = {one.currency: one.count for one in as_one_currency(valued)}
         means = [_mean(one, sizes[one.currency]) for one in whole if sizes.get(one.currency)]
         over = f" a {per}, over {counted(_periods(groups, per), per)} and" if per else ", over"
@@ -82,11 +82,12 @@ def headline(reader: Reader, query: SetQuery, selection: Selection, total: int, 
 def scope(query: SetQuery) -> str:
     """Return the names and the period, as they were understood."""
     last = query.after and query.after - timedelta(days=1)
-    parts = [one.label for one in query.narrowings]
+    parts = [one.label for one in query.narrowings if one.label != IN_FORCE]
     if query.first and last:
         parts.append(f"on {last}" if last == query.first else f"from {query.first} to {last}")
     elif query.first or last:
         parts.append(f"since {query.first}" if query.first else f"up to {last}")
+    parts += [f"as in force on {query.in_force_on}"] * bool(query.versions or query.asks_in_force)
     return ", ".join([*parts, *([f"as it was on {query.as_of}"] if query.as_of else [])])
 
 
@@ -94,22 +95,41 @@ def breakdown(query: SetQuery, groups: list[Group]) -> str:
     """Return the groups that were asked for: periods in order, and others from the largest."""
     if not query.by or not groups:
         return ""
-    labelled: dict[tuple[str, str], list[Group]] = {}
-    for group in groups:
-        labelled.setdefault((str(group.value), group.label), []).append(group)
-    groups = [
-        one.model_copy(update={"label": key[1]}) for key, same in labelled.items() for one in as_one_currency(same)
-    ]
-    is_summed = bool(query.measure) and query.operation != "count"
-    if ":" in query.by:
-        shown = groups[-_GROUPS_NAMED:]
-    else:
-        shown = sorted(groups, key=lambda one: -abs(Decimal((one.sum or 0) if is_summed else one.count)))[
-            :_GROUPS_NAMED
-        ]
-    parts = [f"{one.label} {written([one], query.sign) if is_summed else one.count}" for one in shown]
+    groups = _labelled(groups)
+    shown = groups[-_GROUPS_NAMED:] if ":" in query.by else _from_the_largest(query, groups)[:_GROUPS_NAMED]
     more = f"; and {len(groups) - len(shown):,} more" * (len(groups) > len(shown))
-    return f"By {query.by.rpartition(':')[2]}: {'; '.join(parts)}{more}."
+    return f"By {query.by.rpartition(':')[2]}: {'; '.join(_group(query, one) for one in shown)}{more}."
+
+
+def extreme(query: SetQuery, groups: list[Group]) -> str:
+    """Return the group with the most or the least, if that was asked for and all are in one currency."""
+    if query.order not in ("most", "least") or len({one.currency for one in groups} - {None}) > 1:
+        return ""
+    ranked = _from_the_largest(query, [one for one in _labelled(groups) if one.value is not None])
+    return f"{query.order}: {_group(query, ranked[0 if query.order == 'most' else -1])}" if ranked else ""
+
+
+def _labelled(groups: list[Group]) -> list[Group]:
+    same: dict[tuple[str, str], list[Group]] = {}
+    for group in groups:
+        same.setdefault((str(group.value), group.label), []).append(group)
+    return [
+        one.model_copy(update={"label": parts[0].label, "value": parts[0].value})
+        for parts in same.values()
+        for one in as_one_currency(parts)
+    ]
+
+
+def _is_summed(query: SetQuery) -> bool:
+    return bool(query.measure) and query.operation != "count"
+
+
+def _from_the_largest(query: SetQuery, groups: list[Group]) -> list[Group]:
+    return sorted(groups, key=lambda one: -abs(Decimal((one.sum or 0) if _is_summed(query) else one.count)))
+
+
+def _group(query: SetQuery, group: Group) -> str:
+    return f"{group.label} {written([group], query.sign) if _is_summed(query) else group.count}"
 
 
 def _counted(total: int, entity_type: str) -> str:

@@ -5,18 +5,21 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from neotoma_core.model.filters import Condition
+from neotoma_core.model.identity import marks_held
 from neotoma_core.model.payments import PAYMENT
+from neotoma_core.model.values.statuses import STATUS_KEYS
 from neotoma_core.model.values.text import counted, quoted
 from neotoma_core.recall.structure import lines
 from neotoma_core.recall.structure.question import Question
-from neotoma_core.recall.structure.sets import figures
+from neotoma_core.recall.structure.sets import figures, in_force
 from neotoma_core.recall.structure.sets.query import SetQuery
 from neotoma_core.results import Notice
-from neotoma_core.store import Reader, Selection, entity_queries, statements
+from neotoma_core.store import Reader, Selection, Tracked, entity_queries, statements
 
 _SLACK = timedelta(days=6)
 """A statement's first and last lines may fall this far inside the period that it covers."""
 _MOST_MONTHS, _MONTHS_NAMED, _MOST_ACCOUNTS = 60, 6, 8
+_MOST_COMPARED = 100
 
 
 def gaps(question: Question, query: SetQuery, members: Selection, alike: set[int]) -> list[Notice]:
@@ -38,7 +41,8 @@ def gaps(question: Question, query: SetQuery, members: Selection, alike: set[int
     if others := [name for one in query.narrowings for name in one.beside]:
         cause = f"Filed under payees of their own, and not counted: {', '.join(others[:_MOST_ACCOUNTS])}."
         found.append(_not_counted(cause, "other_payees", len(others)))
-    found += _undated(reader, query)
+    found += [*_undated(reader, query), *_recorded_later(query, members), *_namesakes(reader, query, members)]
+    found += in_force.notices(reader, query, members)
     if query.operation in ("sum", "average") and query.measure:
         name = query.measure.name
         have = entity_queries.with_value(reader, query.lens.type, name, members.numbers)
@@ -60,12 +64,49 @@ def look_alikes(reader: Reader, query: SetQuery) -> set[int]:
     return found
 
 
+def may_hide_all(notice: Notice) -> bool:
+    """Tell whether a notice is a reason for which an empty set is not known to be empty."""
+    return bool(notice.details.get("is_whole_period")) or notice.details.get("why") in ("later", "undated")
+
+
+def _recorded_later(query: SetQuery, members: Selection) -> Iterator[Notice]:
+    """Count what may have been there on the day asked about, though the store did not have it yet."""
+    if count := members.observed_later:
+        yield _not_counted(f"Not counted: {count:,} dated by then, but first recorded later.", "later", count)
+    elif query.as_of and members.past and not members.numbers and not query.lens.happens_on:
+        if count := len(members.past.stale - members.past.replayed.keys()):
+            yield _not_counted(f"Not counted: {count:,} first recorded later.", "later", count)
+
+
+def _namesakes(reader: Reader, query: SetQuery, members: Selection) -> Iterator[Notice]:
+    """Name the members of a sum that may be stored twice, as when an update to a bill became a record of its own."""
+    lens, names = query.lens, list[str]()
+    if not query.measure or not lens.by_name or lens.type == PAYMENT or len(members.numbers) > _MOST_COMPARED:
+        return
+    for one in map(reader.entities.candidate, sorted(members.numbers)):
+        name = marks_held(one.snapshot, lens).get(lens.by_name, [""])[0]
+        numbers = sorted(set(reader.entities.holders(lens.type, lens.by_name, name)) - {one.n})
+        others = map(reader.entities.candidate, numbers[-_MOST_COMPARED:])
+        names += [one.name] * any(not other.deleted and _may_be_one(one, other) for other in others)
+    if names := list(dict.fromkeys(names)):
+        cause = f"Stored more than once, so perhaps counted wrongly: {', '.join(names[:_MOST_ACCOUNTS])}."
+        yield Notice(code="counted_twice", cause=cause, details={"names": names})
+
+
+def _may_be_one(one: Tracked, other: Tracked) -> bool:
+    """Tell whether namesakes differ in nothing but their state, and in what only one of them says."""
+    own, theirs = one.snapshot.fields, other.snapshot.fields
+    return all(own[key] == theirs[key] for key in own.keys() & theirs.keys() if key not in STATUS_KEYS)
+
+
 def _not_counted(cause: str, why: str, count: int) -> Notice:
     return Notice(code="not_counted", cause=cause, details={"why": why, "count": count})
 
 
 def _undated(reader: Reader, query: SetQuery) -> Iterator[Notice]:
     """Count the entities that may well have taken place in a period, but do not say when they did."""
+    if query.undated:
+        yield _not_counted(f"Not counted: {query.undated:,} first recorded as closed.", "undated", query.undated)
     if query.dated and (query.first or query.after) and lines.is_own_date(query.lens, name := query.dated.name):
         rest = [one for one in query.conditions if one.field != name]
         if count := len(query.select(reader, [*rest, Condition(name, "=", "")]).numbers):

@@ -42,9 +42,6 @@ def listing(question: Question, query: SetQuery, budget: int) -> Section:
         notes += _sum_up(reader, query, selection, ran)
     alike = gaps.look_alikes(reader, query)
     notes = [*gaps.gaps(question, query, selection, alike), *notes]
-    if found.observed_later:
-        cause = f"Not counted: {found.observed_later:,} dated by then, but first recorded later."
-        notes.append(Notice(code="not_counted", cause=cause, details={"why": "later", "count": found.observed_later}))
     members = [selection.entity(reader.entities.known(item.id).n) for item in found.items]
     asked_for, order = {"amount", "currency", *query.mentioned}, ""
     if (
@@ -140,9 +137,11 @@ def _headline(
     reader: Reader, query: SetQuery, selection: Selection, ran: Query, members: list[Tracked], notes: list[Notice]
 ) -> str:
     scope = figures.scope(query)
-    if not ran.total and (ran.unreadable or any(one.details.get("is_whole_period") for one in notes)):
+    if not ran.total and (ran.unreadable or any(map(gaps.may_hide_all, notes))):
         return f"Not known{': ' * bool(scope)}{scope}"
     figure = figures.headline(reader, query, selection, ran.total, ran.groups)
+    if extreme := figures.extreme(query, ran.groups):
+        figure = f"{extreme}, of {figure}"
     if query.limit == 1 and members and query.sort and query.lens.type != "event":
         name, fields = query.sort.lstrip("-"), members[0].snapshot.fields
         wanted = {name, "currency", *query.mentioned, *([query.measure.name] if query.measure else [])}

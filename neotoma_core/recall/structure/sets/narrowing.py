@@ -41,7 +41,8 @@ class Narrower:
         if not kind and (held := self._held(words, field)):
             return [held]
         # "The rent" is paid to the landlord whom its record names, and "the vet" to their practice.
-        for entity in groups[0] if groups and self._is_payment else ():
+        things = referents.things(self._question)
+        for entity in [one for one in groups[0] if one.lens.type in things] if groups and self._is_payment else ():
             others = [step.to for step in referents.steps(self._question, entity) if step.to.lens.type in PARTIES]
             if held := self._held(tokens(entity.name), field):
                 return [held]

@@ -21,7 +21,10 @@ _LATE = re.compile(r"(overdue|late|behind|(past|passed|missed) (\w+ ){0,2}?(due 
 _TO_DO = (["to", "do"], ["needs", "doing"], ["need", "doing"])
 _FINISHED = word_set("done finished completed closed")
 _UNITS = {"month": "month", "monthly": "month", "year": "year", "yearly": "year", "day": "day"}
+_OR_BEYOND = {"or more": ">=", "or above": ">=", "or less": "<=", "or fewer": "<="}
+_AGAINST = word_set("or than versus vs")
 _LONGEST_NAME = 6
+_COMES_IN = Condition("amount", ">", "0")
 
 
 class Parser(Timing):
@@ -43,6 +46,10 @@ class Parser(Timing):
             query.operation = "sum"
         query.measure = self._measure() if query.operation in ("sum", "average") else self.lens.field("amount")
         query.measure = query.measure if query.measure in self.numeric else None
+        if self.lens.type == "event":
+            self._until_now()
+        elif self.lens.type == PAYMENT:
+            self._as_money_out()
         query.sort = query.sort or (query.dated.name if query.dated else None)
         if query.passed_over and not query.names and (query.operation != "list" or not query.where):
             # Without them, the figure would be that of the whole type.
@@ -53,6 +60,15 @@ class Parser(Timing):
     def narrower(self) -> Narrower:
         """Reads names and values."""
         return Narrower(self.question, self.lens)
+
+    def _as_money_out(self) -> None:
+        """Read a bound or an average without its sign, if those who are named were only ever paid."""
+        query = self.query
+        bounds = [one for one in query.where if one.field == "amount" and one.text[:1].isdigit()]
+        if query.sign or not query.names or not (bounds or query.operation == "average"):
+            return
+        if is_signed(self.reader, self.lens) and not query.select(self.reader, [*query.named, _COMES_IN]).numbers:
+            query.sign, query.where = -1, [_below_zero(one) if one in bounds else one for one in query.where]
 
     def _counts_a_measure(self, named: list[str]) -> bool:
         """Tell `how many km` from `how many runs`."""
@@ -73,8 +89,9 @@ class Parser(Timing):
             if len(rest) < 3 or rest[1][1] != "and" or not grammar.NUMBER.fullmatch(rest[2][1]):
                 return 0
             bounds, used = [(">=", rest[0][1]), ("<=", rest[2][1])], rest[2][0] + 1
-        elif more := phrase(words[used:], {"or more": ">=", "or above": ">=", "or less": "<=", "or fewer": "<="})[0]:
-            bounds, used = [(more, rest[0][1])], used + 2
+        elif at := next((at for at in (used, used + 1) if phrase(words[at:], _OR_BEYOND)[0]), 0):
+            bounds, used = [(_OR_BEYOND[" ".join(words[at : at + 2])], rest[0][1])], used + 2
+            words = [*words[: used - 2], *words[at : at + 2], *words[used - 2 : at], *words[at + 2 :]]  # The unit last.
         field, following = self.field, self._field_at(words[used:])
         if field not in self.numeric:
             if following and following[0] in self.numeric:
@@ -85,17 +102,20 @@ class Parser(Timing):
                 return 0
             self._close_field()
         assert field
+        is_out = False
         if self.lens.type == PAYMENT and field.name == "amount" and not rest[0][1].startswith("-"):
             if not self.query.sign and self.question.has({"payments", "charges"}) and is_signed(self.reader, self.lens):
                 self.query.sign = -1
-            if self.query.sign < 0:
-                bounds = [(sign.translate(str.maketrans("<>", "><")), f"-{number}") for sign, number in bounds]
+            is_out = self.query.sign < 0
         for word in words[:used]:
             self._currency([word])
-        self._add(*(Condition(field.name, sign, number.replace(",", "")) for sign, number in bounds))
+        conditions = [Condition(field.name, sign, number.replace(",", "")) for sign, number in bounds]
+        self._add(*(map(_below_zero, conditions) if is_out else conditions))
         return used
 
     def _state(self, words: list[str]) -> int:
+        if self.lens.type == "event" and words[0] in ("left", "remaining"):
+            return 0
         named = self.field if self.field and self.field.definition.choices else None
         choice = vocabulary.choice_at(words, [named] if named else list(self.lens.fields.values()))
         # Beside another choice, "open" is one too, and not all that is unfinished.
@@ -137,19 +157,22 @@ class Parser(Timing):
         """Read `by category`, `each month`, and `most` in `where did I spend most`."""
         used = words[0] in ("by", "per", "each", "every") or (words[0] == "a" and self.query.operation != "list")
         word = "".join(words[used : used + 1])
-        if word in _UNITS and self.query.dated and used != word.endswith("ly"):
+        is_which = self.words[: self.at][-1:] in (["which"], ["what"]) and self.question.has({"most", "least"})
+        if word in _UNITS and self.query.dated and (is_which or used != word.endswith("ly")):
             self.query.by = f"{self.query.dated.name}:{_UNITS[word]}"
             return used + 1
         field = vocabulary.field_at(words[1:], self.lens) if used and words[0] != "a" else None
         if field and not field[0].list and self.query.operation != "list" and field[0] not in self.numeric:
             self.query.by = field[0].name
             return 1 + field[1]
-        if words[0] == "most" and self.lens.type == PAYMENT and not phrase(words, grammar.ORDERS)[0]:
+        if words[0] not in ("most", "least") or phrase(words, grammar.ORDERS)[0] or words[1:2] in (["i"], ["we"]):
+            return 0
+        if self.lens.type == PAYMENT and not self.query.by:
             is_kind = not self.question.has({"who", "where", "shop", "payee"})
             if group := (is_kind and self.lens.field("category")) or self.lens.field("counterparty"):
                 self.query.by, self.query.operation = group.name, "sum"
-                return 1
-        return 0
+        self.query.order = words[0] if self.query.by else self.query.order
+        return int(bool(self.query.by))
 
     def _field_at(self, words: list[str]) -> tuple[LensField, int] | None:
         found = vocabulary.field_at(words, self.lens)
@@ -163,7 +186,9 @@ class Parser(Timing):
         if not found or words[0] == "about" or (self.lens.type == PAYMENT and words[0] in SPENDING):
             return 0
         field, used = found
-        if used == 1 and (words[0] in ("total", "number") or self.narrower.valued(words[:1], None)):
+        # "How much have I quoted" asks for the quotes, whatever their state.
+        is_summed = field in self.numeric and words[0] in self.question.verbs and self.query.operation == "sum"
+        if used == 1 and not is_summed and (words[0] in ("total", "number") or self.narrower.valued(words[:1], None)):
             return 0
         self._close_field()
         self.field = field
@@ -189,6 +214,11 @@ class Parser(Timing):
 
     def _small(self, words: list[str]) -> int:
         word, owner = words[0], self.question.owner
+        if words[:2] in (["other", "than"], ["leaving", "out"], ["not", "counting"], ["not", "including"]):
+            self.negated = True
+            return 2
+        if self.question.is_comparing and word in (*grammar.COMPARING, "than") and self.query.operation != "list":
+            return int(self.question.has(_AGAINST))
         if word in grammar.NEGATIONS:
             if self.field and self.field.type == "boolean":
                 self._close_field()
@@ -206,6 +236,7 @@ class Parser(Timing):
         is_verb |= self.lens.type == "message" and word in grammar.WRITING
         is_verb |= self.lens.type == "event" and word in grammar.OCCASIONS
         is_verb |= word in ("value", "long") and self.query.operation != "list" and bool(self.numeric)
+        is_verb |= word in ("cost", "costs") and len(self.numeric) == 1
         is_joining = word == "or" and (bool(self.query.names) or self.words[: self.at][-1:] == [""])
         return int(word in FILLER or word in grammar.TITLES or word in grammar.FIGURES or is_verb or is_joining)
 
@@ -278,6 +309,9 @@ class Parser(Timing):
             numbers = one.numbers.union(*(other.numbers for other in others))
             where = () if others else tuple(map(_denied, one.where))
             meanings, self.negated = [Narrowing(f"not {one.label}", numbers, where, is_negated=True)], False
+        elif names and self.question.is_comparing and _AGAINST.intersection(self.words[: self.at][-3:]):
+            names[-1] += meanings
+            return True
         elif names and (joint := next((w for w in self.words[: self.at][-3:] if w in ("and", "or")), None)):
             (last, *more) = names[-1]
             # No payment is to both Ana and Bo, though a meeting may be with both.
@@ -290,6 +324,10 @@ class Parser(Timing):
                 return True
         names.append(meanings)
         return True
+
+
+def _below_zero(bound: Condition) -> Condition:
+    return Condition(bound.field, bound.operator.translate(str.maketrans("<>", "><")), f"-{bound.text}")
 
 
 def _denied(condition: Condition) -> Condition:

@@ -10,7 +10,9 @@ from neotoma_core.model.filters import Condition
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.recall.structure.grammar import EARNING, SPENDING, Operation
 from neotoma_core.recall.structure.question import Question
-from neotoma_core.store import AsOf, Reader, Selection, entity_queries, midnight, queries
+from neotoma_core.store import AsOf, Reader, Selection, Tracked, ValuesInForce, entity_queries, midnight, queries
+
+IN_FORCE = "those in force"
 
 
 class Narrowing(NamedTuple):
@@ -44,6 +46,13 @@ class SetQuery:
     first: date | None = None
     after: date | None = None
     as_of: date | None = None
+    in_force_on: date | None = None
+    versions: list[Tracked] = field(default_factory=list)
+    """The entities that have several versions, each as the one in force on that day has it."""
+    asks_in_force: bool = False
+    """Whether the question's period was read as that day."""
+    undated: int = 0
+    """How many were closed at a time that is not known, where that time is asked about."""
     sign: int = 0
     sort: str | None = None
     limit: int | None = None
@@ -63,7 +72,12 @@ class SetQuery:
     def conditions(self) -> list[Condition]:
         """All that `find` can be told."""
         signed = [Condition("amount", "<" if self.sign < 0 else ">", "0")] * bool(self.sign)
-        return list(dict.fromkeys([*self.where, *(one for name in self.narrowings for one in name.where), *signed]))
+        return list(dict.fromkeys([*self.where, *self.named, *signed]))
+
+    @property
+    def named(self) -> list[Condition]:
+        """The conditions for which the names stand."""
+        return [one for name in self.narrowings for one in name.where]
 
     @property
     def linked_to(self) -> str | None:
@@ -80,7 +94,12 @@ class SetQuery:
         texts = ["".join(one) for one in (self.conditions if where is None else where)]
         then = self.as_of and midnight(reader, self.as_of + timedelta(days=1)) - 1
         as_of = AsOf(reader, then, None) if then else None
-        selection = queries.select(reader, self.lens.type, texts, self.linked_to, 1, as_of=as_of)
+        if self.versions:
+            among = queries.select(reader, self.lens.type, [], self.linked_to, 1).numbers if self.linked_to else None
+            values = ValuesInForce(AsOf(reader, None, None), self.lens.type, self.versions)
+            selection = Selection(reader, self.lens, texts, among, values)
+        else:
+            selection = queries.select(reader, self.lens.type, texts, self.linked_to, 1, as_of=as_of)
         if not self.matching:
             return selection
         numbers = set(selection.numbers)

@@ -1,29 +1,33 @@
 """The part of reading a set question that concerns periods and order."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 
 from neotoma_core.model.filters import Condition
 from neotoma_core.model.payments import PAYMENT
 from neotoma_core.model.schema.lens import Lens, LensField
+from neotoma_core.model.values.date_roles import meaning_of, role_of
 from neotoma_core.model.values.statuses import is_closed
 from neotoma_core.recall.periods import COUNTS, Lean, span_in
-from neotoma_core.recall.statuses import not_closed
-from neotoma_core.recall.structure import grammar, vocabulary
+from neotoma_core.recall.statuses import closed_values, not_closed
+from neotoma_core.recall.structure import closing, grammar, vocabulary
 from neotoma_core.recall.structure.grammar import phrase
 from neotoma_core.recall.structure.question import Question
-from neotoma_core.recall.structure.sets.query import SetQuery, direction, is_signed
+from neotoma_core.recall.structure.sets import in_force
+from neotoma_core.recall.structure.sets.query import IN_FORCE, Narrowing, SetQuery, direction, is_signed
 from neotoma_core.recall.words import CHAT, OPEN, STOP, tokens
-from neotoma_core.store import entity_queries
+from neotoma_core.store import entity_queries, versions
 
-_MOST_READ = 20
+_MOST_READ, _MOST_REPLAYED = 20, 2_000
 
 
 class Timing:
     """The parser's state, and its steps for `before Friday` and `the last three`."""
 
     def __init__(self, question: Question, lens: Lens, words: list[str]) -> None:
-        self.question, self.reader, self.lens, self.words = question, question.reader, lens, words
+        self.question, self.reader, self.lens = question, question.reader, lens
+        self.can_close = lens.type not in (PAYMENT, "event") and bool(closed_values(self.reader, lens))
+        self.words = [closing.participle(w) if self.can_close and w in question.verbs else w for w in words]
         self.query, self.at = SetQuery(lens, grammar.operation(question.text)), 0
         self.field: LensField | None = None
         """The field that was named last and has no condition yet."""
@@ -36,8 +40,19 @@ class Timing:
         self.query.sign = direction(question, lens) if lens.type == PAYMENT else 0
         is_state = question.has({*OPEN, "overdue", "blocked"}) and lens.type != PAYMENT
         is_then = question.lean == "past" and question.day and (is_state or not self.query.dated)
-        if is_then and not any(word == "due" or self._dates(word) for word in words):
+        if any(word == "due" or self._dates(word) for word in words):
+            return
+        if is_then and (is_state or not self._closing or not (question.span and question.span.first)):
             self.query.as_of = question.day
+        elif any(map(_opens_a_term, lens.dated)) and lens.happens_on in (None, *map(_opens_a_term, lens.dated)):
+            self.query.in_force_on = question.day or question.today
+            self.query.versions = versions.in_force(self.reader, lens.type, self.query.in_force_on)
+
+    @property
+    def _closing(self) -> list[str]:
+        """The words such as `finished` and `paid`, unless they are denied."""
+        words = self.words if self.can_close and "due" not in self.words else []
+        return [word for at, word in enumerate(words) if is_closed(word) and "not" not in words[:at][-3:]]
 
     def _dates(self, word: str) -> list[LensField]:
         return [one for one in vocabulary.fields_like(word, self.lens) if one in self.lens.dated]
@@ -76,7 +91,7 @@ class Timing:
         may_be_name = used == 1 or (used == 2 and words[0] in ("from", "for", "by"))
         if may_be_name and entity_queries.holding(self.reader, words[used - 1 : used], ["contact"], 1, in_name=True):
             return 0  # Jan, April and June are people too.
-        if self.query.as_of:
+        if self.query.as_of or self._in_force():
             return used
         if words[0] == "before" and after == self.question.today and words[1].endswith("day") and lean != "past":
             # On a Friday, "before Friday" looks a week ahead.
@@ -86,19 +101,48 @@ class Timing:
         if more and not more.start:
             # "In March and April" is one stretch; periods with a gap between them are no single query.
             field, after, used = field if more.first == after else None, more.after, used + more.stop
+        if self._closing and self.field not in self.lens.dated and not self.negated and (field or not more):
+            field = next((one for word in self._closing for one in self._dates(word)), None)
+            if not field and self._closed_between(first, after):
+                return used
         if not field or not self._bound(field, first, after, " ".join(words[:used])):
             self.query.unread += words[:used]
         return used
+
+    def _in_force(self) -> bool:
+        """Narrow to what holds on the day asked about, where a type's dates are those of a term."""
+        reader, query, day = self.reader, self.query, self.query.in_force_on
+        if not day or len(numbers := query.select(reader, []).numbers) > _MOST_REPLAYED:
+            return False
+        lapsed = frozenset(n for n in numbers if in_force.is_out(reader, reader.entities.candidate(n), day))
+        query.names += [[Narrowing(IN_FORCE, lapsed, is_negated=True)]] * bool(lapsed)
+        query.asks_in_force = True
+        return True
+
+    def _closed_between(self, first: date | None, after: date | None) -> bool:
+        """Narrow to what was closed in a period, as its history shows, unless there is too much to read."""
+        reader, query = self.reader, self.query
+        closed = query.select(reader, []).numbers - query.select(reader, not_closed(reader, self.lens)).numbers
+        if len(closed) > _MOST_REPLAYED:
+            return False
+        days = {n: found[1] for n in closed if (found := closing.closed_on(reader, reader.entities.candidate(n)))}
+        within = frozenset(n for n, day in days.items() if (first or date.min) <= day < (after or date.max))
+        query.names.append([Narrowing("closed in the period", within)])
+        query.first, query.after, query.dated, query.undated = first, after, None, len(closed) - len(days)
+        return True
+
+    def _until_now(self) -> None:
+        """Leave out the events that are still to come, where a question counts those that have been."""
+        query, today = self.query, self.question.today
+        is_behind = self.question.lean == "past" or self.question.has({"had", "far"})
+        if query.dated and query.operation == "count" and is_behind and not (query.order or query.first or query.after):
+            query.where.append(Condition(query.dated.name, "<", str(today + timedelta(days=1))))
 
     def _bound(self, field: LensField, first: date | None, after: date | None, said: str) -> bool:
         name, query = field.name, self.query
         if self.negated:
             return False
         if self.field is not field:
-            # When a task was done, or an invoice paid, is in no field.
-            closing = [word for word in self.question.words if is_closed(word) and field not in self._dates(word)]
-            if closing and self.lens.type not in (PAYMENT, "event") and "due" not in self.words:
-                return False
             self._close_field()
         if name == "birthday" and first and after and not re.search(r"\d{4}", said):
             days = (after - first).days
@@ -117,6 +161,10 @@ class Timing:
     def _order(self, words: list[str]) -> int:
         count, query = _count(words[:1]), self.query
         way, used = phrase(words[bool(count) :], grammar.ORDERS)
+        if words[0] in ("most", "least") and words[1:2] in (["i"], ["we"]):  # "The most I have spent."
+            way, used, query.operation = "largest" if words[0] == "most" else "smallest", 1, "list"
+        elif words[0] in ("left", "remaining") and self.lens.type == "event":
+            way, used = "ahead", 1
         if not way or self.lens.type == "contact" or self.negated:
             return 0
         if words[used:] and words[used].isalpha() and words[used] not in STOP and self._is_a_name(words[: used + 1]):
@@ -159,6 +207,11 @@ class Timing:
                 return found
         amount = self.lens.field("amount")
         return amount if amount in self.numeric else next(iter(self.numeric), None)
+
+
+def _opens_a_term(field: LensField) -> str | None:
+    """Return the name of a field such as `valid_from`, which says from when values hold."""
+    return field.name if meaning_of(field.name) == "begins" and role_of(field.name) == "term" else None
 
 
 def _count(words: list[str]) -> int:

@@ -12,7 +12,7 @@ from neotoma_core.model.snapshot import NOTHING
 from neotoma_core.model.values.text import counted
 from neotoma_core.recall import dated_lines
 from neotoma_core.recall.asking import Section
-from neotoma_core.recall.structure import lines
+from neotoma_core.recall.structure import closing, lines
 from neotoma_core.recall.structure.lines import Heading, Line
 from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.words import ASKING, CHAT, PARTIES, stems
@@ -39,7 +39,9 @@ def standing(question: Question, entity: Tracked, asked: list[str]) -> tuple[str
     changes = [one for one in _changes(reader, entity, 1)[0] if any(d.name in asked for d in one.piece.details)]
     rows = [lines.entity_line(reader, entity, _NAMED), *(changes if len(changes) > 1 else [])]
     if day >= question.today:
-        return f"{_values(reader, entity, asked)}." * bool(asked), rows
+        closed = closing.closed_on(reader, entity) if question.has({"when"}) and question.lean == "past" else None
+        first = f"Recorded as {closed[0]} on {closed[1]}. " if closed else ""
+        return (first + f"{_values(reader, entity, asked)}." * bool(asked)).strip(), rows
     as_of = AsOf(reader, midnight(reader, day + timedelta(days=1)) - 1, None)
     if not as_of.existing([entity.n]):
         return f"Nothing was recorded by {day}. Now: {_values(reader, entity, asked)}." * bool(asked), rows

@@ -1,0 +1,76 @@
+"""Divides a question that names several periods into one question for each, and puts their answers together."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from itertools import pairwise
+
+from neotoma_core.model.values.text import word_set
+from neotoma_core.recall.asking import Section
+from neotoma_core.recall.periods import Span, span_in
+from neotoma_core.recall.quoting import flat
+from neotoma_core.recall.structure import grammar, lines
+from neotoma_core.recall.structure.question import Question
+from neotoma_core.recall.structure.sets import figures
+
+_BETWEEN = word_set("and or than with to versus vs against compared ,")
+_MOST_PERIODS = 4
+
+
+def periods(question: Question) -> list[Span]:
+    """Return the periods that stand in a row, as in `July and October`, if there are several."""
+    words, found = question.words, [question.span] if question.span and question.records else []
+    while found:
+        at = next((at for at in range(found[-1].stop, len(words)) if words[at] not in _BETWEEN), len(words))
+        for edge in ([], ["in"]):
+            if (more := span_in([*edge, *words[at:]], question.today, question.lean)) and not more.start:
+                found.append(more._replace(start=at, stop=at + more.stop - len(edge)))
+                break
+        else:
+            break
+    return found if 1 < len(found) <= _MOST_PERIODS and all(one.first and one.after for one in found) else []
+
+
+def is_one_stretch(question: Question, spans: list[Span]) -> bool:
+    """Tell `March and April`, which has one total, from periods that lie apart or are compared."""
+    return not question.is_comparing and all(one.after == following.first for one, following in pairwise(spans))
+
+
+def evidence(question: Question, budget: int, answer: Callable[[Question, int], Section | None]) -> Section | None:
+    """Return an answer for each period, or nothing unless each has one."""
+    spans, words = periods(question), question.words
+    before, after = words[: spans[0].start], words[spans[-1].stop :]
+    # In "next week, 19 to 25 October" one period is named twice.
+    distinct = list({(one.first, one.after): one for one in spans}.values())
+    parts = []
+    for span in distinct:
+        own = words[span.start : span.stop]
+        edge = ["in"] * (not span_in(own, question.today, question.lean))
+        asked = grammar.without_comparison([*before, *edge, *own, *after])
+        if question.is_comparing and grammar.operation(" ".join(asked)) == "list":
+            asked = ["how", "much", *asked]
+        if not (part := answer(question.reworded(asked), budget * 4 // 5 // len(distinct) - 2)):
+            return None
+        parts.append(part)
+    if len(parts) == 1:
+        return parts[0]
+    lead = _lead(question, parts, is_apart=all(_are_apart(*pair) for pair in pairwise(sorted(distinct))))
+    section = lines.joined([Section(lead if len(lead) + 2 <= budget // 5 else ""), *parts])
+    section.is_settled, section.is_answer = True, all(one.is_answer for one in parts)
+    return section
+
+
+def _are_apart(one: Span, following: Span) -> bool:
+    return bool(one.after and following.first and one.after <= following.first)
+
+
+def _lead(question: Question, parts: list[Section], *, is_apart: bool) -> str:
+    """Return the figures side by side, after their sum if they are not compared and each is known."""
+    ran = [one.query for one in parts if one.query]
+    if len(ran) < len(parts):
+        return ""
+    said = [flat(one.answer) for one in ran]
+    if is_apart and not question.is_comparing and all(one.sums and one.operation == "sum" for one in ran):
+        sums = figures.by_currency(group for one in ran for group in one.sums)
+        is_out = all(Decimal(one.sum or 0) < 0 for one in sums)
+        said.insert(0, f"Together {figures.written(sums, -is_out)}{' paid out' * is_out}")
+    return f"{'. '.join(said)}."
