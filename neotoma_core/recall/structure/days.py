@@ -13,7 +13,7 @@ from neotoma_core.recall.dated_lines import occurrence_line
 from neotoma_core.recall.structure import lines
 from neotoma_core.recall.words import CHAT, TYPE_WORDS, singular, tokens
 from neotoma_core.results import Notice
-from neotoma_core.store import Occurrence, Reader, days, midnight, occurrences
+from neotoma_core.store import Occurrence, Reader, days, midnight, occurrences, versions
 
 Wanted: TypeAlias = Literal["on", "happened", "due", "expiring", "birthdays", "saved"]
 
@@ -31,7 +31,7 @@ _CUES: dict[Wanted, frozenset[str]] = {
     "happened": word_set("happen happened did went"),
     "on": word_set(
         """on happening happens going doing planned plans plan booked scheduled schedule diary calendar agenda coming
-        upcoming ahead free busy lined look looks like got have anything"""
+        upcoming ahead free busy lined look looks looking like got have anything"""
     ),
 }
 _IDLE = word_set(
@@ -163,6 +163,8 @@ def _dated(reader: Reader, question: _Question, types: list[str], today: date, w
     )
     warnings += found.warnings if wanted in ("on", "happened") else []
     kept = [one for one in found if _answers(one, wanted, today)]
+    if wanted == "expiring":
+        kept = sorted([*kept, *_ending_versions(reader, chosen, first, after, today)], key=lambda one: one.day)
     if not is_past:
         yield from (_occurrence(reader, one) for one in kept)
         return
@@ -173,6 +175,18 @@ def _dated(reader: Reader, question: _Question, types: list[str], today: date, w
     rows = [((max(one.day, first), one.at), _occurrence(reader, one)) for one in events]
     rows += [((one.day, one.at), _happening(reader, one)) for one in items if (one.day, one.entity) not in seen]
     yield from (row for _, row in sorted(rows, key=lambda pair: pair[0]))
+
+
+def _ending_versions(
+    reader: Reader, types: Collection[str], first: date, after: date, today: date
+) -> Iterator[Occurrence]:
+    """Yield the ends of the versions in force, whose successors have taken their place in the index of dates."""
+    for entity in map(reader.entities.candidate, versions.about_to_change(reader, types, today)):
+        for one in versions.of(reader, entity, today):
+            key = next((key for key in sorted(one.keys) if meaning_of(key) == "ends"), None)
+            if key and one.state == "in_force" and (day := one.until) and first <= day < after:
+                at = midnight(reader, day)
+                yield Occurrence(at, entity.n, entity.lens.type, key, True, day, day, False, False, False)
 
 
 def _answers(one: Occurrence, wanted: Wanted, today: date) -> bool:

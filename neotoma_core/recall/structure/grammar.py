@@ -62,11 +62,19 @@ WRITING = word_set(
 FIGURES = word_set("average avg mean typical totals add times often worth")
 JOINTS = word_set("and or in on since before after to from with last next")
 """Words that part one name from the next, unless a name has them."""
+_LENGTHS = ("distance", "km", "kilometres", "kilometers", "miles", "metres", "meters", "length")
+_DURATIONS = ("duration", "minutes", "hours")
+_MONEY = ("amount", "total", "price", "cost", "fee", "value", "quote", "takings", "revenue", "earnings", "pay", "wage")
+UNITS = frozenset((*_LENGTHS, *_DURATIONS))
+"""What many things are measured in, and so does not say which is meant."""
 MEASURES = {
-    **dict.fromkeys(("long", "longest", "shortest"), word_set("distance km miles duration minutes hours length")),
-    **dict.fromkeys(("much", "worth", "expensive", "cheapest"), word_set("amount price cost fee total value quote")),
+    "far": _LENGTHS,
+    **dict.fromkeys(("longest", "shortest"), (*_LENGTHS, *_DURATIONS)),
+    **dict.fromkeys(("long", "time"), (*_DURATIONS, *_LENGTHS)),
+    **dict.fromkeys(("worth", "expensive", "cheapest", "money", "make", "made", *SPENDING, *EARNING), _MONEY),
+    "much": _MONEY[:7],
 }
-"""Words that ask for a number, with the words of the fields that hold it."""
+"""Words that ask for a number, with the words of the fields that hold it, the likeliest first."""
 _PREPOSITIONS = word_set("at on to for from with in of about by before after since until into")
 _DETERMINERS = word_set("the a an my our his her their this that")
 _SUBJECTS = word_set("i we you he she they who whoever")
@@ -79,7 +87,8 @@ _OPERATIONS: dict[Operation, str] = {
     "count": r"\b(how many|how often|number of|count)\b",
     "sum": r"\b(how (much|far)|total|totals|sum|altogether|add up|c[oa]mes? to|outgoings|^money"
     r"|spen[dt]|spending|earn|earned|cost)\b"
-    r"|^what (did|have|has) (\w+ ){1,3}(pay|paid)\b|\b(which|what) (month|year|day) .*\b(most|least)\b",
+    r"|^what (did|have|has) (\w+ ){1,3}(pay|paid|(make|made) (from|on|off))\b"
+    r"|\b(which|what) (month|year|day) .*\b(most|least)\b",
 }
 WORDS = frozenset().union(
     *(

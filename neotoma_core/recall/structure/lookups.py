@@ -142,6 +142,8 @@ class _Search:
         status = entity.snapshot.fields.get("status")
         if status and not is_closed(status):
             worth |= {word: referents.WHOLE_VALUE for word in self._words if word.removesuffix("s") in OPEN}
+            if str(entity.snapshot.fields.get("due_date", "9")) < str(self._question.today):
+                worth |= {word: referents.WHOLE_VALUE for word in self._words if word in ("overdue", "late")}
         return worth
 
     def _starts(self) -> Iterator[_Path]:

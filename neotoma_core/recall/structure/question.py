@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 from functools import cached_property
 
+from neotoma_core.model.schema.bookkeeping import is_bookkeeping
 from neotoma_core.recall import periods
 from neotoma_core.recall.asking import Asked
 from neotoma_core.recall.structure import grammar, vocabulary
 from neotoma_core.recall.words import ASKING, CHAT, telling, tokens
-from neotoma_core.store import Reader, Tracked, entity_queries
+from neotoma_core.store import Reader, Selection, Tracked, entity_queries
 
 
 class Question:
@@ -98,8 +99,21 @@ class Question:
     def holders(self, word: str, *, as_start: bool = False) -> dict[str, set[int]]:
         """Return, by type, the records other than messages that hold a word, or a word that starts with it."""
         if (word, as_start) not in self._holders:
-            self._holders[word, as_start] = entity_queries.holders(self.reader, word, self.records, as_start=as_start)
+            found = entity_queries.holders(self.reader, word, self.records, as_start=as_start)
+            if "event" in found and word in self._zone_words:
+                found["event"] = self._events_about(word, found["event"])
+            self._holders[word, as_start] = {name: numbers for name, numbers in found.items() if numbers}
         return self._holders[word, as_start]
+
+    @cached_property
+    def _zone_words(self) -> set[str]:
+        return {word for zone in entity_queries.values(self.reader, "event", "time_zone") for word in tokens(zone)}
+
+    def _events_about(self, word: str, among: set[int]) -> set[int]:
+        """Leave out the events that are only in a city's time zone, and not in the city."""
+        lens = self.reader.catalog.lens("event")
+        names = [one.name for one in lens.fields.values() if one.type == "text" and not is_bookkeeping(one.name)]
+        return set[int]().union(*(Selection(self.reader, lens, [f"{name}:{word}"], among).numbers for name in names))
 
     def holding(self, words: Iterable[str], entity_type: str) -> set[int]:
         """Return the entities of a type that hold every word."""

@@ -31,6 +31,7 @@ def mended(question: Question) -> tuple[Asked, list[Notice]]:
     if not question.records:
         return question.asked, []
     known = {*vocabulary.schema_words(question.reader, question.types), *MONTH_NUMBERS, *WEEKDAYS}
+    known |= {f"{name}s" for name in question.records}
     stems = set(map(stem, known))
     unknown = [
         word

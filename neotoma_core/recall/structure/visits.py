@@ -117,6 +117,9 @@ def _members(question: Question, word: str, entity_type: str) -> set[int]:
     kind = vocabulary.type_at([word], question.type_words)
     if stem(entity_type) in vocabulary.roots(word) or (kind and kind[0] == entity_type):
         return set(entity_queries.some(reader, entity_type))
+    field = reader.catalog.lens(entity_type).field(word) if entity_type not in (PAYMENT, "event", "task") else None
+    if field and entity_type not in question.holders(word):  # "Ana's piano", where each tuning names its piano.
+        return entity_queries.with_value(reader, entity_type, field.name, entity_queries.some(reader, entity_type))
     if entity_type == PAYMENT:
         meanings = Narrower(question, reader.catalog.lens(PAYMENT)).meant([word], None, None)
         return set[int]().union(*(one.numbers | one.alike for one in meanings))

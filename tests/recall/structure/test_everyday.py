@@ -43,6 +43,17 @@ def ask(tmp_path_factory):
             ("Flat cover", 90, "2020-09-01", "2021-08-31", "2020-09-01"),
         ):
             put("policy", name=name, premium=premium, valid_from=since, valid_until=until, observed_at=said)
+        for day, boxes, status, total in (
+            ("01-09", 2, "sent", 30),
+            ("01-19", 3, "cancelled", 70),
+            ("02-09", 4, "sent", 20),
+        ):
+            put("sale", name="Stall", date=f"2021-{day}", boxes=boxes, status=status, takings=total)
+        put("invoice", number="B-1", status="open", amount=60, client="Lea Novak", due_date="2021-03-01")
+        put("invoice", number="B-2", status="open", amount=25, client="Tomas Berg", due_date="2021-04-01")
+        put("invoice", number="C-1", status="open", amount=11, issuer="Ines Duarte")
+        put("event", title="Choir", start="2021-01-12T18:00", time_zone="Europe/Lisbon")
+        put("event", title="Fair", start="2021-01-14T18:00", time_zone="Europe/Lisbon", location="Lisbon")
         put("event", title="Yoga", start="2021-02-02T18:00", recurrence="RRULE:FREQ=WEEKLY\nEXDATE:20210216T180000Z")
         put("event", title="Lunch with Lea Novak", start="2021-02-03")
         put("event", title="Tea", start="2021-02-10", attendees=["Lea Novak"], status="cancelled")
@@ -79,6 +90,20 @@ def ask(tmp_path_factory):
         ("total premium of my policies", "From 2021-04-01, Car cover has premium: 450."),
         ("What will my premiums add up to in May?", "## 540 (premium)"),
         ("What was my total premium in June 2020?", "## 400 (premium), in 1 policy: as in force on 2020-06-30"),
+        ("What expires in the next 30 days?", "Total: 1."),
+        ("How much did I earn from sales?", "## 50 (takings), in 2 sales\nNot counted: 1 cancelled."),
+        ("total of my sales", "Other sums: takings 50."),
+        ("How many km did I walk?", '## Not known, unless "walk" means these'),
+        ("How many meetings did I have in Lisbon?", "## 1 event"),
+        ("how many rides in November", "from 2020-11-01 to 2020-11-30"),
+        ("How much am I owed?", "## 85"),
+        ("How much do I owe?", "## 11"),
+        ("Which client has the most invoices?", "By client:"),
+        ("How much is the rent?", "## Last: 2021-03-16, -700.00 EUR"),
+        ("average spending per month", "## Average 708.00 EUR a month, over 2 months"),
+        ("Grey Heron in February?", "## Not known"),
+        ("average Grey Heron bill", "## Average 5.33 EUR"),
+        ("Who is the client whose invoice is overdue?", "Lea Novak"),
         ("meetings with Lea", "## 1 event: Lea Novak\nNot counted: 1 cancelled."),
     ],
 )
@@ -120,3 +145,12 @@ def test_sum_names_a_member_that_may_be_stored_twice(tmp_path):
         assert "more than once" not in memory.recall("total of my invoices").text
         memory.store([{**bill, "status": "paid"}])
         assert "Stored more than once, so perhaps counted wrongly: 7." in memory.recall("total of my invoices").text
+
+
+@pytest.mark.parametrize("question", ["How many rides did Lea do?", "How much did Mats spend at Grey Heron?"])
+def test_no_figure_is_given_for_something_else_than_was_asked(ask, question):
+    assert ask(question).query is None
+
+
+def test_what_is_overdue_may_be_of_any_type(ask):
+    assert "B-1" in ask("What is overdue?").text

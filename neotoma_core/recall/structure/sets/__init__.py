@@ -15,7 +15,7 @@ from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.sets.listing import listing
 from neotoma_core.recall.structure.sets.parsing import Parser
 from neotoma_core.recall.structure.sets.query import SetQuery
-from neotoma_core.recall.words import CHAT, singular, stem, stems
+from neotoma_core.recall.words import CHAT, OPEN, PARTIES, singular, stem, stems
 from neotoma_core.results import Notice
 from neotoma_core.store import entity_queries
 
@@ -23,7 +23,7 @@ _CUES = word_set("which list all every any many") | {word for phrase in grammar.
 _COLLECTIVE = word_set("people spending income calendar schedule agenda")
 _PAYING = "|".join(sorted(SPENDING | EARNING))
 _IMPLIED = (
-    ("invoice", r"\b(what|how much|who) .*\bowes?\b|^who (has|have) not paid\b"),
+    ("invoice", r"\b(what|how much|who) .*\bowe[sd]?\b|^who (has|have) not paid\b"),
     (PAYMENT, rf"\b(how (much|many|often)|total|average|most|last|first|^did (i|we)) (.* )?({_PAYING})\b"),
     (PAYMENT, r"^(what|who|where) (did|have|has) .*\b(pay|paid|spend|spent|earn|earned|cost|buy|bought)\b"),
     (PAYMENT, r"\boutgoings\b|^money (sent|paid|given|received|spent)\b"),
@@ -48,9 +48,12 @@ def evidence(question: Question, budget: int) -> Section | None:
                 query.where.append(Condition("subject", "!=", ""))
             # A type that was only guessed is a wrong guess if the name has nothing of it.
             is_named = any(question.type_words.get(singular(word)) == name for word in question.words)
+            # The power "bill" may be no invoice, but a line of a statement.
+            is_named &= name != "invoice" or question.has(("invoice", "invoices", *OPEN))
             if not is_named and name != PAYMENT and "" in words and not all(one.numbers for one in query.narrowings):
                 continue
             if is_sure or query.names or (query.measure and query.measure.name in query.mentioned):
+                query.doubted = [] if is_sure or query.names else _foreign_verbs(question, query)
                 read.append(query)
                 asked_as[name] = words
             if read and not read[-1].unread and not read[-1].passed_over:
@@ -75,6 +78,19 @@ def evidence(question: Question, budget: int) -> Section | None:
     )
 
 
+def _foreign_verbs(question: Question, query: SetQuery) -> list[str]:
+    """Return the `walk` of `how many km did I walk`, if all that the type has of the question is a unit."""
+    if not query.measure or grammar.UNITS.isdisjoint(vocabulary.name_words(query.measure.name)):
+        return []
+    lens = query.lens
+    known = [word for name in (lens.type, *lens.fields) for word in vocabulary.name_words(name)]
+    return [
+        verb
+        for verb in sorted(question.verbs - grammar.WORDS)
+        if not any(vocabulary.means(verb, word) for word in known) and lens.type not in question.holders(verb)
+    ]
+
+
 def _unread(question: Question, query: SetQuery) -> str:
     words, kind = quoted(" ".join(query.unread)), query.lens.type
     if not query.lens.schema:
@@ -89,11 +105,17 @@ def _unread(question: Question, query: SetQuery) -> str:
 
 
 def _with_kindred(question: Question, query: SetQuery, words: list[str], budget: int) -> Section:
-    """Run a query, and the same on the types of a like name, since an agent may write both `knit` and `knitting`."""
+    """Run a query, and the same on the types of a like name, since an agent may write both `knit` and `knitting`.
+
+    What is overdue may be of any type.
+    """
     section, own = _each(question, query, budget), _type_stems(query.lens.type)
+    is_overdue = "overdue" in words and "" not in words
     for name in question.records:
         theirs = _type_stems(name)
-        if name != query.lens.type and own[0] == theirs[0] and 1 in (len(own), len(theirs)):
+        is_kindred = own[0] == theirs[0] and 1 in (len(own), len(theirs))
+        is_kindred |= is_overdue and "due_date" in question.reader.catalog.lens(name).fields
+        if name != query.lens.type and is_kindred:
             other = Parser(question, question.reader.catalog.lens(name), words).parse()
             more = Section() if other.unread else _each(question, other, max(0, budget - len(section.text) - 2))
             if more.pieces:
@@ -144,6 +166,9 @@ def _subjects(question: Question) -> Iterator[tuple[str, list[str], bool]]:
         yield name, [*words[:at], "", *words[at + length :]], not (is_aside or (is_singular and is_uncued))
     for name in implied:
         yield name, words, True
+    holding = [question.holders(word).keys() for word in question.topic] if question.span and not implied else []
+    if holding and all(PAYMENT in types and types <= {PAYMENT, "company"} for types in holding):
+        yield PAYMENT, words, False  # "Aldi in March?"
     is_figure |= bool(re.search(r"\b(over|above|under|below|than) (\w{1,3} |[$€£] )?\d", question.text))
     if is_figure or re.search(r"\b(everything|what) (have |did )?(i|we) \w+", question.text):
         yield from _by_their_words(question, implied, is_figure=is_figure)
@@ -167,6 +192,7 @@ def _by_their_words(question: Question, tried: list[str], *, is_figure: bool) ->
     for name in question.records:
         lens = question.reader.catalog.lens(name)
         own = [word for word in question.topic if _type_stems(name)[0] in vocabulary.roots(word)]
+        own = own if name not in PARTIES else []  # To work is not to count companies.
         own = own if is_figure else [word for word in own if not question.verbs.isdisjoint(own)]
         numeric = [one for one in lens.fields.values() if one.type in ("integer", "decimal")]
         fields = [word for word in question.topic if set(numeric) & set(vocabulary.fields_like(word, lens))]

@@ -9,7 +9,7 @@ from neotoma_core.model.payments import PAYMENT
 from neotoma_core.model.values.text import counted
 from neotoma_core.recall.structure.sets.query import IN_FORCE, SetQuery, is_signed
 from neotoma_core.results import Group, Totals
-from neotoma_core.store import Reader, Selection, Window, entity_queries, totals
+from neotoma_core.store import Reader, Selection, Window, entity_queries, statements, totals
 
 _EXACT = Context(prec=400)
 _GROUPS_NAMED = 12
@@ -63,14 +63,15 @@ def headline(reader: Reader, query: SetQuery, selection: Selection, total: int, 
     unit = "" if is_payment else _unit(reader, query, selection)
     if query.operation == "average":
         per = (query.by or "").partition(":")[2]
+        periods = _periods(reader, query, groups, per) if per else 0
         if per:
-            sizes = dict.fromkeys((one.currency for one in whole), _periods(groups, per))
+            sizes = dict.fromkeys((one.currency for one in whole), periods)
         else:
             have = entity_queries.with_value(reader, query.lens.type, query.measure.name, selection.numbers)
             valued = grouped(reader, query, Selection(reader, query.lens, None, have, selection.past), None).items
             sizes = {one.currency: one.count for one in as_one_currency(valued)}
         means = [_mean(one, sizes[one.currency]) for one in whole if sizes.get(one.currency)]
-        over = f" a {per}, over {counted(_periods(groups, per), per)} and" if per else ", over"
+        over = f" a {per}, over {counted(periods, per)} and" if per else ", over"
         return f"Average {written(means, query.sign)}{unit}{over} {members}"
     if is_payment and not query.sign and is_signed(reader, query.lens):
         parts = [(one, one.select(reader).numbers) for one in (replace(query, sign=-1), replace(query, sign=1))]
@@ -99,6 +100,14 @@ def breakdown(query: SetQuery, groups: list[Group]) -> str:
     shown = groups[-_GROUPS_NAMED:] if ":" in query.by else _from_the_largest(query, groups)[:_GROUPS_NAMED]
     more = f"; and {len(groups) - len(shown):,} more" * (len(groups) > len(shown))
     return f"By {query.by.rpartition(':')[2]}: {'; '.join(_group(query, one) for one in shown)}{more}."
+
+
+def by_status(reader: Reader, query: SetQuery, selection: Selection) -> str:
+    """Return a count's parts by status, if it has several."""
+    field = query.lens.field("status")
+    groups = totals.totals(reader, selection, field.name, None, Window(_GROUPS_NAMED, 0)).items if field else []
+    said = "; ".join(f"{one.label} {one.count:,}" for one in groups)
+    return f" By status: {said}." if len(groups) > 1 and query.lens.type != "event" else ""
 
 
 def extreme(query: SetQuery, groups: list[Group]) -> str:
@@ -157,10 +166,16 @@ def _mean(group: Group, size: int) -> Group:
     return group.model_copy(update={"sum": f"{mean:f}"})
 
 
-def _periods(groups: list[Group], per: str) -> int:
-    """Count the months or years from the first that has a member to the last, or the days that have any."""
+def _periods(reader: Reader, query: SetQuery, groups: list[Group], per: str) -> int:
+    """Count the months or years from the first that has a member to the last, or the days that have any.
+
+    A month that no statement covers is not one in which nothing was spent.
+    """
     labels = sorted({one.label for one in groups if one.value})
     if per == "day" or not labels:
         return len(labels)
+    if per == "month" and query.lens.type == PAYMENT and (accounts := statements.accounts(reader)):
+        covered = {day[:7] for one in accounts for day in one.days}
+        return len({month for month in covered if labels[0] <= month <= labels[-1]}.union(labels))
     first, last = (int(one[:4]) * 12 + int(one[5:7]) if per == "month" else int(one) for one in (labels[0], labels[-1]))
     return last - first + 1

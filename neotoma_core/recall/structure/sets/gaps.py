@@ -28,6 +28,9 @@ def gaps(question: Question, query: SetQuery, members: Selection, alike: set[int
     if words := query.passed_over:
         cause = f"Not understood, and so not applied: {quoted(' '.join(words))}."
         found.append(Notice(code="not_understood", cause=cause, details={"words": words}))
+    if words := query.doubted:
+        cause = f"No {query.lens.type} has {quoted(' '.join(words))}, so this may be something else."
+        found.append(Notice(code="not_understood", cause=cause, details={"words": words}))
     if query.lens.type == PAYMENT and query.dated and query.dated.name == "date":
         found += _uncovered(reader, query, question.today)
         found += _other_way(reader, query, members)
@@ -48,6 +51,12 @@ def gaps(question: Question, query: SetQuery, members: Selection, alike: set[int
         have = entity_queries.with_value(reader, query.lens.type, name, members.numbers)
         if count := len(members.numbers - have):
             found.append(_not_counted(f"Not summed: {count:,} with no readable {name}.", "no_value", count))
+        others = [replace(query, measure=one) for one in query.other_measures[:_MOST_ACCOUNTS]]
+        if others and members.numbers:
+            said = "; ".join(
+                f"{one.measure.name} {figures.sums(reader, one, members.numbers)}" for one in others if one.measure
+            )
+            found.append(Notice(code="other_measures", cause=f"Other sums: {said}."))
     elif query.operation in ("sum", "average"):
         cause = f"Nothing was summed, as the schema of {query.lens.type} has no number."
         found.append(Notice(code="no_measure", cause=cause))
@@ -73,9 +82,10 @@ def _recorded_later(query: SetQuery, members: Selection) -> Iterator[Notice]:
     """Count what may have been there on the day asked about, though the store did not have it yet."""
     if count := members.observed_later:
         yield _not_counted(f"Not counted: {count:,} dated by then, but first recorded later.", "later", count)
-    elif query.as_of and members.past and not members.numbers and not query.lens.happens_on:
-        if count := len(members.past.stale - members.past.replayed.keys()):
-            yield _not_counted(f"Not counted: {count:,} first recorded later.", "later", count)
+        return
+    past = members.past if query.as_of and not members.numbers and not query.lens.happens_on else None
+    if past and (count := len(past.stale - past.replayed.keys())):
+        yield _not_counted(f"Not counted: {count:,} first recorded later.", "later", count)
 
 
 def _namesakes(reader: Reader, query: SetQuery, members: Selection) -> Iterator[Notice]:

@@ -34,7 +34,7 @@ def notices(reader: Reader, query: SetQuery, members: Selection) -> Iterator[Not
     if said:
         cause = " ".join([f"Values are those in force on {day}.", *said[:_MOST_NAMED]])
         yield Notice(code="not_counted", cause=cause, details={"why": "not_in_force", "count": len(said)})
-    if query.operation in ("sum", "average") and len(members.numbers) <= _MOST_READ:
-        if count := sum(is_out(reader, reader.entities.candidate(n), day) for n in members.numbers):
-            cause = f"Counted, though not in force on {day}: {counted(count, 'record')}."
-            yield Notice(code="not_in_force", cause=cause, details={"count": count})
+    is_read = query.operation in ("sum", "average") and len(members.numbers) <= _MOST_READ
+    if is_read and (count := sum(is_out(reader, reader.entities.candidate(n), day) for n in members.numbers)):
+        cause = f"Counted, though not in force on {day}: {counted(count, 'record')}."
+        yield Notice(code="not_in_force", cause=cause, details={"count": count})

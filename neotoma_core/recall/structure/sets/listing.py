@@ -6,7 +6,8 @@ from datetime import date, timedelta
 
 from neotoma_core.model.filters import Condition
 from neotoma_core.model.payments import PAYMENT
-from neotoma_core.model.values.text import counted
+from neotoma_core.model.values.statuses import is_cancelled
+from neotoma_core.model.values.text import counted, quoted
 from neotoma_core.recall.asking import Section, query_of
 from neotoma_core.recall.dated_lines import occurrence_line
 from neotoma_core.recall.quoting import flat
@@ -52,6 +53,8 @@ def listing(question: Question, query: SetQuery, budget: int) -> Section:
     ):
         members, order = parted[0], parted[1]
         asked_for.add(parted[2])
+    elif query.operation == "count" and not query.by and repeated is None:
+        order = figures.by_status(reader, query, selection)
     ran.answer = _headline(reader, query, selection, ran, members, notes)
     said = " ".join(filter(None, [figures.breakdown(query, ran.groups), *(one.cause for one in notes)]))
     heading = lines.Heading(ran.answer, f"{said} {_trace(ran, wanted)}{order}")
@@ -76,18 +79,24 @@ def listing(question: Question, query: SetQuery, budget: int) -> Section:
     is_exact = any(lens.fields[one.field].type not in ("ref", "text") for one in query.conditions)
     is_exact = (is_exact and lens.type != "event") or bool(query.first or query.after or query.limit)
     is_exact |= lens.type in ("task", PAYMENT, "invoice", *CHAT) or (lens.type == "event" and len(query.where) > 1)
-    section.is_answer = bool(section.pieces) and is_exact and not query.passed_over
+    section.is_answer = bool(section.pieces) and is_exact and not (query.passed_over or query.doubted)
     section.is_answer |= not ran.total and bool(query.first or query.after) and lens.type == "task"
-    section.is_settled = bool(section.pieces) and not query.passed_over
+    section.is_settled = bool(section.pieces) and not (query.passed_over or query.doubted)
+    # Whatever else has the word "owe" is owed the other way.
+    section.is_settled |= lens.type == "invoice" and any(one.is_negated for one in query.narrowings)
     return section
 
 
 def _without_cancelled(question: Question, query: SetQuery) -> tuple[SetQuery, list[Notice]]:
-    """Leave out the events that were cancelled, unless a status is asked for."""
-    status = closed_values(question.reader, query.lens) if query.lens.type == "event" else None
+    """Leave what was cancelled out of a figure, and out of a list of events, unless a status is asked for."""
+    is_figure = query.operation != "list" or bool(query.limit)
+    status = closed_values(question.reader, query.lens) if is_figure or query.lens.type == "event" else None
     if not status or any(one.field == status[0].name for one in query.conditions):
         return query, []
-    held = replace(query, where=[*query.where, *not_closed(question.reader, query.lens)])
+    field = status[0]
+    values = field.definition.choices or entity_queries.values(question.reader, query.lens.type, field.name)
+    void = [Condition(field.name, "!=", one) for one in values if is_cancelled(one) or one in ("void", "voided")]
+    held = replace(query, where=[*query.where, *void])
     count = len(query.select(question.reader).numbers - held.select(question.reader).numbers)
     details = {"why": "cancelled", "count": count}
     return held, [Notice(code="not_counted", cause=f"Not counted: {count:,} cancelled.", details=details)] * bool(count)
@@ -147,6 +156,8 @@ def _headline(
         wanted = {name, "currency", *query.mentioned, *([query.measure.name] if query.measure else [])}
         values = lines.facts(reader, members[0], {key: fields[key] for key in fields if key in wanted}, {})
         figure = f"{query.order}: {', '.join(one.text for one in values)}, of {figure}" if values else figure
+    if query.doubted:
+        figure = f"not known, unless {quoted(' '.join(query.doubted))} means these: {figure}"
     return f"{figure[:1].upper()}{figure[1:]}{': ' * bool(scope)}{scope}"
 
 

@@ -14,15 +14,20 @@ from neotoma_core.recall.structure.grammar import EARNING, SPENDING, phrase
 from neotoma_core.recall.structure.sets.narrowing import Narrower
 from neotoma_core.recall.structure.sets.query import Narrowing, SetQuery, is_signed
 from neotoma_core.recall.structure.sets.timing import Timing
-from neotoma_core.recall.words import FILLER, OPEN, STOP
-from neotoma_core.store import entity_queries
+from neotoma_core.recall.words import FILLER, OPEN, STOP, singular
+from neotoma_core.store import Selection, entity_queries
 
 _LATE = re.compile(r"(overdue|late|behind|(past|passed|missed) (\w+ ){0,2}?(due date|date|due|deadline)s?)\b")
+_I_OWE, _I_AM_OWED = (
+    re.compile(r"\b(i|we) (still )?owe\b"),
+    re.compile(r"\bowe[sd]? (to )?(me|us)\b|\b(am|are|was|were) (i|we) (still )?owed\b"),
+)
 _TO_DO = (["to", "do"], ["needs", "doing"], ["need", "doing"])
 _FINISHED = word_set("done finished completed closed")
 _UNITS = {"month": "month", "monthly": "month", "year": "year", "yearly": "year", "day": "day"}
 _OR_BEYOND = {"or more": ">=", "or above": ">=", "or less": "<=", "or fewer": "<="}
 _AGAINST = word_set("or than versus vs")
+_IN_ALL = word_set("total altogether average overall all far spend spending")
 _LONGEST_NAME = 6
 _COMES_IN = Condition("amount", ">", "0")
 
@@ -50,6 +55,10 @@ class Parser(Timing):
             self._until_now()
         elif self.lens.type == PAYMENT:
             self._as_money_out()
+            self._as_a_price()
+            self._refuse_two_payees()
+        elif self.lens.type == "invoice":
+            self._by_who_owes()
         query.sort = query.sort or (query.dated.name if query.dated else None)
         if query.passed_over and not query.names and (query.operation != "list" or not query.where):
             # Without them, the figure would be that of the whole type.
@@ -69,6 +78,42 @@ class Parser(Timing):
             return
         if is_signed(self.reader, self.lens) and not query.select(self.reader, [*query.named, _COMES_IN]).numbers:
             query.sign, query.where = -1, [_below_zero(one) if one in bounds else one for one in query.where]
+
+    def _as_a_price(self) -> None:
+        """Read `how much is the rent` as the latest payment, and not as all that there have been."""
+        query, question = self.query, self.question
+        is_price = re.match(r"how much (is|does)\b", question.text) and not question.has(_IN_ALL)
+        if is_price and query.names and query.dated and not (question.span or query.order or query.by):
+            query.operation, query.order, query.limit, query.sort = "list", "last", 1, f"-{query.dated.name}"
+
+    def _refuse_two_payees(self) -> None:
+        """Give up on names that no payment has together: the Ana of `what did Ana spend at Aldi` is no payee."""
+        names = [one for one in self.query.narrowings if not one.is_negated]
+        if (
+            len(names) > 1
+            and all(len(one) == 1 for one in self.query.names)
+            and not frozenset.intersection(*(one.numbers for one in names))
+        ):
+            self.query.unread += [" and ".join(one.label for one in names)]
+
+    def _by_who_owes(self) -> None:
+        """Tell the bills that the owner is to pay from those that they sent, as far as each names its other party."""
+        question, owner = self.question, self.question.owner
+        is_debt, is_claim = (bool(form.search(question.text)) for form in (_I_OWE, _I_AM_OWED))
+        if is_debt == is_claim:
+            return
+
+        def naming_another(*names: str) -> set[int]:
+            fields = [one.name for name in names if (one := self.lens.field(name))]
+            others = [owner.id, owner.name] if owner else []
+            ways = ([f"{name}!={value}" for value in ("", *others)] for name in fields)
+            return set[int]().union(*(Selection(self.reader, self.lens, way, None).numbers for way in ways))
+
+        sent, received = naming_another("client", "customer", "billed_to"), naming_another("issuer")
+        # Where none names a client, the issuer may be the owner's own firm.
+        if sent and (other_way := frozenset(sent - received if is_debt else received - sent)):
+            label = "not those to a client" if is_debt else "not those that others issued"
+            self.query.names.append([Narrowing(label, other_way, is_negated=True)])
 
     def _counts_a_measure(self, named: list[str]) -> bool:
         """Tell `how many km` from `how many runs`."""
@@ -161,6 +206,11 @@ class Parser(Timing):
         if word in _UNITS and self.query.dated and (is_which or used != word.endswith("ly")):
             self.query.by = f"{self.query.dated.name}:{_UNITS[word]}"
             return used + 1
+        if is_which and (named := vocabulary.field_at(words, self.lens)) and named[0].type in ("ref", "text", "choice"):
+            self.query.by = named[0].name
+            is_counted = self.words[-1:] == [""] or not self.numeric
+            self.query.operation = "count" if is_counted else "sum"
+            return named[1]
         field = vocabulary.field_at(words[1:], self.lens) if used and words[0] != "a" else None
         if field and not field[0].list and self.query.operation != "list" and field[0] not in self.numeric:
             self.query.by = field[0].name
@@ -232,7 +282,7 @@ class Parser(Timing):
             self.field = None
         if self.lens.type == "message" and word in ("from", "by", "to"):
             self.field = self.lens.field("recipients" if word == "to" else "sent_by")
-        is_verb = self.lens.type == PAYMENT and word in SPENDING | EARNING
+        is_verb = self.lens.type == PAYMENT and word in (*SPENDING, *EARNING, "bill", "bills")
         is_verb |= self.lens.type == "message" and word in grammar.WRITING
         is_verb |= self.lens.type == "event" and word in grammar.OCCASIONS
         is_verb |= word in ("value", "long") and self.query.operation != "list" and bool(self.numeric)
@@ -272,7 +322,7 @@ class Parser(Timing):
             self._add(opposite)
         elif not is_optional:
             is_needed = word in question.capitals or word in STOP or not word.isalpha()
-            is_needed |= grammar.is_object(self.words, self.at)
+            is_needed |= grammar.is_object(self.words, self.at) or singular(word) in question.records
             (self.query.unread if is_needed or self.negated else self.query.passed_over).append(word)
         return 1
 

@@ -41,6 +41,8 @@ class SetQuery:
     names: list[list[Narrowing]] = field(default_factory=list)
     """For each name in the question, the things that it may mean."""
     measure: LensField | None = None
+    other_measures: list[LensField] = field(default_factory=list)
+    """The other numbers that may be meant, where the question names none."""
     by: str | None = None
     dated: LensField | None = None
     first: date | None = None
@@ -58,6 +60,8 @@ class SetQuery:
     limit: int | None = None
     order: str = ""
     """Which members are wanted, such as the `last` or the `largest`."""
+    doubted: list[str] = field(default_factory=list)
+    """The verbs that nothing ties to the type, where that was guessed from a unit alone."""
     mentioned: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)
@@ -127,7 +131,8 @@ def direction(question: Question, lens: Lens) -> int:
         r"\b(pay|paid|sent|send|to) (me|us)\b|\b(i|we) (\w+ ){0,2}(get|got|been|getting) paid", text
     ):
         return 1
-    if re.search(rf"\b(came|come|comes|coming) in\b|^how much {paid_by_another}", text):
+    # The period has the "in" of "what came in last month".
+    if re.search(r"\b(came|come|comes|coming) in\b", question.text) or re.match(f"how much {paid_by_another}", text):
         return 1
     if re.search(r"^how much (?!(i|we|have|has|had) )(\w+ ){1,4}(has|have) paid\b(?! to)", text):
         return 1

@@ -16,7 +16,7 @@ from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.sets import in_force
 from neotoma_core.recall.structure.sets.query import IN_FORCE, Narrowing, SetQuery, direction, is_signed
 from neotoma_core.recall.words import CHAT, OPEN, STOP, tokens
-from neotoma_core.store import entity_queries, versions
+from neotoma_core.store import Selection, entity_queries, versions
 
 _MOST_READ, _MOST_REPLAYED = 20, 2_000
 
@@ -37,6 +37,9 @@ class Timing:
         self.numeric = [one for one in lens.fields.values() if one.type in ("integer", "decimal") and not one.list]
         usual = (lens.field(name) for name in ("date", "due_date", *lens.telling_dates, *(f.name for f in lens.dated)))
         self.query.dated = next((one for one in usual if one in lens.dated and one and one.name != "birthday"), None)
+        if self.query.dated and self.query.dated.name == "date" and not self._has_values(self.query.dated):
+            own = (one for one in lens.dated if meaning_of(one.name) == "happens" and self._has_values(one))
+            self.query.dated = next(own, self.query.dated)
         self.query.sign = direction(question, lens) if lens.type == PAYMENT else 0
         is_state = question.has({*OPEN, "overdue", "blocked"}) and lens.type != PAYMENT
         is_then = question.lean == "past" and question.day and (is_state or not self.query.dated)
@@ -53,6 +56,19 @@ class Timing:
         """The words such as `finished` and `paid`, unless they are denied."""
         words = self.words if self.can_close and "due" not in self.words else []
         return [word for at, word in enumerate(words) if is_closed(word) and "not" not in words[:at][-3:]]
+
+    def _has_values(self, field: LensField) -> bool:
+        return bool(entity_queries.values(self.reader, self.lens.type, field.name, limit=1))
+
+    def _lean(self, field: LensField | None) -> Lean:
+        """Return the question's tense. Without one, a type that has nothing ahead is asked about its past."""
+        if self.lens.type in (PAYMENT, *CHAT):
+            return "past"
+        is_log = field and self.lens.type != "event" and meaning_of(field.name) == "happens"
+        if self.question.lean != "near" or not field or not is_log:
+            return self.question.lean
+        ahead = Selection(self.reader, self.lens, [f"{field.name}>{self.question.today}"], None)
+        return "near" if ahead.numbers else "past"
 
     def _dates(self, word: str) -> list[LensField]:
         return [one for one in vocabulary.fields_like(word, self.lens) if one in self.lens.dated]
@@ -83,10 +99,10 @@ class Timing:
         is_compared = words[0] in grammar.COMPARISONS and words[0] != "between"
         if (is_compared or self.field in self.numeric) and grammar.NUMBER.fullmatch("".join(words[is_compared:][:1])):
             return 0
-        lean: Lean = "past" if self.lens.type in (PAYMENT, *CHAT) else self.question.lean
-        span = span_in(words, self.question.today, lean)
-        if not span or span.start:
+        if not (span := span_in(words, self.question.today, self.question.lean)) or span.start:
             return 0
+        lean = self._lean(field)
+        span = span_in(words, self.question.today, lean) or span
         first, after, _, used = span
         may_be_name = used == 1 or (used == 2 and words[0] in ("from", "for", "by"))
         if may_be_name and entity_queries.holding(self.reader, words[used - 1 : used], ["contact"], 1, in_name=True):
@@ -197,16 +213,19 @@ class Timing:
         return used + bool(count)
 
     def _measure(self) -> LensField | None:
-        """Return the number that the question is about: the one that it names, the amount, or else the fullest."""
+        """Return the number that the question is about: the one that it names, the amount, or else the first."""
         named = (one for word in self.question.words for one in vocabulary.fields_like(word, self.lens))
         if found := next((one for one in named if one in self.numeric), None):
             return found
         for word, parts in grammar.MEASURES.items():
-            fitting = (one for one in self.numeric if parts.intersection(vocabulary.name_words(one.name)))
+            fitting = (one for part in parts for one in self.numeric if part in vocabulary.name_words(one.name))
             if word in self.question.words and (found := next(fitting, None)):
                 return found
         amount = self.lens.field("amount")
-        return amount if amount in self.numeric else next(iter(self.numeric), None)
+        if amount in self.numeric:
+            return amount
+        self.query.other_measures = self.numeric[1:]
+        return next(iter(self.numeric), None)
 
 
 def _opens_a_term(field: LensField) -> str | None:
