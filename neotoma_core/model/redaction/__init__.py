@@ -1,7 +1,7 @@
 """What is left of a log entry once an entity is erased."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
 from enum import Enum
 from hashlib import sha256
@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 from neotoma_core.model.history import Refs
 from neotoma_core.model.identity import Marks
 from neotoma_core.model.ids import entity_ids_in
+from neotoma_core.model.redaction.sieve import Sieve
 from neotoma_core.model.redaction.spellings import Spellings, texts_in, words
 from neotoma_core.model.schema.lens import Lens, LensField, ref_text
 from neotoma_core.model.values.date_roles import occurrence_dates
@@ -45,6 +46,10 @@ class Known(NamedTuple):
     sent: Collection[str] = ()
     speakers: Collection[str] = ()
 
+    def sieve(self) -> Sieve:
+        """Return what passes each entry that a `Redactor` could change or find a name in, whatever its change."""
+        return Sieve([*self.names, *self.speakers], self.phones, {*self.ids, *self.sent})
+
 
 def erased_key(key: str) -> str:
     """Return what stands for an idempotency key that named an erased entity, so that a retry is still recognised."""
@@ -70,11 +75,11 @@ class Redactor:
 
     An id, an address, a phone number or a full name that no other entity has is the entity's wherever it stands. A name
     of one word, or a namesake's, is taken as the entity's only in the labels of a change or a file that is about it.
-    `lenses` gives the lens of every entity, and `bound` the refs that bindings add to the entry at each position.
+    `lens_of` gives an entity's lens, and `bound` the refs that bindings add to the entry at each position.
     """
 
-    def __init__(self, known: Known, lenses: Mapping[str, Lens], bound: Mapping[int, Refs]) -> None:
-        self._type, self._ids, self._lenses, self._bound = known.type, set(known.ids), lenses, bound
+    def __init__(self, known: Known, lens_of: Callable[[str], Lens], bound: Mapping[int, Refs]) -> None:
+        self._type, self._ids, self._lens_of, self._bound = known.type, set(known.ids), lens_of, bound
         self._names = sorted(set(map(fold, known.names)) - {""})
         self._own = sorted(set(self._names) - set(map(fold, known.shared)))
         self._sent, self._speakers = set(known.sent), set(map(fold, known.speakers))
@@ -159,7 +164,7 @@ class Redactor:
         subjects = proposal.get("entities", [])
         if proposal.get("entity_type") == self._type and self.spells(subjects):
             return True
-        fields = (self._lenses[one].field(proposal.get("field") or "") for one in subjects if one in self._lenses)
+        fields = (self._lens_of(one).field(proposal.get("field") or "") for one in subjects)
         return any(map(self._may_refer, fields)) and self.spells(proposal.get("value"))
 
     def _may_refer(self, field: LensField | None) -> bool:
@@ -178,7 +183,7 @@ class Redactor:
 
     def without_refs(self, payload: dict[str, Json], seq: int, *, keep_empty: bool) -> dict[str, Json]:
         """Return another entity's entry without its refs to this one: resolved, bound later, or neither."""
-        lens, bound = self._lenses[payload["entity"]], self._bound.get(seq, {})
+        lens, bound = self._lens_of(payload["entity"]), self._bound.get(seq, {})
         fields, typed = dict(payload.get("fields", {})), dict(payload.get("typed", {}))
         refs = {key: dict(texts) for key, texts in payload.get("refs", {}).items()}
         is_changed = False

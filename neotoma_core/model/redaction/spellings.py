@@ -32,17 +32,24 @@ def _edge(character: str) -> str:
     return r"\d" if character.isdigit() else r"[^\W\d_]" if character < _FIRST_UNSPACED else "$^"
 
 
+def word_orders(name: str) -> list[list[str]]:
+    """Return a name's words as they stand and, if it has several, with the surname first and last."""
+    parts = words(name)
+    return [parts, parts[-1:] + parts[:-1], parts[1:] + parts[:1]] if " " in name else [parts]
+
+
+def phone_ending(phone: str) -> str:
+    """Return the digits by which a phone number is known whatever its prefix, or none if it is too short."""
+    number = re.sub(r"\D", "", re.split(r"[a-z#]", phone.lower())[0])
+    return number[-_PHONE_ENDING:] if len(number) >= _SHORTEST_PHONE else ""
+
+
 def _of_name(name: str) -> Iterator[str]:
-    if not (parts := words(name)):
+    if not words(name):
         yield re.escape(name)
     elif len(name) >= _SHORTEST_PHONE or not name.isdigit():  # A row's number is no name.
-        for order in (parts, parts[-1:] + parts[:-1], parts[1:] + parts[:1]) if " " in name else (parts,):
+        for order in word_orders(name):
             yield f"(?<!{_edge(order[0][0])}){_WORD_GAP.join(order)}(?!{_edge(order[-1][-1])})"
-
-
-def _of_phone(phone: str) -> Iterator[str]:
-    if len(number := re.sub(r"\D", "", re.split(r"[a-z#]", phone.lower())[0])) >= _SHORTEST_PHONE:
-        yield _PHONE_GAP.join(number[-_PHONE_ENDING:]) + r"(?!\d)"
 
 
 class Spellings:
@@ -50,7 +57,7 @@ class Spellings:
 
     def __init__(self, names: Iterable[str], phones: Iterable[str] = ()) -> None:
         self._names = [(words(name), re.compile("|".join(found))) for name in names if (found := [*_of_name(name)])]
-        self._phones = [re.compile(pattern) for phone in set(phones) for pattern in _of_phone(phone)]
+        self._phones = [re.compile(_PHONE_GAP.join(one) + r"(?!\d)") for one in set(map(phone_ending, phones)) if one]
 
     def stand_in(self, value: Json) -> bool:
         """Tell whether one of them stands anywhere in some JSON."""

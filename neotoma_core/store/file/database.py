@@ -259,19 +259,21 @@ class Database:
                 return True
         return not is_busy and written == copied
 
-    def scrub(self) -> bool:
-        """Rewrite the file without its free pages and empty the WAL. Tell whether other programs let that finish."""
-        with self._turn:
-            try:
-                self.execute("vacuum")
-                for _ in range(10):
-                    is_busy, written, _ = self.execute("pragma wal_checkpoint(truncate)").fetchone()
-                    if not is_busy or written >= 0:
-                        break
-                    time.sleep(IDLE_SECONDS)  # SQLite waits for readers, but not for another program's checkpoint.
-                return not is_busy
-            except sqlite3.OperationalError:
-                return False
+    def vacuum(self) -> None:
+        """Write the file anew, with nothing in it but its rows."""
+        with self._turn, self.explained():
+            self.execute("vacuum")
+
+    def empty_wal(self) -> None:
+        """Copy the WAL into the file and cut it to nothing, or refuse if another program holds that back."""
+        with self._turn, self.explained():
+            for _ in range(10):
+                is_busy, written, _ = self.execute("pragma wal_checkpoint(truncate)").fetchone()
+                if not is_busy or written >= 0:
+                    break
+                time.sleep(IDLE_SECONDS)  # SQLite waits for readers, but not for another program's checkpoint.
+        if is_busy:
+            raise self.fault("busy")
 
     def back_up(self, target: Path, name: Path | None = None) -> None:
         """Copy the last committed state of the store to a new file, which `name` stands for in a refusal."""

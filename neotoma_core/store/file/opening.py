@@ -12,7 +12,7 @@ from neotoma_core.model.schema.definition import parse_schema
 from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.times import zone_named
 from neotoma_core.paths import ROOT
-from neotoma_core.store.file import stamp
+from neotoma_core.store.file import scrubbing, stamp
 from neotoma_core.store.file.database import Database
 from neotoma_core.store.projections import replay
 from neotoma_core.store.write import schemas, writer
@@ -34,6 +34,9 @@ def open_store(path: Path, *, at_once: bool = False) -> Database:
                 raise NeotomaError(cause, code="needs_upgrade", fix="Open the pages, or run any command on it.")
             with db.transaction(write=True):
                 _upgrade(db)
+        if not at_once:
+            with db.impatient():
+                scrubbing.finish(db)
     except BaseException:
         db.close()
         raise

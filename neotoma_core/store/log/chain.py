@@ -1,7 +1,7 @@
 """The append-only, hash-chained log."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from hashlib import sha256
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import orjson
 from neotoma_core.model.entries import Kind, read
 from neotoma_core.model.values.text import Json
 from neotoma_core.progress import stage
-from neotoma_core.store.file.database import Database
+from neotoma_core.store.file.database import IN_LIST, Database, listed
 
 SALT_BYTES = 16
 
@@ -113,6 +113,16 @@ def _redactions(db: Database) -> dict[str, str]:
         with suppress(ValueError, TypeError, KeyError):
             digests |= orjson.loads(body)["redacted"]
     return digests
+
+
+def payload_fault(db: Database, seqs: Iterable[int]) -> str | None:
+    """Describe the first of some entries whose payload was altered, if any was."""
+    redacted = _redactions(db)
+    sql = f"select seq, digest, salt, cast(body as blob) from log join payloads using (seq) where seq in {IN_LIST}"
+    for seq, digest, salt, body in db.execute(sql, (listed(seqs),)):
+        if sha256(salt + body).hexdigest() != redacted.get(str(seq), digest.hex()):
+            return f"Log entry {seq} was altered: its payload does not match its hash."
+    return None
 
 
 def first_fault(db: Database, share: float = 0.05) -> str | None:

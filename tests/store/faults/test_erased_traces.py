@@ -213,7 +213,7 @@ def test_erase_says_when_a_reader_holds_traces_and_they_go_once_it_closes(tmp_pa
 
 def test_erase_that_is_killed_before_it_scrubs_leaves_no_trace_after_the_next_use(tmp_path):
     def erase():
-        database.Database.scrub = lambda db: os.kill(os.getpid(), signal.SIGKILL)
+        database.Database.vacuum = lambda db: os.kill(os.getpid(), signal.SIGKILL)
         Memory().erase(EMAIL)
 
     with Memory() as memory:

@@ -11,17 +11,16 @@ from neotoma_core.model.requests import several
 from neotoma_core.model.values.text import Json, counted
 from neotoma_core.results import ErasePreview, Mention, Receipt
 from neotoma_core.store.agents import held
-from neotoma_core.store.file import settings, watches
+from neotoma_core.store.file import scrubbing, settings, watches
 from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.log import chain
 from neotoma_core.store.log.past import Past
-from neotoma_core.store.projections import replay
 from neotoma_core.store.projections.tables import EXISTS
 from neotoma_core.store.query.reader import Reader, as_mention
 from neotoma_core.store.queue import files as queue_files
 from neotoma_core.store.session import Session
 from neotoma_core.store.write import writer
-from neotoma_core.store.write.erasing import subjects
+from neotoma_core.store.write.erasing import candidates, reindexing, subjects
 from neotoma_core.store.write.erasing.plan import Plan
 
 _LISTED = 200
@@ -82,15 +81,19 @@ def _tombstone(subject: subjects.Subject, files: list[str]) -> Erase:
 
 def _redact(session: Session, tombstone: Erase, redacted: dict[int, dict[str, Json]]) -> str:
     """Replace some payloads and drop a tombstone's files, as one change, and return that change's id."""
+    if fault := chain.payload_fault(db := session.db, redacted):  # A new digest would hide it.
+        raise NeotomaError(f"{fault} An erase would build on the damage; go back to a backup of {db.path}.")
+    earlier = list(candidates.entries(db, redacted))
     bodies = {seq: chain.sealed(secrets.token_bytes(chain.SALT_BYTES), payload) for seq, payload in redacted.items()}
     tombstone.redacted = {str(seq): digest.hex() for seq, (_, _, digest) in bodies.items()}
-    with writer.change(db := session.db, session.author, "erase") as change:
+    with writer.change(db, session.author, "erase") as change:
         change.add(tombstone)
         change.flush()
         rows = [(new_salt, body.decode(), seq) for seq, (new_salt, body, _) in bodies.items()]
         db.many("update payloads set salt = ?, body = ? where seq = ?", rows)
         db.execute(f"delete from blobs where hash in {IN_LIST}", (listed(tombstone.files),))
         change.add(Erased())
+        reindexing.follow(change, earlier, redacted)
     return change.id
 
 
@@ -116,11 +119,10 @@ def _names(known: Known, arguments: list[Json]) -> bool:
 
 
 def erase(session: Session, given: object, with_messages: bool) -> Receipt:
-    """Redact the log, build the projections anew from it, and clear the file's free pages and its WAL."""
+    """Redact the log, update the projections, and clear what was removed out of the file and its WAL."""
     session.author.must_own("erase an entity")
     db = session.db
     with db.transaction(write=True), session.reading() as reader:
-        replay.refuse_if_damaged(db)
         erased: list[Known] = []
         if redacted := held.redacted(db, given):
             tombstone = Erase(id=str(given), type=_HELD, redacted={}, files=[], **subjects.tombstone({}))
@@ -128,10 +130,11 @@ def erase(session: Session, given: object, with_messages: bool) -> Receipt:
         else:
             plan = _plan(reader, given, with_messages)
             receipt, erased = _erase_entities(session, plan), [one.known for one in plan.subjects]
-        replay.replay(db)
+        reindexing.drop_leftovers(db)
+        scrubbing.note_due(db)
         for known in erased:
             queue_files.discard(db.path, partial(_names, known))
-    if not db.scrub():
+    if not scrubbing.finish(db):
         receipt.summary += (
             ". Another program was using the store, or the disk is full, so traces stay in its files"
             " until there is room and every program has closed it"

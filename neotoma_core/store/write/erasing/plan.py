@@ -3,9 +3,8 @@
 import codecs
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from itertools import product
-from operator import attrgetter
+from collections.abc import Iterable, Iterator
+from functools import cache
 
 from neotoma_core.model import filters
 from neotoma_core.model.entries import Kind, read
@@ -16,13 +15,15 @@ from neotoma_core.model.entries.filing import FilingRule
 from neotoma_core.model.entries.review import Consultation, Decision, SchemaChange, Suggestion
 from neotoma_core.model.ids import change_id, rule_id
 from neotoma_core.model.redaction import Redactor, Share, emptied
+from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json
 from neotoma_core.results import Remnant
-from neotoma_core.store.file.database import IN_LIST, Database, listed
-from neotoma_core.store.log import blobs, chain, changes
-from neotoma_core.store.log.past import Past, entries_at
+from neotoma_core.store.file.database import IN_LIST, listed
+from neotoma_core.store.log import blobs, changes
+from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections.tables import EXISTS
 from neotoma_core.store.query.reader import Reader
+from neotoma_core.store.write.erasing import candidates
 from neotoma_core.store.write.erasing.subjects import Subject
 
 _OUR_PARTS = {"zone", "match", "kind", "verdict", "origin", "format", "encoding", "marks", "redacted"}
@@ -31,33 +32,24 @@ _FOLD = re.compile(r"\r?\n[ \t]|=\r?\n")
 _OVERLAP = 1_000
 
 
-def _bindings(db: Database, past: Past) -> dict[int, dict[str, dict[str, str]]]:
-    """Return the refs that standing bindings add to each observation."""
-    bound: dict[int, dict[str, dict[str, str]]] = {}
-    for entry in sorted(entries_at(db, "(select seq from log where kind = 'binding')", ()), key=attrgetter("seq")):
-        for key, texts in entry.refs.items() if entry.change not in past.gone else ():
-            bound.setdefault(entry.payload["observation"], {}).setdefault(key, {}).update(texts)
-    return bound
-
-
 class _Rows:
     """Some entries, added in the log's order, with the changes and the files that hold them."""
 
     def __init__(self) -> None:
-        self._seqs: list[int] = []
-        self._changes: set[int] = set()
-        self._sources: set[int | None] = set()
+        self.seqs: list[int] = []
+        self.changes: set[int] = set()
+        self.sources: set[int | None] = set()
 
     def add(self, entry: Kind) -> None:
-        self._seqs.append(entry.seq)
-        self._changes.add(entry.in_change)
-        self._sources.add(entry.payload.get("source"))
+        self.seqs.append(entry.seq)
+        self.changes.add(entry.in_change)
+        self.sources.add(entry.payload.get("source"))
 
     def add_repeats(self, source: Source) -> None:
         """Count a newer export that holds one of the rows again, and so did not log it."""
         if any(self._lie_between(first, last) for first, last in source.repeats or ()):
-            self._changes.add(source.in_change)
-            self._sources.add(source.seq)
+            self.changes.add(source.in_change)
+            self.sources.add(source.seq)
 
     def are_revised_by(self, entry: Kind) -> bool:
         """Tell whether an entry's row is one of these, with some cells changed. Its file holds the others too."""
@@ -66,10 +58,10 @@ class _Rows:
 
     def are_in(self, entry: Kind) -> bool:
         """Tell whether a source's file, or any other entry's change, holds one of them."""
-        return entry.seq in self._sources if isinstance(entry, Source) else entry.in_change in self._changes
+        return entry.seq in self.sources if isinstance(entry, Source) else entry.in_change in self.changes
 
     def _lie_between(self, first: int, last: int) -> bool:
-        return bisect_left(self._seqs, first) < bisect_right(self._seqs, last)
+        return bisect_left(self.seqs, first) < bisect_right(self.seqs, last)
 
 
 class Plan:
@@ -77,22 +69,25 @@ class Plan:
 
     def __init__(self, reader: Reader, past: Past, subjects: list[Subject]) -> None:
         self._reader, self._db, self._past, self.subjects = reader, reader.db, past, subjects
-        types = self._db.execute("select id, type from entities")
-        lenses, bound = {one: reader.catalog.lens(name) for one, name in types}, _bindings(self._db, past)
-        self._redactors = [Redactor(subject.known, lenses, bound) for subject in subjects]
+        self._read = [candidates.naming(self._db, one.known.sieve(), one.own) for one in subjects]
+        lens_of, bound = cache(self._lens_of), candidates.bound_refs(self._db, set().union(*self._read), past.gone)
+        self._redactors = [Redactor(subject.known, lens_of, bound) for subject in subjects]
         self.redacted: dict[int, dict[str, Json]] = {}
         self.referrers: set[str] = set()
         self.files: dict[str, str] = {}
         self.suggestions: set[int] = set()
         self.rules: set[int] = set()
-        for subject, redactor in zip(subjects, self._redactors, strict=True):
-            self._redact(subject, redactor)
+        for subject, redactor, seqs in zip(subjects, self._redactors, self._read, strict=True):
+            self._redact(subject, redactor, seqs)
         self.referrers -= {one for subject in subjects for one in subject.known.ids}
 
-    def _entries(self) -> Iterator[Kind]:
-        """Yield the entries that are left, as redacted so far."""
-        for seq, change, kind, payload in chain.entries(self._db):
-            if not (entry := read(kind, self.redacted.get(seq, payload), seq, change)).erased:
+    def _lens_of(self, entity_id: str) -> Lens:
+        return self._reader.catalog.lens(self._db.value("select type from entities where id = ?", (entity_id,)) or "")
+
+    def _entries(self, seqs: Iterable[int]) -> Iterator[Kind]:
+        """Yield those of some entries that are left, as redacted so far."""
+        for old in candidates.entries(self._db, seqs):
+            if not (entry := read(old.NAME, self.redacted.get(old.seq, old.payload), old.seq, old.in_change)).erased:
                 yield entry
 
     def _note(self, entry: Kind, new: dict[str, Json]) -> bool:
@@ -100,12 +95,12 @@ class Plan:
             self.redacted[entry.seq] = new
         return is_changed
 
-    def _redact(self, subject: Subject, redactor: Redactor) -> None:
-        others: list[Kind] = []
-        about, apart = _Rows(), _Rows()
-        for entry in self._entries():
+    def _redact(self, subject: Subject, redactor: Redactor, seqs: set[int]) -> None:
+        found: dict[int, Kind] = {}
+        about = _Rows()
+        for entry in self._entries(seqs):
             if not isinstance(entry, Statement):
-                others.append(entry)
+                found[entry.seq] = entry
                 continue
             is_own = entry.seq in subject.own
             new = emptied(entry.payload, subject.entity.written_type) if is_own else entry.redact(redactor)
@@ -114,12 +109,15 @@ class Plan:
                 about.add(entry)
             elif about.are_revised_by(entry):
                 about.add(entry)
-            elif not (isinstance(entry, Observation) and entry.match == "named by a ref"):
-                apart.add(entry)
-        for rows, source in product((about, apart), (one for one in others if isinstance(one, Source))):
-            rows.add_repeats(source)
-        approved = {one.held for one in others if isinstance(one, Header) and one.held and about.are_in(one)}
-        for other in others:
+        sources = [one for one in found.values() if isinstance(one, Source)]
+        for source in sources:
+            about.add_repeats(source)
+        labels = {seq for change in about.changes for seq in candidates.labels_of(self._db, change)}
+        found |= {one.seq: one for one in self._entries(labels - found.keys())}
+        approved = {one.held for one in found.values() if isinstance(one, Header) and one.held and about.are_in(one)}
+        found |= {one.seq: one for one in self._entries(approved - found.keys())}
+        apart = self._apart(about, sources)
+        for _, other in sorted(found.items()):
             share = Share.NONE if not about.are_in(other) else Share.SOME if apart.are_in(other) else Share.ALL
             new = {"erased": True} if other.seq in approved else other.redact(redactor.within(share))
             is_changed = self._note(other, new)
@@ -132,6 +130,26 @@ class Plan:
                 if share is not Share.NONE or is_header:
                     self.files.setdefault(other.hash, other.name)
 
+    def _apart(self, about: _Rows, sources: list[Source]) -> _Rows:
+        """Return which of the changes and files that hold some entries also hold a record that is none of them."""
+        apart, wanted = _Rows(), {change: set[int]() for change in about.changes}
+        passed = {*about.seqs, *(seq for seq, payload in self.redacted.items() if "erased" in payload)}
+        for source in (one for one in sources if one.in_change in wanted):
+            repeated = (seq for run in source.repeats or () for seq, _ in candidates.records(self._db, *run))
+            if any(seq not in passed for seq in repeated):
+                apart.changes.add(source.in_change)
+                apart.sources.add(source.seq)
+            elif about.are_in(source):
+                wanted[source.in_change].add(source.seq)
+        for change, files in wanted.items():
+            for seq, file in candidates.records(self._db, *changes.span(self._db, change)):
+                if seq not in passed:
+                    apart.changes.add(change)
+                    apart.sources.add(file)
+                    if files <= apart.sources:
+                        break
+        return apart
+
     def is_naming(self, value: Json) -> bool:
         """Tell whether some JSON from outside the log may name a subject."""
         labels = (redactor.within(Share.SOME).masked({"said": value}, "said") for redactor in self._redactors)
@@ -140,11 +158,10 @@ class Plan:
     def messages(self) -> list[str]:
         """Return the messages that the first subject wrote."""
         subject, redactor = self.subjects[0], self._redactors[0]
-        candidates = self.referrers.union(*(one.known.ids for one in self.subjects[1:]))
-        candidates.update(subject.known.sent)
+        ids = self.referrers.union(subject.known.sent, *(one.known.ids for one in self.subjects[1:]))
         sql = f"select id from entities where id in {IN_LIST} and +type = 'message' and +{EXISTS} order by n"
         found = []
-        for message in self._db.column(sql, (listed(candidates),)) if subject.known.type == "contact" else ():
+        for message in self._db.column(sql, (listed(ids),)) if subject.known.type == "contact" else ():
             fields, preserved = self._reader.entities.known(message).snapshot[:2]
             named = [fields.get("speaker", ""), preserved.get("sent_by", "")]
             if fields["sent_by"] in subject.known.ids if "sent_by" in fields else redactor.spells(named):
@@ -154,13 +171,13 @@ class Plan:
     def left(self) -> tuple[set[str], list[Remnant]]:
         """Return the entities, and the other places, in which the first subject's name would still stand."""
         redactor, entities = self._redactors[0], set[str]()
-        existing = set(self._db.column(f"select id from entities where {EXISTS}"))
+        exists = f"select 1 from entities where id = ? and +{EXISTS}"
         built_in = set(self._db.column("select id from changes where kind = 'setup'"))
         places: dict[tuple[str, str], str] = {}
         sources: list[Source] = []
         naming = _Rows()
         # The log is read, not the snapshots, so that a value since replaced is listed too.
-        for entry in self._entries():
+        for entry in self._entries(self._read[0]):
             if isinstance(entry, Source):
                 sources.append(entry)
             said = [part for name, part in entry.payload.items() if name not in _OUR_PARTS]
@@ -175,7 +192,7 @@ class Plan:
                 continue
             if isinstance(entry, Statement):
                 naming.add(entry)
-            if isinstance(entry, Statement) and (holder := self._past.survivor(entry.entity)) in existing:
+            if isinstance(entry, Statement) and self._db.value(exists, (holder := self._past.survivor(entry.entity),)):
                 entities.add(holder)
             elif isinstance(entry, Source):
                 places["file_details", f"src_{entry.seq}"] = entry.name
