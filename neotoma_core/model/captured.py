@@ -4,6 +4,7 @@ import re
 from hashlib import sha256
 
 from neotoma_core.model.masking import masked
+from neotoma_core.model.values.text import clip
 
 OWN_TAG = "neotoma_memory"
 """The tag around whatever Neotoma adds to a chat."""
@@ -32,6 +33,11 @@ def without_own(text: str) -> str:
 def wording(speaker: str, text: str) -> str:
     """Return what a turn has in common with its copy in a transcript, which may be spaced otherwise or unmasked."""
     return sha256("".join([speaker, ":", *masked(text).split()]).encode(errors="replace")).hexdigest()[:24]
+
+
+def stand_in_title(text: str) -> str:
+    """Return the title that a conversation without one takes from its first message."""
+    return clip(text, 60)
 
 
 def turn_id(conversation: str, said: str, count: int) -> str:

@@ -71,7 +71,7 @@ class Player:
 
     def rule(self, other):
         rules, pick = self.owner.filing_rules, self.pick
-        old = pick([None, None, *rules.list().items[-2:]])
+        old = pick([None, None, *(one for one in rules.list().items[-2:] if one.type in RULES)])
         if old and self.random.random() < 0.4:
             return rules.remove(old.id)
         entity_type = old.type if old else pick(sorted(RULES))

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from neotoma_core.importers.decoding import without_surrogates
 from neotoma_core.importers.reading import Parsed, Place, Row, Unread, Upload
-from neotoma_core.model.values.text import Json, clip
+from neotoma_core.model.captured import stand_in_title
+from neotoma_core.model.values.text import Json
 
 MAX_EXPORT = 20_000_000_000
 ABANDONED = "it is on a branch that was abandoned."
@@ -73,7 +74,7 @@ def conversation_rows(
             if not is_started:
                 is_started = True
                 # A stand-in is dated at the chat's start, so that it never replaces a real title.
-                name = title.strip() or clip(turn.text, 60) or turn.attachments[0]
+                name = title.strip() or stand_in_title(turn.text) or turn.attachments[0]
                 record = {"entity_type": "conversation", "external_id": key, "title": name}
                 at = titled_at if title.strip() and titled_at else turn.sent_at
                 yield Row(record | observed(at), turn.place, {}, is_extra=True)

@@ -13,9 +13,10 @@ from neotoma_core.importers import Parsed
 from neotoma_core.importers.bundles import Bundle, Member
 from neotoma_core.importing.staging import Rows, Staging
 from neotoma_core.importing.watching import transcripts
+from neotoma_core.model.captured import stand_in_title
 from neotoma_core.model.records import Draft
 from neotoma_core.model.schema.definition import EXTERNAL_ID
-from neotoma_core.model.values.text import Json, clip
+from neotoma_core.model.values.text import Json
 from neotoma_core.model.vault.names import PATH_ID
 from neotoma_core.results import ImportReport
 from neotoma_core.store import Reader, Writer, lookups
@@ -132,7 +133,7 @@ class WatchedStaging(Staging):
             if self._is_undone(draft):
                 left += not is_extra
             elif not is_extra:
-                title = clip(str(draft.fields.get("text", "")), transcripts.TITLE_LENGTH)
+                title = stand_in_title(str(draft.fields.get("text", "")))
                 self._titles.setdefault(draft.notes["source"], title)
         self.size, self.report.skipped = self.size - left, self.report.skipped + left
         self._context.is_known = bool(left)

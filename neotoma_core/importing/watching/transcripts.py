@@ -10,11 +10,10 @@ import orjson
 
 from neotoma_core.config import is_excluded
 from neotoma_core.importers import Join, Row, Unread
+from neotoma_core.model.captured import stand_in_title
 from neotoma_core.model.masking import masked
-from neotoma_core.model.values.text import clip
 
 FORMATS = ("claude-code", "codex", "gemini-cli")
-TITLE_LENGTH = 60
 
 
 def masked_rows(rows: Iterator[Row | Join | Unread]) -> Iterator[Row | Join | Unread]:
@@ -30,8 +29,8 @@ def masked_rows(rows: Iterator[Row | Join | Unread]) -> Iterator[Row | Join | Un
             if conversation:
                 # A stand-in title is clipped anew, since a secret that was cut off has lost its form.
                 title = conversation.record["title"]
-                is_stand_in = title == clip(text, TITLE_LENGTH)
-                conversation.record["title"] = clip(row.record["text"], TITLE_LENGTH) if is_stand_in else masked(title)
+                is_stand_in = title == stand_in_title(text)
+                conversation.record["title"] = stand_in_title(row.record["text"]) if is_stand_in else masked(title)
                 yield conversation
                 conversation = None
         yield row

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
 from enum import Enum
 from hashlib import sha256
+from itertools import chain
 from typing import NamedTuple, Self
 
 from neotoma_core.model.history import Refs
@@ -12,14 +13,15 @@ from neotoma_core.model.identity import Marks
 from neotoma_core.model.ids import entity_ids_in
 from neotoma_core.model.redaction.sieve import Sieve
 from neotoma_core.model.redaction.spellings import Spellings, texts_in, words
+from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Lens, LensField, ref_text
 from neotoma_core.model.values.date_roles import occurrence_dates
 from neotoma_core.model.values.text import Json, as_text, canonical, fold, quoted, stands_in
 from neotoma_core.model.values.types import elements, text_key
 
 ERASED = "[erased]"
-ROW, DATE = "(row)", "(date)"
-"""The marks of a tombstone that no field gives: a row of a file, and the date of an occurrence."""
+ROW, DATE, TITLE = "(row)", "(date)", "(title)"
+"""The marks of a tombstone that no field gives: a row of a file, an occurrence's date, and a chat's stand-in title."""
 
 
 class Share(Enum):
@@ -35,6 +37,7 @@ class Known(NamedTuple):
 
     `kin` gives the names and keys of each other entity that it was ever merged with or split from. `sent` are
     the messages that only a filing rule gives to it, and `speakers` those of their speakers that stand for nobody else.
+    `titles` gives the titles that each conversation took from the words of an erased message.
     """
 
     type: str
@@ -45,10 +48,11 @@ class Known(NamedTuple):
     kin: Mapping[str, Iterable[str]] = {}
     sent: Collection[str] = ()
     speakers: Collection[str] = ()
+    titles: Mapping[str, Collection[str]] = {}
 
     def sieve(self) -> Sieve:
         """Return what passes each entry that a `Redactor` could change or find a name in, whatever its change."""
-        return Sieve([*self.names, *self.speakers], self.phones, {*self.ids, *self.sent})
+        return Sieve(chain(self.names, self.speakers, *self.titles.values()), self.phones, {*self.ids, *self.sent})
 
 
 def erased_key(key: str) -> str:
@@ -88,6 +92,10 @@ class Redactor:
         self._kin = {member: set(map(text_key, theirs)) for member, theirs in known.kin.items()}
         self._certain = Spellings([name for name in self._own if " " in name or "@" in name], known.phones)
         self._possible = Spellings(self._names, known.phones)
+        self._titles, self._quoted = (
+            known.titles,
+            {fold(quoted(one)) for one in chain(self._own, *known.titles.values())},
+        )
         self._share = Share.NONE
 
     def within(self, share: Share) -> Self:
@@ -119,7 +127,7 @@ class Redactor:
 
     def labels(self, text: str) -> bool:
         """Tell whether a label, such as a file's name or a title, names the entity."""
-        if self.mentions(text) or any(quoted(name) in fold(text) for name in self._own):
+        if self.mentions(text) or any(map(fold(text).__contains__, self._quoted)):
             return True
         if self._share is Share.NONE:
             return False
@@ -152,11 +160,12 @@ class Redactor:
         """Return one entity's part of a receipt without this entity's names."""
         if outcome["id"] in self._ids:
             return {key: outcome[key] for key in ("id", "type", "observation_id")} | {"name": ERASED}
-        if outcome["id"] in self._kin and self._means(outcome["name"], outcome["id"]):
+        is_titled = outcome["name"] in self._titles.get(outcome["id"], ())
+        if is_titled or (outcome["id"] in self._kin and self._means(outcome["name"], outcome["id"])):
             outcome = outcome | {"name": ERASED}
         if any(map(self.labels, outcome.get("reasons", {}).values())):
             outcome = outcome | {"reasons": dict.fromkeys(outcome["reasons"], ERASED)}
-        near = [one for one in outcome.get("near", ()) if one["id"] not in self._ids]
+        near = [one for one in outcome.get("near", ()) if one["id"] not in self._ids and one["id"] not in self._titles]
         return outcome | {"near": near} if "near" in outcome else outcome
 
     def is_proposed(self, proposal: Mapping[str, Json]) -> bool:
@@ -206,6 +215,10 @@ class Redactor:
                 is_changed = True
                 del fields[speaker]
                 typed.pop(speaker, None)
+        titles = self._titles.get(payload["entity"])
+        if titles and (title := _key_of("title", fields, lens)) and as_text(fields[title]) in titles:
+            is_changed = True
+            del fields[title]
         if not is_changed:
             return payload
         rest = {key: part for key, part in payload.items() if key not in ("fields", "refs", "typed", "suggestion")}
@@ -237,6 +250,11 @@ def fingerprint(salt: str, field: str, mark: str) -> str:
 def row_mark(cells: Mapping[str, Json]) -> str:
     """Return what a row is known by if nothing else identifies it."""
     return canonical({key: value for key, value in cells.items() if value is not None})
+
+
+def title_mark(fields: Mapping[str, Json]) -> str:
+    """Return what a conversation's title is known by: another chat may well start with the same words."""
+    return canonical([fields.get(EXTERNAL_ID), fields.get("title")])
 
 
 def date_marks(fields: Mapping[str, Json]) -> Marks:

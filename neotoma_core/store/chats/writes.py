@@ -7,7 +7,7 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.model import captured
 from neotoma_core.model.records import Draft
 from neotoma_core.model.schema.definition import EXTERNAL_ID
-from neotoma_core.model.values.text import Json, clip
+from neotoma_core.model.values.text import Json
 from neotoma_core.model.values.times import from_micros
 from neotoma_core.store.chats.stored import StoredTurns, keys_of, wording_of
 from neotoma_core.store.file import settings
@@ -25,7 +25,7 @@ def write_turn(writer: Writer, conversation: str, speaker: str, text: str, at: i
     stored, recorder = StoredTurns(writer.db, writer.entities), Recorder(writer)
     chat, wording = stored.keyed("conversation", conversation), captured.wording(speaker, text)
     same, heard = chat and _same_turn(stored, chat, speaker, wording), stored.heard(conversation, wording)
-    about: dict[str, Json] = {} if chat else {EXTERNAL_ID: conversation, "title": clip(text, 60)}
+    about: dict[str, Json] = {} if chat else {EXTERNAL_ID: conversation, "title": captured.stand_in_title(text)}
     if folder and not (chat and "folder" in {*chat.snapshot.fields, *chat.snapshot.preserved}):
         about["folder"] = folder
     outcomes = recorder.store([Draft("conversation", chat.id if chat else "new", at, None, about, {})]) if about else []

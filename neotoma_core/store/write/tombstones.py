@@ -8,12 +8,14 @@ from neotoma_core.model.records import Draft
 from neotoma_core.model.redaction import (
     DATE,
     ROW,
+    TITLE,
     date_marks,
     fingerprint,
     has_sender,
     is_erased,
     row_mark,
     speaker_key,
+    title_mark,
 )
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Catalog, Lens, LensField, ref_text
@@ -90,6 +92,8 @@ class Tombstones:
                 if len(kept) < len(elements(fields[key])):
                     draft.notes.get("typed", {}).pop(key, None)
                     fields = {**fields, key: kept} if kept else {k: v for k, v in fields.items() if k != key}
+        if lens.type == "conversation" and self._had_title(fields):
+            del fields["title"]
         speaker, sender = speaker_key(fields, lens), lens.field("sent_by")
         if speaker and sender and not has_sender(fields, lens):
             is_erased_one = has_sender(draft.fields, lens) or self._names_erased(ref_text(fields[speaker]), sender)
@@ -97,6 +101,11 @@ class Tombstones:
                 draft.notes.get("typed", {}).pop(speaker, None)
                 del fields[speaker]
         return draft if fields == draft.fields else draft._replace(fields=fields)
+
+    def _had_title(self, fields: dict[str, Json]) -> bool:
+        """Tell whether a conversation's title is the stand-in that it took from an erased message."""
+        titled = (one for one in self._erased if TITLE in one["marks"])
+        return any(fingerprint(one["salt"], TITLE, title_mark(fields)) in one["marks"][TITLE] for one in titled)
 
     def _fits_another(self, tombstone: dict[str, Json], marks: Marks, lens: Lens) -> bool:
         """Tell whether a record that fits an erased entity fits one that is still there as well, or better."""

@@ -37,7 +37,7 @@ def merge(writer: Writer, keep_id: object, drop_id: object, keeping: Mapping[str
                 del restated[name]
     for name, value in restated.items():
         refs = Recorder(writer).resolve_refs({name: value}, merged.lens, writer.recorded_at, {})
-        pinned = bool(merged.state.cells[name].pin)
+        pinned = is_pinned(merged, name)
         say(writer, merged, "correction", {name: value}, refs, pin=pinned, match=KEPT_IN_MERGE)
     return [result | mention(merged)]
 

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from neotoma_core.model import lineage
+from neotoma_core.model.captured import stand_in_title
 from neotoma_core.model.history import KEPT_IN_MERGE, Entry
 from neotoma_core.model.identity import marks_held, marks_said
-from neotoma_core.model.redaction import ROW, Known, date_marks, fingerprint, is_erased, row_mark
+from neotoma_core.model.redaction import ROW, TITLE, Known, date_marks, fingerprint, is_erased, row_mark, title_mark
+from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, as_text
 from neotoma_core.model.values.types import elements
@@ -91,6 +93,23 @@ def _filed_messages(reader: Reader, past: Past, sender: Tracked) -> tuple[set[st
     return {member for one in filed for member in past.family(one.id)}, only_theirs
 
 
+def _with_titles(subject: Subject, messages: list[Entry], past: Past) -> Subject:
+    """Add to a subject the titles that conversations took from its messages' words or attachments."""
+    said: dict[str, set[str]] = {}
+    for entry in messages:
+        given = map(as_text, (entry.fields.get("text", ""), *elements(entry.fields.get("attachments"))[:1]))
+        forms = {form for text in given for form in (text, stand_in_title(text))}
+        for chat in entry.refs.get("conversation", {}).values():
+            said.setdefault(chat, set()).update(forms)
+    titles: dict[str, set[str]] = {}
+    for chat, forms in said.items():
+        for entry in past.written_to(family := past.family(chat)):
+            if EXTERNAL_ID in entry.fields and (title := as_text(entry.fields.get("title"))) in forms:
+                subject.marks.setdefault(TITLE, set()).add(title_mark(entry.fields))
+                titles |= {member: {title, *titles.get(member, ())} for member in family}
+    return subject._replace(known=subject.known._replace(titles=titles))
+
+
 def of_entity(reader: Reader, past: Past, entity: Tracked) -> Subject:
     """Find an entity's own entries, and the ids and names by which others know it."""
     db, lens, family = reader.db, entity.lens, past.family(entity.id)
@@ -116,7 +135,7 @@ def of_entity(reader: Reader, past: Past, entity: Tracked) -> Subject:
     shared = [name for name in names if _is_anothers(reader, name, ids, lens)]
     marks |= {ROW: rows} if (rows := _rows(own, past)) else {}
     known = Known(lens.type, ids, names, shared, set(_phones(own, lens)), kin, *_filed_messages(reader, past, entity))
-    return Subject(entity, known, marks, seqs | copies)
+    return _with_titles(Subject(entity, known, marks, seqs | copies), own if lens.type == "message" else [], past)
 
 
 def of_messages(reader: Reader, past: Past, messages: list[Tracked]) -> Subject:
@@ -130,4 +149,4 @@ def of_messages(reader: Reader, past: Past, messages: list[Tracked]) -> Subject:
     seqs |= {e.seq for e in written if e.payload.get("observation") in seqs or (e.entity in ids and not e.fields)}
     keys = {field: said for field, said in _marks(own, lens).items() if field in lens.keys}
     keys |= {ROW: rows} if (rows := _rows(own, past)) else {}
-    return Subject(messages[0], Known(lens.type, ids), keys, seqs)
+    return _with_titles(Subject(messages[0], Known(lens.type, ids), keys, seqs), own, past)
