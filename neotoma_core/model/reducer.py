@@ -14,7 +14,7 @@ from neotoma_core.model.schema.lens import Lens, LensField, Reading
 from neotoma_core.model.values.text import Json, same
 from neotoma_core.model.values.types import elements, text_key
 
-REDUCER_VERSION = 4
+REDUCER_VERSION = 5
 """Raise this when values are read differently or a projection changes: stores then rebuild as they open."""
 
 Stamp: TypeAlias = tuple[int, int]

@@ -14,7 +14,8 @@ OPERATIONS = {
 
 
 @pytest.fixture
-def tasks(memory):
+def tasks(memory, monkeypatch):
+    monkeypatch.setattr("neotoma_core.store.projections.projector.BATCH", 5)
     memory.store({"entity_type": "task", "title": f"Job {n}", "effort": n, "room": "attic"} for n in range(30))
     return memory
 

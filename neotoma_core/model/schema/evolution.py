@@ -136,23 +136,6 @@ def reads_alike(one: Field, other: Field) -> bool:
     return one.model_dump(exclude=ignored) == other.model_dump(exclude=ignored)
 
 
-def added_labels(old: Lens, new: Lens) -> set[str] | None:
-    """Return the labels that a schema has learnt, or None if it has changed in any other way that bears on values."""
-    if not (old.schema and new.schema) or old.defaults != new.defaults:
-        return None
-    if any(
-        getattr(old.schema, part) != getattr(new.schema, part) for part in ("name", "aliases", "name_field", "identity")
-    ):
-        return None
-    for name, field in old.schema.fields.items():
-        now = new.schema.fields.get(name)
-        if not (now and reads_alike(field, now) and now.aliases[: len(field.aliases)] == field.aliases):
-            return None
-    kept = [name for name in new.schema.fields if name in old.schema.fields]
-    spellings = (word for name, field in new.schema.fields.items() for word in (name, *field.aliases))
-    return {label(word) for word in spellings if old.field(word) is None} if kept == list(old.schema.fields) else None
-
-
 def diff(old: Schema | None, new: Schema) -> list[str]:
     """Say how a schema differs from the one before, a line a difference."""
     if old is None:

@@ -1,6 +1,7 @@
 """A schema as a lens: it sorts what a record says into values that it admits and values that are preserved."""
 
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from datetime import tzinfo
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -113,16 +114,24 @@ class Lens:
             (name for name in dates if name == "date" or name in self.identity.distinguishing or not self.by_name), None
         )
         self.marked = tuple(dict.fromkeys((*self.keys, *filter(None, [self.by_name]), *self.telling)))
-        self._spellings = {
+        self.spellings = {
             label(word): (self.fields[name], order)
             for name, field in fields.items()
             for order, word in reversed(list(enumerate((name, *field.aliases))))
         }
         self.plan = lru_cache(maxsize=256)(self._plan)
 
+    def only(self, labels: frozenset[str]) -> "Lens":
+        """Return a lens that sees the keys with some labels, and nothing else of a record."""
+        part = copy(self)
+        part.defaults = {name: value for name, value in self.defaults.items() if label(name) in labels}
+        part.dated = [field for field in self.dated if label(field.name) in labels]
+        part.plan = lru_cache(maxsize=256)(lambda keys: [pair for pair in self.plan(keys) if label(pair[0]) in labels])
+        return part
+
     def field(self, key: str) -> LensField | None:
         """Return the field that a key or header stands for, by name or alias."""
-        found = self._spellings.get(label(key))
+        found = self.spellings.get(label(key))
         return found[0] if found else None
 
     def require(self, key: str) -> LensField:
@@ -141,7 +150,7 @@ class Lens:
         """Pair keys with fields, in an order that the record's own order cannot change: names before aliases."""
 
         def precedence(key: str) -> tuple[bool, int, str]:
-            return key not in self.fields, self._spellings.get(label(key), (None, 0))[1], key
+            return key not in self.fields, self.spellings.get(label(key), (None, 0))[1], key
 
         return [(key, self.field(key)) for key in sorted(keys, key=precedence)]
 

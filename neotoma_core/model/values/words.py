@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.schema.lens import Lens
@@ -42,28 +41,34 @@ def match_expression(query: str) -> str:
 
 def indexed_text(snapshot: Snapshot, lens: Lens) -> tuple[str, str]:
     """Return an entity's name and its other values, preserved ones too, as they are indexed."""
-    name, parts = "", []
-    for key, value in sorted(snapshot.fields.items()):
-        if key == lens.by_name:
-            name = str(value)
-        elif lens.fields[key].type == "ref" or key == EXTERNAL_ID:
+    name = snapshot.fields.get(lens.by_name or "", "")
+    return prepared(str(name)), prepared("\n".join(indexed_values(snapshot, lens)))
+
+
+def indexed_values(snapshot: Snapshot, lens: Lens) -> list[str]:
+    """Return the texts of all values but the name. They are sorted, so that promoting or renaming moves none."""
+    parts = []
+    for key, value in snapshot.fields.items():
+        field = lens.fields[key]
+        if field.type == "phone":
+            parts += [str(field.key(number)) for number in elements(value)]
+        if key == lens.by_name or field.type == "ref" or key == EXTERNAL_ID:
             continue
-        elif type(value) is str:
+        if type(value) is str:
             parts.append(value)
         else:
-            parts.extend(_texts(value))
-        if lens.fields[key].type == "phone":
-            parts += [str(lens.fields[key].key(number)) for number in elements(value)]
-    for key in sorted(snapshot.preserved):
-        parts.extend(_texts(snapshot.preserved[key]))
-    return prepared(name), prepared("\n".join(parts))
+            _add_texts(value, parts)
+    for value in snapshot.preserved.values():
+        _add_texts(value, parts)
+    parts.sort()
+    return parts
 
 
-def _texts(value: Json) -> Iterator[str]:
-    if type(value) is dict:
-        value = [value[key] for key in sorted(value)]
-    if type(value) is list:
-        for element in value:
-            yield from _texts(element)
+def _add_texts(value: Json, parts: list[str]) -> None:
+    if type(value) is str:
+        parts.append(value)
+    elif type(value) in (list, dict):
+        for element in value.values() if type(value) is dict else value:
+            _add_texts(element, parts)
     elif value is not None and type(value) is not bool:
-        yield str(value)
+        parts.append(str(value))

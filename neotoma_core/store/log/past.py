@@ -3,7 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
 from operator import itemgetter
+from typing import Any
 
 import orjson
 
@@ -17,16 +19,23 @@ from neotoma_core.model.snapshot import Turn
 from neotoma_core.model.values.times import zone_named
 from neotoma_core.store.file.database import IN_LIST, Database, listed
 
-_ENTRY = (
-    "select log.seq, change, log.kind, body, recorded_at, actor, changes.kind, zone"
-    " from log join payloads using (seq) join changes on changes.id = change where log.seq in "
+_COLUMNS = "log.seq, change, log.kind, body, recorded_at, actor, changes.kind, zone"
+_ENTRY = f"select {_COLUMNS} from log join payloads using (seq) join changes on changes.id = change where log.seq in "
+_OF_EACH = (
+    f"select {_COLUMNS}, entity from entries cross join log using (seq) cross join payloads using (seq)"
+    f" cross join changes on changes.id = change where entity in {IN_LIST} and change <= ? order by entity"
 )
 
 
 def entries_at(db: Database, seqs: str, parameters: Sequence[object]) -> list[Entry]:
     """Return the entries about entities at the positions that some SQL lists."""
+    return _entries(db.execute(_ENTRY + seqs, parameters))
+
+
+def _entries(rows: Iterable[Sequence[Any]]) -> list[Entry]:
     found = []
-    for seq, change, kind, body, recorded_at, actor, change_kind, zone in db.execute(_ENTRY + seqs, parameters):
+    for row in rows:
+        seq, change, kind, body, recorded_at, actor, change_kind, zone = row[:8]
         payload = orjson.loads(body)
         if isinstance(said := read(kind, payload, seq), Statement) and not said.erased:
             at, rank = recorded_at if said.at is None else said.at, rank_of(actor, change_kind)
@@ -100,6 +109,23 @@ class Past:
         """Return the entries that were written to these ids, undone ones too."""
         seqs = f"(select seq from entries join entities on n = entity where id in {IN_LIST}) and change <= ?"
         return entries_at(self._db, seqs, (listed(entity_ids), self._until))
+
+    def written_to_each(self, numbers: Iterable[int]) -> Iterator[tuple[int, list[Entry]]]:
+        """Yield some entities' numbers, each once, with the entries that were written to it. One query reads them."""
+        left = set(numbers)
+        for number, rows in groupby(self._db.execute(_OF_EACH, (listed(left), self._until)), itemgetter(-1)):
+            left.remove(number)
+            yield number, _entries(rows)
+        yield from ((number, []) for number in sorted(left))
+
+    def simple_history(self, entity_id: str, written: list[Entry]) -> list[Entry] | None:
+        """Return an entity's entries from those written to it, or None if a move, a decision or an undo bears on it."""
+        if entity_id in self._moves_by_entity or entity_id in self._rejections:
+            return None
+        if self.gone and any(entry.change in self.gone for entry in written):
+            return None
+        own = lineage.assign(written, []).get(entity_id, []) if len(written) > 1 else written
+        return [lineage.redirected(entry, self.survivor) for entry in own] if self.leads else own
 
     def entries(self, entity_id: str, lens: Lens) -> list[Entry]:
         """Return the entries that make up an entity."""

@@ -6,7 +6,7 @@ from neotoma_core.model.identity import Marks
 from neotoma_core.model.reducer import State
 from neotoma_core.model.schema.lens import Catalog, Lens
 from neotoma_core.model.snapshot import NOTHING, Snapshot, name_of, snapshot_of
-from neotoma_core.store.file.database import Database
+from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.projections import states
 from neotoma_core.store.projections.tables import DELETED, LIVE, MERGED, VACANT, Role, Slots
 
@@ -58,6 +58,7 @@ class Entities:
         self.new_marks: list[tuple[int, int, str, str | None]] = []
         self._by_id: dict[str, Tracked] = {}
         self._by_number: dict[int, Tracked] = {}
+        self._numbers: dict[str, int] = {}
         self._holders: dict[tuple[int, str], set[int]] = {}
         self._unread: dict[tuple[int, str], set[int]] = {}
 
@@ -79,6 +80,23 @@ class Entities:
     def candidate(self, number: int) -> Tracked:
         """Return an entity that an index names, and that therefore exists."""
         return self._by_number.get(number) or self._load("n = ?", number) or self._db.lacks(f"entity {number}")
+
+    def number_of(self, entity_id: str) -> int:
+        """Return the number of an entity that the log names, without loading it."""
+        if entity := self._by_id.get(entity_id):
+            return entity.n
+        if entity_id not in self._numbers:
+            number = self._db.value("select n from entities where id = ?", (entity_id,))
+            self._numbers[entity_id] = number or self._db.lacks(entity_id)
+        return self._numbers[entity_id]
+
+    def to_reduce(self, numbers: list[int]) -> dict[int, Tracked]:
+        """Return entities whose states are about to be replaced, and so need not be read."""
+        sql = f"select n, id, written_type from entities where n in {IN_LIST}"
+        for n, entity_id, written_type in self._db.execute(sql, (listed(numbers),)):
+            if n not in self._by_number:
+                self.start(n, entity_id, written_type).is_new = False
+        return {n: self.candidate(n) for n in numbers}
 
     def _load(self, condition: str, value: object) -> Tracked | None:
         row = self._db.execute(_ROW + condition, (value,)).fetchone()
@@ -135,3 +153,4 @@ class Entities:
         """Drop the entities from memory, once they are flushed."""
         self._by_id.clear()
         self._by_number.clear()
+        self._numbers.clear()

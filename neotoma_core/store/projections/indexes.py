@@ -16,6 +16,9 @@ from neotoma_core.store.projections.entities import Entities, Tracked
 from neotoma_core.store.projections.tables import LIVE, Role, long_field
 from neotoma_core.store.projections.wikilinks import Relinking
 
+MESSAGE_FIELDS = ("text", "speaker", "conversation", "sent_at")
+"""The fields from which a message's row is made."""
+
 _DELETES = {
     "entity": ("vals where entity = ?", "marks where entity = ?", "moments where entity = ?", "links where source = ?"),
     "words": ("words where rowid = ?",),
@@ -48,6 +51,29 @@ class Indexes:
         self._stale["document"].append((entity.n,))
         entity.indexed = NOTHING
 
+    def replace_values(self, entity: Tracked, old: Snapshot, old_lens: Lens, new: Snapshot) -> None:
+        """Replace the rows of some observed values with those of what another lens makes of them."""
+        n, slot, stale = entity.n, self._entities.slots.find, self._stale
+        for name in old.fields:
+            stale["value"].append((n, slot(old_lens.type, Role.FIELD, name)))
+            if (field := old_lens.fields[name]).type == "ref":
+                stale["ref"].append((n, name))
+            elif field in old_lens.dated:
+                stale["dated"].append((n, name))
+        for name in old.preserved:
+            stale["value"].append((n, slot(old_lens.type, Role.PRESERVED, name)))
+        self._index_values(entity, NOTHING, new)
+
+    def replace_words(self, n: int, snapshot: Snapshot, lens: Lens) -> None:
+        """Replace a live entity's text in the full-text index."""
+        self._stale["words"].append((n,))
+        self._words.append((n, *indexed_text(snapshot, lens)))
+
+    def stamp(self, lens: Lens) -> None:
+        """Note that an entity of a type has changed, so that what was cached about the type is dropped."""
+        slot = self._entities.slots.make(lens.type, Role.TYPE, "")
+        self._db.execute("update slots set stamp = random() where id = ?", (slot,))
+
     def changed(self, entity: Tracked, entry: Entry, before: Snapshot, after: Snapshot) -> None:
         """Put an entry that changed an entity on the timeline."""
         has_own_date = before is NOTHING and entity.lens.happens_on in after.observed.fields
@@ -59,7 +85,7 @@ class Indexes:
     def link(self, entity: Tracked, relation: str, target_id: str, *, is_field: bool = False) -> None:
         """Add a link."""
         if target_id != entity.id:
-            self._links.append((entity.n, is_field, relation, self._entities.known(target_id).n))
+            self._links.append((entity.n, is_field, relation, self._entities.number_of(target_id)))
 
     def unlink(self, entity: Tracked, relation: str, target_id: str) -> None:
         """Drop a link that is no ref field."""
@@ -83,8 +109,8 @@ class Indexes:
             else:
                 updated.append((*row, entity.unsettled, entity.n))
             entity.is_new = False
-        types = {self._type(entity) for entity in {entity.lens: entity for entity in dirty.values()}.values()}
-        db.many("update slots set stamp = random() where id = ?", [(slot,) for slot in types])
+        for lens in {entity.lens for entity in dirty.values()}:
+            self.stamp(lens)
         dirty.clear()
         for name, keys in self._stale.items():
             for statement in _DELETES[name] if keys else ():
@@ -108,10 +134,23 @@ class Indexes:
 
     def _index(self, entity: Tracked, new: Snapshot) -> None:
         """Update the indexes to a new snapshot, writing only the values that differ."""
-        old, n, lens, slot = entity.indexed, entity.n, entity.lens, self._entities.slots.make
+        old, n, lens = entity.indexed, entity.n, entity.lens
         if old is new:
             return
         entity.indexed = new
+        self._index_values(entity, old, new)
+        if lens.type == "message":
+            self._message(n, lens, old, new)
+        else:
+            self._document(n, lens, old, new)
+        if old is NOTHING or new is NOTHING or not same([old.fields, old.preserved], [new.fields, new.preserved]):
+            if old is not NOTHING:
+                self._stale["words"].append((n,))
+            if new is not NOTHING:
+                self._words.append((n, *indexed_text(new, lens)))
+
+    def _index_values(self, entity: Tracked, old: Snapshot, new: Snapshot) -> None:
+        n, lens, slot = entity.n, entity.lens, self._entities.slots.make
         fields = new.fields if old is NOTHING else self._drop(entity, Role.FIELD, old.fields, new.fields)
         preserved = (
             new.preserved if old is NOTHING else self._drop(entity, Role.PRESERVED, old.preserved, new.preserved)
@@ -132,15 +171,6 @@ class Indexes:
             self._filing(entity, old, new)
         for field in lens.dated:
             self._date(entity, field.name, old, new)
-        if lens.type == "message":
-            self._message(n, lens, old, new)
-        else:
-            self._document(n, lens, old, new)
-        if old is NOTHING or new is NOTHING or not same([old.fields, old.preserved], [new.fields, new.preserved]):
-            if old is not NOTHING:
-                self._stale["words"].append((n,))
-            if new is not NOTHING:
-                self._words.append((n, *indexed_text(new, lens)))
 
     def _filing(self, entity: Tracked, old: Snapshot, new: Snapshot) -> None:
         slot, lens = self._entities.slots.make, entity.lens
@@ -163,7 +193,7 @@ class Indexes:
             at, all_day = _places([sent_at])[0]
             # Noon in UTC falls on the same day in nearly every zone.
             at += all_day * DAY // 2
-        within = self._entities.known(chat).n if type(chat) is str and lens.fields["conversation"] in lens.refs else 0
+        within = self._entities.number_of(chat) if type(chat) is str and lens.fields["conversation"] in lens.refs else 0
         self._messages.append((n, within, at, str(new.fields.get("speaker", "")), len(text)))
 
     def _document(self, n: int, lens: Lens, old: Snapshot, new: Snapshot) -> None:

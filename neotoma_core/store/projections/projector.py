@@ -1,6 +1,6 @@
 """Keeps the projections in step with the log, for a write and for a replay alike."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
 from neotoma_core.model import lineage
@@ -10,18 +10,17 @@ from neotoma_core.model.entries.entities import Split, Statement
 from neotoma_core.model.history import CLAIMS, KEPT_IN_MERGE, Entry
 from neotoma_core.model.identity import Marks, marks_said
 from neotoma_core.model.reducer import State, step, with_late_dissent
-from neotoma_core.model.schema.evolution import added_labels
 from neotoma_core.model.schema.lens import Catalog, Reading
+from neotoma_core.model.schema.scope import scopes
 from neotoma_core.model.snapshot import differences, snapshot_of, trace
-from neotoma_core.model.values.text import label
 from neotoma_core.progress import stage
 from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.log import catalog
 from neotoma_core.store.log.past import Past
-from neotoma_core.store.projections import refiling, states
+from neotoma_core.store.projections import refiling, rereading
 from neotoma_core.store.projections.entities import Entities, Tracked
 from neotoma_core.store.projections.indexes import Indexes
-from neotoma_core.store.projections.tables import ANY_STATUS
+from neotoma_core.store.projections.rereading import Rereading
 
 BATCH = 2_000
 """How many entities or entries are held in memory between flushes."""
@@ -44,7 +43,7 @@ class Projector:
             n = (entities.get(entry.entity) or entities.start(seq, entry.entity, entry.type)).n
             self._entries.append((n, seq))
             if entry.refs:
-                self._mentions += [(entities.known(target).n, seq, n) for target in entry.targets()]
+                self._mentions += [(entities.number_of(target), seq, n) for target in entry.targets()]
         elif isinstance(entry, Split) and not entities.get(entry.target):
             entities.start(seq, entry.target, entry.type)
         elif isinstance(entry, Header):
@@ -88,26 +87,22 @@ class Projector:
                 (self.indexes.unlink if entry.kind == "unlink" else self.indexes.link)(entity, relation, target)
         return changed
 
-    def reduce_again(self, numbers: Iterable[int], old: Catalog | None = None) -> None:
-        """Reduce entities from their whole histories. The log must be flushed. `old` has the schemas they leave."""
+    def reduce_again(self, numbers: Iterable[int], *, is_indexed: bool = True) -> None:
+        """Reduce entities from their whole histories. The log must be flushed. A replay has indexed none as yet."""
         self.flush()
-        past, numbers = Past(self._db), list(numbers)
-        for done, number in enumerate(stage(numbers, len(numbers), 0.85), 1):
-            self._reduce(self._loaded_under(old, number) if old else self.entities.candidate(number), past)
-            if done % BATCH == 0:
-                self.flush(forget=True)
-        self.flush()
+        past = Past(self._db)
+        for batch in _batches(sorted(numbers), 0.85):
+            entities = self.entities.to_reduce(batch)
+            for number, written in past.written_to_each(batch):
+                if is_indexed:
+                    self.indexes.wipe(entities[number])
+                self._reduce(entities[number], written, past)
+            self.flush(forget=len(batch) == BATCH)
 
-    def _loaded_under(self, old: Catalog, number: int) -> Tracked:
-        """Load an entity under the schemas that made its state: a filing rule cannot read an integer as a decimal."""
-        new, self.entities.catalog = self.entities.catalog, old
-        entity = self.entities.candidate(number)
-        self.entities.catalog, entity.lens = new, new.lens(entity.written_type)
-        return entity
-
-    def _reduce(self, entity: Tracked, past: Past) -> None:
+    def _reduce(self, entity: Tracked, written: list[Entry], past: Past) -> None:
         lens, state = entity.lens, State()
-        entries = past.entries(entity.id, lens)
+        if (entries := past.simple_history(entity.id, written)) is None:
+            entries = past.entries(entity.id, lens)
         readings: dict[int, Reading] = {}
         changes = []
         for turn in trace(entries, lens):
@@ -122,7 +117,6 @@ class Projector:
         entity.snapshot = snapshot_of(entity.state, lens)
         entity.survivor, entity.unsettled = past.leads.get(entity.id), False
         self.entities.dirty[entity.n] = entity
-        self.indexes.wipe(entity)
         for entry in entries:
             if entry.kind in CLAIMS:
                 self.entities.mark(entity, marks_said(readings[entry.seq], lens), entry.entity)
@@ -140,19 +134,25 @@ class Projector:
             return
         self.entities.forget()
         self.entities.catalog = new
-        names = {name for c in (old, new) for s in c.schemas.values() for name in (s.name, *s.aliases)}
-        types = {old.lens(name).type for name in names if old.lens(name).schema != new.lens(name).schema}
-        numbers: list[int] = []
-        for name in types:
-            rows = self._db.execute(f"select n, state from entities where {ANY_STATUS} and type = ?", (name,))
-            added = added_labels(old.lens(name), new.lens(name))
-            # A cell stays for every name that was ever said, so the rest cannot be read any differently.
-            numbers += [n for n, state in rows if added is None or added & set(map(label, states.cell_names(state)))]
         refiled = set[int]().union(
             *(refiling.touched(self._db, old.rules.get(name), new.lens(name)) for name in old.rules | new.rules)
         )
-        self.reduce_again(sorted(numbers), old)
-        self._refile(sorted(refiled.difference(numbers)), old)
+        whole: set[int] = set()
+        for before, after, scope in scopes(old, new):
+            numbers = set(rereading.affected(self._db, before.type, scope))
+            if (reading := Rereading(self._db, self.indexes, before, after, scope)).is_possible and numbers:
+                numbers = (numbers & refiled) | self._reread(reading, sorted(numbers - refiled))
+            whole |= numbers
+        self.reduce_again(whole)
+        self._refile(sorted(refiled - whole), old)
+
+    def _reread(self, reading: Rereading, numbers: list[int]) -> set[int]:
+        """Read only the changed fields of entities, and return those for which that will not do."""
+        past, left = Past(self._db), set[int]()
+        for batch in _batches(numbers, 0.85):
+            left.update(reading.run(batch, past))
+            self.flush(forget=True)
+        return left
 
     def _refile(self, numbers: list[int], old: Catalog) -> None:
         """Index entities under other filing rules. Their states stay, so their histories are not read."""
@@ -172,3 +172,8 @@ class Projector:
         self.indexes.flush()
         if forget:
             self.entities.forget()
+
+
+def _batches(numbers: list[int], share: float) -> Iterator[list[int]]:
+    starts = range(0, len(numbers), BATCH)
+    return (numbers[start : start + BATCH] for start in stage(starts, len(starts), share))

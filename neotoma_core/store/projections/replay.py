@@ -50,7 +50,7 @@ def replay(db: Database) -> None:
     projector.flush(forget=True)
     projector.note_undos()
     projector.entities.catalog = catalog.current(db)
-    projector.reduce_again(db.column("select n from entities"))
+    projector.reduce_again(db.column("select n from entities"), is_indexed=False)
     projector.adopt_schemas()  # Only now is it known what became of the entities that filing rules name.
 
 

@@ -15,10 +15,27 @@ _PRESERVED = Cell._fields.index("preserved")
 
 def encode(state: State) -> str:
     """Return a state as JSON that is the same however the state was reached."""
-    cells = {name: (cell.winner,) if cell[1:] == _ONLY_WINNER else _trimmed(cell) for name, cell in state.cells.items()}
-    return orjson.dumps(
-        (cells, state.latest, state.claims, state.deleted), default=tuple, option=orjson.OPT_SORT_KEYS
-    ).decode()
+    return joined([{}, state.latest, state.claims, state.deleted], state)
+
+
+def parted(text: str, is_wanted: Callable[[str], bool]) -> tuple[list[Json], State]:
+    """Return a state's JSON without the wanted cells, and a state of those cells alone."""
+    cells, *others = rest = orjson.loads(text)
+    return rest, State({name: _cell(*cells.pop(name)) for name in list(cells) if is_wanted(name)}, *others)
+
+
+def joined(rest: list[Json], part: State) -> str:
+    """Return the text of a state that `parted` took cells from, with those of another in their place."""
+    cells = rest[0]
+    for name, cell in part.cells.items():
+        cells[name] = (cell.winner,) if cell[1:] == _ONLY_WINNER else _trimmed(cell)
+    return orjson.dumps(rest, default=tuple, option=orjson.OPT_SORT_KEYS).decode()
+
+
+def has_plain_value(rest: list[Json], name: str | None) -> bool:
+    """Tell whether a state's JSON has a cell that holds a value and nothing else."""
+    cell = rest[0].get(name, ())
+    return len(cell) == 1 and bool(cell[0]) and cell[0][2] is not None
 
 
 def _trimmed(cell: Cell) -> list[object]:
@@ -67,9 +84,9 @@ def _preserved(parts: list[Json]) -> Json:
     return parts[_PRESERVED] if len(parts) < len(Cell._fields) else with_additions(_cell(*parts), None).preserved
 
 
-def cell_names(text: str) -> list[str]:
+def cell_names(text: str) -> tuple[str, ...]:
     """Return every name that a state has a cell for."""
-    return list(orjson.loads(text)[0])
+    return tuple(orjson.loads(text)[0])
 
 
 def written_values(text: str, lens: Lens, wanted: Callable[[str], bool]) -> list[tuple[str, Json]]:
