@@ -160,6 +160,6 @@ def test_every_library_that_the_source_imports_is_a_declared_dependency():
 
 def test_every_dependency_is_pinned_without_an_address():
     lines = [line for line in (ROOT / "constraints.txt").read_text("utf-8").splitlines() if not line.startswith("#")]
-    assert [line for line in lines if not re.fullmatch(r"[\w.-]+==[\w.]+", line)] == []
+    assert [line for line in lines if not re.fullmatch(r'[\w.-]+==[\w.]+(; [\w =!"]+)?', line)] == []
     wanted = [*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["dev"]]
     assert set(map(normal, wanted)) - set(map(normal, lines)) == set()

@@ -129,3 +129,11 @@ def test_processes_that_start_together_on_a_new_store_lose_no_write(tmp_path):
         assert (memory.find("task").total, memory.find("project").total) == (160, 1)
         assert len(memory.get("Tally").fields["tags"]) == 160
         assert memory.verify().ok
+
+
+def test_a_sqlite_that_is_too_old_is_refused_before_a_file_is_made(tmp_path, monkeypatch):
+    database.refuse_unfit_sqlite.cache_clear()
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 36, 0))
+    with pytest.raises(NeotomaError, match=r"older than 3\.37.*another Python"):
+        Memory(tmp_path / "memory.db")
+    assert list(tmp_path.iterdir()) == []

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 LOCK_WAIT_SECONDS = 30.0
 _BRIEF_WAIT_SECONDS = 0.1
 _ROWS_A_STATEMENT = 50
+_OLDEST_SQLITE = (3, 37)
+"""The first with strict tables."""
 
 _REBUILD = "Run `neotoma rebuild`."
 _CODES = {"BUSY": "busy", "FULL": "disk_full", "IOERR": "disk_fault", "NOTADB": "not_a_store", "TOOBIG": "too_large"}
@@ -73,10 +75,34 @@ def create_private(path: Path) -> None:
             return
 
 
-class Database:
-    """One connection. Threads that share it take turns."""
+@cache
+def refuse_unfit_sqlite() -> None:
+    """Refuse a SQLite that is too old for a store, or was built without a part that it needs."""
+    with closing(sqlite3.connect(":memory:")) as db:
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            lack = "is older than {}.{}".format(*_OLDEST_SQLITE)
+        elif not db.execute("select sqlite_compileoption_used('ENABLE_FTS5')").fetchone()[0]:
+            lack = "lacks FTS5"
+        elif not db.execute("select 1 from pragma_function_list where name = 'json_extract'").fetchone():
+            lack = "lacks JSON"
+        else:
+            return
+    cause = f"This Python's SQLite, {sqlite3.sqlite_version}, {lack}, so it cannot hold a store."
+    fix = "Install Neotoma with another Python, such as one from python.org or conda-forge."
+    raise NeotomaError(cause, code="old_sqlite", fix=fix)
 
-    def __init__(self, path: Path) -> None:
+
+def _reading_address(path: Path) -> str:
+    # A read-only connection would leave a new WAL behind, and any other would empty one that is there.
+    real = path.resolve()
+    return f"{real.as_uri()}?mode={'ro' if Path(f'{real}-wal').exists() else 'rw'}"
+
+
+class Database:
+    """One connection. Threads that share it take turns. One that is `read_only` neither creates nor changes a file."""
+
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+        refuse_unfit_sqlite()
         self.path = path
         self._turn = threading.RLock()
         self._closed = False
@@ -84,13 +110,20 @@ class Database:
         try:
             if path.is_dir():
                 raise NeotomaError(f"{path} is a folder. Name a file in it, such as {path / 'memory.db'}.")
-            create_private(path)
+            if not read_only:
+                create_private(path)
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
             raise NeotomaError(f"{path} cannot be created: {reason}. Choose a folder that you may write to.") from None
         with self.explained():
-            connection = sqlite3.connect(path, LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
-            connection.execute("pragma recursive_triggers = on")
+            connection = sqlite3.connect(
+                _reading_address(path) if read_only else path,
+                timeout=LOCK_WAIT_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+                uri=read_only,
+            )
+            connection.execute("pragma query_only = on" if read_only else "pragma recursive_triggers = on")
         self.connection = connection
         for function in (fold, unaccented):
             connection.create_function(function.__name__, 1, function, deterministic=True)
@@ -281,7 +314,7 @@ class Database:
         try:
             # A connection of its own, because one that holds the write lock cannot be the origin of a backup.
             with (
-                closing(sqlite3.connect(self.path, LOCK_WAIT_SECONDS)) as origin,
+                closing(sqlite3.connect(self.path, timeout=LOCK_WAIT_SECONDS)) as origin,
                 closing(sqlite3.connect(target)) as copy,
             ):
                 origin.backup(copy)

@@ -19,13 +19,18 @@ from neotoma_core.store.write import schemas, writer
 
 logger = logging.getLogger("neotoma")
 
+_COPY_AGAIN = "Copy it again, or go back to a backup."
 
-def open_store(path: Path, *, at_once: bool = False) -> Database:
-    """Return a connection to an up-to-date store. `at_once` refuses rather than wait for a lock or an upgrade."""
+
+def open_store(path: Path, *, at_once: bool = False, is_copy: bool = False) -> Database:
+    """Return a connection to an up-to-date store. `at_once` refuses rather than wait for a lock or an upgrade.
+
+    One that `is_copy` is upgraded without a backup or a word.
+    """
     db = Database(path)
     try:
         with db.impatient() if at_once else nullcontext(), db.transaction():
-            versions = _versions(db)
+            versions = versions_of(db)
         with db.explained():
             db.configure()
         if versions != (stamp.FORMAT_VERSION, REDUCER_VERSION):
@@ -33,7 +38,7 @@ def open_store(path: Path, *, at_once: bool = False) -> Database:
                 cause = f"{db.path} has yet to be upgraded for this release."
                 raise NeotomaError(cause, code="needs_upgrade", fix="Open the pages, or run any command on it.")
             with db.transaction(write=True):
-                _upgrade(db)
+                _upgrade(db, is_copy)
         if not at_once:
             with db.impatient():
                 scrubbing.finish(db)
@@ -43,7 +48,7 @@ def open_store(path: Path, *, at_once: bool = False) -> Database:
     return db
 
 
-def _versions(db: Database) -> tuple[int, int]:
+def versions_of(db: Database) -> tuple[int, int]:
     """Return the store's format and reducer versions, which are 0 in an empty file."""
     application = db.value("pragma application_id")
     if application == 0 and not db.utils.schema and not _is_one_byte(db.path):
@@ -51,7 +56,7 @@ def _versions(db: Database) -> tuple[int, int]:
     if application != stamp.APPLICATION_ID:
         raise db.fault("not_a_store")
     if _is_cut_short(db):
-        raise NeotomaError(f"{db.path} is damaged: its end is missing. Copy it again, or go back to a backup.")
+        raise NeotomaError(f"{db.path} is damaged: its end is missing.", code="damaged", fix=_COPY_AGAIN)
     store_format = db.value("pragma user_version")
     if store_format <= stamp.FORMAT_VERSION:
         reducer = int(db.value("select value from settings where name = 'reducer_version'") or 0)
@@ -76,12 +81,12 @@ def _is_cut_short(db: Database) -> bool:
     return not (wal.exists() and wal.stat().st_size)
 
 
-def _upgrade(db: Database) -> None:
+def _upgrade(db: Database, is_copy: bool) -> None:
     from neotoma_core.store.file import migrations  # Loads sqlite-utils.
 
-    store_format, reducer = _versions(db)  # Again: another process may have done the work meanwhile.
+    store_format, reducer = versions_of(db)  # Again: another process may have done the work meanwhile.
     if store_format < stamp.FORMAT_VERSION:
-        if store_format:
+        if store_format and not is_copy:
             now = datetime.now(UTC).strftime("%Y%m%dT%H%M%S%f")
             backup = db.path.with_name(f"{db.path.name}.format-{store_format}.{now}.backup")
             db.back_up(backup)
@@ -91,7 +96,7 @@ def _upgrade(db: Database) -> None:
         db.execute(f"pragma user_version = {stamp.FORMAT_VERSION}")
     if reducer < REDUCER_VERSION:
         changed = replay.rebuild(db).changed
-        if store_format:
+        if store_format and not is_copy:
             differing = counted(changed, "entity", "entities")
             logger.warning("Rebuilt %s for this release: %s came out differently.", db.path, differing)
     if not store_format:

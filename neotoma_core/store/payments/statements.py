@@ -32,18 +32,17 @@ def accounts(reader: Reader) -> list[Account]:
 
 def _read(reader: Reader) -> list[Account]:
     db, imported = reader.db, Imported(reader.db)
-    sql = "select seq, body ->> 'name', coalesce(body -> 'columns', body -> 'format') from sources"
-    files = db.execute(f"{sql} join payloads using (seq) order by seq").fetchall()
-    starts, named = [seq for seq, _, _ in files], dict(zip(*_values(reader, "account"), strict=True))
+    sql = "select seq, json_extract(body, '$.name', '$.columns', '$.format') from sources join payloads using (seq)"
+    files = db.execute(f"{sql} order by seq").fetchall()
+    starts, named = [seq for seq, _ in files], dict(zip(*_values(reader, "account"), strict=True))
     by_file: dict[tuple[int, str], set[str]] = {}
     for number, day in zip(*_values(reader, "date"), strict=True) if files else ():
         if number in imported and (place := bisect_right(starts, number)):
             by_file.setdefault((place - 1, named.get(number, "")), set()).add(day[:10])
     found: dict[object, Account] = {}
     for (place, account), days in sorted(by_file.items()):
-        _, name, layout = files[place]
-        columns = orjson.loads(layout or "null")
-        key = account or (tuple(sorted(map(label, columns))) if type(columns) is dict else layout)
+        name, columns, form = orjson.loads(files[place][1])
+        key = account or (tuple(sorted(map(label, columns))) if type(columns) is dict else form)
         found.setdefault(key, Account(account or name)).days |= days
     return list(found.values())
 

@@ -125,7 +125,7 @@ def said(reader: Reader, words: Iterable[str]) -> list[tuple[int, str, str | Non
 def superseded(reader: Reader, entity_type: str, stems: list[str], depth: int) -> list[tuple[int, Json]]:
     """Return, from a type's last changes, the fields that hold a stem and were followed by another change."""
     sql = (
-        "select entity, body -> 'fields' from"
+        "select entity, json_extract(body, '$.fields') from"
         " (select entity, seq, field from moments where type = ? order by seq desc limit ?) m"
         " join payloads using (seq) where field = ''"
         " and exists (select 1 from moments where entity = m.entity and field = '' and seq != m.seq)"
