@@ -26,17 +26,17 @@ def undo(writer: Writer, given: object) -> None:
     numbers = sorted(_with_approved_writes(writer.db, {ids.number_of(one, "chg") for one in several}), reverse=True)
     if not numbers:
         raise NeotomaError("There is no change to undo.", code="no_change", fix="`neotoma changes` lists them.")
-    touched, moved, schemas = set[str](), set[str](), dict[str, Schema | None]()
+    touched, schemas, standing = set[str](), dict[str, Schema | None](), _Standing(writer.db)
+    leads = standing.past.leads
     for number in numbers:
         _check_undoable(writer, number)
-        flipped = _retract(writer, number, touched, moved)
+        flipped = _retract(writer, standing, number, touched)
         schemas |= _schemas_left(writer.db, number, flipped, schemas)
     if writer.entities.hidden:
         writer.must_see(touched, "undo this")
     _log_schemas(writer, schemas)
     writer.adopt_schemas()
-    entities = {*touched_by_moves(writer, touched, referrers=False), *touched_by_moves(writer, moved, referrers=True)}
-    writer.reduce_again(sorted(entities))
+    writer.reduce_again(touched_by_moves(writer, touched, leads))
     document_type.keep_after_undo(writer)
 
 
@@ -69,24 +69,51 @@ def _check_undoable(writer: Writer, number: int) -> None:
         raise NeotomaError(f"{name} is already undone.", code="already_undone", fix=fix, change_id=name, undone_by=by)
 
 
-def _retract(writer: Writer, number: int, touched: set[str], moved: set[str]) -> set[int]:
+class _Standing:
+    """What is undone, and the merges and splits that stand, from one step of an undo to the next."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._load()
+
+    def _load(self) -> None:
+        self.past = Past(self._db)
+        self._moves: dict[str | int, list[Move]] = {}
+        for move in self.past.moves:
+            for key in (move.origin, move.target, *move.observations):
+                self._moves.setdefault(key, []).append(move)
+
+    def retract(self, writer: Writer, number: int) -> set[int]:
+        """Log an undo, and return the changes that go or come back. Only that of an undo reaches beyond its target."""
+        writer.add(Undo(change=number))
+        writer.flush()
+        if self._db.value("select 1 from undos where change = ?", (number,)):
+            flipped = writer.projector.note_undos()
+            self._load()
+            return flipped
+        self._db.execute("update changes set undone = 1 where id = ?", (number,))
+        self.past.gone.add(number)
+        return {number}
+
+    def moves_after(self, entry: Kind) -> list[Move]:
+        """Return the later moves that stand and that name an entry or one of its entities, the newest first."""
+        keys: list[str | int] = [entry.seq, *entry.refers_to()]
+        moves = {move for key in keys for move in self._moves.get(key, ())}
+        return sorted((one for one in moves if one.seq > entry.seq and one.change not in self.past.gone), reverse=True)
+
+
+def _retract(writer: Writer, standing: _Standing, number: int, touched: set[str]) -> set[int]:
     """Log an undo, note the entities that it bears on, and return the changes that go or come back."""
-    db, before = writer.db, Past(writer.db)
-    writer.add(Undo(change=number))
-    writer.flush()
-    flipped = writer.projector.note_undos()
-    moves = [move for move in reversed(before.moves) if move.change not in flipped]
-    newer_export = 0
+    db, flipped, newer_export = writer.db, standing.retract(writer, number), 0
     for change in sorted(flipped):
-        is_back = change in before.gone
+        is_back = change not in standing.past.gone
         for entry in (logged.typed for logged in chain.entries(db, *changes.span(db, change))):
             touched |= entry.refers_to()
             if isinstance(entry, Source) and entry.repeats is not None:
                 newer_export = change
-            for move in moves:
-                if move.seq > entry.seq and _depends(writer, before, move, entry, is_back):
+            for move in standing.moves_after(entry):
+                if move.change not in flipped and _depends(writer, standing.past, move, entry, is_back):
                     _blocked(db, number, move.change)
-    moved.update(*db.execute(f"select origin, target from moves where change in {IN_LIST}", (listed(flipped),)))
     # The rows of an undone import count for as long as a newer export has them.
     for change in db.column("select id from changes where id < ? and kind = 'import' and undone", (newer_export,)):
         touched.update(*(logged.typed.refers_to() for logged in chain.entries(db, *changes.span(db, change))))

@@ -1,6 +1,8 @@
 import multiprocessing
 import os
 import signal
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -211,18 +213,59 @@ def test_erase_says_when_a_reader_holds_traces_and_they_go_once_it_closes(tmp_pa
     assert [b"quixote" in file.read_bytes().lower() for file in tmp_path.glob("memory.db*")] == [False]
 
 
-def test_erase_that_is_killed_before_it_scrubs_leaves_no_trace_after_the_next_use(tmp_path):
+def leave_copies(path):
+    """Put the name into free pages and into the free space of pages, as a program without `secure_delete` would."""
+    with closing(sqlite3.connect(path, isolation_level=None)) as other:
+        other.execute("pragma secure_delete = off")
+        other.executemany("insert into settings values (?, ?)", [("short", NAME), ("long", NAME * 20_000)])
+        other.execute("delete from settings where name in ('short', 'long')")
+
+
+@pytest.mark.parametrize("step", ["vacuum", "empty_wal"])
+def test_erase_that_is_killed_before_it_scrubs_is_finished_by_the_next_program(tmp_path, step):
     def erase():
-        database.Database.vacuum = lambda db: os.kill(os.getpid(), signal.SIGKILL)
+        setattr(database.Database, step, lambda db: os.kill(os.getpid(), signal.SIGKILL))
         Memory().erase(EMAIL)
+
+    def has_traces():
+        return any(b"quixote" in (tmp_path / name).read_bytes().lower() for name in ("memory.db", "memory.db-wal"))
 
     with Memory() as memory:
         memory.store([ZELDA | {"notes": "Quixote " * 2000}, *({"entity_type": "task", "title": n} for n in "abcdefg")])
+    leave_copies(memory.path)
     child = multiprocessing.get_context("fork").Process(target=erase)
     child.start(), child.join()
+    assert (child.exitcode, has_traces()) == (-signal.SIGKILL, True)
     with Memory() as memory:
-        assert (child.exitcode, memory.find("contact").total) == (-signal.SIGKILL, 0)
-    assert [b"quixote" in file.read_bytes().lower() for file in tmp_path.glob("memory.db*")] == [False]
+        assert (memory.find("contact").total, has_traces()) == (0, False)
+        assert memory._db.column("select name from settings where name like 'scrub%'") == []
+
+
+def test_erase_clears_the_words_and_copies_that_many_earlier_writes_left(memory):
+    for number in range(70):
+        memory.store([ZELDA | {"role": f"Quixote{number}"}, {"entity_type": "task", "title": f"Job {number}"}])
+    leave_copies(memory.path)
+    memory.erase(EMAIL)
+    assert memory.search("Job").total == 70
+    # The full-text index leaves out what a word shares with the one before.
+    assert [b"uixot" in memory.path.with_suffix(end).read_bytes() for end in (".db", ".db-wal")] == [False, False]
+
+
+def test_erase_refuses_to_give_an_altered_entry_a_new_digest(memory):
+    memory.store(ZELDA | {"role": "Spy"})
+    memory._db.execute("drop trigger payloads_no_update")
+    memory._db.execute("update payloads set body = replace(body, 'Spy', 'Sly')")
+    with pytest.raises(NeotomaError, match="was altered"):
+        memory.erase(EMAIL)
+    assert not memory.verify().ok
+
+
+def test_erased_name_goes_from_the_choices_of_a_schema_and_the_values_are_read_anew(memory, put):
+    memory.store(ZELDA)
+    memory.schemas.apply({"name": "shift", "fields": {"who": {"type": "choice", "choices": [NAME, "Bo"]}}})
+    shift = put("shift", who=NAME)
+    memory.erase(EMAIL)
+    assert (memory.get(shift).preserved, memory.verify().problems) == ({"who": NAME}, [])
 
 
 def test_preview_lists_an_entity_that_named_the_person_only_in_an_earlier_value(memory, put):

@@ -65,3 +65,30 @@ def test_namesakes_do_not_make_a_bulk_write_quadratic(memory, record):
     last = cost(memory, lambda: memory.store(map(record, range(3_000, 3_300))))
     assert memory.find(record(0)["entity_type"]).total == 3_300
     assert last["python"] <= first["python"] * 2
+
+
+def test_undoing_many_changes_costs_each_the_same(memory, agent):
+    def undone(count):
+        changes = [agent.store({"entity_type": "task", "title": f"{count} {n}"}).change_id for n in range(count)]
+        return cost(memory, lambda: memory.undo(changes))
+
+    few, many = undone(20), undone(200)
+    assert memory.find("task").total == 0
+    assert (many["python"] <= few["python"] * 10, many["sqlite"] <= few["sqlite"] * 12) == (True, True)
+
+
+def test_merging_undoing_and_erasing_beside_a_much_linked_contact_read_none_of_its_messages(memory, put):
+    def costs(name, count):
+        hub, twin, other = (put("contact", name=f"{name} {last}") for last in ("Hub", "Twin", "Other"))
+        memory.store({"entity_type": "message", "text": f"Text {n}", "sent_by": hub} for n in range(count))
+        actions = (
+            lambda: memory.merge(hub, twin),
+            lambda: memory.undo(memory.changes(limit=1).items[0].id),
+            lambda: memory.preview_erase(other),
+            lambda: memory.erase(other),
+        )
+        # An erase has SQLite go through the file, and counting each of its instructions makes four events in Python.
+        return [one["python"] - 4 * one["sqlite"] for one in (cost(memory, action) for action in actions)]
+
+    _, small, large = costs("Warm", 1), costs("Small", 10), costs("Large", 400)
+    assert [0 < after < before * 1.5 for before, after in zip(small, large, strict=True)] == [True] * 4, (small, large)

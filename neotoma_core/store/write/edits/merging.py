@@ -63,9 +63,10 @@ def split(writer: Writer, given: object, observation_ids: Iterable[object]) -> O
 
 
 def _move(writer: Writer, entry: Transfer, shown: list[str]) -> Outcomes:
+    leads = Past(writer.db).leads
     seq, is_merge = writer.add(entry), isinstance(entry, Merge)
     writer.flush()
-    writer.reduce_again(touched_by_moves(writer, entry.refers_to(), referrers=is_merge))
+    writer.reduce_again(touched_by_moves(writer, entry.refers_to(), leads))
     return [
         mention(writer.entities.known(entity_id))
         | {"observation_id": ids.observation_id(seq), "created": not is_merge and entity_id == entry.target}
@@ -73,15 +74,17 @@ def _move(writer: Writer, entry: Transfer, shown: list[str]) -> Outcomes:
     ]
 
 
-def touched_by_moves(writer: Writer, entity_ids: Iterable[str], *, referrers: bool) -> list[int]:
-    """Return the numbers of some entities' families and, if asked, of the families of all that refer to them."""
+def touched_by_moves(writer: Writer, entity_ids: Iterable[str], leads: Mapping[str, str] | None = None) -> list[int]:
+    """Return the numbers of some entities' families, and of those of all whose refs lead elsewhere than by `leads`."""
     db, past = writer.db, Past(writer.db)
-    members = {member for entity_id in entity_ids for member in past.family(entity_id)}
-    if referrers:
-        referring = db.column(
+    members = set(entity_ids)
+    if leads is not None and (redirected := {one for one, _ in leads.items() ^ past.leads.items()}):
+        referring = (
             "select id from entities where n in (select referrer from mentions join entities on n = target"
-            f" where id in {IN_LIST})",
-            (listed(members),),
+            f" where id in {IN_LIST})"
         )
-        members |= {member for entity_id in referring for member in past.family(entity_id)}
-    return db.column(f"select n from entities where id in {IN_LIST} order by n", (listed(members),))
+        members.update(redirected, db.column(referring, (listed(redirected),)))
+    families: set[str] = set()
+    for member in members:
+        families |= set() if member in families else past.family(member)
+    return db.column(f"select n from entities where id in {IN_LIST} order by n", (listed(families),))

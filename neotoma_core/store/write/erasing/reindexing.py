@@ -27,7 +27,7 @@ def follow(writer: Writer, earlier: Iterable[Kind], redacted: dict[int, dict[str
     # An undone row's refs keep their targets' names while a later revision of it stands, and that may have gone.
     for entry in Past(writer.db).written_to(emptied):
         touched.update(*(texts.values() for texts in entry.refs.values()))
-    writer.reduce_again(touched_by_moves(writer, touched, referrers=False))
+    writer.reduce_again(touched_by_moves(writer, touched))
     writer.adopt_schemas()
 
 
