@@ -233,3 +233,11 @@ def test_a_damaged_file_gives_records_or_a_refusal(bank, name):
             with contextlib.suppress(NeotomaError):
                 read += len(bank(content, name).rows)
     assert read
+
+
+@pytest.mark.parametrize(("closed", "day"), [("2026-03-02", "2026-03-02"), ("2026-03-09", None)])
+def test_an_undated_entry_has_its_statements_day_if_that_is_only_one(bank, closed, day):
+    balances = "".join(f"<Bal><Dt><Dt>{one}</Dt></Dt></Bal>" for one in ("2026-03-02", closed))
+    entry = '<Ntry><Amt Ccy="EUR">5.00</Amt><CdtDbtInd>DBIT</CdtDbtInd></Ntry>'
+    result = bank(f"<Document><BkToCstmrStmt><Stmt>{balances}{entry}</Stmt></BkToCstmrStmt></Document>")
+    assert result.column("date") == [day]

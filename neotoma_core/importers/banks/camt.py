@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 from typing import Any, TypeAlias
 
@@ -69,12 +70,21 @@ def _read(upload: Upload, parsed: Parsed) -> list[Statement]:
                 statement.opening = amount
             elif kind == "CLBD":
                 statement.closing, statement.closing_line = amount, balance.sourceline
-        statement.entries = [_entry(one, account) for one in element.iterfind("Ntry")]
+        day = _only_day(element)
+        statement.entries = [_entry(one, account, day) for one in element.iterfind("Ntry")]
         statements.append(statement)
     return statements
 
 
-def _entry(entry: _Element, account: str) -> Payment | Unread:
+def _only_day(statement: _Element) -> date | None:
+    """Return the day of a statement that opens and closes on the same one."""
+    for path in ("FrToDt/*", "Bal/Dt/*"):
+        if len(days := [day_in(one.text or "") for one in statement.iterfind(path)]) > 1:
+            return days[0] if len({*days}) == 1 else None
+    return None
+
+
+def _entry(entry: _Element, account: str, day: date | None) -> Payment | Unread:
     place, status, direction = _place(entry), _text(entry, "Sts/Cd", "Sts"), _text(entry, "CdtDbtInd")
     if status in ("INFO", "FUTR"):
         return Unread(place, "it only announces a payment", is_meant=True)
@@ -86,7 +96,7 @@ def _entry(entry: _Element, account: str) -> Payment | Unread:
     booked, valued = (_text(entry, f"{tag}/Dt", f"{tag}/DtTm") for tag in ("BookgDt", "ValDt"))
     is_reversal = _text(entry, "RvslInd").lower() in ("true", "1")
     whole = Payment(
-        place, amount, day_in(booked) or day_in(valued), _text(entry, "AddtlNtryInf"),
+        place, amount, day_in(booked) or day_in(valued) or day, _text(entry, "AddtlNtryInf"),
         bank_id=_text(entry, "AcctSvcrRef", "NtryDtls/TxDtls/Refs/AcctSvcrRef", "NtryRef")[:200],
         currency=entry.find("Amt").get("Ccy", ""), is_pending=status == "PDNG",
         details={"Value date": valued if valued != booked else "", "Reversal": "yes" if is_reversal else ""},

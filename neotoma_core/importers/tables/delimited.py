@@ -17,6 +17,8 @@ from neotoma_core.model.records import MAX_TEXT
 
 # Where two fit equally well, the one that is rarer in ordinary text is the separator.
 _SEPARATORS = ("\t", ";", "|", ",")
+_FRAMED = re.compile(r"([~^#*!])[|;,]\1")
+"""A separator of three characters, such as `~|~`."""
 _DECLARATION = re.compile(r'"?sep=([^\w"])"?[,;\t ]*', re.IGNORECASE)
 _OPENING = re.compile(r' *"')
 _QUOTED = re.compile(r'(?:[^"]++|"")*+')
@@ -52,11 +54,15 @@ def _find_separator(text: Text, vocabulary: Vocabulary) -> str:
         even = sum(len(row) == len(rows[at]) for row in rows[at:]) / len(rows[at:])
         return vocabulary.count(rows[at]), is_dated, True, even, len(rows[at]), -at
 
-    return max(_SEPARATORS, key=fit)
+    framed = {found[0] for line in sample[:HEAD_ROWS] if (found := _FRAMED.search(line))}
+    whole = [one for one in sorted(framed) if all(line.count(one) == line.count(one[1]) for line in sample)]
+    return max((*whole, *_SEPARATORS), key=fit)
 
 
 def split(lines: Iterable[str], separator: str, name: str, first_line: int = 1) -> Iterator[Cells]:
     """Split lines into rows of cells; a quoted cell may run over several lines."""
+    if len(framed := separator) > 1:
+        lines, separator = (line.replace(framed, framed[1]) for line in lines), framed[1]
     numbered = enumerate(lines, first_line)
     dialect = csv.reader((), delimiter=separator, strict=True).dialect
     padded_quote = re.compile(f'(?:^|{re.escape(separator)}) +"')

@@ -68,7 +68,8 @@ def _is_short(cell: str) -> bool:
 
 def _with_year(year: str) -> Callable[[str], str]:
     def spell(cell: str) -> str:
-        whole = next((form.format(cell=cell, year=year) for short, form in _YEARLESS if short.fullmatch(cell)), "")
+        bare = cell.removeprefix("'")
+        whole = next((form.format(cell=bare, year=year) for short, form in _YEARLESS if short.fullmatch(bare)), "")
         return whole if whole and is_date(whole) else cell
 
     return spell

@@ -91,3 +91,90 @@ def test_the_other_party_is_found_beside_a_mix_of_ibans_and_older_numbers(load):
     result = load("\n".join(["Dag;Som;Nummer;Houder;Munt;Tekst", *rows, "2026-03-16;-9,00;5551234;Bo;EUR;Gift"]), None)
     assert result.column("counterparty") == ["Tea Room", "Mill Works", "Bo"]
     assert result.parsed.columns["Houder"] == "counterparty"
+
+
+def test_a_gap_among_balances_before_the_payments_quotes_the_cell(load):
+    rows = ["14-03-2026,Pay,100.00,900.00", "15-03-2026,Gift,1000.00,50.00", "16-03-2026,Tea,1050.00,-3.50"]
+    result = load("\n".join([*rows, "17-03-2026,Bus,1046.50,-2.00", "18-03-2026,Gas,1040.00,-9.00"]), None)
+    assert [(one.row, one.stated, one.expected) for one in result.parsed.balances] == [(5, "1040.00", "1044.50")]
+
+
+@pytest.mark.parametrize(("unit", "amount"), [("EUR", "-1.200"), ("JPY", "-1,200")])
+def test_three_digits_after_a_mark_are_thousands_unless_the_currency_has_thousandths(load, unit, amount):
+    content = f"Date;Description;Amount;Currency\n2026-03-14;Rent;{amount};{unit}\n2026-03-15;Pay;900;{unit}"
+    assert column(load(content, None), "amount") == ["-1200", "900"]
+    with pytest.raises(NeotomaError) as refusal:
+        load(content.replace(unit, "KWD"), None)
+    assert refusal.value.code == "decimal_mark"
+
+
+@pytest.mark.parametrize("header", ["Buchungstext", "Umsatzart", "Merkmal"])
+@pytest.mark.parametrize(("out", "into"), [("LASTSCHRIFT", "GUTSCHRIFT"), ("(-)", "(+)")])
+def test_a_word_or_a_bracketed_sign_in_any_column_signs_the_amounts(load, header, out, into):
+    rows = f"14.03.2026;{out};Strom;45,00\n15.03.2026;{into};Lohn;900,00"
+    assert column(load(f"Datum;{header};Verwendungszweck;Betrag\n{rows}", None), "amount") == ["-45.00", "900.00"]
+
+
+@pytest.mark.parametrize("header", ["Buchungstext", "Umsatzart"])
+def test_credits_stay_money_in_when_the_owner_answers_that_the_rest_is_spending(load, header):
+    kinds = ["LASTSCHRIFT", "GUTSCHRIFT", "DAUERAUFTRAG", "ENTGELT", "BARGELD"]
+    content = f"Datum;{header};Verwendungszweck;Betrag\n" + "".join(f"14.03.2026;{one};Text;5,00\n" for one in kinds)
+    with pytest.raises(NeotomaError) as question:
+        load(content, None)
+    assert question.value.code == "amount_sign"
+    result = load(content, None, columns={"Betrag": "money_out"})
+    assert column(result, "amount") == ["-5.00", "5.00", "-5.00", "-5.00", "-5.00"]
+    assert "1 payment is marked as money in" in result.warnings
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Date,Description,Credit,Debit,Balance\n2026-03-14,Tea,3.50Dr,EUR\n2026-03-15,Pay,900.00Cr,EUR",
+        "Date,Description,Credit,Debit\n2026-03-14,Tea,3.50 DR,\n2026-03-15,Pay,,900.00 CR",
+    ],
+)
+def test_a_mark_beside_an_amount_outweighs_its_header(load, rows):
+    assert column(load(rows, None), "amount") == ["-3.50", "900.00"]
+
+
+def test_a_column_of_zeros_for_income_makes_its_neighbour_spending(load):
+    content = "Dag;Kredit;Ut;Vad\n2026-03-14;0.00;3.50;Tea\n2026-03-15;0.00;12.00;Bus"
+    assert column(load(content, None), "amount") == ["-3.50", "-12.00"]
+
+
+@pytest.mark.parametrize("foreign", [";", "USD;-4,00"])
+def test_of_two_columns_with_one_header_the_amount_is_the_one_in_the_accounts_currency(load, foreign):
+    rows = f"14.03.2026;Tee;{foreign};-3,50;EUR\n15.03.2026;Bus;USD;-2,40;-2,00;EUR"
+    result = load(f"Datum;Verwendungszweck;Fremdwährung;Betrag;Betrag;Währung\n{rows}", None)
+    assert (column(result, "amount"), column(result, "currency")) == (["-3.50", "-2.00"], ["EUR", "EUR"])
+
+
+def test_a_separator_of_three_characters_is_one_separator(load):
+    content = "Date~|~Description~|~Amount\n2026-03-14~|~~|~-3.50\n2026-03-15~|~Pay~|~900.00"
+    assert column(load(content, None), "amount") == ["-3.50", "900.00"]
+
+
+@pytest.mark.parametrize(("stated", "kept", "said"), [("15.50", 2, "was left out"), ("-80.00", 3, "counts as a")])
+def test_a_dated_row_called_balance_is_left_out_only_if_it_adds_up_the_others(load, stated, kept, said):
+    content = f"Date,Description,Amount\n2026-03-14,Tea,-3.50\n2026-03-15,Bus,-12.00\n2026-03-16,Balance,{stated}"
+    result = load(content, None)
+    assert len(result.rows) == kept and said in result.warnings
+
+
+def test_rows_that_add_up_by_chance_do_not_make_a_named_column_the_balance(load):
+    rows = ["14,Pay,,300.00,7", "15,Gift,,20.00,280.00", "16,Tea,4.00,,0", "17,Refund,,65.00,9"]
+    content = "Date,Description,Paid out,Paid in,Ref\n" + "\n".join(f"2026-03-{row}" for row in rows)
+    assert column(load(content, None), "amount") == ["300.00", "20.00", "-4.00", "65.00"]
+
+
+def test_a_mostly_empty_column_of_details_does_not_hide_the_payments_text(load):
+    rows = "2026-03-14,Tea Room,-3.50,\n2026-03-15,Mill Works,900.00,\n2026-03-16,Bus,-2.00,Late"
+    texts = column(load(f"Date,Wording,Amount,Details\n{rows}", None), "description")
+    assert texts == ["Tea Room", "Mill Works", "Bus Late"]
+
+
+def test_spreadsheet_apostrophes_and_equals_signs_are_no_part_of_a_date_or_an_account(load):
+    content = "Account No.,=,5550001\nDate,Description,Amount\n'14/03,Tea,-3.50\n'15/03,Pay,900.00"
+    result = load(content, None, name="bank-2026.csv")
+    assert (column(result, "date"), column(result, "account")) == (["2026-03-14", "2026-03-15"], ["5550001"] * 2)

@@ -183,7 +183,7 @@ def _readings(cell: str, first_year: int) -> tuple[date | None, date | None, boo
     def full(year: str) -> int:
         return int(year) if len(year) == 4 else first_year + (int(year) - first_year) % 100
 
-    cell = in_english(" ".join(unwrapped(cell).split())) if len(cell) <= 80 else ""
+    cell = in_english(" ".join(unwrapped(cell).removeprefix("'").split())) if len(cell) <= 80 else ""
     cell = _RUN_TOGETHER.sub(r"\1/\2/\3", cell)
     if (found := _NUMERIC.fullmatch(cell)) and (cell[0].isdigit() or cell.lower().startswith(_WEEKDAYS)):
         first, _, second, year, rest = found.groups()

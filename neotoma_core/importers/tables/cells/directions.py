@@ -6,7 +6,7 @@ from functools import lru_cache
 from neotoma_core.importers.tables.words import hint_of, role_of, word, words
 
 OUT, IN = -1, 1
-_MARKS = dict.fromkeys(words("dr, db, dbit, d, s, af, out, purchase"), OUT)
+_MARKS = dict.fromkeys(words("dr, db, dbit, d, s, af, out, purchase, lastschrift, direct debit, prélèvement"), OUT)
 _MARKS |= dict.fromkeys(words("cr, crdt, c, k, h, bij, in, refund"), IN)
 _SIDES = {"money_out": OUT, "money_in": IN}
 _WITH_DIRECTION = re.compile(
@@ -18,7 +18,7 @@ _WITH_DIRECTION = re.compile(
 @lru_cache(maxsize=4096)
 def direction_of(cell: str) -> int:
     """Return the direction that a word such as `debit` or `H` gives, or 0."""
-    if found := {"-": OUT, "+": IN}.get(cell) or _MARKS.get(word(cell)):
+    if found := {"-": OUT, "+": IN}.get(cell.strip("()[]")) or _MARKS.get(word(cell)):
         return found
     role = (role_of(cell, "transaction") or [hint_of(cell)])[0] if cell.isalpha() else ""
     return _SIDES.get(role, 0)

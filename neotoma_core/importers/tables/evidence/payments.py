@@ -13,7 +13,7 @@ from neotoma_core.importers.tables.evidence.kinds import Column, is_iban
 from neotoma_core.importers.tables.evidence.sample import Sample, currency_in
 from neotoma_core.importers.tables.words import role_within
 
-_MOST_NUMBERS, _MOST_PAIRS = 7, 5
+_MOST_NUMBERS, _MOST_PAIRS, _MOST_KINDS = 7, 5, 12
 _SIDES = {"money_out": OUT, "money_in": IN}
 REPAYMENT = re.compile(
     r"payment\b.{0,20}thank ?you|\bzahlung\b.{0,30}dank|paiement\b.{0,20}merci|gracias por su|pagamento recebido"
@@ -50,7 +50,10 @@ class Evidence(Sample):
         for mark in [self._mark] if self._mark else (POINT, COMMA):
             numbers = {key: self.columns[key].values(mark) for key in keys}
             search = Search([cell[:10] for cell in self.columns[self.date].cells], numbers, pairs)
-            found += [(*best, search, mark)] if (best := search.best()) else []
+            best = search.best()
+            # Some of the rows may add up by chance, so only all of them can belie a header.
+            if best and (best[0] == 1 or role_within(best[1].balance) not in ("amount", *_SIDES)):
+                found.append((*best, search, mark))
         if not found:
             return None
         share, ledger, search, mark = max(found, key=lambda one: one[0])
@@ -91,6 +94,10 @@ class Evidence(Sample):
         if len(best[0]) == 2:
             return self._sides(*best[0])
         key, role = best[0][0], role_within(best[0][0])
+        if any(split_direction(cell)[1] for cell in self.columns[key].filled):
+            return {key: "amount"}
+        if not (role or self._negatives(key)) and (unused := self._unused_side(key)):
+            return self._sides(*self._ordered(key, unused))
         empty = [one for one in self._empty() if role_within(one) in _SIDES]
         others = {one: role_within(one) for one in empty if role_within(one) != role}
         return {key: role} | others if role in _SIDES else {key: "amount"}
@@ -153,7 +160,7 @@ class Evidence(Sample):
             return ""
         for column in self.columns.values():
             marks = {*column.cells} - {""}
-            ways = {direction_of(mark) for mark in marks} if len(marks) <= 4 else {0}
+            ways = {direction_of(mark) for mark in marks} if len(marks) <= _MOST_KINDS else {0}
             # One letter alone may as well mean cleared or domestic.
             is_spelt = min(map(len, marks), default=0) > 1
             if (
@@ -232,7 +239,7 @@ class Evidence(Sample):
         amounts = [key for key in self.money if key in self._values]
         sizes = [abs(value) for key in amounts for value in self._numbers(key)]
         is_bank = self.is_card or bool(self._of_kind("iban")) or any(map(is_iban, self._above))
-        is_named = any(role_within(key) in ("amount", *_SIDES) for key in amounts)
+        is_named = any(role_within(key) in ("amount", *_SIDES) for key in self.money)
         has_currency = bool(self.currency(amounts)) or any(
             self.columns[key].has_currency or currency_in(key) for key in amounts
         )
@@ -251,7 +258,7 @@ class Evidence(Sample):
             if is_bank or has_currency or (is_named and has_cents) or {*map(role_within, amounts)} == _SIDES.keys():
                 return True
             return bool(falls) and has_text and (is_wide or (has_cents and max(sizes) >= 10))
-        if not (has_text or is_bank or (is_named and has_currency)):
+        if not (has_text or is_bank or (is_named and (has_currency or len(self.money) > 1))):
             return False
         measures = [key for key in self._values if key not in amounts and any(one % 1 for one in self._numbers(key))]
         is_money = is_bank or has_currency or (is_named and (has_cents or is_wide))

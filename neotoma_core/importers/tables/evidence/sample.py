@@ -43,6 +43,11 @@ class Sample:
         self.columns = {key: Column(key, [row[at] for row in rows]) for at, key in enumerate(keys)}
         self._above, self._size = above, len(rows)
 
+    def share_with(self, keys: Sequence[str]) -> float:
+        """Return the share of the rows that have a value in any of some columns."""
+        rows = zip(*(self.columns[key].cells for key in keys if key in self.columns), strict=True)
+        return sum(map(any, rows)) / max(self._size, 1)
+
     def _of_kind(self, kind: str) -> list[Column]:
         return [column for column in self.columns.values() if column.kind == kind]
 
@@ -92,6 +97,13 @@ class Sample:
 
     def _empty(self) -> list[str]:
         return [column.key for column in self.columns.values() if not column.filled]
+
+    def _unused_side(self, key: str) -> str:
+        """Return a column of zeros beside some amounts whose header says that it is for money in, or out."""
+        keys, at = [*self.columns], [*self.columns].index(key)
+        beside = (one for one in keys[max(at - 1, 0) : at + 2] if role_within(one).startswith("money_"))
+        zeros = (one for one in beside if self.columns[one].kind == "number")
+        return next((one for one in zeros if not any(self.columns[one].values(self._mark))), "")
 
     def _ordered(self, *keys: str) -> list[str]:
         return [key for key in self.columns if key in keys]

@@ -81,8 +81,9 @@ class Balances:
                     total += (value_of(split_direction(raw[key])[0], mark) or 0) * factor(key, raw, row.number)
             return sum(((value_of(raw.get(key, ""), mark) or _ZERO) * way for key, way in self._beside.items()), total)
 
-        entries = closed(self._entries(moved)) if self._is_opening else self._entries(moved)
-        parsed.running += [(entry.moved, entry.balance) for entry in entries if entry.balance is not None]
+        entries = self._entries(moved)
+        after = closed(entries) if self._is_opening else entries
+        parsed.running += [(entry.moved, entry.balance) for entry in after if entry.balance is not None]
         stated = sum(entry.balance is not None for entry in entries)
         if stated > 1:
             found = self._gaps(entries)
@@ -93,6 +94,7 @@ class Balances:
         self._rows = []
 
     def _gaps(self, entries: list[Entry]) -> list[Gap]:
+        entries = closed(entries) if self._is_opening else entries
         # A column of currencies or cards need not mean that each has a balance of its own.
         if not (whole := gaps(entries)) or len(accounts := self._accounts(entries)) in (1, len(entries)):
             return whole
@@ -103,16 +105,13 @@ class Balances:
         if not found:
             return
         (entry, expected), row = found[0], self._rows[found[0].entry.at][0]
-        check.row, check.line, check.stated, check.expected = (
-            row.number,
-            row.line,
-            f"{entry.balance:f}",
-            f"{expected:f}",
-        )
+        figures = (_ZERO if entry.balance is None else entry.balance, expected)
+        check.stated, check.expected = (f"{one - entry.moved if self._is_opening else one:f}" for one in figures)
+        check.row, check.line = row.number, row.line
         more = f", and in {counted(len(found) - 1, 'more row')}" if len(found) > 1 else ""
         cause = (
             f"{name}, column {quoted(self._column)}: the balances stop adding up in row {row.number}, "
-            f"which has {entry.balance:f} where the payments lead to {expected:f}{more}."
+            f"which has {check.stated} where the payments lead to {check.expected}{more}."
         )
         fix = "A payment may be missing there, or misread: compare it with the bank's statement."
         parsed.warnings.append(notice(cause, code="balance_gap", fix=fix, file=name, row=row.number, line=row.line))

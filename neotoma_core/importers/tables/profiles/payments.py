@@ -24,7 +24,7 @@ _PENDING_STATE = re.compile(
 _VOID = words("""reverted, declined, denied, failed, rejected, memo, abgelehnt, fehlgeschlagen, refusé, échoué,
     rechazado, rechazada, denegado, revertido""")
 _BALANCE = re.compile(
-    r"(?:(?:opening|closing|beginning|ending|starting|previous) balance|balance (?:brought|carried) forward"
+    r"\W*(?:(?:opening|closing|beginning|ending|starting|previous) balance|balance (?:brought|carried) forward"
     r"|(?:anfangs|end|schluss)saldo|(?:alter|neuer) kontostand|(?:ancien|nouveau) solde|solde (?:initial|final|au)"
     r"|saldo (?:ini[cz]iale?|finale?|anterior|do dia)|s a l d o)(?: as of| am| vom)?[\d\W]*",
     re.IGNORECASE,
@@ -37,6 +37,11 @@ _BARE_BALANCE = words("balance, kontostand, saldo, solde")
 def is_pending(day: str) -> bool:
     """Tell whether a date's cell says that its payment has no date yet."""
     return day[:1].isalpha() and word(day) in _PENDING
+
+
+def names_balance(text: str) -> bool:
+    """Tell whether a text is nothing but a word for a balance, which may also be what is left to pay of a bill."""
+    return len(text) < 16 and word(text) in _BARE_BALANCE
 
 
 def is_void(state: str) -> bool:
@@ -141,7 +146,7 @@ def _is_remark(filled: Mapping[str, str], dates: Sequence[str], money: Sequence[
     """Tell whether a row without a date is a bank's small print, a rule, or a balance where amounts stand."""
     if not (filled and dates) or any(is_date(filled[key]) or is_pending(filled[key]) for key in dates if key in filled):
         return False
-    if any(word(cell) in _BARE_BALANCE for cell in filled.values()):
+    if any(map(names_balance, filled.values())):
         return True
     is_labelled = any(filled[key][0].isalpha() for key in dates if key in filled)
     has_digits = any(map(str.isdigit, "".join(filled.values())))

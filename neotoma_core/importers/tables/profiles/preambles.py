@@ -30,7 +30,7 @@ class Preamble(NamedTuple):
 
 def read_preamble(above: Sequence[Cells], keys: Sequence[str]) -> Preamble:
     """Read the rows above a header."""
-    rows = [[cell.strip()[:200] for cell in row.cells if cell.strip()] for row in above]
+    rows = [[cell.strip()[:200] for cell in row.cells if cell.strip(" \t=:")] for row in above]
     lines = ["\t".join(row[:2]) for row in rows]
     ibans = [
         found[0].replace(" ", "").upper()

@@ -57,6 +57,8 @@ class StatementColumns(Profile):
         self._own = {role: next(iter(roles.get(role, [])), "") for role in ("balance", "id", "payer", "fee")}
         self._currencies = {key: currency for key in self._money if (currency := currency_in(key))}
         self._now = self._named()
+        is_spending = [*self._sides.values()] == ["money_out"] and self._money[0] in self.chosen
+        self._exceptions = next(filter(None, (self._shown.sign, *roles.get("sign", []))), "") if is_spending else ""
         # Fees and states are worth filtering on, so they wait in the review queue.
         preserved = (self._own["fee"], *roles.get("state", []))
         known = [k for k in self.free() if role_of(k, self.lens.type) or k in (self._kind, self._own["balance"])]
@@ -110,9 +112,10 @@ class StatementColumns(Profile):
                 ledger and numbers.isdisjoint(ledger.terms) and ("fee" not in self.roles or ledger.balance in named)
             )
             is_unread = not numbers and any(map(self.layout.sample, named))
+            is_shifted = any(key in shown.columns and shown.columns[key].kind == "currency" for key in named)
             is_half = numbers and numbers < shown.money.keys() - (named - numbers)
             is_reversed = ledger and shown.money == {self._amount: "money_out"} and not self._kind
-            if not named or is_unread or is_belied or is_half or is_reversed:
+            if not named or is_unread or is_shifted or is_belied or is_half or is_reversed:
                 self._take_money(shown.money)
         if self._amount and shown.sign and self._amount in shown.money and shown.sign not in self.chosen:
             is_named = any(map(direction_of, self.layout.sample(self._kind))) if self._kind else False
@@ -148,7 +151,9 @@ class StatementColumns(Profile):
             self.roles["balance"] = [key for key in numbers if role_within(key) == "balance"][:1]
         texts = [key for key in shown.texts if key in self._unread and key in self.free()]
         texts = [key for key in texts if key not in (self._kind, *self.roles["state"])]
-        is_described = bool(self.feeding("description") or self.feeding("counterparty"))
+        said = [*self.feeding("description"), *self.feeding("counterparty")]
+        # A column of remarks that most rows leave empty is not the payments' text.
+        is_described = not self.chosen.keys().isdisjoint(said) or shown.share_with(said) >= 0.5
         if not self.feeding("counterparty"):
             named = [key for key in texts if role_within(key) == "counterparty" and not is_described]
             self.fields |= dict.fromkeys([key for key in (*named, shown.party) if key in texts][:1], "counterparty")
@@ -168,10 +173,17 @@ class StatementColumns(Profile):
             cells = [cell for side in SIDES for key in self.roles.get(side, [])[:1] for cell in self.layout.sample(key)]
             is_wordy = bool(cells) and not any(map(str.isdigit, "".join(cells)))
             both = (self.roles.keys() >= set(SIDES) and not is_wordy) or "amount" not in self.roles
-            sides = {self.roles[role][0]: role for role in (SIDES if both else ["amount"]) if role in self.roles}
+            sides = {self._booked(role): role for role in (SIDES if both else ["amount"]) if role in self.roles}
         elif len(other := set(SIDES) - set(sides.values())) == 1 and (side := other.pop()) in self.roles:
             sides[self.roles[side][0]] = side
         self._set_money(sides or dict.fromkeys(self.feeding("amount")[:1], "amount"))
+
+    def _booked(self, role: str) -> str:
+        """Return a role's column. Of two with one header, that is the fuller, or else the one before the currency."""
+        first, keys = self.roles[role][0], self.layout.keys
+        twins = [key for key in self.roles[role] if key in (first, f"{first} (2)")]
+        currencies = [*map(keys.index, self.roles.get("currency", [])[:1])]
+        return max(twins, key=lambda key: (len(self.layout.sample(key)), keys.index(key) + 1 in currencies))
 
     def _set_money(self, sides: Texts) -> None:
         self._sides = dict(sides) if [*sides.values()] != ["amount"] else {}

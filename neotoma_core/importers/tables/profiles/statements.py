@@ -1,7 +1,7 @@
 """Statements of banks and cards: one signed amount, one account and one lasting id for each payment."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import product
@@ -10,13 +10,13 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.reading import FormerIds, Parsed
 from neotoma_core.importers.tables.cells.dates import DateColumn, has_order, is_date
 from neotoma_core.importers.tables.cells.directions import IN, direction_of, split_direction
-from neotoma_core.importers.tables.cells.numbers import COMMA, NumberColumn, parts_of, unwrapped
+from neotoma_core.importers.tables.cells.numbers import COMMA, POINT, THOUSANDTHS, NumberColumn, currency_of, parts_of, unwrapped
 from neotoma_core.importers.tables.evidence.balances import summaries
 from neotoma_core.importers.tables.evidence.kinds import is_placeholder, value_of
 from neotoma_core.importers.tables.headers import SIDES
 from neotoma_core.importers.tables.layout import Line, Omitted
 from neotoma_core.importers.tables.profiles.balance_check import Balances
-from neotoma_core.importers.tables.profiles.payments import GIVES_BALANCE, is_pending, payments
+from neotoma_core.importers.tables.profiles.payments import GIVES_BALANCE, is_pending, names_balance, payments
 from neotoma_core.importers.tables.profiles.plain import (
     Record,
     Texts,
@@ -77,6 +77,9 @@ class Statement(StatementColumns):
         self._undated: list[int] = []
         self._marked: list[tuple[int, str, int]] = []
         self._summaries: set[int] = set()
+        self._called_balance: list[tuple[int, float]] = []
+        self._totals: dict[tuple[str, bool], float] = defaultdict(float)
+        self._payments, self._credits, self._in_currencies = 0, 0, set[str]()
         self._steps: dict[int, int] | None = None
 
     def lines(self, lines: Iterator[Line | Omitted]) -> Iterator[Line | Omitted]:
@@ -103,6 +106,10 @@ class Statement(StatementColumns):
     def _cell(self, row: Record, field: str) -> str:
         return str(row.get(self._key.get(field, ""), ""))
 
+    def _is_credit(self, raw: Texts) -> bool:
+        """Tell whether a row of a column that the owner calls spending is marked as money in."""
+        return bool(self._exceptions) and direction_of(raw.get(self._exceptions, "")) == IN
+
     def _is_pending(self, raw: Texts) -> bool:
         return is_pending(self._cell(raw, "date"))
 
@@ -112,6 +119,13 @@ class Statement(StatementColumns):
                 self._negatives[key] += 1 if amount < 0 else -1
                 text = " ".join(raw.get(one, "") for one in (*self._texts, self._key.get("counterparty", "")))
                 self._signs.see(amount, self._direction(raw), raw.get(self._kind, ""), text)
+                self._credits += amount > 0 and self._is_credit(raw)
+                if names_balance(text) and not self._own["balance"]:
+                    self._called_balance.append((self._row, amount))
+                else:
+                    self._totals[key, amount < 0] += amount
+                    self._payments += 1
+        self._in_currencies.add(self._cell(raw, "currency"))
         if self._kind in raw and not self._own["balance"]:
             self._marked.append((self._row, raw.get(self._amount, ""), self._direction(raw)))
         self._pending += self._is_pending(raw)
@@ -125,10 +139,30 @@ class Statement(StatementColumns):
 
     def give_clues(self, dates: Sequence[DateColumn], numbers: Sequence[NumberColumn]) -> None:
         mark = self._shown.ledger.mark if self._shown.ledger else None
-        for column in numbers if mark else ():
-            column.clue = str(mark), "only then do the balances add up"
+        for column in numbers:
+            if mark:
+                column.clue = mark, "only then do the balances add up"
+            elif column.key in self._money and column.doubted and (currency := self._one_currency(column)):
+                column.clue = POINT if "," in column.doubted else COMMA, f"no amount in {currency} has three decimals"
         for days in dates:
             days.follow_order(has_decimal_comma=any(column.proofs.keys() == {COMMA} for column in numbers))
+
+    def _one_currency(self, column: NumberColumn) -> str | None:
+        """Return the currency of a column's amounts, if there is just one and it has no thousandths."""
+        stated = {self._currencies.get(column.key), self._preamble.currency, parts_of(column.doubted).currency}
+        found = {one for one in (*stated, *map(currency_of, self._in_currencies)) if one}
+        return found.pop() if len(found) == 1 and found.isdisjoint(THOUSANDTHS) else None
+
+    def _leave_out_sums(self, parsed: Parsed) -> None:
+        """Leave out each dated row that is called a balance and adds up the others, and point out any other such."""
+        totals = {*self._totals.values(), sum(self._totals.values())}
+        for row, amount in self._called_balance:
+            where = f"{self.layout.name}, row {row}: it is called a balance"
+            if self._payments > 1 and any(abs(abs(amount) - abs(total)) < 0.005 for total in totals):
+                self._summaries.add(row)
+                parsed.warnings.append(f"{where} and adds up the payments, so it was left out.")
+            else:
+                parsed.warnings.append(f"{where}, and counts as a payment. If it is none, remove it from the file.")
 
     def settle(self, parsed: Parsed) -> None:
         self.fields |= {key: side for key, side in self._sides.items() if key in self._guessed}
@@ -172,6 +206,9 @@ class Statement(StatementColumns):
         self._summaries = {self._marked[at][0] for at in summaries(signed)}
         if self._summaries:
             warn(f"{name}: left out its first and its last three rows, which add up as its balances and totals.")
+        self._leave_out_sums(parsed)
+        if self._credits:
+            warn(f"{name}: {counted(self._credits, 'payment is', 'payments are')} marked as money in, and read so.")
         self._balances.report(parsed, name, mark, self._factor)
         if not self.feeding("date"):
             warn(f'{name}: no column gives the date. Name it "Date".')
@@ -326,6 +363,9 @@ class Statement(StatementColumns):
             return self._signs.factor(self._direction(raw))
         if self._sides[key] == "amount":
             return 1
+        number, marked = split_direction(raw.get(key, ""))
+        if (marked or self._is_credit(raw)) and _rough(number) > 0:
+            return marked or IN
         direction = IN if self._sides[key] == "money_in" else -IN
         # Some banks sign the amounts of a debit column too; the rarer sign is then a reversal.
         is_signed = self._negatives[key] > 0 and (len(self._sides) > 1 or key not in self.chosen)
