@@ -253,7 +253,7 @@ class Staging:
         self._hashes.add(content_hash)
 
     def _count(self, part: ImportReport, parsed: Parsed, name: str) -> None:
-        """Add one file's counts to the import's, with its name in front of what is said about it."""
+        """Add one file's counts to the import's, with its name in front of what does not name it."""
         report, prefix = self.report, f"{name}: " if name else ""
         report.total += part.total
         report.skipped += part.skipped
@@ -265,7 +265,8 @@ class Staging:
         if part.total:
             self._formats[parsed.format] = self._encodings[parsed.encoding] = None
             report.format, report.encoding = ", ".join(self._formats), ", ".join(filter(None, self._encodings))
-        warn(report, *parsed.warnings[: imports.MAX_LISTED - len(report.warnings)], prefix=prefix)
+        for warning in parsed.warnings[: imports.MAX_LISTED - len(report.warnings)]:
+            warn(report, warning, prefix="" if part.file in str(warning) else prefix)
         for problem in part.problems[: imports.MAX_LISTED - len(report.problems)]:
             report.problems.append(problem.model_copy(update={"place": prefix + problem.place}))
 
@@ -284,6 +285,8 @@ class Staging:
             self._cells[file] = origins.of_file(rows) if is_local else stored_ids.of_payments(reader, rows)
         for entity_type, own in self._paths.items():
             self._identify_notes(reader, entity_type, own)
+        if self.document_type:
+            self._cells |= stored_ids.of_edited_files(reader, self.document_type, self.sources)
         if "note" in self._paths and any(order[-1] == "task" for order in self.spools):
             self._identify_tasks(reader)
         if any(order[-1] == "transaction" for order in self.spools):

@@ -2,13 +2,14 @@
 
 import itertools
 import posixpath
-from collections.abc import Callable, Iterator, Mapping
-from typing import TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TypeAlias, TypeVar
 
 from rapidfuzz import fuzz
 
 from neotoma_core.importers.reading import FormerIds, LocalId
 from neotoma_core.model import identity
+from neotoma_core.model.documents import CONTENT_ID
 from neotoma_core.model.identity import Marks
 from neotoma_core.model.records import Draft
 from neotoma_core.model.schema.definition import EXTERNAL_ID
@@ -22,6 +23,7 @@ Cells: TypeAlias = dict[str, dict[str, Json]]
 _Stored: TypeAlias = tuple[str, Tracked | None]
 """A payment's id, with its entity unless that was erased."""
 
+_Key = TypeVar("_Key")
 _ALIKE = 70
 """How alike two notes' texts must be, in percent, to be versions of one."""
 
@@ -93,6 +95,25 @@ def _is_same_statement(reader: Reader, matched: list[int], first: Tracked) -> bo
 
 def _first_source(reader: Reader, entity: Tracked) -> dict[str, Json]:
     return chain.payload_at(reader.db, chain.payload_at(reader.db, entity.n).get("source", 0))
+
+
+def of_edited_files(reader: Reader, entity_type: str, sources: list[dict[str, Json]]) -> dict[int, Cells]:
+    """Find the documents of which Word files are later saves: same path, same time of creation, higher revision."""
+
+    def saves(files: Iterable[tuple[_Key, dict[str, Json]]]) -> Iterator[tuple[_Key, tuple[str, str], int, str]]:
+        for key, file in files:
+            if save := (file.get("choices") or {}).get("save"):
+                yield key, (file["name"], save["created"]), save["revision"], CONTENT_ID + file["hash"]
+
+    new, found = [*saves(enumerate(sources))], dict[int, Cells]()
+    earlier: dict[tuple[str, str], list[tuple[int, str]]] = {}
+    for _, lineage, revision, key in saves(lookups.sources_of(reader, "docx") if new else ()):
+        earlier.setdefault(lineage, []).append((revision, key))
+    for at, lineage, revision, own in new:
+        if lineage in earlier and revision > max(earlier[lineage])[0]:
+            held = (key for _, key in earlier[lineage][::-1] if lookups.with_id(reader.entities, entity_type, key))
+            found[at] = {own: {EXTERNAL_ID: next(held, own)}}
+    return found
 
 
 class Origins:

@@ -128,3 +128,9 @@ def test_an_exports_own_files_give_no_records_and_the_owners_beside_them_do(memo
     report = memory.import_file("x.zip", content=zipped(files | {"file-notes.md": "# Mine", "files/a.md": "# Too"}))
     assert report.types == {"conversation": 1, "message": 1, "note": 2}
     assert [(one.code, one.details) for one in report.notices] == [("export_files", {"count": count})]
+
+
+def test_a_warning_names_its_file_once(memory):
+    files = {"a.csv": "Tasks of May,\ntitle,status\nSand,done\n", "b.csv": "title\nOil\n"}
+    (warning,) = memory.import_file("x.zip", "task", content=zipped(files)).warnings
+    assert warning.count("a.csv") == 1

@@ -5,11 +5,13 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.documents.records import Content, damaged, parsed_as, too_large
 from neotoma_core.importers.reading import Format, Parsed, Upload
+from neotoma_core.model.values.text import Json
 
 MAX_BYTES = 200_000_000
 MAX_XML = 50_000_000
@@ -33,7 +35,12 @@ def is_word(stream: BinaryIO) -> bool:
 
 
 def content_of(data: bytes, name: str) -> Content:
-    """Read a Word file. The library's parser resolves no entities."""
+    """Read a Word file."""
+    return _opened(data, name)[0]
+
+
+def _opened(data: bytes, name: str) -> tuple[Content, dict[str, Json]]:
+    """Return a file's content, and which save of it this is. The library's parser resolves no entities."""
     from docx.opc.package import OpcPackage
     from docx.opc.part import XmlPart
     from docx.oxml.parser import parse_xml
@@ -47,11 +54,19 @@ def content_of(data: bytes, name: str) -> Content:
         trees = (part.element if isinstance(part, XmlPart) else parse_xml(part.blob) for part in parts)
         texts = (re.sub(r"\n\s*\n", "\n\n", _text(tree)).strip() for tree in trees)
         about = package.core_properties
-        return Content(MEDIA_TYPE, "\n\n".join(dict.fromkeys(filter(None, texts))), about.title, about.author)
+        content = Content(MEDIA_TYPE, "\n\n".join(dict.fromkeys(filter(None, texts))), about.title, about.author)
+        return content, _save_of(about)
     except NeotomaError:
         raise
     except Exception:
         raise damaged(name, "Word file") from None
+
+
+def _save_of(about: Any) -> dict[str, Json]:
+    with suppress(ValueError, OverflowError):
+        if about.created and about.revision < 2**31:
+            return {"created": about.created.isoformat(), "revision": about.revision}
+    return {}
 
 
 def _without_media(data: bytes, name: str) -> BinaryIO:
@@ -94,7 +109,8 @@ def _fits(upload: Upload) -> bool:
 
 def _read(upload: Upload) -> Parsed:
     data = upload.stream.read()
-    return parsed_as("docx", "a Word file", content_of(data, upload.name), upload, data)
+    content, save = _opened(data, upload.name)
+    return replace(parsed_as("docx", "a Word file", content, upload, data), choices={"save": save} if save else {})
 
 
 FORMAT = Format(_fits, _read, max_bytes=MAX_BYTES)

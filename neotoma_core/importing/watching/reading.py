@@ -79,11 +79,6 @@ class WatchedStaging(Staging):
         # The refresh has looked for these bytes, but not for those in a zip.
         return name == self._context.name or super()._is_changed_back(name, earlier, content_hash)
 
-    def _count(self, part: ImportReport, parsed: Parsed, name: str) -> None:
-        # A warning needs its file's name in front only if it does not hold it.
-        is_named = all(part.file in str(one) for one in parsed.warnings)
-        super()._count(part, parsed, "" if is_named else name)
-
     def _stage(self, parsed: Parsed, report: ImportReport) -> int:
         if parsed.format in transcripts.FORMATS:
             if self._context.excluded:

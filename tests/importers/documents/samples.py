@@ -8,8 +8,9 @@ import docx
 from PIL import Image
 
 
-def word(*paragraphs, table=(), header=""):
+def word(*paragraphs, table=(), header="", revision=1):
     file, stream = docx.Document(), io.BytesIO()
+    file.core_properties.revision = revision
     for paragraph in paragraphs:
         file.add_paragraph(paragraph)
     grid = file.add_table(0, 2)

@@ -138,3 +138,19 @@ def test_a_folders_pictures_are_documents_unless_they_belong_to_notes_a_chat_or_
         (tmp_path / "all" / name).write_bytes(content)
     assert "4 pictures and recordings were left out." in memory.import_file(tmp_path / "all").warnings
     assert memory.import_file(tmp_path / "all").repeated and documents(memory).keys() == {"Recipe", "Dog"}
+
+
+def test_a_word_file_that_was_saved_again_updates_its_document(memory):
+    for revision, rent in enumerate(("800", "850", "900"), 1):
+        report = memory.import_file("Lease.docx", content=(saved := word(f"Rent is {rent}.", revision=revision)))
+    (lease,) = memory.find("document").items
+    assert (report.updated, lease.fields["text"]) == (1, "Rent is 900.")
+    assert memory.originals.read(lease.id) == saved
+    memory.undo(report.change_id)
+    assert memory.get(lease.id).fields["text"] == "Rent is 850."
+
+
+@pytest.mark.parametrize(("name", "revision"), [("Invoice.docx", 1), ("Copy.docx", 2)])
+def test_a_generated_namesake_and_an_edited_copy_are_documents_of_their_own(memory, name, revision):
+    memory.import_file("Invoice.docx", content=word("March: 40"))
+    assert memory.import_file(name, content=word("April: 40", revision=revision)).created == 1

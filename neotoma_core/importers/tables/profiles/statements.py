@@ -10,7 +10,15 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.reading import FormerIds, Parsed
 from neotoma_core.importers.tables.cells.dates import DateColumn, has_order, is_date
 from neotoma_core.importers.tables.cells.directions import IN, direction_of, split_direction
-from neotoma_core.importers.tables.cells.numbers import COMMA, POINT, THOUSANDTHS, NumberColumn, currency_of, parts_of, unwrapped
+from neotoma_core.importers.tables.cells.numbers import (
+    COMMA,
+    POINT,
+    THOUSANDTHS,
+    NumberColumn,
+    currency_of,
+    parts_of,
+    unwrapped,
+)
 from neotoma_core.importers.tables.evidence.balances import summaries
 from neotoma_core.importers.tables.evidence.kinds import is_placeholder, value_of
 from neotoma_core.importers.tables.headers import SIDES
