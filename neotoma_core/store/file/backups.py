@@ -48,8 +48,9 @@ def automatic(path: Path) -> list[Path]:
 
 
 def delete_automatic(path: Path) -> None:
-    """Delete the backups that Neotoma made of a store by itself."""
-    for file in automatic(path):
+    """Delete the backups that Neotoma made of a store by itself, and what a crash left of unfinished ones."""
+    drafts = path.parent.glob(f".{glob.escape(path.name)}.*.backup.*.part*")
+    for file in (*automatic(path), *(one for one in drafts if _AUTOMATIC.match(one.name, len(path.name) + 1))):
         try:
             for suffix in ("-wal", "-shm", ""):
                 Path(f"{file}{suffix}").unlink(missing_ok=True)
