@@ -41,6 +41,7 @@ def run(folder: Path, count: int = CONTACTS) -> None:
         promotion = measured("Promote a field", lambda: memory.review.approve("shoe_size"))
         promoted = memory.find("contact", "shoe_size>=36", limit=0).total
         measured("Undo the promotion", lambda: memory.undo(promotion.change_id))
+        measured("Preview an erase", lambda: memory.preview_erase(f"p{count // 2}@example.com"))
         measured("Erase one contact", lambda: memory.erase(f"p{count // 2}@example.com"))
         checks = measured("verify", memory.verify), measured("verify --quick", lambda: memory.verify(quick=True))
         changed = measured("rebuild", memory.rebuild).changed

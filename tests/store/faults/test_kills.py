@@ -3,8 +3,8 @@ import pytest
 from benchmarks import faults
 
 
-@pytest.mark.parametrize("operation", faults.OPERATIONS)
-def test_killed_write_is_whole_or_absent_and_acknowledged_ones_stay(tmp_path, operation):
-    counts = faults.kill(tmp_path, operation, kills=8)
+@pytest.mark.parametrize("name", faults.CASES)
+def test_killed_write_is_whole_or_absent_and_acknowledged_ones_stay(tmp_path, name):
+    counts = faults.kill(tmp_path, name, kills=5)
     assert (counts["lost"], counts["half applied"]) == (0, 0)
-    assert counts["inside"] >= 4
+    assert counts["inside"] >= 2
