@@ -7,7 +7,7 @@ from secrets import token_hex
 from typing import NamedTuple
 
 from neotoma_core import clock, config
-from neotoma_core.errors import Busy, NeotomaError
+from neotoma_core.api.queueing import queue_of
 from neotoma_core.model.masking import masked
 from neotoma_core.model.values.text import fold
 from neotoma_core.model.values.times import from_micros, zone_named
@@ -15,16 +15,17 @@ from neotoma_core.recall.asking import Asked
 from neotoma_core.results import Permissions
 from neotoma_core.store import (
     Database,
+    Queued,
     Screen,
     Session,
     access,
     open_store,
     queue_files,
-    queued_writes,
     settings,
     writer,
 )
 
+_CATCH_UP_SECONDS, _PATIENCE_SECONDS = 0.25, 0.1
 _STRICTNESS = ("write", "review", "read")
 
 
@@ -38,18 +39,9 @@ class Turn(NamedTuple):
     name: str = ""
 
 
-class Backlog(NamedTuple):
-    """How many writes wait for a store, how many it refused, and the folder that holds them."""
-
-    waiting: int
-    refused: int
-    folder: Path
-
-
-def backlog(path: Path) -> Backlog:
-    """Count the writes in a store's queue."""
-    waiting, refused = (len(queue_files.listed(path, kind)) for kind in (queue_files.WAITING, queue_files.REFUSED))
-    return Backlog(waiting, refused, queue_files.folder_of(path))
+def backlog(path: Path) -> int:
+    """Count the writes that wait in a store's queue."""
+    return len(queue_files.listed(path))
 
 
 def enqueue(path: Path, actor: str, turn: Turn, zone: str = "UTC") -> None:
@@ -57,7 +49,7 @@ def enqueue(path: Path, actor: str, turn: Turn, zone: str = "UTC") -> None:
     text, now = masked(turn.text), clock.now()
     key = sha256(repr((turn.conversation, turn.speaker, text, turn.name or token_hex())).encode()).hexdigest()
     arguments = [turn.conversation, turn.speaker, text, now, turn.folder]
-    queue_files.put(path, queue_files.Queued(actor, zone, now, f"turn-{key[:32]}", "turn", arguments))
+    queue_files.put(path, Queued(actor, zone, now, f"turn-{key[:32]}", "turn", arguments, summary="A turn of a chat"))
 
 
 class Chats:
@@ -90,16 +82,15 @@ class Chats:
         if self._permissions.access != "read" and not is_hidden:
             enqueue(self._db.path, self._actor, turn, self._zone.key)
 
-    def catch_up(self) -> list[NeotomaError]:
-        """Store what is queued if the store is free, and return what went wrong."""
-        return queued_writes.apply(self._db)
+    def catch_up(self) -> None:
+        """Store what is queued if the store is free, or the start of it if there is much."""
+        queue_of(self._db.path).work_off(_CATCH_UP_SECONDS, _PATIENCE_SECONDS)
 
     def brief(self, budget: int) -> str:
         """Return the brief, or nothing if it would be empty."""
         from neotoma_core.recall import brief
 
-        self._put_in_order()
-        with self._session.reading() as reader:
+        with self._session.reading_in_order() as reader:
             found = brief.brief(reader, self._today, budget, self._settings.owner_id)
         return found.text if any(tier.items for tier in found.tiers) else ""
 
@@ -107,21 +98,13 @@ class Chats:
         """Return recall's evidence for a prompt if it is strong, apart from what the chat has said itself."""
         from neotoma_core.recall import unasked
 
-        self._put_in_order()
-        with self._session.reading() as reader:
+        with self._session.reading_in_order() as reader:
             asked = Asked(masked(prompt.text), self._today, self._settings)
             return unasked.evidence(reader, asked, prompt.conversation, budget)
 
     def hides_types(self) -> bool:
         """Tell whether what this agent reads may be incomplete."""
         return bool(self._permissions.hidden_types)
-
-    def _put_in_order(self) -> None:
-        try:
-            with self._db.impatient():
-                writer.settle(self._db)
-        except Busy:
-            return  # Only the order of repeats on a timeline lags.
 
 
 def _strictest(db: Database, names: Sequence[str]) -> tuple[str, Permissions]:

@@ -1,4 +1,4 @@
-"""Refreshes a store's watches in the background, for as long as the pages or the server run."""
+"""Refreshes a store's watches and makes its queued writes in the background, for as long as it is served."""
 
 import logging
 import os
@@ -10,12 +10,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from neotoma_core.api.memory import Memory
+from neotoma_core.api.queueing import queue_of
 from neotoma_core.cancelling import cancelled_by
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.bundles import is_litter
 from neotoma_core.importing.watching.scanning import is_of_store
 
 _TICK_MS = 1000
+_QUEUE_SECONDS = 0.5
 _RESCAN_SECONDS = 60
 """Network drives send no events, and nothing announces a drive that is mounted again."""
 _WAIT_SECONDS, _RETRY_SECONDS = 3, 5
@@ -28,6 +30,28 @@ def following(store: Path) -> Iterator[None]:
     """Keep a store current during a block. At its end, the file that is being imported is left for the next time."""
     stop = threading.Event()
     thread = threading.Thread(target=_follow, args=(store, stop), name="watches", daemon=True)
+    thread.start()
+    try:
+        with working_off(store):
+            yield
+    finally:
+        stop.set()
+        thread.join(_RETRY_SECONDS)
+
+
+@contextmanager
+def working_off(store: Path) -> Iterator[None]:
+    """During a block, and once at its end, make a store's queued writes whenever it is free."""
+    stop, queue = threading.Event(), queue_of(store)
+
+    def work() -> None:
+        is_last = False
+        while not is_last:
+            is_last = stop.wait(_QUEUE_SECONDS)
+            with suppress(NeotomaError):  # The next write reports it.
+                queue.work_off()
+
+    thread = threading.Thread(target=work, name="queue", daemon=True)
     thread.start()
     try:
         yield

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 import sqlite_utils  # noqa: F401 - now, while the command line keeps it from loading pandas
 
 from neotoma_core import clock, config, results
-from neotoma_core.api import versions
+from neotoma_core.api import queueing, versions
 from neotoma_core.api.agents import Agents
 from neotoma_core.api.arguments import with_checked_arguments
 from neotoma_core.api.filing import FilingRules
@@ -58,6 +58,7 @@ from neotoma_core.store import (
     Screen,
     Session,
     TimelineFilters,
+    WriteRequest,
     backups,
     blobs,
     chain,
@@ -71,10 +72,8 @@ from neotoma_core.store import (
     mention_queries,
     mention_writes,
     neighbours,
-    open_store,
     provenance,
     queries,
-    queued_writes,
     receipts,
     replay,
     search,
@@ -108,11 +107,10 @@ class Memory:
         if actor == PROMOTION_RULE:
             raise NeotomaError(f'"{actor}" is the name under which Neotoma itself writes. Choose another.')
         zone = config.zone() if timezone is None else zone_named(checked_text(timezone, "A time zone"))
-        self._db = open_store(config.store_path(path))
+        self._db = queueing.opened(config.store_path(path))
         with self._db.transaction():
             if timezone is None and (saved := settings.load(self._db).timezone):
                 zone = config.zone(saved)
-        queued_writes.apply(self._db)
         self._db.screen = None if actor == OWNER else Screen(self._db, actor)
         self._session = Session(self._db, writer.Author(actor, zone))
         self.agents = Agents(self._session)
@@ -159,10 +157,15 @@ class Memory:
         links: Iterable[Mapping[str, str]] = (),
     ) -> Receipt:
         """Write records, and any links, as one change. A key that is sent again gives the first receipt again."""
-        receipt = receipts.store(self._db, self._session.author, records, idempotency_key, links)
+        with writer.in_bulk():
+            request, header = receipts.to_store(self._session.author, records, idempotency_key, links)
+            receipt = queueing.submit(self._session, request, header)
         receipt_hints.add_hints(self._session, receipt)
         promotion.after_write(self._session, ((one.type, name) for one in receipt.entities for name in one.preserved))
         return receipt
+
+    def _submit(self, action: str, *arguments: Json) -> Receipt:
+        return queueing.submit(self._session, WriteRequest(action, list(arguments)), {})
 
     def import_file(
         self,
@@ -206,7 +209,7 @@ class Memory:
 
     def correct(self, entity_id: str, field: str, value: Json) -> Receipt:
         """Replace a field's value. The owner's correction pins it until it is released; an agent's does not."""
-        return self._session.submit("correct", entity_id, field, value)
+        return self._submit("correct", entity_id, field, value)
 
     def release(self, entity_id: str, field: str) -> Receipt:
         """Unpin a corrected field, so that later writes count again."""
@@ -214,23 +217,23 @@ class Memory:
 
     def remove(self, entity_id: str, field: str, value: Json) -> Receipt:
         """Take one element out of a list. A removed key stops matching."""
-        return self._session.submit("remove", entity_id, field, value)
+        return self._submit("remove", entity_id, field, value)
 
     def link(self, from_id: str, relation: str, to_id: str) -> Receipt:
         """Link two entities. A relation that is a ref field of the first sets that field."""
-        return self._session.submit("link", from_id, relation, to_id)
+        return self._submit("link", from_id, relation, to_id)
 
     def unlink(self, from_id: str, relation: str, to_id: str) -> Receipt:
         """End a link."""
-        return self._session.submit("unlink", from_id, relation, to_id)
+        return self._submit("unlink", from_id, relation, to_id)
 
     def link_text(self, entity_type: str, field: str, text: str, to_id: str) -> Receipt:
         """Link every entity whose ref field holds some unresolved text, such as `AMZN*2K4`, to one entity."""
-        return self._session.submit("link_text", type_name(entity_type), field, text, to_id)
+        return self._submit("link_text", type_name(entity_type), field, text, to_id)
 
     def link_mention(self, entity_id: str, record_id: str) -> Receipt:
         """Turn a mention into a link, with the relation `mentions`, from the record to the entity."""
-        return self._session.submit("link_mention", entity_id, record_id)
+        return self._submit("link_mention", entity_id, record_id)
 
     def dismiss_mention(self, entity_id: str, record_id: str) -> Receipt:
         """Stop listing a record among an entity's mentions. Only the owner may."""
@@ -246,7 +249,7 @@ class Memory:
 
     def delete(self, entity_id: str) -> Receipt:
         """Hide an entity until it is restored."""
-        return self._session.submit("delete", entity_id)
+        return self._submit("delete", entity_id)
 
     def restore(self, entity_id: str) -> Receipt:
         """Bring a deleted entity back."""

@@ -4,23 +4,22 @@ from collections.abc import Callable, Iterable, Mapping
 from threading import Event
 from typing import Unpack, get_args
 
+from neotoma_core.api import queueing
 from neotoma_core.api.arguments import with_checked_arguments
 from neotoma_core.api.settings import StoreSettings
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model import ids
 from neotoma_core.model.records import checked_text, type_name
-from neotoma_core.model.requests import EditArguments, Edits, Proposal, ProposalArguments, checked
+from neotoma_core.model.requests import EditArguments, Edits, ProposalArguments, checked
 from neotoma_core.model.values.text import Json, quoted
 from neotoma_core.progress import Progress, reporting_to
 from neotoma_core.results import Advised, Batch, ChatPrompt, Material, Outgoing, Page, Receipt, Unread, Vetted
 from neotoma_core.results.review import Decision, Filed, Kind, Origin, Preview, Promoted, Suggestion
-from neotoma_core.review import batches, decisions, promotion, proposals, undoing
+from neotoma_core.review import batches, decisions, promotion, undoing
 from neotoma_core.review.advice import pages, receiving
 from neotoma_core.review.advice.texts import Texts
-from neotoma_core.review.advice.vetting import Source, Vetting
 from neotoma_core.review.adviser.run import Run
 from neotoma_core.review.queue import find, find_all, waiting
-from neotoma_core.store import Reader, Session, Writer, decision_queries, window, writer
+from neotoma_core.store import Reader, Session, Writer, decision_queries, window
 
 
 @with_checked_arguments
@@ -136,15 +135,7 @@ class Review:
 
         What the data bears out only in part is filed too, with a lower confidence; `propose_all` drops it.
         """
-        proposal, (db, author) = checked(Proposal, {"kind": kind, **details}), self._session
-        with db.transaction(write=True), self._session.reading() as reader:
-            card = Vetting(reader, Source("agent", author.actor)).possible(proposal)
-            earlier = [pair for pair in decision_queries.filed(reader, card.subject) if pair[1]["by"] == author.actor]
-            if earlier and earlier[-1][1]["proposal"] == proposals.settled(card, proposal):
-                return Filed(change_id=ids.change_id(earlier[-1][0]), suggestion=card)
-            with writer.change(db, author, "suggest") as change:
-                proposals.file(change, card, proposal)
-        return Filed(change_id=change.id, suggestion=card)
+        return queueing.propose(self._session, {"kind": kind, **details})
 
     def propose_all(
         self, suggestions: Iterable[Mapping[str, Json]] = (), *, model: str | None = None, read_token: str | None = None
@@ -157,8 +148,7 @@ class Review:
             raise NeotomaError("suggestions must be a list of objects.", code="bad_argument", argument="suggestions")
         name = None if model is None else receiving.model_name(checked_text(model, "A model's name"))
         token = None if read_token is None else checked_text(read_token, "A token")
-        source = Source("agent", self._session.author.actor, name)
-        return receiving.receive(self._session, source, list(suggestions), token)
+        return queueing.propose_all(self._session, list(suggestions), name, token)
 
     def material(self, offset: int = 0, *, size: int = 24_000) -> Material:
         """Return a page of what a model advises on, of about `size` characters. It marks nothing as read."""

@@ -112,8 +112,7 @@ class _Run:
                     self._context = "\n\n".join(filter(None, parts)) if found else ""
             except Exception as error:
                 self.note(error)
-            for refusal in store.catch_up():
-                self.note(refusal)
+            store.catch_up()
         store.close()
 
     def _names(self) -> list[str]:

@@ -23,6 +23,7 @@ _KEYS: dict[str, dict[str, Json]] = {
     "categories": _TEXTS,
     "fields": {"description": "The current values, by field."},
     "preserved": {"description": "The values that the schema does not know yet."},
+    "queued": {"description": "The store was busy. The write is kept, and is made as soon as the store is free."},
     "pieces": {"description": "For each piece of evidence, the entity_id and field to pass to get or why."},
     "unreadable": {"description": "How many entities a condition could not judge."},
 }

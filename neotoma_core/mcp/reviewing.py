@@ -9,7 +9,7 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.mcp import replies
 from neotoma_core.mcp.arguments import Arguments, from_json_text
 from neotoma_core.mcp.replies import Reply, lean
-from neotoma_core.mcp.tool import Offset, tool
+from neotoma_core.mcp.tool import WRITTEN, Offset, tool
 from neotoma_core.mcp.wording import explained
 from neotoma_core.model.values.text import Json, clip, word_set
 from neotoma_core.model.values.types import FieldType
@@ -87,7 +87,7 @@ class Suggest(Suggestion):
     read_token: str | None = Field(None, description="Marks a review page's texts as read.")
 
 
-_GIVES = {"change_id": "string", "id": "string", "title": "string", "summary": "string", "results": "array"}
+_GIVES = WRITTEN | {"id": "string", "title": "string", "results": "array"}
 
 
 @tool(Suggest, _GIVES, "adds")

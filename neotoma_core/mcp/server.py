@@ -14,6 +14,8 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
+from neotoma_core.api import queueing
+from neotoma_core.api.following import working_off
 from neotoma_core.api.memory import Memory
 from neotoma_core.cancelling import cancelled_by
 from neotoma_core.errors import NeotomaError
@@ -42,8 +44,8 @@ class Service:
         self._path, self._read_only, self._many_clients = path, read_only, many_clients
         writers = () if read_only else (*writing.TOOLS, reviewing.suggest)
         self.tools = {tool.name: tool for tool in (*writers, *recalling.TOOLS, *reading.TOOLS, reviewing.review)}
-        # A timeline, like recall and the brief, may take the write lock, to put late observations in order.
-        self.never_wait = {tool.name for tool in reading.TOOLS if tool is not reading.timeline}
+        # A timeline, like recall and the brief, may be slow, as it puts late observations in order.
+        self._quick = {tool.name for tool in reading.TOOLS if tool is not reading.timeline}
         self._writers = {tool.name for tool in writers}
         # Writes that wait for the lock must not use up the threads of the reads.
         self._write_threads = anyio.CapacityLimiter(8)
@@ -51,8 +53,8 @@ class Service:
         self._turn = threading.Lock()
         self._file = _file_at(path)
 
-    def call(self, actor: str, name: str, arguments: dict[str, Json]) -> Reply:
-        """Run one tool as an agent."""
+    def call(self, actor: str, name: str, arguments: dict[str, Json], arrival: queueing.Call | None = None) -> Reply:
+        """Run one tool as an agent. A write that outwaits another is queued."""
         if (tool := self.tools.get(name)) is None:
             note = " This server is read-only." if self._read_only else ""
             raise NeotomaError(
@@ -67,15 +69,17 @@ class Service:
                 code="store_moved",
             )
         # Reads have connections of their own, so that they go on while a write waits for the lock.
-        key = (actor, name in self._writers, name in self.never_wait)
+        key = (actor, name in self._writers, name in self._quick)
         with self._turn:
             memory = self._open.get(key) or self._open.setdefault(key, Memory(self._path, actor))
-        return tool.run(memory, call)
+        with queueing.allowed(arrival := arrival or queueing.Call()):
+            reply = tool.run(memory, call)
+        return writing.as_queued(reply) if arrival.is_queued else reply
 
     async def answer(self, actor: str, name: str, arguments: dict[str, Json]) -> Reply:
         """Run one tool without holding up other requests. A write that is cancelled meanwhile commits nothing."""
-        call = partial(self.call, actor, name, arguments)
-        if name in self.never_wait and not self._many_clients:
+        call = partial(self.call, actor, name, arguments, queueing.Call())
+        if name in self._quick and not self._many_clients:
             return call()
         given_up, threads = threading.Event(), self._write_threads if name in self._writers else None
         with cancelled_by(given_up):
@@ -161,6 +165,7 @@ def serve(path: Path, *, actor: str | None, read_only: bool) -> None:
             await server.run(requests, answers, server.create_initialization_options())
 
     try:
-        anyio.run(run)
+        with working_off(path):
+            anyio.run(run)
     finally:
         service.close()

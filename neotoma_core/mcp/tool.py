@@ -17,7 +17,8 @@ Effect = Literal["reads", "adds", "removes"]
 Given = TypeVar("Given", bound=Arguments)
 
 PAGED = {"items": "array", "total": "integer", "next_offset": "integer"}
-RECEIPT = {"change_id": "string", "summary": "string", "entities": "array", "total": "integer", "held": "boolean"}
+WRITTEN = {"change_id": "string", "summary": "string", "queued": "boolean"}
+RECEIPT = WRITTEN | {"entities": "array", "total": "integer", "held": "boolean"}
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,10 @@ from neotoma_core.model.snapshot import unnamed
 from neotoma_core.model.values.text import Json, label, slug
 from neotoma_core.results import Outcome, Receipt
 
+_QUEUED = (
+    "Queued, as the store is busy with a long write. It was checked and is kept, and it counts as soon as the store is "
+    "free. Reads do not show it until then. Do not send it again."
+)
 _LESSONS = {
     "preserved": "Preserved values are kept and searchable, but cannot be filtered on. See `reasons`; if `nearest` "
     "names the field that you meant, store again under it. Otherwise the owner is asked.",
@@ -46,6 +50,11 @@ def _receipt(receipt: Receipt) -> Reply:
     if reply.pop("next_offset", None) is not None:
         reply["notes"] = [*notes, "All were stored, but only the first are listed. Use find to see the rest."]
     return reply
+
+
+def as_queued(reply: Reply) -> Reply:
+    """Return the reply for a write that is queued, without what only making it can tell."""
+    return {name: value for name, value in reply.items() if name != "change_id"} | {"queued": True, "summary": _QUEUED}
 
 
 class Link(Arguments):

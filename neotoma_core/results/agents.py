@@ -54,6 +54,10 @@ class ProposedWrite(Result):
     said_at: datetime
     messages: list[QuotedMessage]
     after: list[str]
+    refusal: str | None = None
+    """Why it failed, if it is held because it was queued and then failed."""
+    given: str | None = None
+    """What such a write was given, as JSON text."""
 
 
 class Token(Result):

@@ -31,8 +31,10 @@ from neotoma_core.store.query.reader import Reader, Window, as_mention, window
 from neotoma_core.store.query.selection import Selection
 from neotoma_core.store.query.timeline import Period
 from neotoma_core.store.query.timeline_scans import TimelineFilters
-from neotoma_core.store.queue import applying as queued_writes
 from neotoma_core.store.queue import files as queue_files
+from neotoma_core.store.queue.applying import Queue
+from neotoma_core.store.queue.checking import enqueue
+from neotoma_core.store.queue.files import Queued
 from neotoma_core.store.recall import entity_queries, messages, theme_tables, vectors
 from neotoma_core.store.recall.derived import digest_of
 from neotoma_core.store.recall.stems import stems
@@ -62,5 +64,6 @@ from neotoma_core.store.write.edits import Outcomes
 from neotoma_core.store.write.identity.joining import join_aliased
 from neotoma_core.store.write.recorder import Recorder, mention, write_order
 from neotoma_core.store.write.rehearsal import rehearse
+from neotoma_core.store.write.requests import WriteRequest
 from neotoma_core.store.write.schemas import check_names
 from neotoma_core.store.write.writer import Writer, in_bulk

@@ -9,10 +9,10 @@ from neotoma_core.model.values.times import Moment, micros_of
 from neotoma_core.results import Receipt
 from neotoma_core.store.agents import access, held
 from neotoma_core.store.file.database import Database
+from neotoma_core.store.projections import late
 from neotoma_core.store.query.reader import Reader
 from neotoma_core.store.write import receipts
-from neotoma_core.store.write.requests import WriteRequest
-from neotoma_core.store.write.writer import Author, Writer, settle
+from neotoma_core.store.write.writer import Author, Writer
 
 
 class Session(NamedTuple):
@@ -30,17 +30,12 @@ class Session(NamedTuple):
     @contextmanager
     def reading_in_order(self) -> Iterator[Reader]:
         """Read as `reading` does, after putting the timeline in order where a backdated write has left that undone."""
-        settle(self.db)
-        with self.reading() as reader:
-            yield reader
+        with late.in_order(self.db):
+            yield Reader(self.db, self.author.zone)
 
     def write(self, kind: str, action: Callable[[Writer], list[dict[str, Json]] | None]) -> Receipt:
         """Make one change."""
         return receipts.written(self.db, self.author, kind, action)
-
-    def submit(self, action: str, *arguments: Json) -> Receipt:
-        """Make one of the writes that an agent may make, or hold it for the owner's review."""
-        return receipts.submit(self.db, self.author, WriteRequest(action, list(arguments)))
 
     def must_see_all(self, action: str, *, held_too: bool = False) -> None:
         """Refuse an agent something that would reach its hidden types or, with `held_too`, any held write."""

@@ -11,6 +11,7 @@ import pytest
 
 from neotoma_core import Memory
 from neotoma_core.api.chats import Chats, Turn, backlog, enqueue
+from neotoma_core.store import queue_files
 
 KEY = "ghp_" + "q7ZtXw3Lp9Rk2Vb8Nc5Hd1Jm6Fs4Gy0TaUeW"
 CHAT = [
@@ -26,7 +27,7 @@ def hear(memory, turns, client="claude-code", session="s1", **more):
     with closing(Chats(memory.path, [client])) as chats:
         for speaker, text in turns:
             chats.keep(Turn(f"{client}:{session}", speaker, text, **more))
-            assert chats.catch_up() == []
+            chats.catch_up()
 
 
 def transcript(client, turns, sessions=("s1",) * 9):
@@ -108,43 +109,47 @@ def test_turns_wait_masked_and_private_while_the_store_is_locked_and_are_stored_
     with locked(memory):
         hear(memory, CHAT)
         Memory(memory.path).close()
-    files = {file: file.read_bytes() for file in backlog(memory.path).folder.iterdir()}
+    files = {file: file.read_bytes() for file in queue_files.listed(memory.path)}
     assert {stat.S_IMODE(file.stat().st_mode) for file in files} == {0o600}
     assert (len(files), said(memory)) == (5, []) and KEY.encode() not in b"".join(files.values())
     for _ in range(2):
         Memory(memory.path, "another agent").close()
         assert said(memory) == ["yes", "Shall I push?", "yes", "Use [secret]", "Done."]
-        assert backlog(memory.path)[:2] == (0, 0)
+        assert backlog(memory.path) == 0
         for file, content in files.items():  # As if the process had died between its commit and the file's removal.
             file.write_bytes(content)
 
 
-def test_a_queued_file_that_cannot_be_read_is_set_aside_and_stops_nothing(memory):
+def test_a_queued_file_that_cannot_be_read_becomes_a_card_and_stops_nothing(memory):
     enqueue(memory.path, "codex", Turn("codex:s1", "user", "Hello"))
-    (backlog(memory.path).folder / "0.json").write_text("{")
+    (queue_files.folder_of(memory.path) / "0.json").write_text("{")
     Memory(memory.path).close()
-    assert (said(memory), backlog(memory.path)[:2]) == (["Hello"], (0, 1))
+    assert (said(memory), backlog(memory.path)) == (["Hello"], 0)
+    assert [one.write.given for one in memory.review.pending(kind="write").items] == ['["{"]']
 
 
-def test_erasing_reaches_the_queue(memory, put):
-    ana = put("contact", name="Ana Ruiz")
-    for text in ("Write to Ana Ruiz", "Run the tests"):
-        enqueue(memory.path, "codex", Turn("codex:s1", "user", text))
+def test_erasing_reaches_the_turns_that_come_while_it_holds_the_lock(memory, put, monkeypatch):
+    def discard_after_turns(*given):
+        for text in ("Write to Ana Ruiz", "Run the tests"):
+            enqueue(memory.path, "codex", Turn("codex:s1", "user", text))
+        discard(*given)
+
+    ana, discard = put("contact", name="Ana Ruiz"), queue_files.discard
+    monkeypatch.setattr(queue_files, "discard", discard_after_turns)
     memory.erase(ana)
-    Memory(memory.path).close()
     assert said(memory) == ["Run the tests"]
 
 
 def test_access_and_excluded_folders_bind_a_turn_when_it_is_stored(memory):
-    for name in ("reader", "blind", "reviewed", "reviewed"):
-        enqueue(memory.path, name, Turn(f"{name}:s1", "user", "yes"))
-    enqueue(memory.path, "writer", Turn("writer:s1", "user", "Private", "/work/client/api"))
     memory.agents.set("reader", "read")
     memory.agents.set("blind", hidden_types=["message"])
     memory.agents.set("reviewed", "review")
     memory.settings.update(excluded_folders=["/work/client"])
+    for name in ("reader", "blind", "reviewed", "reviewed"):
+        enqueue(memory.path, name, Turn(f"{name}:s1", "user", "yes"))
+    enqueue(memory.path, "writer", Turn("writer:s1", "user", "Private", "/work/client/api"))
     Memory(memory.path).close()
-    assert (said(memory), backlog(memory.path)[:2]) == ([], (0, 0))
+    assert (said(memory), backlog(memory.path)) == ([], 0)
     cards = [one for one in memory.review.pending().items if one.kind == "write"]
     assert [one.quote for one in cards] == ["yes", "yes"]
     for card in cards:

@@ -74,4 +74,4 @@ def test_a_store_that_cannot_be_opened_blocks_nothing_and_loses_no_turn(new_stor
     with closing(sqlite3.connect(path := shutil.copy(new_store, tmp_path / "memory.db"))) as db:
         db.execute("pragma user_version = 99")
     assert answer([*NEOTOMA, "hook", "codex"], PROMPT) == {}
-    assert ([one.error.code for one in failures.recent(path)], backlog(path).waiting) == (["newer_store"], 1)
+    assert ([one.error.code for one in failures.recent(path)], backlog(path)) == (["newer_store"], 1)

@@ -1,5 +1,4 @@
 import json
-import sqlite3
 from contextlib import closing, suppress
 
 import orjson
@@ -7,7 +6,6 @@ import pytest
 
 from neotoma_core import Memory, NeotomaError
 from neotoma_core.mcp.server import Service
-from neotoma_core.store.file import database
 
 TASK = {"entity_type": "task", "title": "Pack"}
 GOOD = {
@@ -102,16 +100,6 @@ def test_no_write_is_confirmed_to_a_file_that_is_gone(call, memory, tmp_path, is
             call(tool, **GOOD[tool])
     (tmp_path / "away.db").replace(memory.path)
     assert call("find", entity_type="task")["total"] == 1
-
-
-def test_locked_store_refuses_a_write_and_still_reads(call, memory, monkeypatch):
-    monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0.05)
-    with closing(sqlite3.connect(memory.path, isolation_level=None)) as other:
-        other.execute("begin immediate")
-        with pytest.raises(NeotomaError, match="Nothing was stored; retry"):
-            call("store", records=[TASK])
-        assert call("find", entity_type="contact")["total"] == 2
-    assert call("store", records=[TASK])["entities"][0]["created"]
 
 
 def test_a_preserved_list_is_corrected_from_json_text(memory, call):

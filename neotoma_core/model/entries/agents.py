@@ -14,7 +14,8 @@ HOLD = "hold"
 class HeldWrite(Kind, name="held_write"):
     """A write's `action` and `arguments`, with the `summary`, main `type` and `entities` that it had when checked.
 
-    `after` has the positions of the same agent's held writes that it builds on.
+    `after` has the positions of the same agent's held writes that it builds on. One that was queued has the time
+    that it was `said_at` and, if it is held because it then failed, that `refusal`.
     """
 
     action: str
@@ -23,6 +24,8 @@ class HeldWrite(Kind, name="held_write"):
     type: str
     entities: list[str]
     after: Sequence[int] = ()
+    said_at: int = 0
+    refusal: str = ""
 
     @property
     def suggestion(self) -> str:
@@ -32,8 +35,8 @@ class HeldWrite(Kind, name="held_write"):
         return {"held_writes": (self.seq, self.in_change, self.suggestion)}
 
     def describe(self, context: Context) -> str:
-        return "Held a write for review"
+        return "Kept a queued write that failed" if self.refusal else "Held a write for review"
 
     def redact(self, redactor: Redactor) -> Payload:
-        is_named = redactor.labels(self.summary) or redactor.spells(self.arguments)
+        is_named = redactor.labels(self.summary) or redactor.spells([self.arguments, self.refusal])
         return {"erased": True} if is_named else redactor.all_or_nothing(self.payload)

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 
 from neotoma_core.errors import NeotomaError
+from neotoma_core.model import ids
+from neotoma_core.model.requests import Proposal
 from neotoma_core.model.values.text import Json, clip, counted
-from neotoma_core.results import Vetted
+from neotoma_core.results import Filed, Vetted
+from neotoma_core.review import proposals
 from neotoma_core.review.advice.batch import MAX_SUGGESTIONS, Batch
 from neotoma_core.review.advice.pasted import suggestions_in
 from neotoma_core.review.advice.texts import Texts
 from neotoma_core.review.advice.vetting import Source, Vetting
-from neotoma_core.store import Session, writer
+from neotoma_core.store import Session, decision_queries, writer
 
 
 def model_name(given: str | None) -> str | None:
@@ -42,6 +45,19 @@ def receive(session: Session, source: Source, suggestions: Sequence[Json], read:
             change_id = change.id
     counts = {"filed": len(batch.subjects), "dropped": len(suggestions) - len(batch.subjects), "texts_read": texts_read}
     return Vetted(change_id=change_id, items=batch.answered(change_id), warnings=warnings, **counts)
+
+
+def receive_one(session: Session, proposal: Proposal) -> Filed:
+    """File a suggestion that is possible, however little the data bears it out, unless its author has already."""
+    db, author = session
+    with db.transaction(write=True), session.reading() as reader:
+        card = Vetting(reader, Source("agent", author.actor)).possible(proposal)
+        earlier = [pair for pair in decision_queries.filed(reader, card.subject) if pair[1]["by"] == author.actor]
+        if earlier and earlier[-1][1]["proposal"] == proposals.settled(card, proposal):
+            return Filed(change_id=ids.change_id(earlier[-1][0]), suggestion=card)
+        with writer.change(db, author, "suggest") as change:
+            proposals.file(change, card, proposal)
+    return Filed(change_id=change.id, suggestion=card)
 
 
 def receive_reply(session: Session, reply: str, model: str) -> Vetted:

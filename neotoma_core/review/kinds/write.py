@@ -1,5 +1,6 @@
-"""An agent's write that is held for review. Approving makes it, with the agent as its author."""
+"""An agent's write that is held for review, or that was queued and then failed. Approving makes it as the agent's."""
 
+import json
 from collections.abc import Iterable
 
 from neotoma_core.model import ids
@@ -49,9 +50,12 @@ def _card(reader: Reader, one: held.Waiting, pending: list[held.Waiting]) -> Sug
     entry, actor = one.entry, one.author.actor
     earlier = held.built_on(one, pending) if entry.after else []
     reason = f"You review what {actor} writes. This counts only once you approve it."
+    if entry.refusal:
+        reason = f"It was queued while the store was busy, and then failed. {entry.refusal} Approving tries it again."
     if earlier:
         reason += f" It builds on {counted(len(earlier), 'earlier write')}, which approving it approves too."
     messages, title, sure = _messages(reader, one), f"{actor}: {entry.summary}", confidence(1, 1, 1.0, 1)
+    title += " (failed)" if entry.refusal else ""
     return Suggestion(
         id=entry.suggestion,
         kind="write",
@@ -71,8 +75,20 @@ def _card(reader: Reader, one: held.Waiting, pending: list[held.Waiting]) -> Sug
             said_at=from_micros(one.at),
             messages=messages,
             after=[other.entry.suggestion for other in earlier],
+            refusal=entry.refusal or None,
+            given=_given(one) if entry.refusal and entry.arguments else None,
         ),
     )
+
+
+def _given(one: held.Waiting) -> str:
+    """Return a write's arguments as JSON text, with a store's records as their author gave them."""
+    given = one.entry.arguments
+    if one.entry.action == "store":
+        drafts, links = one.request.arguments
+        own = ({"entity_type": draft.type, "entity_id": draft.entity_id} for draft in drafts)
+        given = [{k: v for k, v in keys.items() if v} | d.fields for keys, d in zip(own, drafts, strict=True)] + links
+    return json.dumps(given, ensure_ascii=False)
 
 
 def _messages(reader: Reader, one: held.Waiting) -> list[QuotedMessage]:

@@ -1,7 +1,7 @@
 """Writes that wait for the owner's review: checked by making them and taking them back, and made again on approval."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 import orjson
@@ -22,6 +22,7 @@ from neotoma_core.store.write.requests import WriteRequest
 from neotoma_core.store.write.writer import Author, Writer
 
 _SUMMARY = "Held for the owner's review. It counts, and shows in reads, only once they approve it"
+_REFUSED = "Not stored: it was queued, and then refused. The owner has a card for it"
 
 
 class Waiting(NamedTuple):
@@ -46,7 +47,7 @@ def _held(db: Database, condition: str, *parameters: object) -> list[Waiting]:
     for seq, change, body, actor, zone, at in rows:
         entry = HeldWrite(**orjson.loads(body))
         entry.seq, entry.in_change = seq, change
-        found.append(Waiting(entry, Author(actor, zone_named(zone)), at))
+        found.append(Waiting(entry, Author(actor, zone_named(zone)), entry.said_at or at))
     return found
 
 
@@ -80,7 +81,9 @@ def is_any(db: Database) -> bool:
     return bool(db.value("select 1 from held_writes"))
 
 
-def hold(db: Database, author: Author, request: WriteRequest, header: dict[str, Json]) -> Receipt:
+def hold(
+    db: Database, author: Author, request: WriteRequest, said_at: int | None, header: Mapping[str, Json]
+) -> Receipt:
     """Check a write, and keep it for the owner's review."""
     with db.transaction(write=True), db.unscreened():
         try:
@@ -89,35 +92,28 @@ def hold(db: Database, author: Author, request: WriteRequest, header: dict[str, 
             if not (earlier := [one for one in waiting(db) if one.author.actor == author.actor]):
                 raise
             entry = _checked(db, author, request, earlier)
-        with writer.change(db, author, HOLD, is_cleared=True, **header) as change:
-            change.add(entry)
-            receipt = KeptReceipt(change_id=change.id, summary=_SUMMARY, entities=[], held=True)
-            if "key" in header:
-                change.add(receipt)
+        return keep(db, author, entry, said_at, header)
+
+
+def keep(db: Database, author: Author, entry: HeldWrite, said_at: int | None, header: Mapping[str, Json]) -> Receipt:
+    """Log a write that is to wait as a card."""
+    if said_at:
+        entry.said_at = said_at
+    with writer.change(db, author, HOLD, is_cleared=True, **header) as change:
+        change.add(entry)
+        summary = _REFUSED if entry.refusal else _SUMMARY
+        receipt = KeptReceipt(change_id=change.id, summary=summary, entities=[], held=True)
+        if "key" in header:
+            change.add(receipt)
     return Receipt.model_validate(receipt.payload)
-
-
-@contextmanager
-def _savepoint(db: Database, *, keep: bool) -> Iterator[None]:
-    """Take back what a block wrote if it fails or, without `keep`, in any case."""
-    db.execute("savepoint trial")
-    is_kept = False
-    try:
-        yield
-        is_kept = keep
-    finally:
-        if db.connection.in_transaction:
-            if not is_kept:
-                db.execute("rollback to trial")
-            db.execute("release trial")
 
 
 def _checked(db: Database, author: Author, request: WriteRequest, earlier: list[Waiting]) -> HeldWrite:
     """Return the entry for a write that could be made after some earlier ones, or refuse as making it would."""
     started: dict[str, int] = {}
-    with _savepoint(db, keep=False):
+    with db.savepoint(keep=False):
         for one in earlier:
-            with suppress(NeotomaError), _savepoint(db, keep=True):
+            with suppress(NeotomaError), db.savepoint(keep=True):
                 number, _ = _make(db, one.author, one.request, one.at)
                 started |= dict.fromkeys(_entities_of(db, number) - started.keys(), one.entry.seq)
         number, outcomes = _make(db, author, request, None)

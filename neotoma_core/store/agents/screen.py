@@ -57,6 +57,20 @@ class Screen:
         self._rows: HiddenRows | None = None
         self._basis, self._is_lifted = "", False
 
+    @classmethod
+    @contextmanager
+    def up(cls, db: Database, actor: str) -> Iterator[None]:
+        """Let a block within a transaction on an unscreened connection see the store as an agent does."""
+        screen = db.screen = cls(db, actor)
+        try:
+            screen.update()
+            yield
+        finally:
+            if db.connection.in_transaction:
+                with screen.lifted():
+                    screen.hidden = frozenset()
+            db.screen, db.execute = None, db.connection.execute
+
     def over(self, db: Database) -> "Screen":
         """Return the same agent's screen for another connection."""
         return Screen(db, self._actor)

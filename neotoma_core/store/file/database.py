@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import sqlite_utils
 
     from neotoma_core.store.agents.screen import Screen
+    from neotoma_core.store.queue.applying import Queue
 
 LOCK_WAIT_SECONDS = 30.0
 _BRIEF_WAIT_SECONDS = 0.1
@@ -131,6 +132,9 @@ class Database:
         self.many = connection.executemany
         self.screen: Screen | None = None
         """What an agent's connection sees of the tables. The owner's has none."""
+        self.queue: Queue | None = None
+        """The writes that wait beside the store. They are made before any of this connection's, and after it."""
+        self._deadline: float | None = None
 
     @cached_property
     def utils(self) -> "sqlite_utils.Database":
@@ -149,14 +153,25 @@ class Database:
         return self.screen.lifted() if self.screen else nullcontext()
 
     @contextmanager
-    def impatient(self) -> Iterator[None]:
-        """Let a block wait for a lock only as long as a short write holds it."""
+    def impatient(self, seconds: float = _BRIEF_WAIT_SECONDS) -> Iterator[None]:
+        """Let a block wait for a lock only so long: by default, as long as a short write holds it."""
         with self._turn:
-            self.execute(f"pragma busy_timeout = {int(_BRIEF_WAIT_SECONDS * 1000)}")
+            patience = self.value("pragma busy_timeout")
+            self.execute(f"pragma busy_timeout = {int(seconds * 1000)}")
             try:
                 yield
             finally:
-                self.execute(f"pragma busy_timeout = {int(LOCK_WAIT_SECONDS * 1000)}")
+                self.execute(f"pragma busy_timeout = {patience}")
+
+    @contextmanager
+    def waiting_since(self, moment: float) -> Iterator[None]:
+        """Keep the connection for a block, whose wait for the write lock counts from an earlier monotonic time."""
+        with self._turn:
+            self._deadline = moment + LOCK_WAIT_SECONDS
+            try:
+                yield
+            finally:
+                self._deadline = None
 
     def configure(self) -> None:
         """Switch to write-ahead logging with durable commits."""
@@ -247,12 +262,13 @@ class Database:
             if self.connection.in_transaction:
                 yield
                 return
+            began = None
             try:
                 # A deferred transaction that reads first fails at once, without waiting, if another process writes.
-                if write and is_cancellable():
-                    self._lock_unless_cancelled()
+                if write:
+                    self._lock_in_turn()
                 else:
-                    self.execute("begin immediate" if write else "begin")
+                    self.execute("begin")
                 began = time.monotonic()
                 if self.screen:
                     self.screen.update()
@@ -266,12 +282,41 @@ class Database:
             finally:
                 if self.connection.in_transaction:
                     self.execute("rollback")
+                if write and began and self.queue:
+                    with suppress(NeotomaError):  # The next write reports it.
+                        self.queue.work_off()
+
+    @contextmanager
+    def savepoint(self, *, keep: bool) -> Iterator[None]:
+        """Within a transaction, take back what a block wrote if it fails or, without `keep`, in any case."""
+        self.execute("savepoint trial")
+        is_kept = False
+        try:
+            yield
+            is_kept = keep
+        finally:
+            if self.connection.in_transaction:
+                if not is_kept:
+                    self.execute("rollback to trial")
+                self.execute("release trial")
+
+    def _lock_in_turn(self) -> None:
+        """Take the write lock at a moment when no queued write is left to go first."""
+        while True:
+            if self._deadline or is_cancellable():
+                self._lock_unless_cancelled()
+            else:
+                self.execute("begin immediate")
+            if not (self.queue and self.queue.waiting()):
+                return
+            self.execute("rollback")
+            self.queue.work_off()
 
     def _lock_unless_cancelled(self) -> None:
         """Take the write lock in short waits, since nothing can interrupt one of SQLite's own."""
         patience = self.value("pragma busy_timeout")
-        deadline = time.monotonic() + patience / 1000
-        self.execute("pragma busy_timeout = 100")
+        deadline = self._deadline or time.monotonic() + patience / 1000
+        self.execute(f"pragma busy_timeout = {min(patience, 100)}")
         try:
             while not self.connection.in_transaction:
                 refuse_if_cancelled()

@@ -39,28 +39,28 @@ def written(
 def submit(
     db: Database, author: Author, request: WriteRequest, /, said_at: int | None = None, **header: Json
 ) -> Receipt:
-    """Make a write or, if the owner reviews its author's, hold it. `said_at` dates one that was queued."""
-    with db.transaction(write=True):
+    """Make a write or, if the owner reviews its author's, hold it. `said_at` dates one that was queued.
+
+    A key that this actor has used gives the first receipt again.
+    """
+    with db.transaction(write=True), db.unscreened():
+        if "key" in header and (receipt := _first_receipt(db, author, header)):
+            return receipt
         if access.of(db, author.actor).access == "review":
-            return held.hold(db, author, request, header)
+            return held.hold(db, author, request, said_at, header)
         return written(db, author, request.kind, request.make, said_at=said_at, **request.header, **header)
 
 
-@writer.in_bulk()
-def store(db: Database, author: Author, records: object, key: object, links: object = ()) -> Receipt:
-    """Write records as one change. A key that this actor has used gives the first receipt again."""
+def to_store(author: Author, records: object, key: object, links: object) -> tuple[WriteRequest, dict[str, str]]:
+    """Check a caller's records and links. Return their request, and what its header says of an idempotency key."""
     drafts, joins = checked_records(records, author), checked_links(links)
-    header: dict[str, Json] = {}
-    if key is not None:
-        if not 0 < len(checked_text(key, "An idempotency key")) <= MAX_KEY_LENGTH:
-            raise NeotomaError(f"An idempotency key has 1 to {MAX_KEY_LENGTH} characters. Send another, or none.")
-        said = ((one.type, one.entity_id, one.at, one.source_message, one.fields) for one in drafts)
-        request = orjson.dumps([*said, *joins], option=orjson.OPT_SORT_KEYS)
-        header |= {"key": key, "request": sha256(request).hexdigest()}
-    with db.transaction(write=True), db.unscreened():
-        if key is not None and (receipt := _first_receipt(db, author, header)):
-            return receipt
-        return submit(db, author, WriteRequest("store", [drafts, joins]), **header)
+    if key is None:
+        return WriteRequest("store", [drafts, joins]), {}
+    if not 0 < len(text := checked_text(key, "An idempotency key")) <= MAX_KEY_LENGTH:
+        raise NeotomaError(f"An idempotency key has 1 to {MAX_KEY_LENGTH} characters. Send another, or none.")
+    said = ((one.type, one.entity_id, one.at, one.source_message, one.fields) for one in drafts)
+    request = orjson.dumps([*said, *joins], option=orjson.OPT_SORT_KEYS)
+    return WriteRequest("store", [drafts, joins]), {"key": text, "request": sha256(request).hexdigest()}
 
 
 def _first_receipt(db: Database, author: Author, header: Mapping[str, Json]) -> Receipt | None:

@@ -31,7 +31,7 @@ def rehearse(
 
     One that `is_long` is made on a copy, so that no writer waits for it.
     """
-    with (_copy if is_long else _scratch)(before.db) as db:
+    with (copy_of if is_long else _scratch)(before.db) as db:
         db.execute("create temp table written (n integer primary key)")
         for event in ("insert", "update"):
             note = "insert or ignore into written values (new.n)"
@@ -61,12 +61,13 @@ def _scratch(seen: Database) -> Iterator[Database]:
         if is_free:
             yield db
             return
-    with _copy(seen) as copy:
+    with copy_of(seen) as copy:
         yield copy
 
 
 @contextmanager
-def _copy(seen: Database) -> Iterator[Database]:
+def copy_of(seen: Database) -> Iterator[Database]:
+    """Yield a write transaction on a passing copy of the state that a connection sees."""
     with TemporaryDirectory(prefix="neotoma-") as folder, closing(Database(Path(folder, "preview.db"))) as copy:
         copy.execute("pragma synchronous = off")
         seen.connection.backup(copy.connection)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from neotoma_core.errors import NeotomaError
 from neotoma_core.model.records import Draft, plain
 from neotoma_core.model.values.text import Json
 from neotoma_core.store.chats.writes import write_turn
@@ -49,7 +50,7 @@ class WriteRequest(NamedTuple):
     @classmethod
     def from_json(cls, action: str, arguments: list[Json]) -> "WriteRequest":
         if action not in _ACTIONS:
-            raise ValueError(f"There is no action {action}.")
+            raise NeotomaError("It holds no write that can be made.", code="no_write")
         if action == "store":
             return cls(action, [[Draft(*one) for one in arguments[0]], arguments[1]])
         return cls(action, arguments)

@@ -211,13 +211,3 @@ def change(
         writer.finish()
         for _, make in sorted(writer.following.items()):
             writer.followed += make()
-
-
-def settle(db: Database) -> None:
-    """Put the timeline in order for the long histories that were given late observations."""
-    unsettled = "select n from entities where unsettled"
-    with db.transaction():
-        if not db.value(unsettled):
-            return
-    with db.transaction(write=True), db.unscreened():
-        Projector(db, catalog.current(db)).reduce_again(db.column(unsettled))

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.model.values.text import Json
+from neotoma_core.model.values.text import Json, clip
 from neotoma_core.results import Preview, ProposedWrite, Suggestion
 from neotoma_core.ui import address
 from neotoma_core.ui.actions import attempt
@@ -13,11 +13,15 @@ from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.schemas import form
 
+_LONGEST_GIVEN = 5_000
+
 
 def draw_write(memory: Memory, card: Suggestion, held: ProposedWrite, display: Display) -> None:
     """Draw what a held write would do, or else what is known of it and why it no longer fits."""
     agent = tag("a", text(card.by or ""), href=address.to("agents", name=card.by))
     draw(tag("p.small.muted", "Said by ", agent, " on ", display.moment(held.said_at)))
+    if held.given:
+        st.code(clip(held.given, _LONGEST_GIVEN), language=None, wrap_lines=True)
     with attempt():
         *earlier, own = writes = cached(memory, _preview, card.id).writes
         new = {effect.id for one in writes for effect in one.effects if effect.effect == "appears"}

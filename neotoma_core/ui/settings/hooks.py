@@ -78,12 +78,9 @@ def _draw_excluded(memory: Memory) -> None:
 
 
 def _draw_trouble(memory: Memory) -> None:
-    queue, display = backlog(memory.path), Display(memory)
-    folder = tag("code", text(str(queue.folder)))
-    if queue.waiting:
-        draw(notice(f"Waiting until the store is free: {counted(queue.waiting, 'write')}.", tone="warning"))
-    if queue.refused:
-        draw(notice(f"Refused, and kept: {counted(queue.refused, 'write')} in ", folder, ".", tone="warning"))
+    display = Display(memory)
+    if waiting := backlog(memory.path):
+        draw(notice(f"Waiting until the store is free: {counted(waiting, 'write')}.", tone="warning"))
     if errors := failures.recent(memory.path):
         rows = [(display.moment(one.at), text(one.client), explained(one.error)) for one in errors]
         draw(table(["When", "Client", "What went wrong"], rows))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from neotoma_core.cli import terminal
 from neotoma_core.cli.views import agents, paging
-from neotoma_core.model.values.text import Json, counted
+from neotoma_core.model.values.text import Json, clip, counted
 from neotoma_core.wording import Wording, long, short
 
 if TYPE_CHECKING:
@@ -71,6 +71,8 @@ def card(one: Suggestion, wording: Wording) -> None:
     terminal.line(one.reason)
     if one.write:
         agents.quotes(one.write.messages)
+        if one.write.given:
+            terminal.line(f"It was given: {clip(one.write.given, 2_000)}")
         terminal.line(
             f"Said {wording.time(one.write.said_at)}. See what it does with `neotoma review preview {one.id}`."
         )
