@@ -8,7 +8,7 @@ from neotoma_core.model.values.text import word_set
 from neotoma_core.recall.asking import Section
 from neotoma_core.recall.periods import Span, span_in
 from neotoma_core.recall.quoting import flat
-from neotoma_core.recall.structure import grammar, lines
+from neotoma_core.recall.structure import grammar, lines, vocabulary
 from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.sets import figures
 
@@ -47,7 +47,7 @@ def evidence(question: Question, budget: int, answer: Callable[[Question, int], 
         edge = ["in"] * (not span_in(own, question.today, question.lean))
         asked = grammar.without_comparison([*before, *edge, *own, *after])
         if question.is_comparing and grammar.operation(" ".join(asked)) == "list":
-            asked = ["how", "much", *asked]
+            asked = [*(["how", "many"] if _compares_counts(question) else ["total"]), *asked]
         if not (part := answer(question.reworded(asked), budget * 4 // 5 // len(distinct) - 2)):
             return None
         parts.append(part)
@@ -57,6 +57,12 @@ def evidence(question: Question, budget: int, answer: Callable[[Question, int], 
     section = lines.joined([Section(lead if len(lead) + 2 <= budget // 5 else ""), *parts])
     section.is_settled, section.is_answer = True, all(one.is_answer for one in parts)
     return section
+
+
+def _compares_counts(question: Question) -> bool:
+    """Tell `more runs in May or June` from `did I run more in May or June`."""
+    following = (question.words[at + 1 :] for at, word in enumerate(question.words) if word in grammar.COMPARING)
+    return any(vocabulary.type_at(words, question.type_words) for words in following)
 
 
 def _are_apart(one: Span, following: Span) -> bool:

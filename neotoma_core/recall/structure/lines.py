@@ -188,7 +188,9 @@ def fitted(heading: Heading, lines: Sequence[Line], budget: int, command: list[s
     if room < 0:
         short = f"{notice.cause} Raise the budget."
         notice.cause = f"{clip(str(heading._replace(form='{}')), 200)}: {notice.cause}"
-        return Section(short if total and len(short) <= budget else "", notes=[notice])
+        # Without its heading the line says little, and is worth its room only in place of a set.
+        is_said = total and len(short) <= budget and command[0] in ("find", "timeline")
+        return Section(short if is_said else "", notes=[notice])
     for place in sorted(range(len(lines)), key=lambda place: lines[place].rank):
         if (length := len(written(lines[place])) + 1) <= room:
             room -= length

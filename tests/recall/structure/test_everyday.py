@@ -54,6 +54,9 @@ def ask(tmp_path_factory):
         put("invoice", number="C-1", status="open", amount=11, issuer="Ines Duarte")
         put("event", title="Choir", start="2021-01-12T18:00", time_zone="Europe/Lisbon")
         put("event", title="Fair", start="2021-01-14T18:00", time_zone="Europe/Lisbon", location="Lisbon")
+        put("contact", name="Pia Berg", instrument="fiddle")
+        put("event", title="Fiddle lesson", start="2021-01-07", attendees=["Pia Berg"])
+        put("event", title="Sports day", start="2021-01-08", attendees=["Pia Berg"])
         put("event", title="Yoga", start="2021-02-02T18:00", recurrence="RRULE:FREQ=WEEKLY\nEXDATE:20210216T180000Z")
         put("event", title="Lunch with Lea Novak", start="2021-02-03")
         put("event", title="Tea", start="2021-02-10", attendees=["Lea Novak"], status="cancelled")
@@ -104,6 +107,10 @@ def ask(tmp_path_factory):
         ("Grey Heron in February?", "## Not known"),
         ("average Grey Heron bill", "## Average 5.33 EUR"),
         ("Who is the client whose invoice is overdue?", "Lea Novak"),
+        ("How much does Grey Heron cost me a month?", "## Average 8.00 EUR a month"),
+        ("How much did Grey Heron pastries cost?", '## Ignoring "pastries": 16.00 EUR'),
+        ("How many fiddle lessons were there?", "## 1 event: fiddle"),
+        ("Were there more rides in February or March?", "1 ride: from 2021-02-01 to 2021-02-28. 2 rides"),
         ("meetings with Lea", "## 1 event: Lea Novak\nNot counted: 1 cancelled."),
     ],
 )
@@ -147,7 +154,9 @@ def test_sum_names_a_member_that_may_be_stored_twice(tmp_path):
         assert "Stored more than once, so perhaps counted wrongly: 7." in memory.recall("total of my invoices").text
 
 
-@pytest.mark.parametrize("question", ["How many rides did Lea do?", "How much did Mats spend at Grey Heron?"])
+@pytest.mark.parametrize(
+    "question", ["How many rides did Lea do?", "How many rides did I miss?", "How much did Mats spend at Grey Heron?"]
+)
 def test_no_figure_is_given_for_something_else_than_was_asked(ask, question):
     assert ask(question).query is None
 

@@ -195,6 +195,7 @@ def _by_their_words(question: Question, tried: list[str], *, is_figure: bool) ->
         own = own if name not in PARTIES else []  # To work is not to count companies.
         own = own if is_figure else [word for word in own if not question.verbs.isdisjoint(own)]
         numeric = [one for one in lens.fields.values() if one.type in ("integer", "decimal")]
+        own = own if numeric or not question.has(SPENDING) else []
         fields = [word for word in question.topic if set(numeric) & set(vocabulary.fields_like(word, lens))]
         held = [word for word in question.topic if name in question.holders(word)]
         is_money = name == PAYMENT and question.has({"much", "come", "came", "total", *grammar.CURRENCIES})

@@ -1,5 +1,6 @@
 """Runs a set's query, and shows its figure, what it may have missed, and its members."""
 
+import re
 import shlex
 from dataclasses import replace
 from datetime import date, timedelta
@@ -22,6 +23,7 @@ from neotoma_core.store import Occurrence, Reader, Selection, Tracked, Window, e
 
 _FITS = "fits the query"
 _AHEAD = timedelta(days=366)
+_VOID = re.compile("cancel|void|called.off|storniert|annul", re.IGNORECASE)
 _MOST_GROUPED = 20_000
 
 
@@ -95,7 +97,9 @@ def _without_cancelled(question: Question, query: SetQuery) -> tuple[SetQuery, l
         return query, []
     field = status[0]
     values = field.definition.choices or entity_queries.values(question.reader, query.lens.type, field.name)
-    void = [Condition(field.name, "!=", one) for one in values if is_cancelled(one) or one in ("void", "voided")]
+    # An offer that was declined was made all the same, whereas an invitation that was is no meeting.
+    is_void = is_cancelled if query.lens.type == "event" else _VOID.match
+    void = [Condition(field.name, "!=", one) for one in values if is_void(one)]
     held = replace(query, where=[*query.where, *void])
     count = len(query.select(question.reader).numbers - held.select(question.reader).numbers)
     details = {"why": "cancelled", "count": count}
@@ -158,6 +162,8 @@ def _headline(
         figure = f"{query.order}: {', '.join(one.text for one in values)}, of {figure}" if values else figure
     if query.doubted:
         figure = f"not known, unless {quoted(' '.join(query.doubted))} means these: {figure}"
+    elif query.passed_over and query.operation != "list":
+        figure = f"ignoring {quoted(' '.join(query.passed_over))}: {figure[:1].lower()}{figure[1:]}"
     return f"{figure[:1].upper()}{figure[1:]}{': ' * bool(scope)}{scope}"
 
 

@@ -15,6 +15,7 @@ from neotoma_core.recall.words import PARTIES, singular, stem, stems, telling, t
 from neotoma_core.store import Selection, Tracked, entity_queries, names
 
 _MOST_READ = 50
+_WHO = re.compile("role|relat|title|job|occupation|profession|trade|company|name|tag")
 _RUNS_ON = 5
 """A statement runs words together, so a word of this length may be the start of one."""
 
@@ -35,6 +36,12 @@ class Narrower:
             types = [kind] if kind else (field and field.definition.targets) or self._question.records
             types = [name for name in types if name != self._lens.type or name in PARTIES]
             groups = referents.called(self._question, words, types)
+        # The "cello lessons" are not all the events of whoever plays the cello.
+        is_trait = (
+            groups and not kind and not self._is_payment and all(self._has_trait(one, words) for one in groups[0])
+        )
+        if is_trait and (held := self._held(words, field)):
+            return [held]
         for group in groups:
             if found := self._named(group, words, field):
                 return found
@@ -121,6 +128,12 @@ class Narrower:
 
     def _is_called(self, entity: Tracked, words: list[str]) -> bool:
         return max(referents.described(self._question, entity, words).values(), default=0) >= referents.IN_NAME
+
+    def _has_trait(self, entity: Tracked, words: list[str]) -> bool:
+        """Tell whether some words say something of a person, without saying who they are."""
+        keys = {one.key for one in referents.values(entity) if stems(" ".join(words)) & stems(one.text[:500])}
+        is_described = entity.lens.type == "contact" and not self._is_called(entity, words)
+        return is_described and bool(keys) and not any(map(_WHO.search, keys))
 
     def _named(self, group: list[Tracked], words: list[str], field: LensField | None) -> list[Narrowing]:
         """Return the members that belong to some entities: together, or apart if those are namesakes."""

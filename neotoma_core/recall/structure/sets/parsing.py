@@ -28,6 +28,8 @@ _UNITS = {"month": "month", "monthly": "month", "year": "year", "yearly": "year"
 _OR_BEYOND = {"or more": ">=", "or above": ">=", "or less": "<=", "or fewer": "<="}
 _AGAINST = word_set("or than versus vs")
 _IN_ALL = word_set("total altogether average overall all far spend spending")
+_UNDONE = word_set("miss missed skip skipped forget forgot forgotten")
+"""Verbs that ask for what did not take place, and so cannot be passed over as others are."""
 _LONGEST_NAME = 6
 _COMES_IN = Condition("amount", ">", "0")
 
@@ -205,6 +207,9 @@ class Parser(Timing):
         is_which = self.words[: self.at][-1:] in (["which"], ["what"]) and self.question.has({"most", "least"})
         if word in _UNITS and self.query.dated and (is_which or used != word.endswith("ly")):
             self.query.by = f"{self.query.dated.name}:{_UNITS[word]}"
+            # "What do I spend a month" asks for a usual month.
+            if words[0] in ("a", "per") and self.query.operation == "sum" and self.question.has({"do", "does"}):
+                self.query.operation = "average"
             return used + 1
         if is_which and (named := vocabulary.field_at(words, self.lens)) and named[0].type in ("ref", "text", "choice"):
             self.query.by = named[0].name
@@ -264,6 +269,9 @@ class Parser(Timing):
 
     def _small(self, words: list[str]) -> int:
         word, owner = words[0], self.question.owner
+        if word in _UNDONE and word in self.question.verbs and not self.narrower.valued([word], None):
+            self.query.unread.append(word)
+            return 1
         if words[:2] in (["other", "than"], ["leaving", "out"], ["not", "counting"], ["not", "including"]):
             self.negated = True
             return 2

@@ -122,7 +122,8 @@ def direction(question: Question, lens: Lens) -> int:
     """Return -1 for money out and 1 for money in, unless the store writes all amounts without a sign."""
     text, words = " ".join(question.undated), set(question.undated)
     out = -is_signed(question.reader, lens)
-    if re.search(r"\bto (and|or) from\b|\bfrom (and|or) to\b", text):
+    # What another earns may have been paid by the owner, or into a shared account.
+    if re.search(r"\bto (and|or) from\b|\bfrom (and|or) to\b|\b(did|does|has) (?!i |we )(\w+ ){1,3}earn", text):
         return 0
     if re.search(r"\b(from|off|costs?|charged?) (me|us)\b|\b(went|gone|go|goes|going) (on|out|to)\b", text):
         return out

@@ -19,6 +19,7 @@ from neotoma_core.recall.words import CHAT, OPEN, STOP, tokens
 from neotoma_core.store import Selection, entity_queries, versions
 
 _MOST_READ, _MOST_REPLAYED = 20, 2_000
+_ADDING = frozenset(("add", "added", "create", "created", "save", "saved"))
 
 
 class Timing:
@@ -121,6 +122,8 @@ class Timing:
             field = next((one for word in self._closing for one in self._dates(word)), None)
             if not field and self._closed_between(first, after):
                 return used
+        if field and field.name == "due_date" and field is not self.field and self.question.verbs & _ADDING:
+            field = None
         if not field or not self._bound(field, first, after, " ".join(words[:used])):
             self.query.unread += words[:used]
         return used
