@@ -104,7 +104,8 @@ def open_page(address, page, query):
     """Ask for a page as a browser's first visit does, and return the messages that draw it."""
     request, messages = BackMsg(), []
     request.rerun_script.page_name, request.rerun_script.query_string = page, query
-    with connect(f"ws://{address}/_stcore/stream", origin=f"http://{address}", proxy=None, max_size=None) as stream:
+    options = {"origin": f"http://{address}", "proxy": None, "max_size": None, "open_timeout": PATIENCE}
+    with connect(f"ws://{address}/_stcore/stream", **options) as stream:
         stream.send(request.SerializeToString())
         while not messages or messages[-1].WhichOneof("type") != "script_finished":
             messages.append(ForwardMsg.FromString(stream.recv(PATIENCE)))

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -31,6 +33,8 @@ def test_typed_arguments_match_the_request_that_checks_them(typed, model):
         expected["fields"] = dict[str, requests.FieldArguments] | None
     if model is Settings:
         expected = {name: annotation | None for name, annotation in expected.items()}
+        # Folders may be given in more forms than the one in which they are kept.
+        expected["excluded_folders"] = Sequence[str | Path] | str | None
     assert typed.__annotations__ == expected
 
 

@@ -109,7 +109,7 @@ def test_a_deep_link_works_cold_and_the_brief_downloads(page, memory, put, say):
     expect(page.locator(".piece")).to_contain_text("The boiler leaks.")
     page.get_by_label("Question", exact=True).fill("zebra")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("No evidence was found")).to_be_visible()
+    expect(page.get_by_text("No evidence was found", exact=True)).to_be_visible()
     expect(page).to_have_url(re.compile("q=zebra"))
     page.get_by_role("link", name="Brief").click()
     with page.expect_download() as download:
