@@ -1,9 +1,9 @@
-import functools
 import gc
 import os
 import shutil
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from neotoma_core import Memory, NeotomaError, demo
@@ -39,11 +39,15 @@ def new_store(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def demo_of(tmp_path_factory):
-    """Give the file of a day's demo, which is built once. Copy it before writing to it."""
+    """Give the file of a day's demo, which is built once for all workers. Copy it before opening it."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
 
-    @functools.cache
     def built(day):
-        demo.build(path := tmp_path_factory.mktemp("demo") / "demo.db", day)
+        with FileLock(shared / f"demo-{day}.lock"):
+            if not (path := shared / f"demo-{day}.db").exists():
+                demo.build(draft := tmp_path_factory.mktemp("demo") / "demo.db", day)
+                draft.rename(path)
         return path
 
     return built

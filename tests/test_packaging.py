@@ -44,9 +44,8 @@ def build(kind, source, folder):
     return next(folder.iterdir())
 
 
-@pytest.fixture
-def source(tmp_path):
-    """The working tree's files, as an unpacked sdist has them."""
+def unpacked_sdist(tmp_path):
+    """Return the working tree's files, as an unpacked sdist has them."""
     with tarfile.open(build("--sdist", ROOT, tmp_path / "sdist")) as archive:
         archive.extraction_filter = getattr(tarfile, "data_filter", None)
         archive.extractall(tmp_path / "source")
@@ -79,7 +78,7 @@ def install(requirement, folder):
         f"{sysconfig.get_path('purelib')}\n{sysconfig.get_path('platlib')}"
     )
     offline = ("--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir", "--ignore-installed")
-    run(Path(paths["scripts"], "python"), "-m", "pip", "install", *offline, requirement, cwd=folder)
+    run(Path(paths["scripts"], "python"), "-m", "pip", "install", "--no-compile", *offline, requirement, cwd=folder)
     return Path(paths["scripts"])
 
 
@@ -112,10 +111,18 @@ def open_page(address, page, query):
     return messages
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
-def test_an_installed_copy_runs_the_command_and_serves_a_cold_deep_link(package, source, tmp_path):
-    environment, elsewhere = tmp_path / "environment", tmp_path / "elsewhere"
-    commands = install(package(source), environment)
+def installed_files(environment):
+    package = next(environment.glob("**/site-packages/neotoma_core"))
+    files = (path for path in package.rglob("*") if path.is_file() and path.suffix != ".pyc")
+    return {path.relative_to(package): path.read_bytes() for path in files}
+
+
+def test_an_installed_copy_runs_the_command_and_serves_a_cold_deep_link(tmp_path):
+    environment, elsewhere, source = tmp_path / "environment", tmp_path / "elsewhere", unpacked_sdist(tmp_path)
+    commands = install(wheel(source), environment)
+    # An install from a repository gives the same files, so one run speaks for both.
+    install(git_url(source), tmp_path / "cloned")
+    assert installed_files(tmp_path / "cloned") == installed_files(environment) != {}
     source.rename(source.with_name("gone"))
     elsewhere.mkdir()
 

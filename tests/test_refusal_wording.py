@@ -64,9 +64,9 @@ def raised():
     codes, causes = set(), []
     for path in (ROOT / "neotoma_core").rglob("*.py"):
         place = path.relative_to(ROOT / "neotoma_core")
-        if place.parts[0] in ("cli", "http", "mcp", "ui"):
+        if place.parts[0] in ("cli", "http", "mcp", "ui") or not COMMAND.search(source := path.read_text("utf-8")):
             continue
-        module = ast.parse(path.read_text("utf-8"))
+        module = ast.parse(source)
         for function in (one for one in ast.walk(module) if isinstance(one, ast.FunctionDef)):
             nodes = list(ast.walk(function))
             for call in (one for one in nodes if isinstance(one, ast.Call)):

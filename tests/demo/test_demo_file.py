@@ -8,6 +8,7 @@ import pytest
 
 from neotoma_core import Memory, NeotomaError, config, demo
 from neotoma_core.demo import build, demo_path, ensure_demo
+from tests.demo.conftest import TODAY
 
 
 @pytest.fixture(autouse=True)
@@ -15,6 +16,13 @@ def folder(tmp_path, monkeypatch):
     """Move the user's folder on every system, as only Linux reads XDG_DATA_HOME."""
     monkeypatch.setattr(config, "data_folder", lambda: tmp_path / "data")
     return tmp_path / "data"
+
+
+@pytest.fixture
+def prebuilt(monkeypatch, demo_of):
+    """Copy a demo in place of writing its year, for the tests of how the file is put in place."""
+    built = demo_of(TODAY)
+    monkeypatch.setattr(demo, "build", lambda path, *_: shutil.copy(built, path))
 
 
 def is_whole(path):
@@ -31,7 +39,7 @@ def test_demo_is_one_file_in_the_users_folder_and_leaves_the_owners_store_alone(
     assert memory.changes().items == before
 
 
-def test_demo_is_built_once_and_keeps_what_was_done_in_it():
+def test_demo_is_built_once_and_keeps_what_was_done_in_it(prebuilt):
     with Memory(ensure_demo()) as memory:
         memory.review.approve("nickname")
     with Memory(ensure_demo()) as memory:
@@ -56,14 +64,16 @@ def test_interrupted_build_leaves_no_demo(monkeypatch, folder):
     assert is_whole(ensure_demo())
 
 
-def test_callers_that_start_together_all_get_a_whole_demo():
+def test_callers_that_start_together_all_get_a_whole_demo(prebuilt):
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(lambda _: is_whole(ensure_demo()), range(2))) == [True, True]
 
 
-def test_slower_caller_does_not_replace_a_demo_in_use(monkeypatch):
+def test_slower_caller_does_not_replace_a_demo_in_use(monkeypatch, prebuilt):
+    quickly = demo.build
+
     def build_slowly(*arguments):
-        build(*arguments)
+        quickly(*arguments)
         with Memory(demo_path()) as winner:
             winner.store({"entity_type": "note", "title": "First"})
 
@@ -72,7 +82,7 @@ def test_slower_caller_does_not_replace_a_demo_in_use(monkeypatch):
         assert [note.name for note in memory.find("note").items] == ["First"]
 
 
-def test_demo_is_built_on_a_drive_without_hard_links(monkeypatch):
+def test_demo_is_built_on_a_drive_without_hard_links(monkeypatch, prebuilt):
     def refuse(*_):
         raise OSError(errno.EPERM, "Operation not permitted")
 
@@ -80,7 +90,7 @@ def test_demo_is_built_on_a_drive_without_hard_links(monkeypatch):
     assert is_whole(ensure_demo())
 
 
-def test_journal_of_a_deleted_demo_does_not_reach_the_new_one(memory, put, folder):
+def test_journal_of_a_deleted_demo_does_not_reach_the_new_one(memory, put, folder, prebuilt):
     put("note", title="Stale")
     folder.mkdir()
     shutil.copy(f"{memory.path}-wal", folder / "demo.db-wal")

@@ -1,5 +1,6 @@
 import csv
 import re
+import shutil
 import sqlite3
 import stat
 import sys
@@ -10,14 +11,14 @@ from urllib.parse import unquote
 import pytest
 from markdown_it import MarkdownIt
 
-from neotoma_core import Memory, NeotomaError, demo
+from neotoma_core import Memory, NeotomaError
 from neotoma_core.exporting import markdown
 from neotoma_core.store.file import backups
 
 
 @pytest.fixture
-def lived(tmp_path):
-    demo.build(tmp_path / "lived.db", date(2026, 6, 1))
+def lived(tmp_path, demo_of):
+    shutil.copy(demo_of(date(2025, 6, 18)), tmp_path / "lived.db")
     with Memory(tmp_path / "lived.db") as opened:
         opened.review.reject("estimate_hours", "No"), opened.undo(opened.review.approve("nickname").change_id)
         opened.erase("Sam Hale")

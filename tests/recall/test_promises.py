@@ -1,12 +1,11 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from datetime import date
 
 import pytest
-
-from neotoma_core import demo
 
 NOW = "2025-06-18"
 STRATEGIES = ("structured", "themes", "similar")
@@ -22,9 +21,9 @@ with Memory(sys.argv[1]) as memory:
 """
 
 
-def test_another_process_with_another_hash_seed_gives_the_same_text(tmp_path):
-    demo.build(tmp_path / "demo.db", date.fromisoformat(NOW))
-    command = [sys.executable, "-c", EVERYTHING, str(tmp_path / "demo.db"), NOW]
+def test_another_process_with_another_hash_seed_gives_the_same_text(tmp_path, demo_of):
+    path = shutil.copy(demo_of(day := date(2026, 12, 23)), tmp_path)
+    command = [sys.executable, "-c", EVERYTHING, path, str(day)]
     first, second = (
         json.loads(subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed})) for seed in "12"
     )

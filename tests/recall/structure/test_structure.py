@@ -1,8 +1,9 @@
+import shutil
 from datetime import date
 
 import pytest
 
-from neotoma_core import Memory, demo
+from neotoma_core import Memory
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.structure import answering
 from neotoma_core.recall.structure.question import Question
@@ -11,10 +12,8 @@ NOW = "2027-03-17"
 
 
 @pytest.fixture(scope="module")
-def demo_file(tmp_path_factory):
-    path = tmp_path_factory.mktemp("structure") / "demo.db"
-    demo.build(path, date(2026, 12, 23))
-    return path
+def demo_file(tmp_path_factory, demo_of):
+    return shutil.copy(demo_of(date(2026, 12, 23)), tmp_path_factory.mktemp("structure"))
 
 
 @pytest.fixture
