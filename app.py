@@ -1,9 +1,10 @@
-"""The entry point of the pages: navigation and guard."""
+"""The entry point of the pages: navigation, guard and lock."""
 
 import streamlit as st
 from starlette.middleware import Middleware
 
 from neotoma_core.ui.guard import SameOriginOnly
+from neotoma_core.ui.lock import KeyHoldersOnly
 from neotoma_core.ui.shell import ROUTES, lifespan
 
 
@@ -17,7 +18,9 @@ def main() -> None:
 
 
 # Given a function, Streamlit ignores pages/, where a cold deep link would otherwise run without this file.
-app = st.App(main, routes=ROUTES, middleware=[Middleware(SameOriginOnly)], lifespan=lifespan)
+app = st.App(
+    main, routes=ROUTES, middleware=[Middleware(SameOriginOnly), Middleware(KeyHoldersOnly)], lifespan=lifespan
+)
 
 if __name__ == "__main__":
     main()

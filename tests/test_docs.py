@@ -93,7 +93,7 @@ def shell(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     monkeypatch.setattr("socket.socket.connect", lambda _, address: pytest.fail(f"An example contacts {address}."))
     monkeypatch.setattr("neotoma_core.http.server.serve", lambda path, *_: path.stat())
-    monkeypatch.setattr("neotoma_core.ui.launch.serve", lambda path, *_: int(not path.exists()))
+    monkeypatch.setattr("neotoma_core.ui.launch.serve", lambda path, *_, **__: int(not path.exists()))
 
     def run(block):
         for line in block.splitlines():

@@ -6,6 +6,7 @@ import socket
 import sys
 import threading
 import webbrowser
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NoReturn
 
@@ -14,6 +15,7 @@ from neotoma_core.paths import ROOT
 
 ADDRESS = "127.0.0.1"
 PORTS = range(8501, 8601)
+_KEEP_IT = "The pages are locked, and open only by that link. Keep it to yourself.\n"
 
 # Flags beat every config file, so a Streamlit setup that the owner keeps for other apps cannot open this one up.
 SETTINGS = (
@@ -52,23 +54,30 @@ SETTINGS = (
 )
 
 
-def serve(path: Path, port: int | None, open_browser: bool) -> int:
-    """Serve a store's pages until Ctrl-C or SIGTERM, and return the exit status."""
+def serve(path: Path, port: int | None, open_browser: bool, *, lock: bool = False) -> int:
+    """Serve a store's pages until Ctrl-C or SIGTERM, and return the exit status. With `lock`, they need a link."""
     port, path = _usable(port), path.absolute()
     os.environ["NEOTOMA_DB"] = str(path)
     stopped = threading.Event()
     handlers = {number: signal.signal(number, _stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    # A page gives up Python's lock at each row that it reads, and would wait 5 ms for a busy job to hand it back.
+    sys.setswitchinterval(0.0001)
     try:
         # Streamlit runs in this process, so nothing can outlive it. It loads slowly, so only now.
         from streamlit.web import cli
 
         from neotoma_core.importers import MAX_BYTES
+        from neotoma_core.ui.lock import locked
 
-        threading.Thread(target=_announce, args=(path, port, open_browser, stopped), daemon=True).start()
-        threading.Thread(target=_keep_backups, args=(path, stopped), daemon=True).start()
-        upload = f"server.maxUploadSize={MAX_BYTES // 1_000_000}"
-        flags = [f"--{setting}" for setting in (*SETTINGS, upload, f"server.port={port}")]
-        cli.main(["run", str(ROOT / "app.py"), *flags], prog_name="streamlit")
+        url = f"http://{ADDRESS}:{port}"
+        with locked(url) if lock else nullcontext((url, url)) as (link, way_in):
+            greeting = f"Neotoma is at {link}\n{_KEEP_IT * lock}Store: {path}\nPress Ctrl-C to stop."
+            announced = (port, greeting, way_in if open_browser else None, stopped)
+            threading.Thread(target=_announce, args=announced, daemon=True).start()
+            threading.Thread(target=_keep_backups, args=(path, stopped), daemon=True).start()
+            upload = f"server.maxUploadSize={MAX_BYTES // 1_000_000}"
+            flags = [f"--{setting}" for setting in (*SETTINGS, upload, f"server.port={port}")]
+            cli.main(["run", str(ROOT / "app.py"), *flags], prog_name="streamlit")
     except SystemExit as ending:
         return 1 if ending.code else 0
     finally:
@@ -117,15 +126,14 @@ def _is_free(port: int) -> bool:
     return True
 
 
-def _announce(path: Path, port: int, open_browser: bool, stopped: threading.Event) -> None:
-    """Give the address once the server answers at it."""
+def _announce(port: int, greeting: str, to_open: str | None, stopped: threading.Event) -> None:
+    """Print a greeting, and open any address in the browser, once the server answers."""
     while not stopped.wait(0.1):
         try:
             socket.create_connection((ADDRESS, port), timeout=1).close()
         except OSError:
             continue
-        url = f"http://{ADDRESS}:{port}"
-        print(f"Neotoma is at {url}\nStore: {path}\nPress Ctrl-C to stop.", flush=True)
-        if open_browser:
-            webbrowser.open(url)
+        print(greeting, flush=True)
+        if to_open:
+            webbrowser.open(to_open)
         return
