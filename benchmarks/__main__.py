@@ -15,6 +15,7 @@ NAMES = (
     "filing_cards",
     "payments",
     "pages",
+    "first_page",
     "story",
     "agenda",
     "agents",

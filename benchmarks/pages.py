@@ -28,7 +28,8 @@ VIEWS: tuple[tuple[str, dict[str, str]], ...] = (
 )
 
 
-def _fill(path: Path, size: int) -> None:
+def fill(path: Path, size: int) -> None:
+    """Store so many tasks, contacts and payments."""
     with Memory(path) as memory:
         for first in range(0, size, 1_000):
             memory.store(map(life_record, range(first, first + 1_000)))
@@ -55,7 +56,7 @@ def run(folder: Path) -> None:
     """Print the figures."""
     logging.disable(logging.WARNING)
     for size in SIZES:
-        _fill(folder / f"{size}.db", size)
+        fill(folder / f"{size}.db", size)
     for page, parameters in VIEWS:
         small, large = (_times(folder / f"{size}.db", page, parameters) for size in SIZES)
         rerun, written = (f"{b * 1000:4.0f} ms, {b / a:.1f} times" for a, b in zip(small, large, strict=True))
