@@ -1,4 +1,4 @@
-"""Lets a caller withdraw the writes that another thread is making for it, until they commit."""
+"""Lets a caller withdraw the writes that another thread is making for it, or limit their wait for the lock."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +8,7 @@ from threading import Event
 from neotoma_core.errors import NeotomaError
 
 _cancel: ContextVar[Event | None] = ContextVar("cancel", default=None)
+_patience: ContextVar[float | None] = ContextVar("patience", default=None)
 
 
 @contextmanager
@@ -21,11 +22,26 @@ def cancelled_by(cancel: Event) -> Iterator[None]:
 
 
 def is_cancellable() -> bool:
-    """Tell whether the caller may withdraw this write."""
-    return _cancel.get() is not None
+    """Tell whether the caller may withdraw this write, or has limited its wait."""
+    return _cancel.get() is not None or _patience.get() is not None
 
 
 def refuse_if_cancelled() -> None:
     """Raise if the caller has withdrawn this write."""
     if (cancel := _cancel.get()) and cancel.is_set():
         raise NeotomaError("The write was cancelled. Nothing was stored.", code="cancelled")
+
+
+@contextmanager
+def waiting_at_most(seconds: float) -> Iterator[None]:
+    """Run a block in which a write that has not had the lock within some seconds is refused as `Busy`."""
+    token = _patience.set(seconds)
+    try:
+        yield
+    finally:
+        _patience.reset(token)
+
+
+def patience(usual: float) -> float:
+    """Return how many seconds this write may wait for the lock."""
+    return usual if (limit := _patience.get()) is None else min(usual, limit)

@@ -11,7 +11,7 @@ from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.home import activity, coverage, day, upcoming, welcome
 from neotoma_core.ui.markup import Content, draw, tag, text
-from neotoma_core.ui.review.matters import counting, in_sight
+from neotoma_core.ui.review.matters import counting
 from neotoma_core.ui.sources import watches
 from neotoma_core.ui.widgets import empty, feed, finding, heading, lines, listing, pager, title, type_links
 
@@ -35,14 +35,19 @@ def search(memory: Memory, query: str, display: Display) -> None:
 
 def waiting(memory: Memory) -> Content:
     """Return the first matters that wait for review."""
-    matters = in_sight(counting.matters_of(memory))
-    everything = tag("a", f"See all {len(matters):,}", href=address.to("review"))
-    if not matters:
-        return heading("Waiting for review"), empty("Nothing waits", "New fields and duplicates will show here.")
-    return heading("Waiting for review", everything), lines(
-        (tag("a", text(one.title), href=address.to("review", matter=one.key)), text(one.reason))
-        for one in matters[:GLANCE]
-    )
+    last, counter = counting.glance(memory)
+    poll = tag("span", data_poll=counter.address) if counter else None
+    if last is None:
+        queue = tag("a", "Open the queue", href=address.to("review"))
+        return heading("Waiting for review", queue), empty("Looking…", "In a large store that takes a while."), poll
+    if not last.total:
+        everything, matters = None, empty("Nothing waits", "New fields and duplicates will show here.")
+    else:
+        everything = tag("a", f"See all {last.total:,}", href=address.to("review"))
+        matters = lines(
+            (tag("a", text(name), href=address.to("review", matter=key)), text(why)) for key, name, why in last.first
+        )
+    return tag("div.waiting", heading("Waiting for review", everything), matters), poll
 
 
 def glance(memory: Memory, display: Display) -> None:
@@ -65,7 +70,7 @@ def glance(memory: Memory, display: Display) -> None:
         draw(coverage.covered(cached(memory, Memory.coverage, limit=coverage.SHOWN, offset=offset)))
         draw(heading("Import a file"))
         importing.draw_importer(memory)
-    # Last, since the first look at the queue after a write is slow in a large store.
+    # Last, since the first look at the queue after a write is the slowest part.
     with placeholder:
         draw(waiting(memory))
 
@@ -83,6 +88,6 @@ with shell.page("") as memory:
             search(memory, query, display)
         else:
             with st.container():
-                importing.draw_report(memory, display)
+                importing.draw_report(memory)
                 draw(watches.needing_attention(memory, display), type_links(types, "tiles"))
             glance(memory, display)

@@ -26,7 +26,7 @@ with shell.page("sources") as memory:
                 watches.draw_watches(memory, display)
         elif view == "import":
             with st.container(width=820):
-                importing.draw_report(memory, display)
+                importing.draw_report(memory)
                 importing.draw_importer(memory)
         else:
             changes.draw_changes(memory, display)

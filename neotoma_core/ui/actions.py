@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from neotoma_core import Memory, NeotomaError
+from neotoma_core.ui import jobs
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.shell import refusal
 
@@ -32,6 +33,6 @@ def draw_undo(memory: Memory, change_id: str | Sequence[str], summary: str) -> b
         pressed = st.button("Undo", key=f"undo-{stamp(change_id)}")
     if pressed:
         with attempt():
-            memory.undo(change_id)
+            jobs.undo(memory, change_id)
             return True
     return False

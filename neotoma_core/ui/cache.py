@@ -19,9 +19,13 @@ def cached(
     **kwargs: _Arguments.kwargs,
 ) -> _Answer:
     """Return `read(memory, ...)`, which all tabs share and so must not be changed."""
+    return cast(_Answer, _kept(key_of(memory, read, args, kwargs), lambda: read(memory, *args, **kwargs)))
+
+
+def key_of(memory: Memory, read: Callable[..., object], args: object, kwargs: object) -> str:
+    """Return what tells a read apart from others, and from the same read of a changed store."""
     state = str(memory.path), memory.revision(), memory.timezone.key
-    key = ascii((state, read.__module__, read.__qualname__, args, kwargs))
-    return cast(_Answer, _kept(key, lambda: read(memory, *args, **kwargs)))
+    return ascii((state, read.__module__, read.__qualname__, args, kwargs))
 
 
 @st.cache_resource(max_entries=64, show_spinner=False)

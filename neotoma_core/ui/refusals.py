@@ -62,6 +62,10 @@ CAUSES: dict[str, Callable[[Details], Content]] = {
     "no_rule": partial(_missing, "rule"),
     "no_source": partial(_missing, "source"),
     "no_observation": partial(_missing, "observation"),
+    "busy": lambda d: (
+        "Your memory is busy with a long operation, so this was not done. "
+        "What you entered is still here: try again once that has ended."
+    ),
     "undo_setup": lambda d: "That change set up the store and cannot be undone.",
     "undo_erase": lambda d: "That change erased an entity, and cannot be undone. Only an earlier backup still has it.",
     "already_undone": lambda d: (_change("That change", d["change_id"]), " is already undone."),
@@ -74,7 +78,7 @@ CAUSES: dict[str, Callable[[Details], Content]] = {
         ", which is undone. Bring that back first.",
     ),
 }
-"""By code, the causes whose own sentence names an id. None keeps that sentence."""
+"""By code, the causes whose own sentence names an id or a path. None keeps that sentence."""
 
 FIXES: dict[str, Callable[[Details], Content]] = {
     # Entities

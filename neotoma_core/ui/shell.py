@@ -1,8 +1,11 @@
 """The frame of every page: it opens the store, draws the navigation, and shows any refusal."""
 
+import threading
+import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 import streamlit as st
@@ -11,10 +14,11 @@ from starlette.responses import FileResponse
 from starlette.routing import Route
 from streamlit.delta_generator import DeltaGenerator
 
-from neotoma_core import Memory, NeotomaError, config, demo
+from neotoma_core import Busy, Memory, NeotomaError, config, demo
 from neotoma_core.api.following import following
 from neotoma_core.model.values.text import counted
-from neotoma_core.ui import address
+from neotoma_core.ui import address, jobs, polling
+from neotoma_core.ui.jobs.banner import Banner
 from neotoma_core.ui.markup import Html, draw, tag
 from neotoma_core.ui.refusals import explained
 from neotoma_core.ui.review.matters import counting
@@ -22,6 +26,8 @@ from neotoma_core.ui.widgets import notice
 
 _ASSETS = Path(__file__).parent / "assets"
 _SCRIPT = "/neotoma.js"
+_FOR_CHARTS = ("altair", "pandas")
+_first_page_drawn = threading.Event()
 _MENU = {
     "": "Home",
     "ask": "Ask",
@@ -40,15 +46,24 @@ def _script(_: Request) -> FileResponse:
     return FileResponse(_ASSETS / "neotoma.js", media_type="text/javascript", headers={"cache-control": "no-cache"})
 
 
-ROUTES = [Route(_SCRIPT, _script)]
+ROUTES = [Route(_SCRIPT, _script), polling.ROUTE]
 """The content security policy lets no inline script run, so ours has an address."""
 
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     """Refresh the watches for as long as the pages are served."""
+    threading.Thread(target=_load_ahead, daemon=True).start()
     with following(config.store_path()):
         yield
+
+
+def _load_ahead() -> None:
+    """Load the slow libraries that Home does without, while the owner reads the first page."""
+    _first_page_drawn.wait()
+    time.sleep(0.5)  # The browser is still drawing it.
+    for name in _FOR_CHARTS:
+        import_module(name)
 
 
 @contextmanager
@@ -56,7 +71,7 @@ def page(name: str) -> Iterator[Memory]:
     """Open the store for one run of a page, and show any refusal as a message."""
     name_tab(_MENU.get(name, name.capitalize()))
     st.html(f"<style>{_styles()}</style>")
-    with st.container(key="top"):
+    with (top := st.container(key="top")):
         bar = st.empty()
         st.html(f'<script src="{_SCRIPT}"></script>', unsafe_allow_javascript=True)
     try:
@@ -66,8 +81,10 @@ def page(name: str) -> Iterator[Memory]:
         draw(refusal(error))
         st.stop()
     _draw_top_bar(bar, name, waiting := counting.last_count(memory))
+    with top:
+        banner = Banner(memory)
     # Under its own key, a page is cleared when the next one starts, and does not show through it.
-    with memory, st.container(key=f"page-{name or 'home'}"):
+    with memory, jobs.hosted(memory, banner), st.container(key=f"page-{name or 'home'}"):
         try:
             yield memory
         except NeotomaError as error:
@@ -78,6 +95,7 @@ def page(name: str) -> Iterator[Memory]:
             counting.recount(memory)
         if counting.last_count(memory) != waiting:
             _draw_top_bar(bar, name, counting.last_count(memory))
+    _first_page_drawn.set()
 
 
 @cache
@@ -94,7 +112,7 @@ def name_tab(name: str) -> None:
 
 def refusal(error: NeotomaError) -> Html:
     """Return a refusal as a message."""
-    return notice(explained(error), tone="refusal")
+    return notice(explained(error), tone="warning" if isinstance(error, Busy) else "refusal")
 
 
 def _demo_store() -> Path:

@@ -1,4 +1,7 @@
+import threading
 from datetime import UTC, date, datetime, timedelta
+
+from neotoma_core.ui.review.matters import counting
 
 
 def test_an_empty_store_offers_three_ways_in(visit):
@@ -58,3 +61,15 @@ def test_a_day_is_shown_with_earlier_years_beside_what_the_sources_cover(visit, 
     assert "2 years before All dayKino" in page.text
     assert "konto.csv Payments, 9 May 2023 to 9 May 2025" in page.text
     assert "Nothing on this day" in page.set("date_input", "Go to a date", date(2025, 5, 10)).text
+
+
+def test_home_of_a_large_store_is_drawn_before_the_queue_is_known(visit, memory, put, monkeypatch):
+    put("contact", name="Ada", hat="red"), put("contact", name="Bo", hat="blue")
+    monkeypatch.setattr(counting, "LARGE", 1)
+    may_count, count = threading.Event(), counting._count_elsewhere
+    monkeypatch.setattr(counting, "_count_elsewhere", lambda *given: may_count.wait(60) and count(*given))
+    page = visit("/")
+    assert ("Looking…" in page.text, "data-poll" in page.markup, "2 changes" in page.text) == (True, True, True)
+    may_count.set()
+    counting._STORES[memory.path].counter.join()
+    assert ("Add the field hat" in page.run().text, "data-poll" in page.markup) == (True, False)

@@ -8,7 +8,7 @@ import streamlit as st
 from neotoma_core import Memory
 from neotoma_core.model.values.text import counted, fold
 from neotoma_core.results import Agent, AgentWrite, Receipt
-from neotoma_core.ui import address
+from neotoma_core.ui import address, jobs
 from neotoma_core.ui.actions import attempt, draw_undo, stamp
 from neotoma_core.ui.agents import cards
 from neotoma_core.ui.agents.effects import before_and_after
@@ -26,6 +26,10 @@ def _press(memory: Memory, label: str, key: str, action: Callable[[], object], *
             done = action()
             st.session_state[f"last-of-{memory.path}"] = done if isinstance(done, Receipt) else None
             st.rerun()
+
+
+def _approve(memory: Memory, ids: list[str]) -> Receipt:
+    return jobs.write(memory, f"Approving {counted(len(ids), 'write')}", lambda own: own.review.approve(ids))
 
 
 def draw_last(memory: Memory) -> None:
@@ -46,12 +50,12 @@ def draw_held(memory: Memory, agent: Agent, display: Display) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         draw(heading("Waiting for your approval", count))
         if len(ids := [card.id for card, _ in shown]) > 1:
-            _press(memory, f"Approve these {len(ids)}", f"all-{stamp(ids)}", partial(memory.review.approve, ids))
+            _press(memory, f"Approve these {len(ids)}", f"all-{stamp(ids)}", partial(_approve, memory, ids))
     for card, held in shown:
         with st.container(border=True, key=f"held-{card.id}"):
             cards.draw_write(memory, card, held, display)
             with st.container(horizontal=True):
-                _press(memory, "Approve", f"yes-{card.id}", partial(memory.review.approve, card.id), is_first=True)
+                _press(memory, "Approve", f"yes-{card.id}", partial(_approve, memory, [card.id]), is_first=True)
                 _press(memory, "Reject", f"no-{card.id}", partial(memory.review.reject, card.id))
 
 
@@ -81,7 +85,7 @@ def _draw_write(memory: Memory, write: AgentWrite, display: Display) -> None:
         draw(tag("p.small.muted", text(write.summary), " · ", when), before_and_after(write, display))
         with st.container(horizontal=True, vertical_alignment="center"):
             _press(memory, "Keep", f"keep-{change}", partial(memory.agents.keep, write.actor, change), is_first=True)
-            _press(memory, "Undo", f"back-{change}", partial(memory.undo, change))
+            _press(memory, "Undo", f"back-{change}", partial(jobs.undo, memory, change))
             live = [one for one in write.effects if one.effect != "disappears"]
             links = (
                 tag("a.button", "Edit", (" ", text(one.name)) if len(live) > 1 else None, href=_editor(one.id))

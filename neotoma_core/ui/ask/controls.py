@@ -1,10 +1,13 @@
 """The budget's box, and consolidation with its progress."""
 
-import streamlit as st
+from collections.abc import Callable
 
 from neotoma_core import Memory, NeotomaError
 from neotoma_core.model.values.text import counted, quoted
-from neotoma_core.ui import address
+from neotoma_core.results import Consolidated
+from neotoma_core.ui import address, jobs
+from neotoma_core.ui.markup import Content
+from neotoma_core.ui.widgets import notice
 
 _USUAL = 4000
 _BUDGETS = {"" if size == _USUAL else str(size): f"{size:,} characters" for size in (1000, 2000, 4000, 8000, 16000)}
@@ -28,17 +31,21 @@ def _is_number(given: str) -> bool:
     return given.isdecimal() and len(given) < 10
 
 
-def consolidate(memory: Memory) -> str:
-    """Consolidate under a progress bar, and return what there is now."""
-    has_model = memory.settings.get().embeddings
-    bar = st.progress(0.0, "Loading the model, and downloading it if it is new…" if has_model else "Consolidating…")
+def consolidate(memory: Memory, work: Callable[[Memory], Consolidated] | None = None) -> str:
+    """Consolidate, or do some work that ends in that, and return what there is now."""
+    task = jobs.Task("Consolidating", work or bring_up_to_date, _report, "read", "consolidate")
+    return _levels(jobs.run(memory, task))
 
-    def advance(done: int, total: int) -> None:
-        bar.progress(done / total, f"Consolidating: {done:,} of {total:,}")
 
-    try:
-        done = memory.consolidate(progress=advance)
-    finally:
-        bar.empty()
+def bring_up_to_date(memory: Memory) -> Consolidated:
+    """Consolidate from within a job."""
+    return memory.consolidate(progress=jobs.advance)
+
+
+def _report(done: Consolidated, _: Memory) -> Content:
+    return notice(_levels(done), tone="good")
+
+
+def _levels(done: Consolidated) -> str:
     levels = f"{counted(done.episodes, 'episode')}, {counted(done.facts, 'fact')} and {counted(done.themes, 'theme')}"
     return f"Up to date: {counted(done.messages, 'message')} in {levels}."

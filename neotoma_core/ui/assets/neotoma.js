@@ -5,7 +5,13 @@ window.neotoma ??= (() => {
   const GLANCE_MS = 500;
   const buttons = (...names) => names.map((name) => `[class*="st-key-${name}-"] button`).join();
   const flags = document.documentElement.dataset;
+  const POLL_MS = 500;
   let watch;
+
+  // The attribute is not public. Without it the page counts as idle, so that nothing waits for ever.
+  const isRunning = () => ["running", "rerunRequested"].includes(document.querySelector(".stApp")?.dataset.testScriptState);
+  // Streamlit follows the browser's history, so this runs the page that the address names without loading the app again.
+  const followAddress = () => dispatchEvent(new PopStateEvent("popstate"));
 
   // After a decision, no other is taken until what follows it has been on show for a moment.
   function holdDecisions() {
@@ -13,7 +19,7 @@ window.neotoma ??= (() => {
     flags.deciding = "";
     clearInterval(watch);
     watch = setInterval(() => {
-      if (document.querySelector(".stApp")?.dataset.testScriptState !== "notRunning") busyAt = performance.now();
+      if (isRunning()) busyAt = performance.now();
       if (performance.now() - busyAt < GLANCE_MS) return;
       delete flags.deciding;
       clearInterval(watch);
@@ -42,15 +48,12 @@ window.neotoma ??= (() => {
     // The next matter, or the word on what was not decided, starts at the top.
     if (event.target.closest(".st-key-page-review .st-key-verdict button")) document.querySelector(".stMain")?.scrollTo(0, 0);
 
-    // Streamlit follows the browser's history, so our links need not load the whole app again.
     const link = event.target.closest(".neotoma a[href]");
     if (!link || link.origin !== location.origin) return;
     if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
-    // A part that polls names its own page each time, which would overrule the link.
-    if (document.querySelector(".st-key-polling")) return;
     event.preventDefault();
     if (link.href !== location.href) history.pushState(null, "", link.href);
-    dispatchEvent(new PopStateEvent("popstate"));
+    followAddress();
     if (!("stay" in link.dataset)) document.querySelector(".stMain")?.scrollTo(0, 0);
   }
 
@@ -66,6 +69,37 @@ window.neotoma ??= (() => {
     if (name) document.querySelector(buttons(name))?.click();
   }
 
+  // Shows how far the server's work is, and runs the page again once that has ended, unless it runs anyway.
+  async function poll(element) {
+    const answer = await fetch(element.dataset.poll);
+    if (answer.status === 204 && element.isConnected && !isRunning()) {
+      delete element.dataset.poll;
+      followAddress();
+    } else if (answer.status === 200 && element.querySelector("progress")) {
+      const [share, words] = await answer.json();
+      element.querySelector(".status").textContent = words;
+      if (share) element.querySelector("progress").value = share;
+      else element.querySelector("progress").removeAttribute("value");
+    }
+  }
+
+  async function keepPolling() {
+    await Promise.allSettled([...document.querySelectorAll(".neotoma [data-poll]")].map(poll));
+    setTimeout(keepPolling, POLL_MS);
+  }
+
+  // A page cannot start a download, so it draws a button that is pressed here, once.
+  const started = new Set();
+  function startDownloads() {
+    const button = document.querySelector(buttons("start-download"));
+    const key = button?.closest(".stElementContainer").className.match(/st-key-\S+/)[0];
+    if (!button || button.disabled || started.has(key)) return;
+    started.add(key);
+    button.click();
+  }
+
+  keepPolling();
+  setInterval(startDownloads, 100);
   document.addEventListener("pointerdown", onPress, true);
   document.addEventListener("click", onClick, true);
   document.addEventListener("keydown", onKey, true);

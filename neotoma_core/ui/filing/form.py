@@ -9,7 +9,7 @@ from neotoma_core import Memory, NeotomaError, wording
 from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.values.text import Json
 from neotoma_core.results import FilingPreview
-from neotoma_core.ui.cache import cached
+from neotoma_core.ui import jobs
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.filing import showing
 from neotoma_core.ui.markup import draw, tag
@@ -71,7 +71,7 @@ def draw_form(display: Display, start: Filled, key: str) -> Filled | None:
         try:
             values = {name: _as_given(value) for name, value in checked(entered).items() if value is not None}
             rule = start._replace(where=where, values=values)
-            draw(showing.preview(cached(display.memory, _preview, rule), start.type, display))
+            draw(showing.preview(jobs.preview(display.memory, _preview, rule), start.type, display))
         except NeotomaError as error:
             draw(refusal(error))
             return None

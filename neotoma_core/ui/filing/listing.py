@@ -1,11 +1,13 @@
 """The list of filing rules, and the editor of one."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from neotoma_core import Memory, wording
 from neotoma_core.model.values.text import canonical, counted, fold
 from neotoma_core.results import FilingRule, Page, Receipt
-from neotoma_core.ui import address
+from neotoma_core.ui import address, jobs
 from neotoma_core.ui.actions import attempt, draw_undo, stamp
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.filing import form, showing
@@ -57,10 +59,10 @@ def draw_editor(memory: Memory, rule: FilingRule, display: Display) -> None:
         if rule.problems:
             draw(notice([tag("div", text(one)) for one in rule.problems], tone="warning"))
         if new := form.draw_form(display, form.Filled(rule.type, rule.where, rule.set, rule.id), key):
-            _done(memory, memory.filing_rules.edit(rule.id, new.where, new.values))
+            _done(memory, "Saving the rule", lambda own: own.filing_rules.edit(rule.id, new.where, new.values))
     with attempt():
         if st.button("Remove rule", key=f"{key}-remove"):
-            _done(memory, memory.filing_rules.remove(rule.id))
+            _done(memory, "Removing the rule", lambda own: own.filing_rules.remove(rule.id))
 
 
 def draw_new(memory: Memory, display: Display) -> None:
@@ -74,14 +76,15 @@ def draw_new(memory: Memory, display: Display) -> None:
         naming = memory.schemas.show(entity_type).definition.name_field
         key = f"filing-{stamp(entity_type, st.session_state.get(_LAST))}"
         if new := form.draw_form(display, form.Filled(entity_type, [f"{naming}:"] if naming else [], {}), key):
-            _done(memory, memory.filing_rules.add(new.type, new.where, new.values))
+            _done(memory, "Saving the rule", lambda own: own.filing_rules.add(new.type, new.where, new.values))
 
 
 def _heading(words: str) -> Content:
     return heading(words, tag("a", "Cancel", href=address.here(id=None, do=None, type=None)))
 
 
-def _done(memory: Memory, receipt: Receipt) -> None:
+def _done(memory: Memory, title: str, work: Callable[[Memory], Receipt]) -> None:
+    receipt = jobs.write(memory, title, work)
     st.session_state[_LAST] = memory.revision(), receipt
     address.change(id=None, do=None, type=None)
     st.rerun()

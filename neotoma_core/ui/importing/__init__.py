@@ -9,12 +9,14 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from neotoma_core import Memory, NeedsChoice, NeotomaError, demo
+from neotoma_core import Busy, Memory, NeedsChoice, NeotomaError, demo
 from neotoma_core.results import ImportReport
+from neotoma_core.ui import jobs
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.importing import choices, report
 from neotoma_core.ui.importing.wording import fix_for
-from neotoma_core.ui.markup import draw, tag, text
+from neotoma_core.ui.markup import Content, draw, tag, text
+from neotoma_core.ui.shell import refusal
 from neotoma_core.ui.widgets import notice
 
 _PREVIEWED_UNASKED = 2_000_000
@@ -63,9 +65,8 @@ def draw_importer(memory: Memory) -> None:
         options = choices.draw_options(memory, state.chosen, files)
     asked = ascii((files, options, memory.revision()))
     if asked != state.tried and (is_small or st.button("Preview", key=f"preview-{state.round}")):
-        with st.spinner("Reading…"):
-            state.tried, state.found = asked, _attempt(memory, uploads, options | {"dry_run": True})
-        if not has_own_choices and state.chosen.add_questions(state.found):
+        _preview(memory, uploads, options, state, asked)
+        if not has_own_choices and state.found and state.chosen.add_questions(state.found):
             st.rerun()
     if asked == state.tried and isinstance(state.found, ImportReport):
         draw(report.preview(state.found, Display(memory)))
@@ -85,7 +86,6 @@ def draw_importer(memory: Memory) -> None:
     label = "Import again with other choices" if is_again else "Import"
     if st.button(label, type="primary", disabled=is_repeat, key=f"import-{state.round}"):
         _import(memory, uploads, options, state, asked)
-        st.rerun()
 
 
 def _draw_file(memory: Memory, upload: UploadedFile, state: _Upload, is_small: bool) -> dict[str, Any]:
@@ -95,7 +95,7 @@ def _draw_file(memory: Memory, upload: UploadedFile, state: _Upload, is_small: b
         options = choices.draw_options(memory, state.chosen, key := upload.file_id, with_time=False)
         asked = ascii((options, memory.revision()))
         if asked != state.tried and (is_small or st.button("Check this file", key=f"check-{key}")):
-            state.tried, state.found = asked, _attempt(memory, [upload], options | {"dry_run": True})
+            _preview(memory, [upload], options, state, asked)
         if asked == state.tried and isinstance(state.found, ImportReport):
             draw(report.read_as(state.found))
             if state.found.columns:
@@ -119,26 +119,48 @@ def _draw_columns(memory: Memory, found: ImportReport, chosen: choices.Chosen, k
         choices.draw_remapping(found, entity_type, chosen, Display(memory), key)
 
 
+def _preview(
+    memory: Memory, uploads: Sequence[UploadedFile], options: dict[str, Any], state: _Upload, asked: str
+) -> None:
+    key = ascii(([one.file_id for one in uploads], asked))
+    try:
+        found = jobs.try_out(memory, key, lambda own: _read(own, uploads, options | {"dry_run": True}))
+        state.tried, state.found = asked, found
+    except Busy as error:  # It says nothing about the files, so the next run tries again.
+        draw(refusal(error))
+    except NeotomaError as error:
+        state.tried, state.found = asked, error
+
+
 def _import(
     memory: Memory, uploads: Sequence[UploadedFile], options: dict[str, Any], state: _Progress, asked: str
 ) -> None:
-    bar = st.progress(0.0, "Importing…")
-    found = _attempt(
-        memory, uploads, options | {"progress": lambda done, total: bar.progress(done / total, "Importing…")}
-    )
-    if isinstance(found, NeotomaError):
-        state.tried, state.found = asked, found
-        state.chosen.add_questions(found)
-    else:
-        state.report, state.round = found, state.round + 1
+    def take_in(own: Memory) -> ImportReport:
+        found = _read(own, uploads, options)
+        state.round += 1  # Here, so that the uploader is emptied even if the page does not wait.
+        return found
 
-
-def _attempt(memory: Memory, uploads: Sequence[UploadedFile], options: dict[str, Any]) -> ImportReport | NeotomaError:
-    name, content = (uploads[0].name, uploads[0].getvalue()) if len(uploads) == 1 else _together(uploads)
+    title = f"Importing {uploads[0].name if len(uploads) == 1 else f'{len(uploads)} files'}"
     try:
-        return memory.import_file(name, content=content, **options)
+        state.report = jobs.run(memory, jobs.Task(title, take_in, _outcome, "write"))
+    except Busy as error:
+        draw(refusal(error))
+        return
     except NeotomaError as error:
-        return error
+        state.tried, state.found = asked, error
+        state.chosen.add_questions(error)
+    st.rerun()
+
+
+def _outcome(found: ImportReport, memory: Memory) -> Content:
+    change = found.change_id if found.format != "neotoma" else None
+    is_undone = change is not None and memory.change(change).undone
+    return report.undone(found) if is_undone else report.outcome(found, Display(memory))
+
+
+def _read(memory: Memory, uploads: Sequence[UploadedFile], options: dict[str, Any]) -> ImportReport:
+    name, content = (uploads[0].name, uploads[0].getvalue()) if len(uploads) == 1 else _together(uploads)
+    return memory.import_file(name, content=content, progress=jobs.advance, **options)
 
 
 def _paths(uploads: Sequence[UploadedFile]) -> list[str]:
@@ -157,14 +179,12 @@ def _together(uploads: Sequence[UploadedFile]) -> tuple[str, bytes]:
     return f"{len(uploads)} files", buffer.getvalue()
 
 
-def draw_report(memory: Memory, display: Display) -> None:
+def draw_report(memory: Memory) -> None:
     """Draw what the last import did, or that it has been undone, until it is dismissed."""
     state = _progress(memory)
     if state.report:
         with st.container(border=True):
-            change = state.report.change_id if state.report.format != "neotoma" else None
-            is_undone = change is not None and memory.change(change).undone
-            draw(report.undone(state.report) if is_undone else report.outcome(state.report, display))
+            draw(_outcome(state.report, memory))
             st.button("Dismiss", on_click=setattr, args=(state, "report", None))
 
 

@@ -1,26 +1,22 @@
 """Asks the owner's language model for advice, after showing what would leave this computer."""
 
-import time
-from datetime import timedelta
+import threading
 from urllib.parse import urlsplit
 
 import streamlit as st
 
-from neotoma_core import Memory, NeotomaError
+from neotoma_core import Memory
 from neotoma_core.model.values.text import clip, counted
 from neotoma_core.results import Advised, Outgoing
-from neotoma_core.ui import address
+from neotoma_core.ui import address, jobs
 from neotoma_core.ui.actions import attempt, stamp
 from neotoma_core.ui.markup import Content, draw, tag, text
-from neotoma_core.ui.review.asking import Asking, runs
 from neotoma_core.ui.settings.model import draw_model_form
-from neotoma_core.ui.shell import refusal
 from neotoma_core.ui.widgets import heading, lines, notice, table
 
 _OFFERED = 100
 _PROMPTS_A_PAGE = 20
-_QUICK = 2
-"""Seconds to wait for a run to end, before showing its progress instead."""
+_ADVISED = "advised"
 _TEXTS = {"note": "-date", "message": "-sent_at"}
 _CONNECT = (
     "The queue works without one. A model adds better names, descriptions and types, and reads facts in your notes and "
@@ -39,13 +35,9 @@ def draw_adviser(memory: Memory) -> None:
     where = (text(now.llm_model), " at ", text(now.llm_url))
     about = "It advises on the fields and types that wait, or reads facts in your notes and messages. It never decides."
     draw(heading("Ask a model", where), tag("p.muted", about))
-    if (asking := runs().get(memory.path)) and asking.is_alive():
-        with st.container(key="polling"):
-            _draw_progress(asking)
-        return
     with st.container():
-        if ended := runs().pop(memory.path, None):
-            draw(_outcome(ended.outcome))
+        if advised := st.session_state.pop(_ADVISED, None):
+            draw(_report(advised, memory))
     with st.container(), attempt():
         choice = st.container()
         with st.expander("Pick texts instead"):
@@ -117,25 +109,21 @@ def _draw_asking(memory: Memory, texts: list[str], *, new_texts: bool) -> None:
     # Keyed by what is on show, so that consent covers nothing else.
     label = "Agree and send" if outgoing.needs_consent else "Ask the model"
     if st.button(label, type="primary", key=f"ask-{stamp(outgoing)}"):
-        asking = Asking(memory, outgoing, texts, new_texts=new_texts)
-        runs()[memory.path] = asking
-        asking.start()
-        asking.join(_QUICK)
+        st.session_state[_ADVISED] = _ask(memory, outgoing, texts, new_texts=new_texts)
         st.rerun()
 
 
-@st.fragment(run_every=1)
-def _draw_progress(asking: Asking) -> None:
-    done, total = asking.progress
-    elapsed = timedelta(seconds=int(time.monotonic() - asking.started))
-    st.progress(done / max(total, 1), f"Asking the model: {done:,} of {total:,} answered, in {elapsed}")
-    about = "You can leave this page. The advice joins the queue at the end, and Cancel keeps what is answered."
-    draw(tag("p.muted", about))
-    if st.button("Cancel"):
-        asking.cancel.set()
-        asking.join(_QUICK)
-    if not asking.is_alive():
-        st.rerun()
+def _ask(memory: Memory, outgoing: Outgoing, texts: list[str], *, new_texts: bool) -> Advised:
+    """Ask the model, or wait for the run that is under way. Cancel keeps what has been answered."""
+    cancel = threading.Event()
+
+    def ask(own: Memory) -> Advised:
+        jobs.advance(0, len(outgoing.prompts))
+        return own.review.suggest(
+            texts, new_texts=new_texts, allow_remote=outgoing.needs_consent, progress=jobs.advance, cancel=cancel
+        )
+
+    return jobs.run(memory, jobs.Task("Asking the model", ask, _report, "read", "adviser", "answered", cancel))
 
 
 def _draw_prompts(outgoing: Outgoing) -> None:
@@ -148,13 +136,7 @@ def _draw_prompts(outgoing: Outgoing) -> None:
     )
 
 
-def _outcome(outcome: Advised | NeotomaError) -> Content:
-    if isinstance(outcome, Advised):
-        return _report(outcome)
-    return notice(outcome.cause, tone="warning") if outcome.code == "cancelled" else refusal(outcome)
-
-
-def _report(advised: Advised) -> Content:
+def _report(advised: Advised, _: Memory) -> Content:
     outcome = f"{counted(advised.calls, 'answer')} gave advice on {counted(advised.total, 'suggestion')}."
     outcome += f" The model read {counted(advised.texts_read, 'text')}." if advised.texts_read else ""
     cards = []

@@ -7,8 +7,8 @@ import streamlit as st
 from neotoma_core import Memory
 from neotoma_core.model.values.text import Json
 from neotoma_core.results import Preview, Suggestion
+from neotoma_core.ui import jobs
 from neotoma_core.ui.actions import attempt, stamp
-from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import draw
 from neotoma_core.ui.review import editing, evidence, filing
@@ -38,7 +38,7 @@ def draw_card(memory: Memory, card: Suggestion, display: Display) -> bool:
             edits, fields = editing.draw_editor(memory, card, key, display)
         with st.container(), attempt():
             if not (card.write or (card.filing and filing.is_open(card.filing, edits))):
-                effect = cached(memory, _preview, card.id, edits)
+                effect = jobs.preview(memory, _preview, card.id, edits)
                 draw(preview(effect, fields, display, is_merge=card.kind == "duplicate" or bool(card.filing)))
         return _draw_verdict(memory, card, edits)
 
@@ -85,7 +85,8 @@ def _draw_verdict(memory: Memory, card: Suggestion, edits: Mapping[str, Json]) -
             reason = form.draw_reason(key)
         with attempt():
             if approved:
-                memory.review.approve(card.id, reason, **edits)
+                title = f"Approving “{card.title}”"
+                jobs.write(memory, title, lambda own: own.review.approve(card.id, reason, **edits))
             elif rejected:
                 memory.review.reject(card.id, reason)
             if approved or rejected:

@@ -7,8 +7,8 @@ from functools import partial
 import streamlit as st
 
 from neotoma_core import Memory
-from neotoma_core.results import Change, Decision, Page
-from neotoma_core.ui import actions, address
+from neotoma_core.results import Change, Decision, Page, Receipt
+from neotoma_core.ui import actions, address, jobs
 from neotoma_core.ui.display import Display, actor
 from neotoma_core.ui.markup import Html, draw, tag, text
 from neotoma_core.ui.review.matters import counting
@@ -42,7 +42,7 @@ def draw_history(memory: Memory, display: Display) -> None:
     if not part.total:
         draw(empty("No decisions yet", "What you approve or reject will show here, with your reason."))
     undos = _undos(memory) if any(one.undone for one in part.items) else {}
-    offered: set[str] = set()
+    offered, take_back = set[str](), partial(jobs.undo, memory)
     with st.container(key="history", gap=None):
         for one in part.items:
             key, buttons = f"{one.change_id}-{one.suggestion_id}", list[tuple[str, str, Callable[[], object]]]()
@@ -51,15 +51,15 @@ def draw_history(memory: Memory, display: Display) -> None:
             if one.undone:
                 undo = undos[one.change_id]
                 words = _for_all("Redo", sum(in_change[change] for change in undo.undoes))
-                buttons.append((words, "history-redo", partial(memory.undo, undo.id)))
+                buttons.append((words, "history-redo", partial(take_back, undo.id)))
             else:
                 together, count = _together(history, one), in_change[one.change_id]
                 if one.batch and one.batch not in offered and len(together) > count:
                     offered.add(one.batch)
-                    buttons.append((_for_all("Undo", len(together)), "batch", partial(memory.undo, _changes(together))))
+                    buttons.append((_for_all("Undo", len(together)), "batch", partial(take_back, _changes(together))))
                 if count > 1 and _may_go_alone(one):
-                    buttons.append(("Undo", "alone", partial(memory.review.undo, one.suggestion_id)))
-                buttons.append((_for_all("Undo", count), "history-undo", partial(memory.undo, one.change_id)))
+                    buttons.append(("Undo", "alone", partial(_undo_alone, memory, one.suggestion_id)))
+                buttons.append((_for_all("Undo", count), "history-undo", partial(take_back, one.change_id)))
             if _is_retirement(memory, one):
                 buttons.pop()
             with st.container(horizontal=True, vertical_alignment="center"):
@@ -70,6 +70,10 @@ def draw_history(memory: Memory, display: Display) -> None:
                     act()
                     st.rerun()
     draw(pager(part, SIZE))
+
+
+def _undo_alone(memory: Memory, suggestion_id: str) -> Receipt:
+    return jobs.write(memory, "Undoing", lambda own: own.review.undo(suggestion_id))
 
 
 def _together(history: Sequence[Decision], one: Decision) -> list[Decision]:

@@ -117,12 +117,11 @@ def _draw_filters(memory: Memory) -> None:
 def _draw_remarks(memory: Memory, named: Suggestion | None) -> None:
     """Say what the last press could not decide, and what the address names in vain."""
     undecided: list[Undecided] = st.session_state.get("undecided", [])
-    remarks: list[Content] = [
-        (tag("strong", "Not decided: "), text(one.title), ". ", text(one.cause)) for one in undecided
-    ]
-    remarks += filter(None, [None if named else _missing(memory)])
+    remarks = [*map(table.not_decided, undecided)]
+    if missing := None if named else _missing(memory):
+        remarks.append(notice(missing, tone="warning"))
     if remarks:
-        draw(notice(one, tone="warning") for one in remarks)
+        draw(remarks)
     else:
         st.empty()
     undecided.clear()

@@ -5,7 +5,7 @@ import streamlit as st
 from neotoma_core import Memory
 from neotoma_core.model.values.text import counted
 from neotoma_core.results import HeldBack, Promoted
-from neotoma_core.ui import address
+from neotoma_core.ui import address, jobs
 from neotoma_core.ui.actions import attempt
 from neotoma_core.ui.markup import Content, draw, tag, text
 from neotoma_core.ui.settings import forms
@@ -23,10 +23,11 @@ def draw_rule(memory: Memory) -> None:
     forms.draw_promotion_form(memory)
     if st.button("Run it now", type="primary"):
         with attempt():
-            draw(_report(memory.review.auto_promote()))
+            task = jobs.Task("Running the promotion rule", lambda own: own.review.auto_promote(), _report, "write")
+            draw(_report(jobs.run(memory, task), memory))
 
 
-def _report(run: Promoted) -> Content:
+def _report(run: Promoted, _: Memory) -> Content:
     def held(one: HeldBack) -> tuple[Content, Content]:
         card = address.to("review", type=one.entity_type, field=one.key)
         return tag("a", text(f"{one.entity_type}.{one.key}"), href=card), text(one.reason)

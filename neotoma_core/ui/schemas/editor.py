@@ -7,8 +7,8 @@ import streamlit as st
 from neotoma_core import Memory, NeotomaError
 from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.values.text import quoted
-from neotoma_core.results import Plan, Receipt, SchemaVersion
-from neotoma_core.ui import actions, address
+from neotoma_core.results import Plan, Preview, Receipt, SchemaVersion
+from neotoma_core.ui import actions, address, jobs
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.schemas import form
@@ -61,7 +61,7 @@ def _draw_panel(memory: Memory, version: int | None, draw_form: Callable[[], Pla
         with st.container(), actions.attempt():
             planned = draw_form()
             is_named = planned is not None
-            if planned and (effect := memory.schemas.preview(planned)).diff:
+            if planned and (effect := jobs.preview(memory, _preview, planned)).diff:
                 draw(preview(effect, planned.definition.fields, display))
                 plan = planned
             elif planned:
@@ -73,7 +73,8 @@ def _draw_panel(memory: Memory, version: int | None, draw_form: Callable[[], Pla
             reason = form.draw_reason(actions.stamp(address.here()))
         with actions.attempt():
             if plan and pressed:
-                applied.append(memory.schemas.apply(plan, reason))
+                title = f"Changing the schema of {plan.definition.name}"
+                applied.append(jobs.write(memory, title, lambda own: own.schemas.apply(plan, reason)))
                 address.change(type=plan.definition.name)
             if pressed and not is_named:
                 lacking = "Choose what to fold it into" if "fold" in (address.get("do") or "") else "Give it a name"
@@ -82,6 +83,10 @@ def _draw_panel(memory: Memory, version: int | None, draw_form: Callable[[], Pla
                 st.session_state["schema-turn"] = _turn() + 1
                 address.change(do=None, field=None, version=None)
                 st.rerun()
+
+
+def _preview(memory: Memory, plan: Plan) -> Preview:
+    return memory.schemas.preview(plan)
 
 
 def _draw_field(memory: Memory, current: SchemaVersion, start: form.Values) -> form.Values:

@@ -1,15 +1,22 @@
 """Verify, rebuild and the digest. Each reads the whole store, so each runs only when asked."""
 
+from typing import Any
+
 import streamlit as st
 
 from neotoma_core import Memory
 from neotoma_core.model.values.text import counted
-from neotoma_core.ui.markup import draw, tag
+from neotoma_core.results import Rebuilt, Verification
+from neotoma_core.ui import jobs
+from neotoma_core.ui.markup import Content, draw, tag
 from neotoma_core.ui.refusals import explained
 from neotoma_core.ui.settings.layout import section
 from neotoma_core.ui.widgets import notice
 
-_VERIFY = "Checks that no entry of the history was altered, and that all you see follows from it. It changes nothing."
+_VERIFY = (
+    "Checks that no entry of the history was altered, and that all you see follows from it. "
+    "The quick check does only the first. Neither changes anything."
+)
 _REBUILD = "Works out every entity, the search and the timeline again from the history, which stays as it is."
 _DIGEST = "A fingerprint of every entity and link. Two stores that hold the same have the same digest."
 _ASKED = "rebuild-asked"
@@ -18,25 +25,32 @@ _ASKED = "rebuild-asked"
 def draw_checks(memory: Memory) -> None:
     """Draw the three checks, each with its answer once it has run."""
     with section("Verify", _VERIFY):
-        if st.button("Verify the store", type="primary"):
-            _draw_verification(memory)
+        with st.container(horizontal=True):
+            in_full, quick = st.button("Verify the store", type="primary"), st.button("Quick check")
+        if in_full or quick:
+            title = "Checking the history" if quick else "Verifying the store"
+            _draw_answer(memory, jobs.Task(title, lambda own: own.verify(quick=quick), _verified, "read", title))
     with section("Rebuild", _REBUILD):
         _draw_rebuild(memory)
     with section("Digest", _DIGEST):
         if st.button("Show the digest"):
-            with st.spinner("Reading every entity…"):
-                digest = memory.digest()
-            draw(tag("div.command", tag("code", digest)))
+            _draw_answer(memory, jobs.Task("Working out the digest", Memory.digest, _digest, "read", "digest"))
 
 
-def _draw_verification(memory: Memory) -> None:
-    with st.spinner("Replaying the history…"):
-        found = memory.verify()
+def _draw_answer(memory: Memory, task: jobs.Task[Any]) -> None:
+    draw(task.report(jobs.run(memory, task), memory))
+
+
+def _digest(digest: str, _: Memory) -> Content:
+    return tag("div.command", tag("code", digest))
+
+
+def _verified(found: Verification, _: Memory) -> Content:
     if found.ok:
-        draw(notice(f"All is well. Checked {counted(found.entries, 'entry', 'entries')}.", tone="good"))
-    else:
-        problems = (tag("p", explained(problem)) for problem in found.notices)
-        draw(notice(tag("strong", f"Found {counted(len(found.problems), 'problem')}."), problems, tone="refusal"))
+        verdict = "No entry was altered." if found.quick else "All is well."
+        return notice(f"{verdict} Checked {counted(found.entries, 'entry', 'entries')}.", tone="good")
+    problems = (tag("p", explained(problem)) for problem in found.notices)
+    return notice(tag("strong", f"Found {counted(len(found.problems), 'problem')}."), problems, tone="refusal")
 
 
 def _draw_rebuild(memory: Memory) -> None:
@@ -49,7 +63,9 @@ def _draw_rebuild(memory: Memory) -> None:
             st.button("Rebuild now", type="primary", key="rebuild-now")
             st.button("Cancel")
     elif confirmed:
-        with st.spinner("Rebuilding…"):
-            done = memory.rebuild()
-        entities = counted(done.entities, "entity", "entities")
-        draw(notice(f"Rebuilt {entities}, of which {done.changed:,} came out differently.", tone="good"))
+        _draw_answer(memory, jobs.Task("Rebuilding", Memory.rebuild, _rebuilt, "write"))
+
+
+def _rebuilt(done: Rebuilt, _: Memory) -> Content:
+    entities = counted(done.entities, "entity", "entities")
+    return notice(f"Rebuilt {entities}, of which {done.changed:,} came out differently.", tone="good")

@@ -8,12 +8,12 @@ import streamlit as st
 
 from neotoma_core import Memory, NotFound
 from neotoma_core.model.values.text import clip, counted
-from neotoma_core.results import ErasePreview, Remnant
-from neotoma_core.ui import address
+from neotoma_core.results import ErasePreview, Receipt, Remnant
+from neotoma_core.ui import address, jobs
 from neotoma_core.ui.actions import attempt, stamp
-from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import mention
 from neotoma_core.ui.markup import Content, draw, joined, tag, text
+from neotoma_core.ui.review.matters import counting
 from neotoma_core.ui.widgets import notice
 from neotoma_core.wording import REMNANTS
 
@@ -44,12 +44,12 @@ def draw_erase(memory: Memory) -> None:
 
 
 def _draw_preview(memory: Memory, given: str) -> None:
-    preview, backups = cached(memory, Memory.preview_erase, given), len(memory.automatic_backups())
+    preview, backups = jobs.preview(memory, Memory.preview_erase, given), len(memory.automatic_backups())
     key, consequences = stamp(preview), st.container()
     with_messages = bool(preview.messages) and st.checkbox("Erase its messages too", key=f"messages-{key}")
     with_backups = bool(backups) and st.checkbox("Delete the automatic backups too", key=f"backups-{key}")
     if with_messages:
-        preview = cached(memory, Memory.preview_erase, given, delete_messages=True)
+        preview = jobs.preview(memory, Memory.preview_erase, given, delete_messages=True)
     copies = f"{counted(backups, 'automatic backup')}, which may hold all of it" * bool(backups)
     goes, stays = _removed(preview), list[Content]()
     (goes if with_messages else stays).append(_messages(memory, preview.messages))
@@ -59,24 +59,41 @@ def _draw_preview(memory: Memory, given: str) -> None:
         draw(title, _list(goes), tag("p", tag("strong", "What stays")), _list([*stays, *_kept(preview)]))
     is_sure = st.checkbox("I understand that this cannot be undone", key=f"sure-{key}")
     if st.button("Erase for good", type="primary", disabled=not is_sure, key=f"erase-{key}"):
-        with st.spinner("Erasing…"):
-            receipt = memory.erase(preview.entity.id, delete_backups=with_backups, delete_messages=with_messages)
+        receipt = _erase(memory, preview, preview.entity.id, backups=with_backups, messages=with_messages)
         st.session_state[_ERASED] = _Erased(receipt.summary, preview, [] if with_messages else preview.messages)
         address.change(erase=None)
         st.rerun()
 
 
+def _erase(
+    memory: Memory, preview: ErasePreview, target: str | list[str], *, backups: bool = False, messages: bool = False
+) -> Receipt:
+    def erase(own: Memory) -> Receipt:
+        receipt = own.erase(target, delete_backups=backups, delete_messages=messages)
+        jobs.forget_outcomes(own)
+        counting.forget(own)
+        return receipt
+
+    def report(receipt: Receipt, own: Memory) -> Content:
+        left = None if messages or target != preview.entity.id else _messages(own, preview.messages)
+        copies = len(own.automatic_backups())
+        return _outcome(receipt.summary, preview, left, counted(copies, "automatic backup") * bool(copies))
+
+    return jobs.run(memory, jobs.Task("Erasing", erase, report, "write"))
+
+
+def _outcome(summary: str, preview: ErasePreview, *also_kept: Content) -> Content:
+    stays = _list([*also_kept, *_kept(preview)])
+    return notice(text(summary), ".", tone="good"), tag("p", tag("strong", "What stays")), stays
+
+
 def _draw_what_is_left(memory: Memory, erased: _Erased) -> None:
-    draw(
-        notice(text(erased.summary), ".", tone="good"),
-        tag("p", tag("strong", "What stays")),
-        _list(_kept(erased.preview)),
-    )
+    draw(_outcome(erased.summary, erased.preview))
     if erased.messages:
         draw(tag("p", _messages(memory, erased.messages)))
         if st.button("Erase these messages for good", key=f"left-{stamp(erased.messages)}"):
-            with attempt(), st.spinner("Erasing…"):
-                erased.summary += f". {memory.erase(erased.messages).summary}"
+            with attempt():
+                erased.summary += f". {_erase(memory, erased.preview, erased.messages).summary}"
                 still = [one for one in erased.preview.mentioned_by if one.id not in erased.messages]
                 total = erased.preview.mentioned_by_total - len(erased.preview.mentioned_by) + len(still)
                 erased.preview = erased.preview.model_copy(update={"mentioned_by": still, "mentioned_by_total": total})

@@ -1,12 +1,14 @@
 """The switch for matching by meaning."""
 
+from functools import partial
 from importlib.util import find_spec
 
 import streamlit as st
 
 from neotoma_core import Memory, NeotomaError
 from neotoma_core.recall.embeddings.embedder import DEFAULT_MODEL
-from neotoma_core.ui.ask.controls import consolidate
+from neotoma_core.results import Consolidated
+from neotoma_core.ui.ask.controls import bring_up_to_date, consolidate
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.settings.forms import draw_overrides, save
 from neotoma_core.ui.widgets import notice
@@ -41,14 +43,14 @@ def draw_meaning(memory: Memory) -> None:
     if wants_off:
         save(memory, {"embeddings": None})
     elif wants_on:
-        st.session_state[_DONE] = consolidate(memory) if is_fixed else _switch(memory, model, given.strip())
+        st.session_state[_DONE] = consolidate(memory, None if is_fixed else partial(_switch, model, given.strip()))
         st.rerun()
 
 
-def _switch(memory: Memory, before: str | None, model: str) -> str:
+def _switch(before: str | None, model: str, memory: Memory) -> Consolidated:
     memory.settings.update(embeddings=model or DEFAULT_MODEL)
     try:
-        return consolidate(memory)
+        return bring_up_to_date(memory)
     except NeotomaError:
         # A model that cannot be loaded would put a warning under every answer.
         memory.settings.update(embeddings=before)

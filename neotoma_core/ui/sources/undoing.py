@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from neotoma_core import Memory, NeotomaError, wording
+from neotoma_core import Busy, Memory, NeotomaError, wording
 from neotoma_core.model.values.text import counted
-from neotoma_core.results import Effect, UndoPreview
-from neotoma_core.ui import actions, address
+from neotoma_core.results import Effect, Receipt, UndoPreview
+from neotoma_core.ui import actions, address, jobs
 from neotoma_core.ui.display import Display, mention
 from neotoma_core.ui.markup import Content, draw, tag, text
 from neotoma_core.ui.widgets import figure, heading, notice, table
@@ -58,8 +58,7 @@ def draw_undo(
 
 
 def _plan(memory: Memory, changes: list[str]) -> _Plan:
-    with st.spinner("Working out what would change…"):
-        return _Plan(changes, memory.revision(), memory.preview_undo(changes))
+    return _Plan(changes, memory.revision(), jobs.preview(memory, Memory.preview_undo, changes))
 
 
 def _draw_plan(memory: Memory, display: Display, held: _Held, plan: _Plan) -> None:
@@ -81,15 +80,18 @@ def _draw_plan(memory: Memory, display: Display, held: _Held, plan: _Plan) -> No
 
 
 def _carry_out(memory: Memory, held: _Held, plan: _Plan) -> None:
+    def undo(own: Memory) -> Receipt:
+        receipt, held.plan = own.undo(plan.changes), None
+        return receipt
+
     try:
         # A later write need not matter, and an agent that keeps writing must not be able to put off its own undo.
         if memory.revision() != plan.revision and (now := _plan(memory, plan.changes)).effect != plan.effect:
             held.plan, held.was_overtaken = now, True
             return
-        with st.spinner("Undoing…"):
-            receipt, held.plan = memory.undo(plan.changes), None
-    except NeotomaError:
-        held.plan = None
+        receipt = jobs.write(memory, f"Undoing {counted(len(plan.changes), 'change')}", undo)
+    except NeotomaError as error:
+        held.plan = plan if isinstance(error, Busy) else None
         raise
     address.change(**dict.fromkeys(("source", "actor", "from", "to", "start")), change=receipt.change_id)
 

@@ -7,8 +7,8 @@ import streamlit as st
 
 from neotoma_core import Memory, wording
 from neotoma_core.model.values.text import counted
-from neotoma_core.results import Page, Watch, WatchedFile
-from neotoma_core.ui import address
+from neotoma_core.results import Page, Refreshed, Watch, WatchedFile
+from neotoma_core.ui import address, jobs
 from neotoma_core.ui.actions import attempt, stamp
 from neotoma_core.ui.display import Display, change_link
 from neotoma_core.ui.importing import choices
@@ -51,11 +51,17 @@ def draw_watches(memory: Memory, display: Display) -> None:
             _draw_watch(memory, watch, display)
     if watches.total:
         if st.button("Refresh now"):
-            with attempt(), st.spinner("Refreshing…"):
-                st.toast(wording.imported(memory.refresh().imported))
+            with attempt():
+                task = jobs.Task("Refreshing", lambda own: own.refresh(progress=jobs.advance), _refreshed, "write")
+                st.toast(wording.imported(jobs.run(memory, task).imported))
                 st.rerun()
         _rerun_on_news(memory.path, watches)
     _draw_form(memory)
+
+
+def _refreshed(done: Refreshed, _: Memory) -> Content:
+    watches = tag("a", "See the watches", href=address.to("sources", view="watches"))
+    return notice(text(wording.imported(done.imported)), " ", watches, tone="good")
 
 
 @st.fragment(run_every=_LOOK_EVERY_SECONDS)
@@ -116,8 +122,9 @@ def _draw_question(memory: Memory, file: WatchedFile) -> None:
                 if st.button(words, key=f"answer-{key}-{words}"):
                     answer = options
     if answer:
-        with attempt(), st.spinner("Importing…"):
-            memory.watches.answer(file.path, **answer)
+        with attempt():
+            title = f"Importing {Path(file.path).name}"
+            jobs.run(memory, jobs.Task(title, lambda own: own.watches.answer(file.path, **answer), _refreshed, "write"))
             st.rerun()
 
 

@@ -5,7 +5,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from neotoma_core.review.adviser import endpoint
-from neotoma_core.ui.review.asking import Asking
 
 HOSTILE = "**b** <img src=x> ![p](http://img.invalid/p.png)"
 
@@ -203,21 +202,13 @@ def connected(visit, sizes, monkeypatch):
         server.shutdown()
 
 
-def answered(page):
-    """Return the page once the model's run, which is in the background, has ended."""
-    for thread in threading.enumerate():
-        if isinstance(thread, Asking):
-            thread.join()
-    return page.run() if "You can leave this page" in page.text else page
-
-
 def test_the_model_is_asked_only_by_its_button(connected, memory, put):
     page, asked = connected
     assert asked == []
-    assert "1 answer gave advice on 1 suggestion" in answered(page.press("Ask the model")).text
+    assert "1 answer gave advice on 1 suggestion" in page.press("Ask the model").text
     assert memory.review.get("sz").advice[0].by == "stub"
     message = put("message", text="Ada is now CTO.")
-    answered(page.run().set("multiselect", "Texts to read", [message]).press("Ask the model"))
+    page.run().set("multiselect", "Texts to read", [message]).press("Ask the model")
     assert "Ada is now CTO." in asked[-1]["messages"][0]["content"]
 
 
@@ -226,7 +217,7 @@ def test_the_model_is_given_the_new_texts_after_their_count_and_size(connected, 
     put("message", text="Ada is now CTO.")
     page.set("selectbox", "Prompts", page.widget("selectbox", "Prompts").options[-1])
     assert "1 text, 15 characters" in page.widget("radio", "What to ask for").proto.captions[1]
-    answered(page.set("radio", "What to ask for", True).press("Ask the model"))
+    page.set("radio", "What to ask for", True).press("Ask the model")
     assert (memory.settings.get().llm_whole_types, len(asked)) == (True, 1)
     assert "Ada is now CTO." in asked[0]["messages"][0]["content"]
 
@@ -237,7 +228,7 @@ def test_another_host_gets_nothing_before_the_owner_has_seen_it_and_agreed(conne
     shown = page.press("Ask the model").text
     assert "127.0.0.1 is not this computer" in shown
     assert asked == []
-    answered(page.press("Agree and send"))
+    page.press("Agree and send")
     assert " ".join(asked[0]["messages"][0]["content"].split()) in shown
 
 

@@ -41,11 +41,11 @@ def test_her_messages_and_the_backups_are_shown_before_and_after_and_can_be_remo
 
 def test_export_from_a_damaged_log_gives_the_reason(visit, memory, put):
     put("task", title="Paint")
-    assert "No store would import" not in visit("/settings?view=data").text
+    assert "No store would import" not in visit("/settings?view=data").press("The whole history").text
     with closing(sqlite3.connect(memory.path)) as db, db:
         db.execute("drop trigger payloads_no_update")
         db.execute("update payloads set body = replace(body, 'Paint', 'Print')")
-    assert "No store would import this log" in visit("/settings?view=data").text
+    assert "No store would import this log" in visit("/settings?view=data").press("The whole history").text
 
 
 def test_export_downloads_and_the_pages_keep_a_daily_backup(memory, put, request, tmp_path):

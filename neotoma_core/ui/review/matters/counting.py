@@ -1,14 +1,18 @@
-"""The matters of a store, and their count for the navigation, which is made in the background after a page is drawn."""
+"""The matters of a store, and a glance at them for Home and the navigation, which is taken in the background."""
 
+import json
+import os
 import subprocess
 import sys
-import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from neotoma_core import Memory, NeotomaError
+from neotoma_core.ui.polling import Polled
 from neotoma_core.ui.review.matters import Matter, grouped, in_sight
 
 LARGE = 5_000
@@ -20,15 +24,24 @@ _MOMENT = 0.5
 _REST = 10
 """After counting a large store, the next count waits this many times as long as that one took."""
 
+_FIRST = 5
+
 State = tuple[str, str, str | None]
+
+
+class Glance(NamedTuple):
+    """How many matters are in sight, with the key, the title and the reason of the first few."""
+
+    total: int
+    first: list[tuple[str, str, str]]
 
 
 @dataclass
 class _Known:
     state: State | None = None
-    count: int | None = None
+    glance: Glance | None = None
     matters: list[Matter] | None = None
-    counter: threading.Thread | None = None
+    counter: Polled | None = None
     rests_until: float = 0
 
 
@@ -40,13 +53,24 @@ def matters_of(memory: Memory) -> list[Matter]:
     state, known = _state(memory), _STORES.setdefault(memory.path, _Known())
     if (matters := known.matters) is None or known.state != state:
         matters = grouped(memory.review.pending(limit=None).items)
-        _note(memory.path, state, len(in_sight(matters)), matters)
+        _note(memory.path, state, _glance_at(matters), matters)
     return matters
+
+
+def glance(memory: Memory) -> tuple[Glance | None, Polled | None]:
+    """Return a glance at the queue. For a large store that is the last one, with any count that will replace it."""
+    if not _is_large(memory):
+        return _glance_at(matters_of(memory)), None
+    recount(memory)
+    counter = _STORES[memory.path].counter
+    counter = counter if counter and counter.is_alive() else None  # First, so that a count that ends now is not missed.
+    return _STORES[memory.path].glance, counter
 
 
 def last_count(memory: Memory) -> int | None:
     """Return how many matters were in sight at the last count, at no cost."""
-    return _STORES.get(memory.path, _Known()).count
+    last = _STORES.get(memory.path, _Known()).glance
+    return last.total if last else None
 
 
 def recount(memory: Memory) -> None:
@@ -54,20 +78,33 @@ def recount(memory: Memory) -> None:
     state, known = _state(memory), _STORES.setdefault(memory.path, _Known())
     if known.state == state or time.monotonic() < known.rests_until or (known.counter and known.counter.is_alive()):
         return
-    is_large = sum(one.count for one in memory.schemas.list().items) >= LARGE
-    count = _count_elsewhere if is_large else _count_here
-    known.counter = counter = threading.Thread(target=count, args=(memory.path, state), daemon=True)
+    is_large = _is_large(memory)
+    known.counter = counter = Polled(partial(_count_elsewhere if is_large else _count_here, memory.path, state))
     counter.start()
     counter.join(0 if is_large else _MOMENT)
+
+
+def forget(memory: Memory) -> None:
+    """Drop the last glance, as it may name what has been erased."""
+    _STORES[memory.path] = _Known()
+
+
+def _is_large(memory: Memory) -> bool:
+    return sum(one.count for one in memory.schemas.list().items) >= LARGE
+
+
+def _glance_at(matters: list[Matter]) -> Glance:
+    shown = in_sight(matters)
+    return Glance(len(shown), [(one.key, one.title, one.reason) for one in shown[:_FIRST]])
 
 
 def _state(memory: Memory) -> State:
     return memory.revision(), memory.timezone.key, memory.settings.get().owner_id
 
 
-def _note(path: Path, state: State, count: int, matters: list[Matter] | None) -> None:
+def _note(path: Path, state: State, seen: Glance, matters: list[Matter] | None) -> None:
     # Replaced whole, so that no other thread sees the state of one count with the matters of another.
-    _STORES[path] = _Known(state, count, matters, _STORES[path].counter, _STORES[path].rests_until)
+    _STORES[path] = _Known(state, seen, matters, _STORES[path].counter, _STORES[path].rests_until)
 
 
 def _count_here(path: Path, state: State) -> None:
@@ -76,14 +113,17 @@ def _count_here(path: Path, state: State) -> None:
 
 
 def _count_elsewhere(path: Path, state: State) -> None:
-    began, before = time.monotonic(), _STORES[path].state
+    began, before = time.monotonic(), _STORES[path]
     command = [sys.executable, "-P", "-m", __name__, str(path), state[1]]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, check=False)
     _STORES[path].rests_until = began + (time.monotonic() - began) * (1 + _REST)
-    if done.returncode == 0 and _STORES[path].state == before:  # Or else a page has counted since.
-        _note(path, state, int(done.stdout), None)
+    if done.returncode == 0 and _STORES[path] is before:  # Or else a page has counted since.
+        total, first = json.loads(done.stdout)
+        _note(path, state, Glance(total, [*map(tuple, first)]), None)
 
 
 if __name__ == "__main__":
+    if hasattr(os, "nice"):
+        os.nice(10)  # The pages come first.
     with Memory(sys.argv[1], timezone=sys.argv[2]) as store:
-        print(len(in_sight(matters_of(store))))
+        print(json.dumps(_glance_at(matters_of(store))))

@@ -7,16 +7,15 @@ import streamlit as st
 
 from neotoma_core import Memory
 from neotoma_core.model.values.text import Json, counted
-from neotoma_core.results import Page, Preview, Suggestion, Undecided
-from neotoma_core.ui import address
+from neotoma_core.results import Batch, Page, Preview, Suggestion, Undecided
+from neotoma_core.ui import address, jobs
 from neotoma_core.ui.actions import attempt, stamp
-from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display
-from neotoma_core.ui.markup import draw, tag, text
+from neotoma_core.ui.markup import Content, draw, tag, text
 from neotoma_core.ui.review.matters import Matter, Topic, rows, starts_ticked
 from neotoma_core.ui.schemas import form
 from neotoma_core.ui.schemas.preview import preview
-from neotoma_core.ui.widgets import pager
+from neotoma_core.ui.widgets import notice, pager
 
 ROWS = "rows"
 
@@ -84,16 +83,29 @@ def draw_table(memory: Memory, matter: Matter, display: Display) -> bool:
 
 def carry_out(memory: Memory, press: Press, undecided: list[Undecided]) -> None:
     """Decide the rows of a press, and add those that could not be decided to a list."""
-    with st.spinner(f"Deciding {counted(len(press.cards), 'suggestion')}…"):
+
+    def decide(own: Memory) -> Batch:
         if press.approves:
-            batch = memory.review.approve_each(press.cards, press.reason, edits=press.edits)
-        else:
-            batch = memory.review.reject_each(press.cards, press.reason)
-        undecided += batch.undecided  # At once, since another click ends this run at its next call of Streamlit.
-        left = {one.suggestion_id for one in batch.undecided}
-        # A row that comes back after an undo starts afresh.
-        for card in (card for card in press.cards if card.id not in left):
-            st.session_state[f"turn-{card.subject}"] = st.session_state.get(f"turn-{card.subject}", 0) + 1
+            return own.review.approve_each(press.cards, press.reason, edits=press.edits)
+        return own.review.reject_each(press.cards, press.reason)
+
+    def report(batch: Batch, _: Memory) -> Content:
+        done = counted(len(press.cards) - len(batch.undecided), "suggestion")
+        history = tag("a", "See the history", href=address.to("review", view="history"))
+        decided = notice(f"{'Approved' if press.approves else 'Rejected'} {done}. ", history, tone="good")
+        return decided, map(not_decided, batch.undecided)
+
+    batch = jobs.run(memory, jobs.Task(f"Deciding {counted(len(press.cards), 'suggestion')}", decide, report, "write"))
+    undecided += batch.undecided  # At once, since another click ends this run at its next call of Streamlit.
+    left = {one.suggestion_id for one in batch.undecided}
+    # A row that comes back after an undo starts afresh.
+    for card in (card for card in press.cards if card.id not in left):
+        st.session_state[f"turn-{card.subject}"] = st.session_state.get(f"turn-{card.subject}", 0) + 1
+
+
+def not_decided(one: Undecided) -> Content:
+    """Return why a row could not be decided."""
+    return notice(tag("strong", "Not decided: "), text(one.title), ". ", text(one.cause), tone="warning")
 
 
 def _key(card: Suggestion) -> str:
@@ -117,7 +129,7 @@ def _draw_preview(memory: Memory, cards: Sequence[Suggestion], key: str, display
     with attempt():
         is_slow = sum(card.impact for card in cards) > _PREVIEWED_AT_ONCE
         if not is_slow or st.button("Preview them", key=f"preview-{key}"):
-            effect = cached(memory, _preview, [card.id for card in cards])
+            effect = jobs.preview(memory, _preview, [card.id for card in cards])
             draw(preview(effect, {}, display, with_diff=False))
             return effect
     return None
