@@ -60,15 +60,19 @@ def draft_of(record: object, zone: tzinfo, now: int, notes: dict[str, Json]) -> 
     fields = dict(record)
     if len(fields) > MAX_FIELDS:
         raise NeotomaError(f"it has {len(fields):,} keys, and the limit is {MAX_FIELDS:,}. Split it into records.")
-    entity_type, entity_id, at, message = map(fields.pop, RESERVED_KEYS, (None, None, None, None))
-    for key, value in zip(RESERVED_KEYS, (entity_type, entity_id, at, message), strict=True):
+    reserved = []
+    for key in RESERVED_KEYS:
+        reserved.append(value := fields.pop(key, None))
         if value is not None and type(value) is not str:
             check_size(value, key)
+    entity_type, entity_id, at, message = reserved
+    has_value = False
     for key, value in fields.items():
         if type(key) is not str or not key.isascii() or not 0 < len(key) <= MAX_KEY:
             _check_key(key)
         if type(value) is not str or not value.isascii() or len(value) > MAX_TEXT:
             fields[key] = plain(value, key)
+        has_value = has_value or not (value is None or is_blank(fields[key]))
     if entity_id is not None:
         entity_id = _reserved_text(entity_id, "entity_id")
     if entity_type is not None and not is_blank(entity_type):
@@ -77,9 +81,7 @@ def draft_of(record: object, zone: tzinfo, now: int, notes: dict[str, Json]) -> 
         raise NeotomaError('it has no entity_type. Add one, such as "entity_type": "task".')
     else:
         entity_type = None
-    if not any(value is not None and not is_blank(value) for value in fields.values()) and (
-        entity_id in (None, "new") or None not in fields.values()
-    ):
+    if not has_value and (entity_id in (None, "new") or None not in fields.values()):
         raise NeotomaError("it has no values. Add a field, such as name or title.")
     if message is not None:
         message = _reserved_text(message, "source_message")

@@ -77,6 +77,10 @@ class State(NamedTuple):
 
 
 EMPTY = Cell()
+ONLY_WINNER = EMPTY[1:]
+"""What follows the winner in a cell that holds nothing else."""
+_tuple = tuple.__new__
+"""Makes a named tuple from all its parts in half the time of its constructor. Bulk writes make millions."""
 _first_stamp = attrgetter("first_at", "first_seq")
 
 
@@ -117,8 +121,13 @@ def step(state: State, entry: Entry, reading: Reading, lens: Lens) -> State:
     if kind in CLAIMS:
         claims += 1
         adding = _adding(entry, lens) if "adds" in entry.payload else ()
+        is_plain = kind == "observation" and not adding
         for name, value in reading.values.items():
-            cell, claim, field = cells.get(name, EMPTY), Claim(at, seq, value, entry.rank), lens.fields[name]
+            claim, field = _tuple(Claim, (at, seq, value, entry.rank)), lens.fields[name]
+            if is_plain and name not in cells and value is not None and field.merge != "union":
+                cells[name] = _tuple(Cell, (claim, None, None, None, None, None, None, None))
+                continue
+            cell = cells.get(name, EMPTY)
             if kind == "correction":
                 cell = cell._replace(winner=None, floor=(at, seq))
                 if entry.payload.get("pin"):
@@ -160,8 +169,6 @@ def _add(cell: Cell, addition: Member) -> Cell:
 
 def _choose(cell: Cell, claim: Claim, field: LensField) -> Cell:
     """Keep the claim that the `latest`, `earliest` or `priority` policy prefers."""
-    if cell is EMPTY and claim.value is not None:
-        return Cell(claim)
     held, stamp = cell.winner, (claim.at, claim.seq)
     if cell.floor and stamp < cell.floor:
         return cell

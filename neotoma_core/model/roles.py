@@ -21,7 +21,7 @@ def has_role(record: Json) -> bool:
 
 def as_message(record: Json) -> Json:
     """Return such a message as a record with a speaker and a text, and anything else as it is."""
-    if not isinstance(record, Mapping) or type(role := record.get("role")) is not str:
+    if (type(record) is not dict and not isinstance(record, Mapping)) or type(role := record.get("role")) is not str:
         return record
     kind = record.get("entity_type")
     is_message = slug(kind[:100]) == "message" if type(kind) is str else kind is None and has_role(record)

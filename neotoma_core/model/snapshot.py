@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from neotoma_core.model import reducer
 from neotoma_core.model.history import AGENT_RANK, EMPTY, Entry, stamp_of
-from neotoma_core.model.reducer import NEVER, Cell, Claim, Member, PreservedClaim, State, disagrees, step
+from neotoma_core.model.reducer import NEVER, ONLY_WINNER, Cell, Claim, Member, PreservedClaim, State, disagrees, step
 from neotoma_core.model.schema.lens import Lens, LensField, Reading
 from neotoma_core.model.values.text import Json, as_text, clip, label, same
 from neotoma_core.model.values.types import elements
@@ -56,6 +56,9 @@ def observed_in(state: State, lens: Lens) -> Snapshot:
         return NOTHING
     fields, preserved, origins, preserved_values = dict(lens.defaults), {}, {}, {}
     for name, cell in state.cells.items():
+        if cell[1:] == ONLY_WINNER and (only := cell.winner) and only.value is not None:  # As nearly every cell is.
+            fields[name], origins[name] = only.value, only
+            continue
         if cell.additions:
             cell = with_additions(cell, lens.fields.get(name))
         claim, preserved_claim = cell.winner, cell.preserved
@@ -158,7 +161,7 @@ def name_of(snapshot: Snapshot, lens: Lens) -> str:
     name = snapshot.fields.get(lens.name_field or "")
     if name is None:
         name = next(_stand_ins(snapshot, lens), None)
-    return unnamed(lens.type) if name is None else clip(as_text(name), NAME_LENGTH)
+    return unnamed(lens.type) if name is None else clip(name if type(name) is str else as_text(name), NAME_LENGTH)
 
 
 def _stand_ins(snapshot: Snapshot, lens: Lens) -> Iterator[Json]:
@@ -175,9 +178,9 @@ def _stand_ins(snapshot: Snapshot, lens: Lens) -> Iterator[Json]:
 
 def differences(before: Snapshot, after: Snapshot, lens: Lens) -> list[str]:
     """Return the names of the fields and preserved values that differ, filing rules apart."""
-    before, after = before.observed, after.observed
-    if before is NOTHING:
-        return sorted({*after.fields, *after.preserved})
+    after = after.observed
+    if before is NOTHING or (before := before.observed) is NOTHING:
+        return sorted({*after.fields, *after.preserved} if after.preserved else after.fields)
     names = {
         n
         for n in before.preserved.keys() | after.preserved.keys()

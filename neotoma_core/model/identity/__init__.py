@@ -83,7 +83,8 @@ def _marks_without_schema(preserved: Mapping[str, Json]) -> Marks:
 
 def marks_said(reading: Reading, lens: Lens) -> Marks:
     """Return a record's marks."""
-    return marks_of(reading.values, {name: value for name, (value, _) in reading.preserved.items()}, lens)
+    values, preserved = reading
+    return marks_of(values, preserved and {name: value for name, (value, _) in preserved.items()}, lens)
 
 
 def marks_held(snapshot: Snapshot, lens: Lens) -> Marks:

@@ -44,11 +44,12 @@ class Reading(NamedTuple):
 class LensField:
     """One field, prepared for reading and comparing values."""
 
-    __slots__ = ("definition", "key", "list", "merge", "name", "read", "type")
+    __slots__ = ("definition", "is_text", "key", "list", "merge", "name", "read", "type")
 
     def __init__(self, name: str, field: Field) -> None:
         self.name, self.definition = name, field
         self.type, self.list, self.merge = field.type, field.list, field.merge
+        self.is_text = field.type == "text" and not field.list
         self.key: Callable[[Json], Key] = exact_key if name == EXTERNAL_ID else KEYS[field.type]
         self.read: Reader = _choice_reader(field) if field.choices else READERS.get(field.type, read_text)
         if field.day_first is not None:
@@ -166,6 +167,8 @@ class Lens:
                 preserved[key] = (given, UNKNOWN)
             elif given is None:
                 values.setdefault(field.name, None)
+            elif field.is_text and type(given) is str and field.name not in values:
+                values[field.name] = given
             elif field.list:
                 _read_list(field, given, refs.get(key), zone, values, preserved)
             else:

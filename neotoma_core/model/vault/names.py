@@ -46,16 +46,16 @@ class Name(NamedTuple):
 def names_in(snapshot: Snapshot, lens: Lens) -> set[Name]:
     """Return an entity's names, apart from a person's or thing's own, and the names that it cites."""
     if lens.type in DOCUMENTS:
-        return {*_of_document(snapshot, lens), *_cited([snapshot.fields, snapshot.preserved])}
+        return {*_of_document(snapshot, lens), *_cited_in(snapshot)}
     if lens.type == "task":
         note, is_listed, _ = str(snapshot.fields.get(EXTERNAL_ID, "")).rpartition(TASK_ID)
-        return {*_cited([snapshot.fields, snapshot.preserved]), *([Name(note, Use.LISTED_IN)] if is_listed else ())}
+        return {*_cited_in(snapshot), Name(note, Use.LISTED_IN)} if is_listed else _cited_in(snapshot)
     if not is_thing(lens):
         return set()
     others = other_names(snapshot) if _may_have_other_names((*snapshot.fields, *snapshot.preserved)) else []
     if lens.type == PERSON:
         others += _forms_of_person(own_name(snapshot, lens), others)
-    return {Name(text_key(name), Use.OTHER) for name in others}
+    return {Name(text_key(name), Use.OTHER) for name in others} if others else set()
 
 
 def cited_as(target: str) -> Name:
@@ -78,6 +78,14 @@ def _of_document(snapshot: Snapshot, lens: Lens) -> Iterator[Name]:
         stem, ending = posixpath.splitext(file)
         yield Name(key, Use.ID)
         yield from (Name(text_key(name), Use.FILE, folder) for name in ([stem] if ending == ".md" else [stem, file]))
+
+
+def _cited_in(snapshot: Snapshot) -> set[Name]:
+    names: set[Name] = set()
+    for value in (*snapshot.fields.values(), *snapshot.preserved.values()):
+        if type(value) is not str or "[[" in value:
+            names.update(_cited(value))
+    return names
 
 
 def _cited(value: Json) -> Iterator[Name]:

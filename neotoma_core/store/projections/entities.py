@@ -12,6 +12,7 @@ from neotoma_core.store.projections.tables import DELETED, LIVE, MERGED, VACANT,
 
 _BLANK = State()
 _ROW = "select n, id, written_type, state, survivor, unsettled from entities where "
+_BY_ID, _BY_NUMBER = _ROW + "id = ?", _ROW + "n = ?"
 
 
 class Tracked:
@@ -64,7 +65,7 @@ class Entities:
 
     def get(self, entity_id: str) -> Tracked | None:
         """Return the entity with an id, whatever its status."""
-        return self._by_id.get(entity_id) or self._load("id = ?", entity_id)
+        return self._by_id.get(entity_id) or self._load(_BY_ID, entity_id)
 
     def surviving(self, entity_id: str) -> Tracked | None:
         """Return the entity that an id leads to, unless nothing is left of it."""
@@ -79,7 +80,7 @@ class Entities:
 
     def candidate(self, number: int) -> Tracked:
         """Return an entity that an index names, and that therefore exists."""
-        return self._by_number.get(number) or self._load("n = ?", number) or self._db.lacks(f"entity {number}")
+        return self._by_number.get(number) or self._load(_BY_NUMBER, number) or self._db.lacks(f"entity {number}")
 
     def number_of(self, entity_id: str) -> int:
         """Return the number of an entity that the log names, without loading it."""
@@ -98,8 +99,8 @@ class Entities:
                 self.start(n, entity_id, written_type).is_new = False
         return {n: self.candidate(n) for n in numbers}
 
-    def _load(self, condition: str, value: object) -> Tracked | None:
-        row = self._db.execute(_ROW + condition, (value,)).fetchone()
+    def _load(self, sql: str, value: object) -> Tracked | None:
+        row = self._db.execute(sql, (value,)).fetchone()
         if row is None:
             return None
         n, entity_id, written_type, state, survivor, unsettled = row
@@ -119,7 +120,7 @@ class Entities:
 
     def holders(self, entity_type: str, field: str, mark: str) -> Collection[int]:
         """Return the numbers of the entities that were ever given a mark."""
-        key = (self.slots.find(entity_type, Role.MARK, field), mark)
+        key = (self.slots.of(entity_type).marks.find(field), mark)
         if not key[0]:
             return ()
         found = self._holders.get(key)
@@ -137,8 +138,9 @@ class Entities:
     def mark(self, entity: Tracked, marks: Marks, home: str) -> None:
         """Note the marks that an entry gave an entity."""
         n, other_home = entity.n, None if home == entity.id else home
+        slots = self.slots.of(entity.lens.type).marks
         for field, values in marks.items():
-            slot = self.slots.make(entity.lens.type, Role.MARK, field)
+            slot = slots[field]
             for value in values:
                 self.new_marks.append((n, slot, value, other_home))
                 holders = self._holders.get((slot, value))

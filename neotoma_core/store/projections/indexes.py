@@ -1,9 +1,10 @@
 """Writes changed entities to their rows and to the value, link, time and full-text indexes."""
 
-from collections.abc import Iterable
 from datetime import date, datetime
+from functools import lru_cache
 
 from neotoma_core.model.history import Entry
+from neotoma_core.model.reducer import Claim
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.snapshot import NOTHING, Snapshot, conflicts_of
 from neotoma_core.model.values.text import Json, same
@@ -38,8 +39,9 @@ class Indexes:
         self._stale: dict[str, list[tuple[object, ...]]] = {name: [] for name in _DELETES}
         self._values: list[tuple[int, int, Key]] = []
         self._words: list[tuple[int, str, str]] = []
-        self._moments: list[tuple[int, str, int, int, bool, int, bool]] = []
-        self._links: list[tuple[int, bool, str, int]] = []
+        # Flags are numbers, which sqlite3 binds several times as fast as booleans.
+        self._moments: list[tuple[int, str, int, int, int, int, int]] = []
+        self._links: list[tuple[int, int, str, int]] = []
         self._messages: list[tuple[int, int, int, str, int]] = []
         self._documents: list[tuple[int, str, str, int, int]] = []
 
@@ -71,21 +73,21 @@ class Indexes:
 
     def stamp(self, lens: Lens) -> None:
         """Note that an entity of a type has changed, so that what was cached about the type is dropped."""
-        slot = self._entities.slots.make(lens.type, Role.TYPE, "")
+        slot = self._entities.slots.of(lens.type).own[""]
         self._db.execute("update slots set stamp = random() where id = ?", (slot,))
 
     def changed(self, entity: Tracked, entry: Entry, before: Snapshot, after: Snapshot) -> None:
         """Put an entry that changed an entity on the timeline."""
         has_own_date = before is NOTHING and entity.lens.happens_on in after.observed.fields
-        self._moments.append((entity.n, "", entry.seq, entry.at, False, self._type(entity), has_own_date))
+        self._moments.append((entity.n, "", entry.seq, entry.at, 0, self._type(entity), int(has_own_date)))
 
     def _type(self, entity: Tracked) -> int:
-        return self._entities.slots.make(entity.lens.type, Role.TYPE, "")
+        return self._entities.slots.of(entity.lens.type).own[""]
 
     def link(self, entity: Tracked, relation: str, target_id: str, *, is_field: bool = False) -> None:
         """Add a link."""
         if target_id != entity.id:
-            self._links.append((entity.n, is_field, relation, self._entities.number_of(target_id)))
+            self._links.append((entity.n, int(is_field), relation, self._entities.number_of(target_id)))
 
     def unlink(self, entity: Tracked, relation: str, target_id: str) -> None:
         """Drop a link that is no ref field."""
@@ -102,12 +104,12 @@ class Indexes:
         for _, entity in sorted(dirty.items()):
             status, state = entity.status, entity.state
             self._index(entity, entity.snapshot if status == LIVE else NOTHING)
-            conflicts = len(conflicts_of(state)) if status == LIVE else 0
+            conflicts = len(conflicts_of(state)) if status == LIVE and state.claims > 1 else 0
             row = (entity.lens.type, status, entity.survivor, entity.name, states.encode(state), conflicts)
             if entity.is_new:
-                created.append((entity.n, entity.id, entity.written_type, *row, entity.unsettled))
+                created.append((entity.n, entity.id, entity.written_type, *row, int(entity.unsettled)))
             else:
-                updated.append((*row, entity.unsettled, entity.n))
+                updated.append((*row, int(entity.unsettled), entity.n))
             entity.is_new = False
         for lens in {entity.lens for entity in dirty.values()}:
             self.stamp(lens)
@@ -150,27 +152,27 @@ class Indexes:
                 self._words.append((n, *indexed_text(new, lens)))
 
     def _index_values(self, entity: Tracked, old: Snapshot, new: Snapshot) -> None:
-        n, lens, slot = entity.n, entity.lens, self._entities.slots.make
-        fields = new.fields if old is NOTHING else self._drop(entity, Role.FIELD, old.fields, new.fields)
-        preserved = (
-            new.preserved if old is NOTHING else self._drop(entity, Role.PRESERVED, old.preserved, new.preserved)
-        )
+        n, lens, values = entity.n, entity.lens, self._values
+        fields, preserved = new.fields, new.preserved
+        if old is not NOTHING:
+            fields = self._drop(entity, Role.FIELD, old.fields, fields)
+            preserved = self._drop(entity, Role.PRESERVED, old.preserved, preserved)
+        slots = self._entities.slots.of(lens.type)
         for name, value in fields.items():
-            field, number = lens.fields[name], slot(lens.type, Role.FIELD, name)
-            if field.list:
-                self._values += [(n, number, field.key(element)) for element in value]
-            else:
-                self._values.append((n, number, field.key(value)))
-            if field.type == "ref":
-                for target in elements(value):
-                    self.link(entity, name, target, is_field=True)
+            field, slot = lens.fields[name], slots.fields[name]
+            for element in value if field.list else (value,):
+                values.append((n, slot, field.key(element)))
+                if field.type == "ref":
+                    self.link(entity, name, element, is_field=True)
         for name, value in preserved.items():
-            number = slot(lens.type, Role.PRESERVED, name)
-            self._values += [(n, number, text_key(element)) for element in elements(value) or [value]]
+            for element in (type(value) is list and value) or (value,):
+                values.append((n, slots.preserved[name], text_key(element)))
         if old.filing or new.filing:
             self._filing(entity, old, new)
         for field in lens.dated:
-            self._date(entity, field.name, old, new)
+            before, after = old.origins.get(field.name), new.origins.get(field.name)
+            if before != after:
+                self._date(entity, field.name, before, after)
 
     def _filing(self, entity: Tracked, old: Snapshot, new: Snapshot) -> None:
         slot, lens = self._entities.slots.make, entity.lens
@@ -190,7 +192,7 @@ class Indexes:
         at = min(new.origins[name].at for name in ("text", "speaker", "conversation") if name in new.origins)
         # The owner may have given these fields other types.
         if type(sent_at) is str and lens.fields["sent_at"] in lens.dated:
-            at, all_day = _places([sent_at])[0]
+            at, all_day = _place(sent_at)
             # Noon in UTC falls on the same day in nearly every zone.
             at += all_day * DAY // 2
         within = self._entities.number_of(chat) if type(chat) is str and lens.fields["conversation"] in lens.refs else 0
@@ -202,7 +204,7 @@ class Indexes:
         if (name := long_field(new.fields)) and name in new.origins:
             at, day = new.origins[name].at, new.fields.get(lens.happens_on or "")
             if type(day) is str:
-                at, all_day = _places([day])[0]
+                at, all_day = _place(day)
                 at += all_day * DAY // 2
             self._documents.append((n, lens.type, name, at, len(new.fields[name])))
 
@@ -215,26 +217,21 @@ class Indexes:
                     self._stale["ref"].append((entity.n, name))
         return {name: value for name, value in new.items() if not same(old.get(name), value)}
 
-    def _date(self, entity: Tracked, name: str, old: Snapshot, new: Snapshot) -> None:
-        before, after = old.origins.get(name), new.origins.get(name)
-        if before != after:
-            if before:
-                self._stale["dated"].append((entity.n, name))
-            if after:
-                self._moments += [
-                    (entity.n, name, after.seq, *place, self._type(entity), False)
-                    for place in _places(elements(after.value))
-                ]
+    def _date(self, entity: Tracked, name: str, before: Claim | None, after: Claim | None) -> None:
+        if before:
+            self._stale["dated"].append((entity.n, name))
+        if after:
+            for value in elements(after.value):
+                self._moments.append((entity.n, name, after.seq, *_place(value), self._type(entity), 0))
 
 
 def _answered(snapshot: Snapshot) -> dict[str, Json]:
     return {name: text for name, text in snapshot.observed.preserved.items() if name not in snapshot.preserved}
 
 
-def _places(values: Iterable[str]) -> list[tuple[int, bool]]:
-    return [
-        (day_micros(date.fromisoformat(value)), True)
-        if len(value) == 10
-        else (to_micros(datetime.fromisoformat(value)), False)
-        for value in values
-    ]
+@lru_cache(maxsize=4096)
+def _place(value: str) -> tuple[int, int]:
+    """Return the time of a date or an instant, and 1 if it is a whole day."""
+    if len(value) == 10:
+        return day_micros(date.fromisoformat(value)), 1
+    return to_micros(datetime.fromisoformat(value)), 0

@@ -4,12 +4,11 @@ from collections.abc import Callable
 
 import orjson
 
-from neotoma_core.model.reducer import Cell, Claim, Member, PreservedClaim, State
+from neotoma_core.model.reducer import ONLY_WINNER, Cell, Claim, Member, PreservedClaim, State
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.snapshot import snapshot_of, with_additions
 from neotoma_core.model.values.text import Json
 
-_ONLY_WINNER = (None,) * (len(Cell._fields) - 1)
 _PRESERVED = Cell._fields.index("preserved")
 
 
@@ -27,8 +26,8 @@ def parted(text: str, is_wanted: Callable[[str], bool]) -> tuple[list[Json], Sta
 def joined(rest: list[Json], part: State) -> str:
     """Return the text of a state that `parted` took cells from, with those of another in their place."""
     cells = rest[0]
-    for name, cell in part.cells.items():
-        cells[name] = (cell.winner,) if cell[1:] == _ONLY_WINNER else _trimmed(cell)
+    for name, cell in part.cells.items():  # A slice is a plain tuple, which orjson writes without calling back.
+        cells[name] = (cell[0] and cell[0][:],) if cell[1:] == ONLY_WINNER else _trimmed(cell)
     return orjson.dumps(rest, default=tuple, option=orjson.OPT_SORT_KEYS).decode()
 
 

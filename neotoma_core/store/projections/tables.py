@@ -27,6 +27,9 @@ class Role(IntEnum):
     ANSWERED = 5  # The unresolved text in whose place a rule put a ref.
 
 
+_ROLES = tuple(Role)
+_USUAL_SLOTS = f"select role, name, id from slots where type = ? and role in ({Role.FIELD}, {Role.MARK}, {Role.TYPE})"
+
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M* So'"
 
 _LOGGED = {"seq": int, "change": int}
@@ -91,8 +94,11 @@ _PARTIAL = (
 
 def long_field(fields: Mapping[str, object]) -> str | None:
     """Return the field that holds an entity's longest text, if that is a long one."""
-    long = [(len(text), name) for name, text in fields.items() if type(text) is str and len(text) > LONG_TEXT]
-    return max((one for one in long if one[1] not in _NO_PROSE), default=(0, None))[1] if long else None
+    longest = (0, "")
+    for name, text in fields.items():
+        if type(text) is str and len(text) > LONG_TEXT and name not in _NO_PROSE:
+            longest = max(longest, (len(text), name))
+    return longest[1] or None
 
 
 def create_projections(db: Database) -> None:
@@ -113,26 +119,57 @@ def create_projections(db: Database) -> None:
     db.execute(f'create virtual table main.words using fts5(name, body, tokenize="{TOKENIZER}")')
 
 
+class _Made(dict[str, int]):
+    """The slots of one type and role, by name. Looking up one that is missing finds or creates it."""
+
+    def __init__(self, db: Database, entity_type: str, role: Role) -> None:
+        self._db, self._key = db, (entity_type, int(role))
+        self._absent: set[str] = set()
+
+    def find(self, name: str) -> int:
+        """Return a slot, or 0 if there is none."""
+        if name not in self and name not in self._absent:
+            if slot := self._db.value(
+                "select id from slots where type = ? and role = ? and name = ?", (*self._key, name)
+            ):
+                self[name] = slot
+            else:
+                self._absent.add(name)
+        return self.get(name, 0)
+
+    def __missing__(self, name: str) -> int:
+        create = "insert into slots values (null, ?, ?, ?, null)"
+        slot = self[name] = self.find(name) or self._db.execute(create, (*self._key, name)).lastrowid or 0
+        return slot
+
+
+class TypeSlots:
+    """One type's slots. Those that its schema limits in number are read in one query, as most writes need them all."""
+
+    def __init__(self, db: Database, entity_type: str) -> None:
+        self.by_role = [_Made(db, entity_type, role) for role in _ROLES]
+        self.fields, self.preserved, self.marks, self.own, *_ = self.by_role
+        for role, name, slot in db.execute(_USUAL_SLOTS, (entity_type,)):
+            self.by_role[role][name] = slot
+
+
 class Slots:
     """Looks slots up, and remembers them for one transaction."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._known: dict[tuple[str, Role, str], int] = {}
+        self._types: dict[str, TypeSlots] = {}
+
+    def of(self, entity_type: str) -> TypeSlots:
+        """Return a type's slots."""
+        return self._types.get(entity_type) or self._types.setdefault(entity_type, TypeSlots(self._db, entity_type))
 
     def find(self, entity_type: str, role: Role, name: str) -> int:
         """Return a slot, or 0, which no row has, if nothing was ever stored under it."""
-        key = (entity_type, role, name)
-        if key not in self._known:
-            self._known[key] = self._db.value("select id from slots where type = ? and role = ? and name = ?", key) or 0
-        return self._known[key]
+        if (slots := self._types.get(entity_type)) is None:
+            slots = self.of(entity_type)
+        return slots.by_role[role].find(name)
 
     def make(self, entity_type: str, role: Role, name: str) -> int:
         """Return a slot, creating it if need be."""
-        key = (entity_type, role, name)
-        slot = self._known.get(key) or self.find(*key)
-        if not slot:
-            slot = self._known[key] = (
-                self._db.execute("insert into slots values (null, ?, ?, ?, null)", key).lastrowid or 0
-            )
-        return slot
+        return self.of(entity_type).by_role[role][name]

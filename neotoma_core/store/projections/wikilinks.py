@@ -98,8 +98,12 @@ class Relinking:
         self._names: set[str] = set()
         if not changed:
             return
-        old = listed(entity.n for entity in changed if not entity.is_new)
-        rows = db.execute(f"delete from names where entity in {IN_LIST} returning *", (old,)).fetchall()
+        old = [entity.n for entity in changed if not entity.is_new]
+        rows = (
+            db.execute(f"delete from names where entity in {IN_LIST} returning *", (listed(old),)).fetchall()
+            if old
+            else []
+        )
         new = [
             (entity.n, int(one.use), one.name, one.folder)
             for entity in changed
@@ -110,7 +114,7 @@ class Relinking:
         db.insert("names", new)
         self._sources = {number for number, use, *_ in rows if use != Use.OTHER}
         if self._sources or db.value("select 1 from names where use > ?", (Use.OTHER,)):
-            own = db.column(f"select name from entities where n in {IN_LIST}", (old,))
+            own = db.column(f"select name from entities where n in {IN_LIST}", (listed(old),))
             own += [entity.name for entity in changed if entity.lens.by_name]
             self._names = {*map(text_key, own), *(name for _, use, name, _ in rows if use < Use.CITED)}
 
