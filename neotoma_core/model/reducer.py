@@ -188,12 +188,15 @@ def _unite(cell: Cell, claim: Claim, field: LensField) -> Cell:
     if claim.value is None:
         return cell._replace(floor=max(cell.floor or NEVER, (claim.at, claim.seq)))
     at, seq = claim.at, claim.seq
-    return _admit(cell, {element_key(field, value): Member(at, seq, at, seq, value) for value in claim.value})
+    arrivals = {}
+    for value in claim.value:
+        arrivals[element_key(field, value)] = _tuple(Member, (at, seq, at, seq, value, None, False))
+    return _admit(cell, arrivals)
 
 
 def _admit(cell: Cell, arrivals: dict[str, Member]) -> Cell:
     if cell is EMPTY:
-        return Cell(None, arrivals)
+        return _tuple(Cell, (None, arrivals, None, None, None, None, None, None))
     return cell._replace(members=_united(cell.members, arrivals))
 
 

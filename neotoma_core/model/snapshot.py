@@ -12,6 +12,7 @@ from neotoma_core.model.values.text import Json, as_text, clip, label, same
 from neotoma_core.model.values.types import elements
 
 NAME_LENGTH = 120
+_ONLY_MEMBERS = ONLY_WINNER[1:]
 
 
 class Filing(NamedTuple):
@@ -59,6 +60,12 @@ def observed_in(state: State, lens: Lens) -> Snapshot:
         if cell[1:] == ONLY_WINNER and (only := cell.winner) and only.value is not None:  # As nearly every cell is.
             fields[name], origins[name] = only.value, only
             continue
+        if cell.members and cell[2:] == _ONLY_MEMBERS and len(cell.members) == 1:
+            [one] = cell.members.values()
+            if one.reason is None:
+                fields[name] = value = [one.value]
+                origins[name] = Claim(one.at, one.seq, value, 0)
+                continue
         if cell.additions:
             cell = with_additions(cell, lens.fields.get(name))
         claim, preserved_claim = cell.winner, cell.preserved
@@ -130,8 +137,6 @@ def _not_removed(cell: Cell, said: Claim | PreservedClaim | Member, key: Callabl
 def _union(cell: Cell) -> tuple[Claim | None, PreservedClaim | None]:
     """Return the elements that stand, sorted by when each was first observed and then by value."""
     members = list((cell.members or {}).items())
-    if len(members) == 1 and not (cell.floor or cell.removed) and (only := members[0][1]).reason is None:
-        return Claim(only.at, only.seq, [only.value], 0), None
     if cell.floor or cell.removed:
         floor, removed = cell.floor or NEVER, cell.removed or {}
         members = [(key, one) for key, one in members if stamp_of(one) >= max(floor, removed.get(key, NEVER))]

@@ -197,6 +197,13 @@ def _read_list(
     preserved: dict[str, tuple[Json, str]],
 ) -> None:
     name = field.name
+    lone = given[0] if type(given) is list and len(given) == 1 else given
+    if type(lone) is str and name not in values and name not in preserved and lone.strip():  # The usual case.
+        try:
+            values[name] = [field.convert(lone, zone, refs)]
+        except Unreadable as error:
+            preserved[name] = (given, str(error))
+        return
     # A plain list of numbers or words is a sequence, in which [0, 0] says more than [0].
     is_sequence = field.merge != "union" and field.type in ("text", "integer", "decimal", "boolean", "json")
     good = {place if is_sequence else field.key(value): value for place, value in enumerate(values.get(name) or ())}

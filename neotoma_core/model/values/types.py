@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from datetime import datetime, tzinfo
 from decimal import Decimal
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal, TypeAlias
 
 from neotoma_core.model.values.text import Json, as_text, fold
@@ -24,6 +24,7 @@ _INTEGER = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,18})")
 _DECIMAL = re.compile(r"[+-]?(?:0|[1-9][0-9]*|(?:0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+)?\.[0-9]+)")
 _EMAIL = re.compile(r"[^\s@<>(),;:\"\[\]\\]{1,64}@(?:[^\s@<>(),;:\"\[\]\\/.]{1,63}\.)+[^\s@<>(),;:\"\[\]\\/.]{2,63}")
 _PHONE = re.compile(r"(\(?\+?[\d ()./\u2010-\u2015-]{3,30}?)(?:,? ?(?:x|ext\.?|#) ?\d{1,6})?", re.IGNORECASE)
+_NOT_DIALLED = re.compile(r"[^\d+x]")
 _URL = re.compile(r"https?://[^\s/?#]+(?:[/?#]\S*)?|(?:[\w-]{1,63}\.)+[a-z]{2,24}(?::\d+)?(?:[/?#]\S*)?", re.IGNORECASE)
 _BOOLEANS = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
 _COMPLEMENT = str.maketrans("0123456789", "9876543210")
@@ -139,6 +140,11 @@ def text_key(value: Json) -> str:
     return exact_key(fold(value if type(value) is str else as_text(value)))
 
 
+@lru_cache(maxsize=64)  # A write asks for one number's key several times.
+def _phone_key(value: str) -> str:
+    return _NOT_DIALLED.sub("", value.lower().replace("#", "x"))
+
+
 def decimal_key(value: str) -> str:
     """Return text that sorts as the number does, exactly."""
     number = Decimal(value)
@@ -166,7 +172,7 @@ KEYS: dict[FieldType, Callable[[Json], Key]] = {
     # Without the Z, a whole second sorts before its fractions.
     "datetime": lambda value: str(value).removesuffix("Z"),
     "email": text_key,
-    "phone": lambda value: re.sub(r"[^\d+x]", "", value.lower().replace("#", "x")),
+    "phone": _phone_key,
     "url": text_key,
     "choice": text_key,
     "ref": str,

@@ -212,7 +212,9 @@ class Database:
         """Write whole rows to a table, and empty the list."""
         if not rows:
             return
-        start = f"insert {'or ignore ' if ignore else ''}into {table} values "
+        # With the default of `abort`, SQLite would first copy each page that a statement touches to a temporary file,
+        # so as to undo that statement alone. A failure here ends the whole transaction anyway.
+        start = f"insert or {'ignore' if ignore else 'fail'} into {table} values "
         row = f"({','.join('?' * len(rows[0]))})"
         # Many rows to a statement cost about half as much as one each.
         whole = len(rows) - len(rows) % _ROWS_A_STATEMENT
@@ -221,7 +223,8 @@ class Database:
                 tuple(chain.from_iterable(rows[n : n + _ROWS_A_STATEMENT])) for n in range(0, whole, _ROWS_A_STATEMENT)
             )
             self.many(start + ",".join([row] * _ROWS_A_STATEMENT), blocks)
-        self.many(start + row, rows[whole:])
+        if whole < len(rows):
+            self.many(start + row, rows[whole:])
         rows.clear()
 
     def fault(self, code: str) -> NeotomaError:

@@ -50,8 +50,10 @@ class Appender:
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        self.seq, self._chain = head(db), last_link(db)
-        self.change: int = (db.value("select change from log where seq = ?", (self.seq,)) or 0) + 1
+        last = db.execute("select seq, change, chain from log order by seq desc limit 1").fetchone() or (0, 0, b"")
+        self.seq: int = last[0]
+        self.change: int = last[1] + 1
+        self._chain = bytes(last[2])
         self.waiting_bytes = 0
         self._salts = _salts()
         self._entries: list[tuple[int, int, str, bytes, bytes]] = []

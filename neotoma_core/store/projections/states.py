@@ -38,10 +38,10 @@ def has_plain_value(rest: list[Json], name: str | None) -> bool:
 
 
 def _trimmed(cell: Cell) -> list[object]:
-    parts = list(cell)
+    parts: list[object] = list(cell)
     while parts[-1] is None:
         parts.pop()
-    return list(parts)
+    return parts
 
 
 def decode(text: str) -> State:
