@@ -90,6 +90,7 @@ def shell(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for name in ("HOME", "USERPROFILE", "APPDATA", "XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR"):
         monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setenv("NEOTOMA_PASSPHRASE", "tiles on a Friday")
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     monkeypatch.setattr("socket.socket.connect", lambda _, address: pytest.fail(f"An example contacts {address}."))
     monkeypatch.setattr("neotoma_core.http.server.serve", lambda path, *_: path.stat())

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 import sqlite_utils  # noqa: F401 - now, while the command line keeps it from loading pandas
 
 from neotoma_core import clock, config, results
-from neotoma_core.api import queueing, versions
+from neotoma_core.api import backups, queueing, versions
 from neotoma_core.api.agents import Agents
 from neotoma_core.api.arguments import with_checked_arguments
 from neotoma_core.api.filing import FilingRules
@@ -59,7 +59,7 @@ from neotoma_core.store import (
     Session,
     TimelineFilters,
     WriteRequest,
-    backups,
+    automatic_backups,
     blobs,
     chain,
     changes,
@@ -114,6 +114,7 @@ class Memory:
         self._db.screen = None if actor == OWNER else Screen(self._db, actor)
         self._session = Session(self._db, writer.Author(actor, zone))
         self.agents = Agents(self._session)
+        self.backups = backups.Backups(self._session)
         self.filing_rules = FilingRules(self._session)
         self.originals = Originals(self._session)
         self.review = Review(self._session)
@@ -603,28 +604,37 @@ class Memory:
         with self._db.transaction(), self._db.unscreened():
             jsonl.refuse_if_damaged(self._db)
 
-    def backup(self, path: str | os.PathLike[str]) -> Written:
-        """Copy the store to a new file. Others may write meanwhile."""
+    def backup(self, path: str | os.PathLike[str], *, passphrase: str | None = None) -> Written:
+        """Copy the store to a new file, encrypted if there is a passphrase. Others may write meanwhile."""
         self._session.must_see_all("copy the store", held_too=True)
-        backups.back_up(self._db, target := config.checked_path(path))
-        return Written(path=str(target), format="store", files=1, size=target.stat().st_size)
+        return backups.copy(self._db, config.checked_path(path), passphrase)
+
+    @staticmethod
+    def recover(
+        backup: str | os.PathLike[str], path: str | os.PathLike[str] | None = None, *, passphrase: str | None = None
+    ) -> results.Recovered:
+        """Check a backup and put it in the place of a store, which is kept. That may be open, damaged or missing."""
+        return backups.recover(backup, path, passphrase)
 
     def daily_backup(self) -> Path | None:
-        """Make today's backup beside the store, unless it exists or the owner has switched that off."""
-        return backups.keep_daily(self._db, self._today(None)) if self.settings.get().daily_backups else None
+        """Make today's backup, unless it exists or the owner has switched that off."""
+        is_on = self.settings.get().daily_backups
+        return automatic_backups.keep_daily(self._db, self._today(None)) if is_on else None
 
     def automatic_backups(self) -> list[Path]:
-        """List the backups that Neotoma made beside the store by itself."""
-        return backups.automatic(self.path)
+        """List the backups that Neotoma made by itself, beside the store and in the backup folder."""
+        return automatic_backups.listed(self._db)
 
     def delete_automatic_backups(self) -> None:
         """Delete the backups that Neotoma made by itself, as they may hold what has been erased."""
         self._session.author.must_own("delete backups")
-        backups.delete_automatic(self.path)
+        backups.delete_automatic(self._db)
 
     def preview_erase(self, entity_id: str | Iterable[str], *, delete_messages: bool = False) -> ErasePreview:
         """Show what `erase` would remove, and every place in which the entity's name would stay."""
-        return erasing.preview(self._session, entity_id, delete_messages, len(self.automatic_backups()))
+        preview = erasing.preview(self._session, entity_id, delete_messages, len(self.automatic_backups()))
+        preview.unreachable_folders = list(map(str, automatic_backups.out_of_reach(self._db)))
+        return preview
 
     def erase(
         self, entity_id: str | Iterable[str], *, delete_backups: bool = False, delete_messages: bool = False
@@ -632,7 +642,10 @@ class Memory:
         """Remove an entity, or several messages, from the log, its sources and every index. This cannot be undone."""
         receipt = erasing.erase(self._session, entity_id, delete_messages)
         if delete_backups:
-            self.delete_automatic_backups()
+            try:
+                self.delete_automatic_backups()
+            except NeotomaError as error:  # No refusal, as the entity is gone.
+                receipt.summary += f". {error}".removesuffix(".")
         return receipt
 
     # Checking

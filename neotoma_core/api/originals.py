@@ -6,7 +6,7 @@ from neotoma_core import config
 from neotoma_core.api.arguments import with_checked_arguments
 from neotoma_core.importing import originals
 from neotoma_core.results import Original, Written
-from neotoma_core.store import Session, backups
+from neotoma_core.store import Session, copies
 
 
 @with_checked_arguments
@@ -29,7 +29,7 @@ class Originals:
         """Write an entity's original to a new file, or into a folder under its own name."""
         (original, data), target = self._read(entity_id), config.checked_path(path)
         target = target / original.file_name if target.is_dir() else target
-        with backups.new_file(target) as draft:
+        with copies.new_file(target) as draft:
             draft.write_bytes(data)
         return Written(path=str(target), format="original", files=1, size=len(data))
 

@@ -7,6 +7,7 @@ import typer
 from neotoma_core.cli import terminal
 from neotoma_core.cli.commands import (
     agents,
+    backups,
     data,
     edits,
     entities,
@@ -44,6 +45,7 @@ _PANELS = {
     "Edit": edits,
     "Log": log,
     "Your data": data,
+    "Backups": backups,
 }
 for _panel, _module in _PANELS.items():
     for _command in _module.app.registered_commands:
@@ -52,6 +54,7 @@ for _panel, _module in _PANELS.items():
 app.add_typer(agents.app, name="agents", rich_help_panel="Agents")
 app.add_typer(http.tokens, name="token", rich_help_panel="Over HTTP")
 app.add_typer(watches.watch, name="watch", rich_help_panel="Keep current")
+app.add_typer(backups.daily, name="backups", rich_help_panel="Backups")
 app.add_typer(review.app, name="review", rich_help_panel="Grow the schema")
 app.add_typer(schema.app, name="schema", rich_help_panel="Grow the schema")
 app.add_typer(filing.app, name="filing", rich_help_panel="Edit")

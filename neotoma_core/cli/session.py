@@ -44,16 +44,22 @@ def load_memory() -> type[Memory]:
 def opened(ctx: typer.Context) -> Iterator[Memory]:
     """Open the store that the shared options name, as their actor."""
     memory_class, options = load_memory(), shared(ctx)
+    from neotoma_core.api.backups import synced_warning
     from neotoma_core.config import store_path
 
     is_new = not os.path.exists(store_path(options.db))  # noqa: PTH110 - Path.exists raises for some paths
     with memory_class(options.db, options.actor) as memory:
         yield memory
-        if notice := memory.agents.notice():
+        for notice in filter(None, (memory.agents.notice(), synced_warning(memory.path))):
             terminal.note(f"Warning: {notice}")
     # Otherwise a misspelt path would look like a store that has lost everything.
     if is_new and not options.json:
         terminal.note(f"Started a new store at {memory.path}")
+
+
+def print_json(result: BaseModel) -> None:
+    """Print a result as JSON."""
+    terminal.json(result.model_dump_json(indent=2 if terminal.is_screen() else None))
 
 
 def answer(ctx: typer.Context, ask: Callable[[Memory], Result], view: Callable[[Result, Wording], None]) -> Result:
@@ -61,7 +67,7 @@ def answer(ctx: typer.Context, ask: Callable[[Memory], Result], view: Callable[[
     with opened(ctx) as memory:
         result = ask(memory)
         if shared(ctx).json:
-            terminal.json(result.model_dump_json(indent=2 if terminal.is_screen() else None))
+            print_json(result)
         else:
             view(result, Wording(memory))
     return result

@@ -6,7 +6,7 @@ import sys
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from neotoma_core.clients import files, json_text, toml_text
 from neotoma_core.clients.catalog import CLIENTS, Client
@@ -28,6 +28,33 @@ class Connection(Result):
     next_step: str
     changed: bool = False
     backup: Path | None = None
+
+
+class Configured(NamedTuple):
+    """A server of ours in a client's file: its command line or its address, and any store that its variables name."""
+
+    words: list[str]
+    url: str | None
+    store: str | None
+    is_off: bool
+
+
+def configured(name: str) -> list[Configured]:
+    """Return our servers in a client's file, under whatever name. A file that cannot be read raises."""
+    client, found = CLIENTS[name], []
+    held = _parsed(client, (files.read(client.file()) or b"").decode("utf-8-sig"))
+    for key, one in _section(
+        _section(held, "Its top level").get(client.section, {}), f'Its "{client.section}"'
+    ).items():
+        if not isinstance(one, dict):
+            continue
+        args, env = one.get("args"), one.get("env")
+        words = [str(word) for word in (one.get("command", ""), *(args if isinstance(args, list) else ()))]
+        if key == _NAME or ("mcp" in words and any(Path(word).stem in (_NAME, "neotoma_core") for word in words)):
+            store = str(env["NEOTOMA_DB"]) if isinstance(env, dict) and "NEOTOMA_DB" in env else None
+            is_off = one.get("enabled") is False or one.get("disabled") is True
+            found.append(Configured(words, one.get("url") or one.get("httpUrl"), store, is_off))
+    return found
 
 
 def describe(name: str, store: Path, *, read_only: bool = False, actor: str | None = None) -> Connection:
@@ -112,10 +139,14 @@ def _parsed(client: Client, text: str) -> Any:
         raise ValueError(f"It is not valid {'TOML' if is_toml else 'JSON'}: {error}") from None
 
 
-def _combined(held: Any, values: dict[str, Any], place: str) -> dict[str, Any]:
+def _section(held: Any, place: str) -> dict[str, Any]:
     if not isinstance(held, dict):
         raise ValueError(f"{place} should hold named settings")
-    return held | {
+    return held
+
+
+def _combined(held: Any, values: dict[str, Any], place: str) -> dict[str, Any]:
+    return _section(held, place) | {
         key: _combined(held.get(key, {}), value, f'Its "{key}"') if isinstance(value, dict) else value
         for key, value in values.items()
     }

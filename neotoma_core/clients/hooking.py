@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from neotoma_core.clients import files, json_text
 from neotoma_core.clients.catalog import Hooks, hooks_of
@@ -55,6 +55,20 @@ def state(connection: Connection) -> Literal["absent", "installed", "other"]:
         if any(_ours(_parsed(text))):
             return "installed" if _with(hooks_of(connection.client), text, line) == text else "other"
     return "absent"
+
+
+class Installed(NamedTuple):
+    """The event and the command line of each hook of ours in a client's file, and whether that switches hooks off."""
+
+    commands: list[tuple[str, tuple[str, ...]]]
+    are_off: bool
+
+
+def installed(name: str) -> Installed:
+    """Return our hooks in a client's file. A file that cannot be read raises."""
+    held = _parsed((files.read(hooks_of(name).file()) or b"").decode("utf-8-sig"))
+    commands = [(str(place[1]), tuple(shlex.split(line.removeprefix("& ")))) for place, line in _ours(held)]
+    return Installed(commands, held.get("disableAllHooks") is True)
 
 
 def _for_shell(name: str, words: list[str]) -> str:

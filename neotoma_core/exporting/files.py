@@ -9,7 +9,7 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.exporting import markdown, spreadsheet
 from neotoma_core.model.values.text import quoted
 from neotoma_core.results import Entity, Format, Mention, Written
-from neotoma_core.store import Reader, backups, create_private, jsonl, queries
+from neotoma_core.store import Reader, copies, create_private, jsonl, queries
 
 _SUFFIXES = {".csv": "csv", ".md": "markdown", ".markdown": "markdown"}
 # No field's name has a space, and no type's file starts with an underscore.
@@ -24,7 +24,7 @@ def export(reader: Reader, target: Path, form: Format) -> Written:
         if meant := _SUFFIXES.get(target.suffix.lower()):
             fix = f"Name it {target.stem}.jsonl, or name a folder and pass --format {meant}."
             raise NeotomaError(f"{target.name} would hold JSON Lines.", code="export_suffix", fix=fix, format=meant)
-        with backups.new_file(target) as draft, draft.open("wb") as file:
+        with copies.new_file(target) as draft, draft.open("wb") as file:
             file.writelines(jsonl.lines(reader.db))
         return Written(path=str(target), format=form, files=1, size=target.stat().st_size)
     try:

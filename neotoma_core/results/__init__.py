@@ -11,6 +11,9 @@ from neotoma_core.results.agents import Permissions as Permissions
 from neotoma_core.results.agents import ProposedWrite as ProposedWrite
 from neotoma_core.results.agents import QuotedMessage as QuotedMessage
 from neotoma_core.results.agents import Token as Token
+from neotoma_core.results.backups import Backup as Backup
+from neotoma_core.results.backups import BackupStatus as BackupStatus
+from neotoma_core.results.backups import Recovered as Recovered
 from neotoma_core.results.base import Notice as Notice
 from neotoma_core.results.base import Page as Page
 from neotoma_core.results.base import Result as Result

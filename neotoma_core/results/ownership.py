@@ -38,6 +38,8 @@ class ErasePreview(Result):
     """How many filing rules would go, as they set the entity or name it in a condition."""
     backups: int
     """How many automatic backups there are, which may hold the entity."""
+    unreachable_folders: list[str] = Field(default_factory=list)
+    """The backup folders that cannot be looked into now, and may hold more."""
 
 
 class Original(Result):

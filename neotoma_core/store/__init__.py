@@ -5,11 +5,16 @@ from neotoma_core.store.agenda.occurrences import Occurrence
 from neotoma_core.store.agenda.period import midnight
 from neotoma_core.store.agents import access, agent_writes, disagreements, held, tokens
 from neotoma_core.store.agents.screen import Screen
+from neotoma_core.store.backups import automatic as automatic_backups
+from neotoma_core.store.backups import encryption, recovery
+from neotoma_core.store.backups import files as backup_files
+from neotoma_core.store.backups import folder as backup_folder
+from neotoma_core.store.backups import schedule as backup_schedule
 from neotoma_core.store.cache import Cache
 from neotoma_core.store.chats.stored import StoredTurns
 from neotoma_core.store.chats.transcripts import Spoken, heard_already
-from neotoma_core.store.file import backups, settings, watches
-from neotoma_core.store.file.database import Database, create_private
+from neotoma_core.store.file import copies, inspection, location, settings, watches
+from neotoma_core.store.file.database import Database, create_private, refuse_unfit_sqlite
 from neotoma_core.store.file.opening import open_store
 from neotoma_core.store.file.watches import Known, Watched
 from neotoma_core.store.filing import listing as filing_queries

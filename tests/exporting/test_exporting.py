@@ -13,7 +13,6 @@ from markdown_it import MarkdownIt
 
 from neotoma_core import Memory, NeotomaError
 from neotoma_core.exporting import markdown
-from neotoma_core.store.file import backups
 
 
 @pytest.fixture
@@ -97,16 +96,6 @@ def test_backup_is_private_and_leaves_out_what_is_not_committed(memory, agent, p
         assert ([one.name for one in copy.find("task").items], copy.verify().ok) == (["Kept"], True)
 
 
-def test_daily_backups_rotate_and_can_be_switched_off(memory, put):
-    assert memory.daily_backup() is None
-    put("task", title="Kept")
-    for day in (1, 2, 2, 3, 4):
-        backups.keep_daily(memory._db, date(2020, 1, day))
-    assert [file.name[-9:-7] for file in backups.automatic(memory.path)] == ["02", "03", "04"]
-    memory.settings.update(daily_backups=False)
-    assert memory.daily_backup() is None
-
-
 def test_csv_tells_namesakes_apart_and_keeps_links(memory, put, tmp_path):
     one, other = (put("contact", name="Alex Kim", email=f"{n}@example.com", id=n) for n in "ab")
     memory.link(one, "knows", other)
@@ -151,16 +140,12 @@ def test_log_is_not_exported_under_another_formats_name(memory, tmp_path, name, 
         memory.export(tmp_path / name)
 
 
-def test_damaged_log_is_not_exported_and_pushes_out_no_sound_backup(memory, put, tmp_path):
+def test_damaged_log_is_not_exported(memory, put, tmp_path):
     put("task", title="Paint")
-    sound = [backups.keep_daily(memory._db, date(2020, 1, day)) for day in (1, 2, 3)]
     with closing(sqlite3.connect(memory.path, isolation_level=None)) as raw:
         for (trigger,) in raw.execute("select name from sqlite_master where type = 'trigger'").fetchall():
             raw.execute(f"drop trigger {trigger}")
         raw.execute("update payloads set body = replace(body, 'Paint', 'Saint')")
     with pytest.raises(NeotomaError, match="No store would import"):
         memory.export(tmp_path / "all.jsonl")
-    with pytest.raises(NeotomaError, match="earlier backups are kept"):
-        backups.keep_daily(memory._db, date(2020, 1, 4))
-    assert backups.automatic(memory.path)[:-1] == sound
     assert "go back to a backup" in memory.verify().problems[0]

@@ -1,4 +1,4 @@
-"""Commands that take the data out, copy it, or remove it for good."""
+"""Commands that take the data out, or remove it for good."""
 
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -41,12 +41,6 @@ def original(
 ) -> None:
     """Save the original of a document, or of a note that was a PDF."""
     answer(ctx, lambda memory: memory.originals.save(entity, file), data.written)
-
-
-@app.command(epilog=examples("backup copy.db", "verify --db copy.db"))
-def backup(ctx: typer.Context, file: Annotated[str, typer.Argument(metavar="FILE", help="A new file.")]) -> None:
-    """Copy the store, safely even while others write."""
-    answer(ctx, lambda memory: memory.backup(file), data.written)
 
 
 @app.command(epilog=examples('erase "Ana Ruiz" --dry-run', 'erase "Ana Ruiz" --yes --delete-backups'))

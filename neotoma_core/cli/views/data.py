@@ -49,6 +49,8 @@ def consequences(preview: ErasePreview, with_messages: bool) -> Iterator[str]:
         yield f"The text of {messages} that it wrote stays, unless you pass --delete-messages."
     if preview.backups:
         yield f"It may be in {counted(preview.backups, 'automatic backup')}, which --delete-backups deletes."
+    for folder in preview.unreachable_folders:
+        yield f"It may be in the backups in {folder}, which cannot be reached now."
     yield "Exports and backups that you made yourself keep it."
 
 

@@ -12,7 +12,7 @@ from neotoma_core.model.schema.definition import parse_schema
 from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.times import zone_named
 from neotoma_core.paths import ROOT
-from neotoma_core.store.file import backups, scrubbing, stamp
+from neotoma_core.store.file import copies, scrubbing, stamp
 from neotoma_core.store.file.database import Database
 from neotoma_core.store.projections import replay
 from neotoma_core.store.write import schemas, writer
@@ -89,7 +89,7 @@ def _upgrade(db: Database, is_copy: bool) -> None:
         if store_format and not is_copy:
             now = datetime.now(UTC).strftime("%Y%m%dT%H%M%S%f")
             backup = db.path.with_name(f"{db.path.name}.format-{store_format}.{now}.backup")
-            backups.back_up(db, backup)
+            copies.back_up(db, backup)
             logger.warning("Upgrading %s. Its earlier form is kept as %s.", db.path, backup.name)
         migrations.migrations.apply(db.utils)
         db.execute(f"pragma application_id = {stamp.APPLICATION_ID}")

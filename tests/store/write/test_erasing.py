@@ -3,7 +3,7 @@ from contextlib import suppress
 import pytest
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.store.file import backups
+from neotoma_core.store.file import copies
 
 PEOPLE = b"name,email,role\nZelda Quixote,zq@example.com,Spy\nBo Lind,bo@example.com,Pilot\n"
 BANK = b"date,amount,description,counterparty\n2026-01-05,-5,Lunch,Zelda Quixote\n"
@@ -109,7 +109,7 @@ def test_only_the_owner_erases_and_automatic_backups_go_only_when_asked(memory, 
     memory.erase(first)
     with Memory(daily) as earlier:
         assert earlier.find("contact").total == 2
-    with suppress(KeyboardInterrupt), backups.new_file(daily.with_name("memory.db.daily-2020-01-01.backup")) as draft:
+    with suppress(KeyboardInterrupt), copies.new_file(daily.with_name("memory.db.daily-2020-01-01.backup")) as draft:
         raise KeyboardInterrupt
     draft.write_bytes(daily.read_bytes())  # As a backup that was killed leaves it.
     memory.erase(second, delete_backups=True)

@@ -1,0 +1,66 @@
+"""How the last daily backup went. It is a small file beside the store, so that asking waits for no lock or drive."""
+
+import os
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+import orjson
+
+from neotoma_core import clock
+from neotoma_core.errors import NeotomaError
+from neotoma_core.model.values.times import DAY, from_micros
+from neotoma_core.results import Notice
+from neotoma_core.store.file.database import Database
+
+_RETRY = DAY // 24
+
+
+class Attempt(NamedTuple):
+    """When a backup was last begun, the day that it settled if any, and what went wrong."""
+
+    at: int = 0
+    day: str | None = None
+    problem: Notice | None = None
+
+
+def _file(store: Path) -> Path:
+    return Path(f"{os.path.realpath(store)}.last-backup")
+
+
+def last(store: Path) -> Attempt:
+    """Return the last attempt."""
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        said = orjson.loads(_file(store).read_bytes())
+        return Attempt(int(said["at"]), said["day"], said["problem"] and Notice(**said["problem"]))
+    return Attempt()
+
+
+def note(store: Path, day: date | None, error: NeotomaError | Notice | None) -> None:
+    """Record an attempt, if that can be done. One without a day is repeated in an hour."""
+    problem = error and {"code": error.code, "cause": error.cause, "fix": error.fix}
+    with (
+        suppress(OSError, TypeError),
+        open(_file(store), "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file,
+    ):
+        file.write(orjson.dumps({"at": clock.now(), "day": day, "problem": problem}))
+
+
+def forget(store: Path) -> None:
+    """Make a backup due at once."""
+    with suppress(OSError):
+        _file(store).unlink()
+
+
+def is_due(store: Path, zone: ZoneInfo) -> bool:
+    """Tell whether today's backup is still to be made, and has not been tried in the last hour."""
+    attempt, today = last(store), from_micros(clock.now()).astimezone(zone).date()
+    return attempt.day != str(today) and (attempt.day is not None or not 0 <= clock.now() - attempt.at < _RETRY)
+
+
+def has_records(db: Database) -> bool:
+    """Tell whether there is anything to back up."""
+    with db.transaction(), db.unscreened():
+        return bool(db.value("select 1 from entities") or db.value("select 1 from log where kind = 'held_write'"))
