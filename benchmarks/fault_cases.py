@@ -2,14 +2,17 @@
 
 import shutil
 import sqlite3
+import time
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from neotoma_core import Memory
+from neotoma_core.api import queueing
 from neotoma_core.api.chats import Turn, enqueue
 from neotoma_core.paths import ROOT
+from neotoma_core.store.file.database import LOCK_WAIT_SECONDS
 
 ROWS = 40
 SECRET, SECRET_EMAIL = "Zelda Quixote", "zq@example.com"
@@ -68,14 +71,39 @@ def _approve_held(memory: Memory) -> None:
     memory.review.approve(memory.review.pending(kind="write").items[0].id)
 
 
-def _enqueue(path: Path, *texts: str) -> None:
+def _queue_turns(path: Path, *texts: str) -> None:
     for text in texts:
         enqueue(path, _AGENT, Turn("codex:chat", "user", text))
 
 
-def _missing_turns(memory: Memory) -> str:
+def _queue_call(path: Path, action: Callable[[Memory], object]) -> None:
+    """Make a server's call that has outwaited another program's write."""
+    with Memory(path, _AGENT) as agent, closing(sqlite3.connect(path, isolation_level=None)) as other:
+        other.execute("begin immediate")
+        with queueing.allowed(queueing.Call(started=time.monotonic() - LOCK_WAIT_SECONDS)):
+            action(agent)
+
+
+def _fill_queue(memory: Memory) -> None:
+    """Queue a store, two turns, a correction that will become a card, and two more turns."""
+
+    def calls(agent: Memory) -> None:
+        _store(agent)
+        _queue_turns(agent.path, *_TURNS[:2])
+        agent.correct("Person 1", "role", "Pilot")
+        _queue_turns(agent.path, *_TURNS[2:])
+
+    _queue_call(memory.path, calls)
+    folder = Path(f"{memory.path}.queue")
+    aside = folder.rename(folder.with_suffix(".aside"))
+    memory.delete("Person 1")
+    aside.rename(folder)
+
+
+def _missing_from_queue(memory: Memory) -> str:
     said = [one.name for one in memory.find("message", sort="sent_at").items]
-    return "" if said == _TURNS else f"The queue has left the turns {said}."
+    found = said, memory.find("contact", limit=0).total, memory.review.pending(kind="write").total
+    return "" if found == (_TURNS, ROWS * 3 // 2 - 1, 1) else f"The queue has left turns, contacts and cards: {found}."
 
 
 def _watch(memory: Memory) -> None:
@@ -133,8 +161,9 @@ CASES = {
     "filing rule": Case(_by(lambda memory: memory.filing_rules.add("contact", ["company=Firm 1"], {"team": "Red"}))),
     "hold": Case(_by(_store, _AGENT), _review_agent),
     "approve held": Case(_by(_approve_held), _hold),
-    "enqueue": Case(lambda path: _enqueue(path, "One")),
-    "apply queue": Case(Memory, lambda memory: _enqueue(memory.path, *_TURNS), resumes=True, flaw=_missing_turns),
+    "queue a turn": Case(lambda path: _queue_turns(path, "One")),
+    "queue a call": Case(lambda path: _queue_call(path, _store)),
+    "apply the queue": Case(Memory, _fill_queue, resumes=True, flaw=_missing_from_queue),
     "refresh": Case(_by(Memory.refresh), _watch, resumes=True, again=Memory.refresh, flaw=_missing_files),
     "erase": Case(_by(lambda memory: memory.erase(SECRET)), _secret, flaw=_traces),
     "migration": Case(Memory, _released, resumes=True, flaw=_broken_backups),

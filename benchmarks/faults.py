@@ -36,13 +36,13 @@ _FILE_EVENTS = {"open", "os.rename", "os.remove", "os.link", "os.mkdir", "sqlite
 
 
 class _Moment(NamedTuple):
-    """When to kill: at the `count`th of some `events`, or after a `wait` in seconds, or else once the write is done.
+    """When to kill: at the `nth` of some `events`, or after a `wait` in seconds, or else once the write is done.
 
     A `tick` is some of SQLite's steps. An `edge` is the start or end of a transaction, or an operation on a file.
     """
 
     events: str = ""
-    count: int = 0
+    nth: int = 0
     wait: float | None = None
 
 

@@ -80,7 +80,7 @@ class _Standing:
         self.past = Past(self._db)
         self._moves: dict[str | int, list[Move]] = {}
         for move in self.past.moves:
-            for key in (move.origin, move.target, *move.observations):
+            for key in list[str | int]((move.origin, move.target, *move.observations)):
                 self._moves.setdefault(key, []).append(move)
 
     def retract(self, writer: Writer, number: int) -> set[int]:
