@@ -24,6 +24,11 @@ BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-c
 STAGES = {"Home appears": ".tiles a", "all but the queue": ".stFileUploader", "the queue too": ".waiting"}
 
 _SERVE = "from neotoma_core.cli import main; main()"
+# Playwright's own waits look only every half second.
+_UNTIL_SHOWN = """selector => new Promise((resolve, reject) => {
+  setInterval(() => document.querySelector(selector)?.offsetHeight && resolve(), 10);
+  setTimeout(() => reject(new Error(`${selector} did not appear.`)), 300000);
+})"""
 
 
 def _wait_for(server: "subprocess.Popen[bytes]", port: int) -> None:
@@ -47,7 +52,7 @@ def _visit(browser: Browser, store: Path) -> list[float]:
                 times = [(up := time.perf_counter()) - started]
                 page.goto(f"http://127.0.0.1:{port}", wait_until="commit")
                 for selector in STAGES.values():
-                    page.wait_for_function("s => document.querySelector(s)?.offsetHeight", arg=selector, timeout=0)
+                    page.evaluate(_UNTIL_SHOWN, selector)
                     times.append(time.perf_counter() - up)
                 return times
             finally:
