@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from neotoma_core import Memory
+from neotoma_core import Memory, NeotomaError
 from neotoma_core.api import queueing
 from neotoma_core.api.chats import Turn, enqueue
 from neotoma_core.paths import ROOT
@@ -17,20 +17,21 @@ from neotoma_core.store.file.database import LOCK_WAIT_SECONDS
 ROWS = 40
 SECRET, SECRET_EMAIL = "Zelda Quixote", "zq@example.com"
 _AGENT = "assistant"
+_DAMAGE = b"No store starts like this."
 _TURNS = ["One", "Two", "Two", "Three"]
 
 
 class Case(NamedTuple):
     """A write to the store at a path, and what is done to that store first.
 
-    One that `resumes` is finished by the next program that opens the store, and then calls `again` if there is one.
+    One that `resumes` is finished by the next program that opens the store, or else by `again`.
     `flaw` names anything wrong that comparing the store with its states before and after cannot show.
     """
 
     write: Callable[[Path], object]
     prepare: Callable[[Memory], object] = lambda memory: None
     resumes: bool = False
-    again: Callable[[Memory], object] | None = None
+    again: Callable[[Path], object] = lambda path: None
     flaw: Callable[[Memory], str] = lambda memory: ""
     changes_nothing: bool = False
 
@@ -114,6 +115,11 @@ def _watch(memory: Memory) -> None:
     memory.watches.add(folder)
 
 
+def _refresh(path: Path) -> None:
+    with Memory(path) as memory:
+        memory.refresh()
+
+
 def _missing_files(memory: Memory) -> str:
     names = sorted(Path(one.name).stem for one in memory.sources().items)
     return "" if names == ["Diary", "Plan", "contacts", "people"] else f"The refresh has left the sources {names}."
@@ -153,6 +159,47 @@ def _broken_backups(memory: Memory) -> str:
     return "" if backups else "The upgrade left no backup."
 
 
+def _back_up(memory: Memory) -> None:
+    memory.backup(memory.path.with_name("earlier"))
+    _store(memory)
+
+
+def _recover(path: Path) -> object:
+    return Memory.recover(path.with_name("earlier"), path)
+
+
+def _replaced(memory: Memory) -> list[Path]:
+    return sorted(memory.path.parent.glob(f"{memory.path.name}.replaced-*.backup"))
+
+
+def _replaced_is_lost(memory: Memory) -> str:
+    for kept in _replaced(memory):
+        with Memory(kept) as old:
+            if (old.find("note").total, old.verify(quick=True).ok) != (1, True):
+                return "The copy of the replaced store is not whole."
+    return "" if _replaced(memory) or memory.find("note").total else "The replaced store was not kept."
+
+
+def _damage(memory: Memory) -> None:
+    _back_up(memory)
+    memory.close()
+    with memory.path.open("r+b") as file:
+        file.write(_DAMAGE)
+
+
+def _recover_if_damaged(path: Path) -> None:
+    try:
+        Memory(path).close()
+    except NeotomaError:
+        _recover(path)
+
+
+def _damaged_is_lost(memory: Memory) -> str:
+    kept = [one.read_bytes().startswith(_DAMAGE) for one in _replaced(memory)]
+    is_recovered = memory.find("contact", limit=0).total == ROWS
+    return "" if kept and all(kept) and is_recovered else "The damaged store was not kept, or not replaced."
+
+
 CASES = {
     "store": Case(_by(_store)),
     "import": Case(_by(lambda memory: memory.import_file("more.csv", "contact", content=table(ROWS // 2)))),
@@ -164,7 +211,9 @@ CASES = {
     "queue a turn": Case(lambda path: _queue_turns(path, "One")),
     "queue a call": Case(lambda path: _queue_call(path, _store)),
     "apply the queue": Case(Memory, _fill_queue, resumes=True, flaw=_missing_from_queue),
-    "refresh": Case(_by(Memory.refresh), _watch, resumes=True, again=Memory.refresh, flaw=_missing_files),
+    "refresh": Case(_by(Memory.refresh), _watch, resumes=True, again=_refresh, flaw=_missing_files),
     "erase": Case(_by(lambda memory: memory.erase(SECRET)), _secret, flaw=_traces),
     "migration": Case(Memory, _released, resumes=True, flaw=_broken_backups),
+    "recover": Case(_recover, _back_up, flaw=_replaced_is_lost),
+    "recover damaged": Case(_recover, _damage, resumes=True, again=_recover_if_damaged, flaw=_damaged_is_lost),
 }

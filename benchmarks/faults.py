@@ -130,9 +130,8 @@ class _Trial:
 
     def _state(self) -> _State:
         """Open the store as the next program would, and describe it. The same bytes are verified only once."""
+        self._case.again(self._path)
         with Memory(self._path) as memory:
-            if self._case.again:
-                self._case.again(memory)
             flaw = self._case.flaw(memory)
         if (key := sha256(self._path.read_bytes()).digest()) not in self._checked:
             with Memory(self._path) as memory:
