@@ -19,6 +19,7 @@ from neotoma_core.store import (
     Screen,
     Session,
     access,
+    backup_schedule,
     open_store,
     queue_files,
     settings,
@@ -101,6 +102,17 @@ class Chats:
         with self._session.reading_in_order() as reader:
             asked = Asked(masked(prompt.text), self._today, self._settings)
             return unasked.evidence(reader, asked, prompt.conversation, budget)
+
+    def claim_backup(self) -> bool:
+        """Tell whether today's backup is due, and if so leave it to the caller for the next hour."""
+        path = self._db.path
+        if is_due := (
+            self._settings.daily_backups
+            and backup_schedule.is_due(path, self._zone)
+            and backup_schedule.has_records(self._db)
+        ):
+            backup_schedule.note(path, None, backup_schedule.last(path).problem)
+        return is_due
 
     def hides_types(self) -> bool:
         """Tell whether what this agent reads may be incomplete."""

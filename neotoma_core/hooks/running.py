@@ -113,7 +113,25 @@ class _Run:
             except Exception as error:
                 self.note(error)
             store.catch_up()
+        if store.claim_backup():
+            self._start_backup()
         store.close()
+
+    def _start_backup(self) -> None:
+        """Start a process that outlives the hook, and holds none of the pipes on which the client waits."""
+        import subprocess
+
+        zone = self._call.options.get("--timezone")
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "neotoma_core", "backups", "run", "--db", self._store],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            cwd=self._store.parent,
+            env=os.environ | ({"NEOTOMA_TIMEZONE": zone} if zone else {}),
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
 
     def _names(self) -> list[str]:
         """Return the names of the agent. A hook never acts as the owner."""

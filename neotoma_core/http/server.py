@@ -7,6 +7,7 @@ from pathlib import Path
 
 import uvicorn
 
+from neotoma_core.api.backing_up import backing_up
 from neotoma_core.errors import NeotomaError
 from neotoma_core.http.app import application
 from neotoma_core.http.loopback import ADDRESS
@@ -33,7 +34,8 @@ def serve(path: Path, port: int, announce: Callable[[str], None]) -> None:
         handlers = {number: signal.signal(number, server.handle_exit) for number in (signal.SIGINT, signal.SIGTERM)}
         try:
             announce(f"http://{ADDRESS}:{port}")
-            server.run([listener])
+            with backing_up(path):
+                server.run([listener])
         finally:
             for number, handler in handlers.items():
                 signal.signal(number, handler)

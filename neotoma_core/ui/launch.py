@@ -74,7 +74,7 @@ def serve(path: Path, port: int | None, open_browser: bool, *, lock: bool = Fals
             greeting = f"Neotoma is at {link}\n{_KEEP_IT * lock}Store: {path}\nPress Ctrl-C to stop."
             announced = (port, greeting, way_in if open_browser else None, stopped)
             threading.Thread(target=_announce, args=announced, daemon=True).start()
-            threading.Thread(target=_keep_backups, args=(path, stopped), daemon=True).start()
+            threading.Thread(target=_keep_backups, args=(path, stopped)).start()
             upload = f"server.maxUploadSize={MAX_BYTES // 1_000_000}"
             flags = [f"--{setting}" for setting in (*SETTINGS, upload, f"server.port={port}")]
             cli.main(["run", str(ROOT / "app.py"), *flags], prog_name="streamlit")
@@ -88,17 +88,16 @@ def serve(path: Path, port: int | None, open_browser: bool, *, lock: bool = Fals
 
 
 def _keep_backups(path: Path, stopped: threading.Event) -> None:
-    """Make each day's backup for as long as the pages are served."""
-    from neotoma_core import Memory, demo
+    """Make each day's backup for as long as the pages are served, and warn of a store in a synced folder."""
+    from neotoma_core import demo
+    from neotoma_core.api.backing_up import backing_up
+    from neotoma_core.api.backups import synced_warning
 
-    while path != demo.demo_path() and not stopped.is_set():
-        try:
-            if path.exists():
-                with Memory(path) as memory:
-                    memory.daily_backup()
-        except NeotomaError as error:
-            print(f"Daily backup: {error}", file=sys.stderr, flush=True)
-        stopped.wait(3600)
+    if path != demo.demo_path():
+        if warning := synced_warning(path):
+            print(f"Warning: {warning}", file=sys.stderr, flush=True)
+        with backing_up(path):
+            stopped.wait()
 
 
 def _stop(*_: object) -> NoReturn:

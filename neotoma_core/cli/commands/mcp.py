@@ -24,10 +24,15 @@ def mcp(ctx: typer.Context, read_only: ReadOnly = False) -> None:
     options = shared(ctx)
     with load_memory()(options.db) as memory:
         path = memory.path
+    from neotoma_core.api.backing_up import backing_up
+    from neotoma_core.api.backups import synced_warning
     from neotoma_core.mcp.server import serve
 
+    if warning := synced_warning(path):
+        terminal.note(f"Warning: {warning}")
     terminal.note(f"Serving {path} over MCP{', read-only' if read_only else ''}.")
-    serve(path, actor=None if options.actor == OWNER else options.actor, read_only=read_only)
+    with backing_up(path):
+        serve(path, actor=None if options.actor == OWNER else options.actor, read_only=read_only)
 
 
 @app.command(

@@ -54,6 +54,7 @@ def _draw_preview(memory: Memory, given: str) -> None:
     goes, stays = _removed(preview), list[Content]()
     (goes if with_messages else stays).append(_messages(memory, preview.messages))
     (goes if with_backups else stays).append(copies)
+    stays += [("Any backups in ", text(one), ", which cannot be reached now") for one in preview.unreachable_folders]
     with consequences:
         title = notice("Erasing ", mention(preview.entity.id, preview.entity.name), " removes:", tone="warning")
         draw(title, _list(goes), tag("p", tag("strong", "What stays")), _list([*stays, *_kept(preview)]))

@@ -9,6 +9,7 @@ from zoneinfo import available_timezones
 import streamlit as st
 
 from neotoma_core import Memory, NeotomaError, config, wording
+from neotoma_core.api.backups import synced_warning
 from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import Entity
@@ -17,6 +18,7 @@ from neotoma_core.ui.display import Display, mention
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.settings import forms, meaning, model
 from neotoma_core.ui.settings.layout import section
+from neotoma_core.ui.widgets import notice
 
 _OFFERED = 50
 
@@ -46,6 +48,8 @@ def _draw_store(memory: Memory) -> None:
         with suppress(OSError):
             size += Path(f"{memory.path}{suffix}").stat().st_size
     draw(tag("p", tag("code", text(str(memory.path)))))
+    if warning := synced_warning(memory.path):
+        draw(notice(text(str(warning)), tone="warning"))
     entities = counted(sum(one.count for one in memory.schemas.list().items), "entity", "entities")
     changes = tag("a", counted(memory.changes(limit=0).total, "change"), href=address.to("sources"))
     draw(tag("p", f"{wording.size(size)} · ", tag("a", entities, href=address.to("browse")), " · ", changes))
