@@ -49,7 +49,7 @@ class Schemas:
                     name=name,
                     description=known[name].description if name in known else "",
                     count=counts.get(name, 0),
-                    version=_current(reader, name).version if name in known else None,
+                    version=_current(reader, name, shared=True).version if name in known else None,
                 )
                 for name in sorted({*known, *counts})
             ]
@@ -211,8 +211,8 @@ def _as_plan(reader: Reader, given: Proposed) -> Plan:
     return given
 
 
-def _current(reader: Reader, entity_type: str) -> SchemaVersion:
-    standing = [version for version in catalog.versions(reader.db, entity_type) if not version.undone]
+def _current(reader: Reader, entity_type: str, *, shared: bool = False) -> SchemaVersion:
+    standing = [version for version in catalog.versions(reader.db, entity_type, shared=shared) if not version.undone]
     if not standing:
         fix = "Approve its suggestion in the review queue."
         raise NotFound(f"The type {entity_type} has no schema yet.", code="no_schema", fix=fix, type=entity_type)

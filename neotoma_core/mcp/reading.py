@@ -14,6 +14,7 @@ from neotoma_core.mcp.replies import MAX_ITEMS, Reply, lean
 from neotoma_core.mcp.tool import PAGED, Limit, Offset, tool
 from neotoma_core.mcp.wording import explained
 from neotoma_core.model.values.text import as_text, label, quoted
+from neotoma_core.model.versions import may_give_period
 from neotoma_core.results import Matches
 
 _MENTIONS = 10
@@ -68,7 +69,7 @@ def get(memory: Memory, call: Get) -> Reply:
 
 def _versions(memory: Memory, entity: results.Entity) -> Reply:
     """Return the periods of an entity's values, unless the values that it shows simply hold."""
-    found = memory.versions(entity.id).items
+    found = memory.versions(entity.id).items if any(map(may_give_period, entity.fields | entity.preserved)) else []
     if all(one.state == "in_force" for one in found):
         return {}
     periods = (one.model_dump(mode="json", include={"state", "since", "until"}, exclude_none=True) for one in found)

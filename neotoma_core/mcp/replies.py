@@ -50,8 +50,8 @@ def size(value: Json) -> int:
 
 def lean(result: BaseModel, *always: str, without: Iterable[str] = ()) -> Reply:
     """Return a result as JSON, less its attributes that are empty and not among those always wanted."""
-    data = result.model_dump(mode="json", exclude=set(without))
-    return {name: value for name, value in data.items() if name in always or value not in (None, False, [], {}, "")}
+    data = result.model_dump(mode="json", exclude=set(without) or None)
+    return {name: value for name, value in data.items() if value or name in always}
 
 
 def fitted(item: Reply, room: int = MAX_CHARACTERS) -> Reply:
@@ -88,8 +88,9 @@ def page(items: Iterable[Reply], total: int, offset: int, *, under: str = "items
     spare = MAX_CHARACTERS - _page_size.get()
     for item in items:
         # An item that fits on no page is cut; one that only does not fit on this page starts the next.
-        item = fitted(item, whole_room // 4) if size(item) > whole_room else item
-        if (room := room - size(item) - 2) < (spare if shown else 0) - 2:
+        if (taken := size(item)) > whole_room:
+            taken = size(item := fitted(item, whole_room // 4))
+        if (room := room - taken - 2) < (spare if shown else 0) - 2:
             break
         shown.append(item)
     following = {"next_offset": offset + len(shown)} if shown and offset + len(shown) < total else {}

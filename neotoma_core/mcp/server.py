@@ -1,5 +1,6 @@
 """The MCP server: it serves the tools over stdio, and records each write under its client's name."""
 
+import gc
 import threading
 from collections.abc import Callable
 from functools import partial
@@ -26,6 +27,8 @@ from neotoma_core.mcp.tool import Tool
 from neotoma_core.mcp.wording import INSTRUCTIONS, refusal
 from neotoma_core.model.history import agent_name
 from neotoma_core.model.values.text import Json, quoted
+
+_ALLOCATIONS_A_COLLECTION = 20_000
 
 
 def _file_at(path: Path) -> tuple[int, int] | None:
@@ -142,7 +145,7 @@ def build(service: Service, actor_of: Callable[[ServerRequestContext[Any]], str]
     ) -> types.GetPromptResult:
         return tidying.asked_for(params.name)
 
-    return Server(
+    server: Server[Any] = Server(
         "neotoma",
         version=version("neotoma"),
         instructions=INSTRUCTIONS,
@@ -151,6 +154,8 @@ def build(service: Service, actor_of: Callable[[ServerRequestContext[Any]], str]
         on_list_prompts=list_prompts,
         on_get_prompt=get_prompt,
     )
+    server.middleware.clear()  # The SDK's tracing, which nothing here collects.
+    return server
 
 
 def serve(path: Path, *, actor: str | None, read_only: bool) -> None:
@@ -164,6 +169,9 @@ def serve(path: Path, *, actor: str | None, read_only: bool) -> None:
         async with stdio_server() as (requests, answers):
             await server.run(requests, answers, server.create_initialization_options())
 
+    # The SDK's many classes stay for good, and collections would walk them again and again.
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
     try:
         with working_off(path):
             anyio.run(run)

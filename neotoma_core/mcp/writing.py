@@ -9,7 +9,7 @@ from neotoma_core.api.memory import Memory
 from neotoma_core.errors import NotFound
 from neotoma_core.mcp import replies
 from neotoma_core.mcp.arguments import Arguments, from_json_text
-from neotoma_core.mcp.replies import Reply, lean
+from neotoma_core.mcp.replies import Reply
 from neotoma_core.mcp.tool import RECEIPT, tool
 from neotoma_core.model.roles import as_message
 from neotoma_core.model.schema.lens import Lens
@@ -32,11 +32,16 @@ _LESSONS = {
 
 
 def _outcome(one: Outcome) -> Reply:
-    return lean(one, "created", without=("observation_id", *(["changed", "match"] if one.created else [])))
+    # As `lean` would, but a batch has many, and all that is not `near` is plain JSON already.
+    left_out = ("observation_id", "changed", "match") if one.created else ("observation_id",)
+    said = {name: value for name, value in vars(one).items() if (value or name == "created") and name not in left_out}
+    return said | {"near": [dict(other) for other in one.near]} if one.near else said
 
 
 def _receipt(receipt: Receipt) -> Reply:
-    notes = [lesson for name, lesson in _LESSONS.items() if any(getattr(one, name) for one in receipt.entities)]
+    outcomes = list(map(_outcome, receipt.entities))
+    told = set[str]().union(*outcomes)
+    notes = [lesson for name, lesson in _LESSONS.items() if name in told]
     meant = {one.type: one.nearest["entity_type"] for one in receipt.entities if "entity_type" in one.nearest}
     notes += [
         f"The type {given} has no schema. If you meant {known}, use that from now on." for given, known in meant.items()
@@ -46,7 +51,7 @@ def _receipt(receipt: Receipt) -> Reply:
     if receipt.held:
         notes.append("Do not send it again. A later write may refer to what it holds by name or external_id.")
     about = {"change_id": receipt.change_id, "summary": receipt.summary, "held": receipt.held, "notes": notes}
-    reply = replies.page(map(_outcome, receipt.entities), len(receipt.entities), 0, under="entities", **about)
+    reply = replies.page(outcomes, len(outcomes), 0, under="entities", **about)
     if reply.pop("next_offset", None) is not None:
         reply["notes"] = [*notes, "All were stored, but only the first are listed. Use find to see the rest."]
     return reply

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -39,12 +40,19 @@ class _Said:
     entries: list[Entry]
 
 
+@lru_cache(maxsize=4096)
+def may_give_period(key: str) -> bool:
+    """Tell whether a key's name could say from when, or until when, values hold."""
+    return meaning_of(key) in ("begins", "ends") and not is_to_do(key)
+
+
 def period_keys(snapshot: Snapshot, lens: Lens) -> set[str]:
     """Return the keys that say from when, or until when, an entity's values hold."""
     values = snapshot.preserved | snapshot.fields
+    if not (keys := set(filter(may_give_period, values))):
+        return keys
     # What has a status is a plan, whose start and end get moved.
     is_plan = any(label(key) in STATUS_KEYS for key in (*values, *lens.fields))
-    keys = {key for key in values if meaning_of(key) in ("begins", "ends") and not is_to_do(key)}
     keys = {key for key in keys if _day(key, values[key]) and not (is_plan and _is_start_or_end(key))}
     return set() if lens.happens_on and lens.happens_on not in keys else keys
 

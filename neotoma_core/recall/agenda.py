@@ -11,7 +11,7 @@ from neotoma_core.model.values.date_roles import meaning_of
 from neotoma_core.model.values.times import from_micros
 from neotoma_core.recall.asking import query_of
 from neotoma_core.recall.statuses import not_closed
-from neotoma_core.results import Agenda, AgendaItem, Entity, Query
+from neotoma_core.results import Agenda, AgendaItem, Query
 from neotoma_core.store import Occurrence, Reader, Window, as_mention, entity_queries, occurrences, queries
 
 USUAL_DAYS, MAX_DAYS = 30, 366
@@ -63,16 +63,15 @@ def local_time(reader: Reader, one: Occurrence) -> str | None:
 
 def still_open(
     reader: Reader, entity_type: str, field: str | None, since: date | None, until: date | None, limit: int
-) -> tuple[Query, list[Entity]]:
+) -> tuple[Query, list[int]]:
     """Return the query for a type's entities that are not closed, by a date field if it has it, and the first."""
     lens = reader.catalog.lens(entity_type)
     field = field if field in lens.fields else None
     bounds = [Condition(field, sign, str(day)) for sign, day in ((">=", since), ("<", until)) if field and day]
     query = query_of(entity_type, [*bounds, *not_closed(reader, lens)], field)
     selection = queries.select(reader, entity_type, query.where, None, 1)
-    found = queries.find(reader, selection, field if limit else None, Window(limit, 0))
-    query.total = found.total
-    return query, found.items
+    numbers, query.total = queries.page_of(reader, selection, field if limit else None, Window(limit, 0))
+    return query, numbers
 
 
 def _is_date(reader: Reader, entity_type: str, name: str) -> bool:

@@ -90,7 +90,7 @@ def _item(reader: Reader, n: int, today: date, **changed: Any) -> BriefItem:
             dated_lines.standing(coming, today) if is_first else f"then from {coming.since}: {later or 'the same'}"
         )
     piece = lines.entity_line(reader, entity, "is in the brief", only=only).piece
-    return BriefItem(**dict(piece) | changed)
+    return BriefItem(**vars(piece) | changed)
 
 
 def _recent(reader: Reader, types: list[str], today: date, limit: int) -> list[_Group]:
@@ -116,7 +116,7 @@ def _active(reader: Reader, types: list[str], today: date, limit: int) -> list[_
         if name not in types:
             return _Group([], 0)
         query, found = agenda.still_open(reader, name, sort, since, None, limit)
-        return _Group([_item(reader, reader.entities.known(one.id).n, today, **changed) for one in found], query.total)
+        return _Group([_item(reader, n, today, **changed) for n in found], query.total)
 
     def dated(found: list[Occurrence]) -> _Group:
         shown = (dated_lines.occurrence_line(reader, one, "is in the brief", _DETAILS) for one in found[:limit])

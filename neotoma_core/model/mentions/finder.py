@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise, product
 
 from neotoma_core.model.mentions import phones
@@ -38,13 +38,18 @@ class Finder:
         longer = [words for words in shared if len(words) > 1 and sought.intersection(words)]
         # Initials are sought apart, or "Ana y Luis" would be read as Ana Y. and never as Ana.
         spelt_out = [words for words in (*self._forms, *longer) if words in whole or not _has_initial(words)]
-        self._patterns = [_pattern(some) for some in (spelt_out, [*filter(_has_initial, self._forms)]) if some]
+        self._sought = [some for some in (spelt_out, [*filter(_has_initial, self._forms)]) if some]
         self._joined = {
             "".join(words): form for words, form in self._forms.items() if form in (Form.WHOLE, Form.NUMBER)
         }
         addresses = "|".join(map(re.escape, sorted(self._emails)))
         self._addresses = re.compile(rf"(?<![\w.+-])(?:{addresses})(?![\w-]|\.\w)")
         self._means = cache(self._judge)
+
+    @cached_property
+    def _patterns(self) -> list[re.Pattern[str]]:
+        # Compiled only if there is a text to read, since that takes longer than all the rest.
+        return list(map(_pattern, self._sought))
 
     def key_phrases(self) -> Iterator[str]:
         """Yield phrases for the full-text index, one of which every text with an email or a phone number holds."""

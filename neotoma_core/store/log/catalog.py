@@ -47,6 +47,13 @@ def _catalog(bodies: tuple[str, ...]) -> Catalog:
     return Catalog(Schema.model_validate(orjson.loads(body)["schema"]) for body in bodies)
 
 
+@lru_cache(maxsize=256)
+def _parsed(body: str) -> tuple[Schema, int | None, str]:
+    """Return a logged schema, its base and its reason. The schema is shared: do not alter it."""
+    payload = orjson.loads(body)
+    return Schema.model_validate(payload["schema"]), payload["base"], payload["reason"]
+
+
 def in_force(db: Database, entity_type: str) -> int | None:
     """Return the position in the log of a type's current schema."""
     seq: int | None = db.value(_IN_FORCE.format(" and type = ?"), (entity_type,))
@@ -62,10 +69,9 @@ def edits(db: Database, entity_type: str) -> list[Edit]:
     )
     schemas, found = dict[int, Schema](), []
     for seq, body, change, undone, kind in rows:
-        payload = orjson.loads(body)
-        schemas[seq] = Schema.model_validate(payload["schema"])
+        schemas[seq], base, _ = _parsed(body)
         if kind != "undo":
-            found.append(Edit(len(schemas), change, schemas.get(payload["base"]), schemas[seq], bool(undone)))
+            found.append(Edit(len(schemas), change, schemas.get(base or 0), schemas[seq], bool(undone)))
     return _with_fields_of_rules(db, entity_type, found)
 
 
@@ -81,8 +87,8 @@ def _with_fields_of_rules(db: Database, entity_type: str, edits: list[Edit]) -> 
     return edits
 
 
-def versions(db: Database, entity_type: str) -> list[SchemaVersion]:
-    """Return every version of a type's schema, oldest first, undone ones too."""
+def versions(db: Database, entity_type: str, *, shared: bool = False) -> list[SchemaVersion]:
+    """Return every version of a type's schema, oldest first, undone ones too. Do not alter any that are `shared`."""
     rows = db.execute(
         "select schemas.seq, body, actor, recorded_at, change, undone, changes.kind from schemas"
         " join payloads using (seq) join changes on changes.id = change where type = ? order by schemas.seq",
@@ -90,8 +96,8 @@ def versions(db: Database, entity_type: str) -> list[SchemaVersion]:
     )
     found: dict[int, SchemaVersion] = {}
     for seq, body, actor, recorded_at, change, undone, kind in rows:
-        payload = orjson.loads(body)
-        schema, base = Schema.model_validate(payload["schema"]), found.get(payload["base"])
+        schema, base_seq, reason = (_parsed if shared else _parsed.__wrapped__)(body)
+        base = found.get(base_seq or 0)
         found[seq] = SchemaVersion(
             type=entity_type,
             version=len(found) + 1,
@@ -100,7 +106,7 @@ def versions(db: Database, entity_type: str) -> list[SchemaVersion]:
             actor=actor,
             recorded_at=from_micros(recorded_at),
             change_id=change_id(change),
-            reason=payload["reason"],
+            reason=reason,
             built_in=kind == "setup",
             undone=undone or (kind == "undo" and all(one.undone for one in found.values())),
         )

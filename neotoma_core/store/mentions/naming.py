@@ -14,6 +14,8 @@ from neotoma_core.store.projections.tables import LIVE, Role
 from neotoma_core.store.query.reader import Reader
 
 _MOST_NAMESAKES = 200
+_LOOKED_UP = 2_000
+"""Beyond this many entities, listing whole types is quicker than looking each one up."""
 
 
 def holding(db: Database, phrases: Iterable[str]) -> set[int]:
@@ -30,8 +32,12 @@ def finder_for(reader: Reader, entity: Tracked, linked: set[int], usage: Usage) 
     names = names._replace(forms=rare)
     sharing = holding(reader.db, [*map(" ".join, names.forms), *names.emails])
     types = [name for name in reader.db.column("select distinct type from slots") if _may_rival(reader, name, entity)]
-    sql = f"select n from entities where status = {LIVE} and type in {IN_LIST}"
-    numbers = sharing.intersection(reader.db.numbers(sql, (listed(types),)))
+    sql = f"select n from entities where n in {IN_LIST} and +status = {LIVE} and +type in {IN_LIST}"
+    rivals = f"select n from entities where status = {LIVE} and type in {IN_LIST}"
+    if len(sharing) < _LOOKED_UP:
+        numbers = set(reader.db.numbers(sql, (listed(sharing), listed(types))))
+    else:
+        numbers = sharing.intersection(reader.db.numbers(rivals, (listed(types),)))
     numbers |= {target for target, attached in notes.items() if sharing.intersection(attached)}
     numbers |= _sharing_a_phone(reader, names)
     others = [
@@ -72,6 +78,8 @@ def _may_rival(reader: Reader, entity_type: str, entity: Tracked) -> bool:
 
 
 def _sharing_a_phone(reader: Reader, names: Names) -> set[int]:
+    if not names.phones:
+        return set()
     fields = [
         (lens.type, one) for lens in map(reader.catalog.lens, reader.catalog.schemas) for one in lens.fields.values()
     ]

@@ -233,7 +233,7 @@ def _contributors(said: list[Turn], name: str, lens: Lens, held: list[Json]) -> 
 def _admission(db: Database, lens: Lens, name: str) -> Admission | None:
     standing = [edit for edit in catalog.edits(db, lens.type) if not edit.undone]
     adding = [one for one in standing if name in one.after.fields and not (one.before and name in one.before.fields)]
-    version = catalog.versions(db, lens.type)[(adding[-1] if adding else standing[0]).version - 1]
+    version = catalog.versions(db, lens.type, shared=True)[(adding[-1] if adding else standing[0]).version - 1]
     return Admission(**version.model_dump(include=set(Admission.model_fields)))
 
 

@@ -92,6 +92,18 @@ def _naming_without_link(reader: Reader, selection: Selection, target: Tracked) 
 
 def find(reader: Reader, selection: Selection, sort: str | Iterable[str] | None, window: Window) -> Found:
     """Return a page of a selection, in the order of creation unless it is sorted. Entities without a value go last."""
+    numbers, total = page_of(reader, selection, sort, window)
+    # What changes no value, such as a pin, is in no index, so the entities that are shown are all reduced again.
+    shown = map(selection.past.as_of.observed if selection.past else reader.entities.candidate, numbers)
+    items = [Entity(**reader.described(one.id, one.lens, one.state)) for one in shown]
+    unreadable, later = len(selection.unreadable()), selection.observed_later
+    return Found(items=items, total=total, offset=window.offset, unreadable=unreadable, observed_later=later)
+
+
+def page_of(
+    reader: Reader, selection: Selection, sort: str | Iterable[str] | None, window: Window
+) -> tuple[list[int], int]:
+    """Return only the numbers of the entities that `find` would list, and their total."""
     if sort is not None and not isinstance(sort, Iterable):
         raise NeotomaError('sort must name a field, such as "due_date" or "-due_date".')
     keys = [checked_text(key, "sort").strip() for key in (sort.split(",") if isinstance(sort, str) else sort or ())]
@@ -101,14 +113,8 @@ def find(reader: Reader, selection: Selection, sort: str | Iterable[str] | None,
     else:
         total = len(selection.numbers)
     if selection.is_whole_type or any(keys):
-        numbers = _from_index(reader, selection, keys, window, total) or _sorted(reader, selection, order, window)
-    else:
-        numbers = sorted(selection.numbers)[window.slice]
-    # What changes no value, such as a pin, is in no index, so the entities that are shown are all reduced again.
-    shown = map(selection.past.as_of.observed if selection.past else reader.entities.candidate, numbers)
-    items = [Entity(**reader.described(one.id, one.lens, one.state)) for one in shown]
-    unreadable, later = len(selection.unreadable()), selection.observed_later
-    return Found(items=items, total=total, offset=window.offset, unreadable=unreadable, observed_later=later)
+        return _from_index(reader, selection, keys, window, total) or _sorted(reader, selection, order, window), total
+    return sorted(selection.numbers)[window.slice], total
 
 
 def _sorted(reader: Reader, selection: Selection, order: list[tuple[Sql, str]], window: Window) -> list[int]:

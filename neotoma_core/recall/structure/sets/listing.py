@@ -37,15 +37,15 @@ def listing(question: Question, query: SetQuery, budget: int) -> Section:
     ran.operation, ran.at, ran.matching = query.operation, query.as_of, [one.label for one in query.matching]
     selection = query.select(reader)
     limit = min(query.limit or budget, budget // lines.SHORTEST + 1)
-    found = queries.find(reader, selection, query.sort, Window(limit, 0))
+    numbers, total = queries.page_of(reader, selection, query.sort, Window(limit, 0))
     repeated = _occurrences(question, query)
-    ran.total, ran.unreadable = found.total if repeated is None else len(repeated), found.unreadable
+    ran.total, ran.unreadable = total if repeated is None else len(repeated), len(selection.unreadable())
     wanted = min(query.limit or ran.total, ran.total)
     if wanted == ran.total and repeated is None:
         notes += _sum_up(reader, query, selection, ran)
     alike = gaps.look_alikes(reader, query)
     notes = [*gaps.gaps(question, query, selection, alike), *notes]
-    members = [selection.entity(reader.entities.known(item.id).n) for item in found.items]
+    members = list(map(selection.entity, numbers))
     asked_for, order = {"amount", "currency", *query.mentioned}, ""
     if (
         not query.limit
@@ -235,7 +235,7 @@ def _open_first(reader: Reader, query: SetQuery, whole: Selection, limit: int) -
     members: list[Tracked] = []
     for part in (current, closed):
         selection = Selection(reader, query.lens, None, sorted(part))
-        found = queries.find(reader, selection, query.sort, Window(limit - len(members), 0))
-        members += [reader.entities.known(item.id) for item in found.items]
+        numbers, _ = queries.page_of(reader, selection, query.sort, Window(limit - len(members), 0))
+        members += map(reader.entities.candidate, numbers)
     over = flat(" or ".join(status[1])) if len(status[1]) < 4 else "closed"
     return members, f" First {len(current):,} not {over}, then the other {len(closed):,}.", status[0].name
