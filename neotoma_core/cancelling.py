@@ -42,6 +42,6 @@ def waiting_at_most(seconds: float) -> Iterator[None]:
         _patience.reset(token)
 
 
-def patience(usual: float) -> float:
+def allowed_wait(usual: float) -> float:
     """Return how many seconds this write may wait for the lock."""
     return usual if (limit := _patience.get()) is None else min(usual, limit)

@@ -37,7 +37,7 @@ def waiting(memory: Memory) -> Content:
     """Return the first matters that wait for review."""
     last, counter = counting.glance(memory)
     poll = tag("span", data_poll=counter.address) if counter else None
-    if last is None:
+    if last is None or (counter and not last.total):
         queue = tag("a", "Open the queue", href=address.to("review"))
         return heading("Waiting for review", queue), empty("Looking…", "In a large store that takes a while."), poll
     if not last.total:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import orjson
 
-from neotoma_core.cancelling import is_cancellable, refuse_if_cancelled
+from neotoma_core.cancelling import allowed_wait, is_cancellable, refuse_if_cancelled
 from neotoma_core.errors import Busy, NeotomaError
 from neotoma_core.model.values.text import fold, unaccented
 from neotoma_core.store.file.checkpoints import IDLE_SECONDS, IdleCheckpoints
@@ -317,9 +317,9 @@ class Database:
 
     def _lock_unless_cancelled(self) -> None:
         """Take the write lock in short waits, since nothing can interrupt one of SQLite's own."""
-        patience = self.value("pragma busy_timeout")
-        deadline = self._deadline or time.monotonic() + patience / 1000
-        self.execute(f"pragma busy_timeout = {min(patience, 100)}")
+        usual = self.value("pragma busy_timeout")
+        deadline = self._deadline or time.monotonic() + allowed_wait(usual / 1000)
+        self.execute(f"pragma busy_timeout = {min(usual, 100)}")
         try:
             while not self.connection.in_transaction:
                 refuse_if_cancelled()
@@ -329,7 +329,7 @@ class Database:
                     if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
                         raise
         finally:
-            self.execute(f"pragma busy_timeout = {patience}")
+            self.execute(f"pragma busy_timeout = {usual}")
 
     def _checkpoint(self) -> bool:
         """Copy what no reader holds back from the WAL to the file, and tell whether nothing is left to try again."""

@@ -19,26 +19,36 @@ _VERIFY = (
 )
 _REBUILD = "Works out every entity, the search and the timeline again from the history, which stays as it is."
 _DIGEST = "A fingerprint of every entity and link. Two stores that hold the same have the same digest."
-_ASKED = "rebuild-asked"
+_ASKED, _ANSWERS = "rebuild-asked", "check-answers"
 
 
 def draw_checks(memory: Memory) -> None:
     """Draw the three checks, each with its answer once it has run."""
+    # Streamlit forgets a button once it is off the page, which is how we know that this is a new visit.
+    if "verify" not in st.session_state:
+        st.session_state.pop(_ANSWERS, None)
     with section("Verify", _VERIFY):
         with st.container(horizontal=True):
-            in_full, quick = st.button("Verify the store", type="primary"), st.button("Quick check")
-        if in_full or quick:
-            title = "Checking the history" if quick else "Verifying the store"
-            _draw_answer(memory, jobs.Task(title, lambda own: own.verify(quick=quick), _verified, "read", title))
+            in_full, quick = st.button("Verify the store", type="primary", key="verify"), st.button("Quick check")
+        title = "Checking the history" if quick else "Verifying the store"
+        verify = jobs.Task(title, lambda own: own.verify(quick=quick), _verified, "read", title)
+        _draw_answer(memory, "verify", verify if in_full or quick else None)
     with section("Rebuild", _REBUILD):
-        _draw_rebuild(memory)
+        rebuild = jobs.Task("Rebuilding", Memory.rebuild, _rebuilt, "write")
+        _draw_answer(memory, "rebuild", rebuild if _confirm_rebuild() else None)
     with section("Digest", _DIGEST):
-        if st.button("Show the digest"):
-            _draw_answer(memory, jobs.Task("Working out the digest", Memory.digest, _digest, "read", "digest"))
+        digest = jobs.Task("Working out the digest", Memory.digest, _digest, "read", "digest")
+        _draw_answer(memory, "digest", digest if st.button("Show the digest") else None)
 
 
-def _draw_answer(memory: Memory, task: jobs.Task[Any]) -> None:
-    draw(task.report(jobs.run(memory, task), memory))
+def _draw_answer(memory: Memory, name: str, task: jobs.Task[Any] | None) -> None:
+    """Run any task, and draw the last answer under a name. It outlasts the rerun that the end of another job brings."""
+    answers = st.session_state.setdefault(_ANSWERS, {})
+    if task:
+        answers.pop(name, None)
+        answers[name] = task.report(jobs.run(memory, task), memory)
+    if name in answers:
+        draw(answers[name])
 
 
 def _digest(digest: str, _: Memory) -> Content:
@@ -53,7 +63,7 @@ def _verified(found: Verification, _: Memory) -> Content:
     return notice(tag("strong", f"Found {counted(len(found.problems), 'problem')}."), problems, tone="refusal")
 
 
-def _draw_rebuild(memory: Memory) -> None:
+def _confirm_rebuild() -> bool:
     # The question lasts for one run, so that neither a second click nor a later visit can answer it.
     confirmed = st.session_state.pop(_ASKED, False) and st.session_state.get("rebuild-now")
     if st.button("Rebuild…"):
@@ -62,8 +72,8 @@ def _draw_rebuild(memory: Memory) -> None:
         with st.container(horizontal=True):
             st.button("Rebuild now", type="primary", key="rebuild-now")
             st.button("Cancel")
-    elif confirmed:
-        _draw_answer(memory, jobs.Task("Rebuilding", Memory.rebuild, _rebuilt, "write"))
+        return False
+    return bool(confirmed)
 
 
 def _rebuilt(done: Rebuilt, _: Memory) -> Content:

@@ -76,10 +76,10 @@ def last_count(memory: Memory) -> int | None:
 def recount(memory: Memory) -> None:
     """Start a count if the store has changed since the last, and none is under way."""
     state, known = _state(memory), _STORES.setdefault(memory.path, _Known())
-    if known.state == state or time.monotonic() < known.rests_until or (known.counter and known.counter.is_alive()):
+    if known.state == state or (known.counter and known.counter.is_alive()):
         return
     is_large = _is_large(memory)
-    known.counter = counter = Polled(partial(_count_elsewhere if is_large else _count_here, memory.path, state))
+    known.counter = counter = Polled(partial(_count_elsewhere if is_large else _count_here, memory.path, state[1]))
     counter.start()
     counter.join(0 if is_large else _MOMENT)
 
@@ -107,23 +107,26 @@ def _note(path: Path, state: State, seen: Glance, matters: list[Matter] | None) 
     _STORES[path] = _Known(state, seen, matters, _STORES[path].counter, _STORES[path].rests_until)
 
 
-def _count_here(path: Path, state: State) -> None:
-    with suppress(NeotomaError), Memory(path, timezone=state[1]) as memory:  # The next page tries again.
+def _count_here(path: Path, zone: str) -> None:
+    with suppress(NeotomaError), Memory(path, timezone=zone) as memory:  # The next page tries again.
         matters_of(memory)
 
 
-def _count_elsewhere(path: Path, state: State) -> None:
-    began, before = time.monotonic(), _STORES[path]
-    command = [sys.executable, "-P", "-m", __name__, str(path), state[1]]
+def _count_elsewhere(path: Path, zone: str) -> None:
+    before = _STORES[path]
+    time.sleep(max(0, before.rests_until - time.monotonic()))
+    if _STORES[path] is not before:  # A page has counted meanwhile.
+        return
+    began, command = time.monotonic(), [sys.executable, "-P", "-m", __name__, str(path), zone]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, check=False)
     _STORES[path].rests_until = began + (time.monotonic() - began) * (1 + _REST)
-    if done.returncode == 0 and _STORES[path] is before:  # Or else a page has counted since.
-        total, first = json.loads(done.stdout)
-        _note(path, state, Glance(total, [*map(tuple, first)]), None)
+    if done.returncode == 0 and _STORES[path] is before:
+        state, (total, first) = json.loads(done.stdout)
+        _note(path, tuple(state), Glance(total, [*map(tuple, first)]), None)
 
 
 if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(10)  # The pages come first.
     with Memory(sys.argv[1], timezone=sys.argv[2]) as store:
-        print(json.dumps(_glance_at(matters_of(store))))
+        print(json.dumps([_state(store), _glance_at(matters_of(store))]))
