@@ -6,8 +6,6 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, TypeAlias
 
-from lxml import etree
-
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.banks.statements import Payment, Statement, bank_format, day_in, one_line, without_amount
 from neotoma_core.importers.reading import Parsed, Place, Unread, Upload
@@ -25,6 +23,8 @@ def _fits(upload: Upload) -> bool:
 
 def _tree(upload: Upload) -> _Element:
     """Return the document without its namespaces, which differ by version."""
+    from lxml import etree
+
     text = re.sub(r"\A(\s*)<\?xml[^>]*>", r"\1", "".join(upload.text.pieces()))
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
     fix = "Download the statement again, and import it as the bank wrote it."

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
+from functools import cache
 from typing import Any, NamedTuple
-
-import mt940
 
 from neotoma_core.importers.banks.statements import Payment, Statement, bank_format, one_line
 from neotoma_core.importers.reading import Parsed, Place, Unread, Upload
@@ -20,8 +19,6 @@ _NUMBERED = re.compile(r"([0-9]{3}|N[A-Z]{3})? ?([?~<>^])[0-9]{2}")
 _CODES = "TRTP|IBAN|BIC|NAME|REMI|EREF|MARF|CSID|CNTP|ORDP|BENM|ADDR|PURP|RTRN|ULT[CDB]|PREF|ISDT|ID|ACCW|SVCL|TRCD"
 _CODED = re.compile(rf"/({_CODES})/")
 _SUBFIELD, _LINE = 27, 65
-_ENTRY = mt940.tags.StatementGLS()  # This one takes references of any length.
-_OPTIONS = mt940.Options.all()
 
 
 class _Field(NamedTuple):
@@ -84,8 +81,19 @@ def _balance(value: str) -> tuple[Decimal | None, str]:
     return Decimal(found[3].replace(",", ".")) * (-1 if found[1] == "D" else 1), found[2] or ""
 
 
+@cache
+def _entry_tag() -> Any:
+    """Return the library's reader of entries that takes references of any length."""
+    import mt940  # Loaded late, since most files are of other formats.
+
+    return mt940.tags.StatementGLS()
+
+
 def _parsed(text: str) -> dict[str, Any]:
-    data: dict[str, Any] = mt940.models.Transactions(tags={61: _ENTRY}, options=_OPTIONS).parse(text)[0].data
+    import mt940
+
+    tags = {61: _entry_tag()}
+    data: dict[str, Any] = mt940.models.Transactions(tags=tags, options=mt940.Options.all()).parse(text)[0].data
     return data
 
 
@@ -93,7 +101,7 @@ def _entry(field: _Field, after: list[_Field]) -> Payment | Unread:
     last = [field, *after][-1]
     place = Place(f"line {field.line}", field.line, last.line + len(last.lines) - 1)
     first = _SLOPPY.sub(r"\1\2,", field.lines[0].strip())
-    found = _ENTRY.re.match(first)
+    found = _entry_tag().re.match(first)
     unread = Unread(place, "its date, direction and amount cannot be read")
     # The library would end an amount at a stray character.
     if not found or re.match(r"[^A-Za-z/]?[0-9.,]", first[found.end("amount") :]):

@@ -73,7 +73,10 @@ def raw_text(value: str) -> str:
     """Return a header's text with the bytes that the parser could not read decoded."""
     if value.isascii():
         return text_of(value.encode(), "iso-2022-jp") if "\x1b$" in value else value
-    return text_of(value.encode(errors="surrogateescape"))
+    data = value.encode(errors="surrogateescape")
+    with suppress(UnicodeDecodeError):
+        return data.decode("utf-8-sig")  # RFC 6532 allows this encoding and no other.
+    return text_of(data)
 
 
 def decoded_words(value: str) -> str:

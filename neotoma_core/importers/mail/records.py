@@ -134,8 +134,8 @@ def ancestors(stream: BinaryIO, start: int) -> list[str]:
 def _identified(record: dict[str, Json], headers: Headers, threads: Threads) -> dict[str, Json]:
     """Add a mail's id, thread and time. The id covers its content, since Message-IDs are missing and repeated."""
     own = next(iter(headers.ids("message-id")), "")
-    written = headers.written_at() or threads.date_of_copy(own)
-    sent_at = headers.written_at() or headers.received_at() or written or headers.filed_at()
+    written = (given := headers.written_at()) or threads.date_of_copy(own)
+    sent_at = given or headers.received_at() or written or headers.filed_at()
     content = fingerprint(
         written or (not own and sent_at) or "",
         record["sent_by"] or record["speaker"],

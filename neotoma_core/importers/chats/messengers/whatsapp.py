@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from functools import partial
+from itertools import starmap
 from typing import TypeAlias
 
 from neotoma_core.importers.chats import turns
@@ -76,6 +77,11 @@ class _Entry:
 
 
 def _entries(text: Text) -> Iterator[_Entry]:
+    return starmap(_entry, _stamped(text))
+
+
+def _stamped(text: Text) -> Iterator[tuple[timestamps.Stamp | None, int, list[str]]]:
+    """Yield each stamp with the number of its line, and the lines up to the next."""
     stamp, first, lines = None, 1, list[str]()
     styles, senders = set[timestamps.Style](), set[str]()
     for number, line in enumerate(text.lines(), 1):
@@ -88,11 +94,11 @@ def _entries(text: Text) -> Iterator[_Entry]:
             styles.add(found[0].style)
             senders.add(sender)
             if stamp or "".join(lines).strip():
-                yield _entry(stamp, first, lines)
+                yield stamp, first, lines
             stamp, first, lines = found[0], number, [found[1]]
         else:
             lines.append(line)
-    yield _entry(stamp, first, lines)
+    yield stamp, first, lines
 
 
 def _entry(stamp: timestamps.Stamp | None, first: int, lines: list[str]) -> _Entry:
@@ -129,20 +135,38 @@ def _title(name: str, speakers: list[str]) -> str:
     return "WhatsApp: " + next(named, ", ".join(speakers[:4]) + " and others" * (len(speakers) > 4))
 
 
-def _rows(text: Text, orders: _Orders, zone: tzinfo, key: str = "") -> Iterator[Row | Unread]:
-    speakers: dict[str, None] = {}
-    opening = first_file = ""
-    for entry in _entries(text):
-        if entry.speaker and entry.stamp:
-            speakers[entry.speaker] = None
-            # A chat is known by its first words, since file names repeat and media may be left out of an export.
-            if not opening and entry.text.strip() and not entry.file:
-                opening = turns.digest(entry.stamp.moment(orders[entry.stamp.style]), entry.speaker, entry.text)
-            first_file = first_file or turns.digest(
-                entry.stamp.moment(orders[entry.stamp.style]), entry.speaker, entry.file
-            )
-    key = key or f"whatsapp:{opening or first_file}"
-    yield from turns.conversation_rows(key, _title(text.name, list(speakers)), None, _turns(text, key, orders, zone))
+class _Survey:
+    """What a first pass over a chat finds: its speakers, and how it opens."""
+
+    def __init__(self) -> None:
+        self.speakers: dict[str, None] = {}
+        self._first: tuple[timestamps.Stamp, str, str] | None = None
+        self._first_words: tuple[timestamps.Stamp, str, str] | None = None
+
+    def stamps(self, text: Text) -> Iterator[timestamps.Stamp]:
+        """Make the pass, and yield each stamp."""
+        for stamp, first, lines in _stamped(text):
+            if not stamp:
+                continue
+            yield stamp
+            if self._first_words and lines[0].partition(":")[0] in self.speakers:
+                continue
+            if (entry := _entry(stamp, first, lines)).speaker:
+                self.speakers[entry.speaker] = None
+                self._first = self._first or (stamp, entry.speaker, entry.file)
+                if entry.text.strip() and not entry.file:
+                    self._first_words = self._first_words or (stamp, entry.speaker, entry.text)
+
+    def key(self, orders: _Orders) -> str:
+        """Return the chat's id: its first words, since file names repeat and media may be left out of an export."""
+        if not (opening := self._first_words or self._first):
+            return "whatsapp:"
+        stamp, speaker, said = opening
+        return f"whatsapp:{turns.digest(stamp.moment(orders[stamp.style]), speaker, said)}"
+
+
+def _rows(text: Text, title: str, orders: _Orders, zone: tzinfo, key: str) -> Iterator[Row | Unread]:
+    return turns.conversation_rows(key, title, None, _turns(text, key, orders, zone))
 
 
 def _probes(text: Text, orders: _Orders, keys: Collection[str]) -> dict[str, list[str]]:
@@ -184,14 +208,13 @@ def _turns(text: Text, key: str, orders: _Orders, zone: tzinfo) -> Iterator[Turn
 
 def _read(upload: Upload) -> Parsed:
     """Read a chat, having decided whether its days or its months come first."""
-    text = upload.text
-    found = (entry.stamp for entry in _entries(text) if entry.stamp)
-    orders = timestamps.day_orders(found, upload.options.day_first, upload.name)
+    text, survey = upload.text, _Survey()
+    orders = timestamps.day_orders(survey.stamps(text), upload.options.day_first, upload.name)
     day_first = next((order for style, order in orders.items() if not style.is_year_first), all(orders.values()))
     choices = {"day_first": day_first, "zone": str(upload.options.zone)}
-    rows = partial(_rows, text, orders, upload.options.zone)
+    rows = partial(_rows, text, _title(text.name, [*survey.speakers]), orders, upload.options.zone)
     overlap = Overlap("whatsapp:", partial(_probes, text, orders), rows)
-    return replace(turns.parsed("whatsapp", upload, rows()), choices=choices, overlap=overlap)
+    return replace(turns.parsed("whatsapp", upload, rows(survey.key(orders))), choices=choices, overlap=overlap)
 
 
 def _fits(upload: Upload) -> bool:

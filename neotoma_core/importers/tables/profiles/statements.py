@@ -41,6 +41,7 @@ from neotoma_core.model.values.text import counted, quoted
 from neotoma_core.results.imports import notice
 
 _VAGUE = words("value, cantidad, label, gross, brutto, brut, bruto")
+_MOST_KEPT_CELLS = 400_000
 
 
 def _number(text: str) -> Decimal | None:
@@ -82,6 +83,7 @@ class Statement(StatementColumns):
         self._negatives: Counter[str] = Counter()
         self._fees, self._row, self._fault = 0, 0, ""
         self._balances = Balances(self._own["balance"], self._shown.ledger, self._money, self._key)
+        self._kept: list[Line | Omitted] = []
         self._undated: list[int] = []
         self._marked: list[tuple[int, str, int]] = []
         self._summaries: set[int] = set()
@@ -91,12 +93,23 @@ class Statement(StatementColumns):
         self._steps: dict[int, int] | None = None
 
     def lines(self, lines: Iterator[Line | Omitted]) -> Iterator[Line | Omitted]:
-        for line in payments(lines, self.layout, self._money, self._texts, self.roles | {"date": self._dates}):
+        for line in self._kept or self._payment_lines(lines):
             self._row = line.row.number
             line = Omitted(line.row, GIVES_BALANCE) if self._row in self._summaries else line
             self._balances.note(line, self.layout)
             yield line
         self._balances.close()
+
+    def _payment_lines(self, lines: Iterator[Line | Omitted]) -> Iterator[Line | Omitted]:
+        """Yield the payments' lines, and keep them for the next pass unless they are too many."""
+        kept = []
+        for line in payments(lines, self.layout, self._money, self._texts, self.roles | {"date": self._dates}):
+            if line.row.number * len(self.layout.keys) <= _MOST_KEPT_CELLS:
+                kept.append(line)
+            else:
+                kept.clear()
+            yield line
+        self._kept = kept
 
     def cleaned(self, cells: list[str]) -> list[str]:
         cells = list(map(unwrapped, cells))
