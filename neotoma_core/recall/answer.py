@@ -45,6 +45,7 @@ def recall(reader: Reader, asked: Asked, budget: int, strategy: Strategy) -> Rec
         text=_GAP.join(section.text for section in sections if section.text) or _nothing(notices, budget),
         pieces=[piece for section in sections for piece in section.pieces],
         query=next((section.query for section in sections if section.query), None),
+        queries=[query for section in sections for query in section.queries],
         notes=list(map(str, notices)),
         notices=notices,
         strength=sections[-1].strength,

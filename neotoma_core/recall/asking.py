@@ -45,6 +45,12 @@ class Section:
     is_settled: bool = False
     focus: Focus = field(default_factory=Focus)
     strength: float = 0.0
+    of_parts: list[Query] = field(default_factory=list)
+
+    @property
+    def queries(self) -> list[Query]:
+        """Every query that was run for it or for the sections that it joins."""
+        return self.of_parts or ([self.query] if self.query else [])
 
 
 def query_of(

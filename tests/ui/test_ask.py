@@ -34,6 +34,14 @@ def test_an_empty_store_or_a_bad_address_is_explained(visit, address, words):
     assert words in visit(address).text
 
 
+def test_each_of_two_periods_has_its_figure(visit, put):
+    for day, amount in (("2025-01-02", "-10.50"), ("2025-03-09", "-12")):
+        put("transaction", description="Bakery", date=day, amount=amount, currency="EUR")
+    page = visit("/ask?q=how+much+did+I+spend+in+January+and+March&now=2025-04-01")
+    assert "sum -10.5" in page.text
+    assert "sum -12" in page.text
+
+
 def test_a_set_shows_its_query_and_browse_has_the_same_members(visit, put):
     put("contact", name="Ana Ruiz")
     for day, amount in (("2025-03-02", "-10.50"), ("2025-03-09", "-1200"), ("2025-02-02", "-7")):

@@ -204,4 +204,5 @@ def joined(sections: Iterable[Section]) -> Section:
     """Return sections as one, with a blank line between them."""
     parts = list(sections)
     text = "\n\n".join(part.text for part in parts if part.text)
-    return Section(text, [p for part in parts for p in part.pieces], notes=[n for part in parts for n in part.notes])
+    pieces, notes = [p for part in parts for p in part.pieces], [n for part in parts for n in part.notes]
+    return Section(text, pieces, notes=notes, of_parts=[query for part in parts for query in part.queries])

@@ -94,7 +94,8 @@ class Query(Result):
 class Recollection(Result):
     """The evidence for a question. `text` holds all of it within the budget, and `notes` says what is left out.
 
-    `strength` is the share of the question that the best of the ranked passages covers, from 0 to 1.
+    `strength` is the share of the question that the best of the ranked passages covers, from 0 to 1. `queries` has
+    every query that was run, such as one for each of two periods or namesakes.
     """
 
     question: str
@@ -102,6 +103,7 @@ class Recollection(Result):
     text: str
     pieces: list[Piece]
     query: Query | None = None
+    queries: list[Query] = Field(default_factory=list)
     notes: list[str]
     notices: list[Notice] = Field(default_factory=list)
     strength: float = 0.0

@@ -76,7 +76,7 @@ def _draw_answer(memory: Memory, found: Recollection, budget: int) -> None:
     query, items = found.query, page.items
     members = [one for one in items if query and one.kind == "entity" and one.section == query.answer]
     draw(
-        sets.figure(memory, query, display) if query else None,
+        (sets.figure(memory, one, display) for one in found.queries),
         notice((tag("p", explained(note)) for note in found.notices), tone="warning") if found.notes else None,
     )
     if query:
@@ -84,7 +84,7 @@ def _draw_answer(memory: Memory, found: Recollection, budget: int) -> None:
     draw(
         sets.table(query, members, display) if query and members else None,
         Evidence(memory, display).grouped(one for one in items if one not in members),
-        None if found.pieces or query else nothing,
+        None if found.pieces or found.queries else nothing,
         pager(page, _PIECES),
     )
     if found.text:

@@ -120,7 +120,9 @@ def _with_kindred(question: Question, query: SetQuery, words: list[str], budget:
             more = Section() if other.unread else _each(question, other, max(0, budget - len(section.text) - 2))
             if more.pieces:
                 whole = lines.joined([section, more])
-                section = replace(section, text=whole.text, pieces=whole.pieces, notes=whole.notes)
+                section = replace(
+                    section, text=whole.text, pieces=whole.pieces, notes=whole.notes, of_parts=whole.of_parts
+                )
     return section
 
 

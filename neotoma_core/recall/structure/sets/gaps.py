@@ -51,10 +51,10 @@ def gaps(question: Question, query: SetQuery, members: Selection, alike: set[int
         have = entity_queries.with_value(reader, query.lens.type, name, members.numbers)
         if count := len(members.numbers - have):
             found.append(_not_counted(f"Not summed: {count:,} with no readable {name}.", "no_value", count))
-        others = [replace(query, measure=one) for one in query.other_measures[:_MOST_ACCOUNTS]]
-        if others and members.numbers:
+        if query.other_measures and members.numbers:
             said = "; ".join(
-                f"{one.measure.name} {figures.sums(reader, one, members.numbers)}" for one in others if one.measure
+                f"{one.name} {figures.sums(reader, replace(query, measure=one), members.numbers)}"
+                for one in query.other_measures[:_MOST_ACCOUNTS]
             )
             found.append(Notice(code="other_measures", cause=f"Other sums: {said}."))
     elif query.operation in ("sum", "average"):
