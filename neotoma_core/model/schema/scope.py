@@ -45,15 +45,19 @@ def _scope(old: Lens, new: Lens) -> Scope | None:
         return None
     before = {old.spellings[key][0] for key in changed & old.spellings.keys()}
     labels = _with_all_spellings(changed, old, new)
-    is_filed = not labels.isdisjoint(key for lens in (old, new) for key in _filing_labels(lens))
+    is_filed = _is_filed(labels, old) or _is_filed(labels, new)
     # An empty list leaves no cell, and neither does a default or a value that a rule gives.
     if old.defaults != new.defaults or any(one.list or one.name in old.defaults for one in before):
         held = None
     else:
         held = None if is_filed and before else frozenset(changed | {label(one.name) for one in before})
-    # An entity whose creation was undone may keep its `title` as a name.
-    naming = map(label, (*new.marked, new.name_field or "", new.happens_on or "", "title"))
-    return Scope(labels, held, not is_filed and labels.isdisjoint(naming))
+    return Scope(labels, held, not (is_filed or _is_naming(labels, new)))
+
+
+def of_field(lens: Lens, name: str) -> Scope:
+    """Return what other values for one field can affect."""
+    labels = _with_all_spellings({label(name)}, lens, lens)
+    return Scope(labels, labels, not (_is_filed(labels, lens) or _is_naming(labels, lens)))
 
 
 def _outline(lens: Lens, other: Lens) -> tuple[object, ...]:
@@ -76,6 +80,12 @@ def _with_all_spellings(labels: set[str], old: Lens, new: Lens) -> frozenset[str
     return frozenset(found) if found == labels else _with_all_spellings(found, old, new)
 
 
-def _filing_labels(lens: Lens) -> Iterator[str]:
-    for reading in lens.rules.readings.values() if lens.rules else ():
-        yield from map(label, (*(test.field.name for test in reading.tests), *reading.rule.values))
+def _is_naming(labels: frozenset[str], lens: Lens) -> bool:
+    # An entity whose creation was undone may keep its `title` as a name.
+    return not labels.isdisjoint(map(label, (*lens.marked, lens.name_field or "", lens.happens_on or "", "title")))
+
+
+def _is_filed(labels: frozenset[str], lens: Lens) -> bool:
+    readings = lens.rules.readings.values() if lens.rules else ()
+    names = (name for one in readings for name in (*(test.field.name for test in one.tests), *one.rule.values))
+    return not labels.isdisjoint(map(label, names))

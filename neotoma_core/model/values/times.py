@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from functools import lru_cache
 from typing import TypeAlias
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -40,6 +41,7 @@ class Ambiguous(Unreadable):
     """A date can be read day first or month first."""
 
 
+@lru_cache(maxsize=4096)  # A column has far fewer days than rows.
 def read_moment(text: str, day_first: bool | None = None) -> date | datetime:
     """Read a date, or a date with a time, as written. The result has a zone only if the text gave one.
 

@@ -119,13 +119,22 @@ class Past:
         yield from ((number, []) for number in sorted(left))
 
     def simple_history(self, entity_id: str, written: list[Entry]) -> list[Entry] | None:
-        """Return an entity's entries from those written to it, or None if a move, a decision or an undo bears on it."""
+        """Return an entity's entries from those written to it, or None if other entries may bear on it."""
         if entity_id in self._moves_by_entity or entity_id in self._rejections:
             return None
-        if self.gone and any(entry.change in self.gone for entry in written):
-            return None
-        own = lineage.assign(written, []).get(entity_id, []) if len(written) > 1 else written
+        if self.gone and (undone := {entry.kind for entry in written if entry.change in self.gone}):
+            if not undone.isdisjoint((*CLAIMS, "link")):  # A newer export or a later ref may keep a part of these.
+                return None
+            written = [entry for entry in written if entry.change not in self.gone]
+        own = written
+        if any(entry.kind == "binding" for entry in written):
+            own = lineage.assign(written, []).get(entity_id, [])
         return [lineage.redirected(entry, self.survivor) for entry in own] if self.leads else own
+
+    def history(self, entity_id: str, lens: Lens, written: list[Entry]) -> list[Entry]:
+        """Return what `entries` does, given those that were written to the entity."""
+        simple = self.simple_history(entity_id, written)
+        return self.entries(entity_id, lens) if simple is None else simple
 
     def entries(self, entity_id: str, lens: Lens) -> list[Entry]:
         """Return the entries that make up an entity."""

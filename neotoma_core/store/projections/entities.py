@@ -59,7 +59,7 @@ class Entities:
         self.new_marks: list[tuple[int, int, str, str | None]] = []
         self._by_id: dict[str, Tracked] = {}
         self._by_number: dict[int, Tracked] = {}
-        self._numbers: dict[str, int] = {}
+        self._numbers: dict[str, int | None] = {}
         self._holders: dict[tuple[int, str], set[int]] = {}
         self._unread: dict[tuple[int, str], set[int]] = {}
 
@@ -82,14 +82,17 @@ class Entities:
         """Return an entity that an index names, and that therefore exists."""
         return self._by_number.get(number) or self._load(_BY_NUMBER, number) or self._db.lacks(f"entity {number}")
 
-    def number_of(self, entity_id: str) -> int:
-        """Return the number of an entity that the log names, without loading it."""
+    def find_number(self, entity_id: str) -> int | None:
+        """Return the number of the entity with an id, without loading it."""
         if entity := self._by_id.get(entity_id):
             return entity.n
         if entity_id not in self._numbers:
-            number = self._db.value("select n from entities where id = ?", (entity_id,))
-            self._numbers[entity_id] = number or self._db.lacks(entity_id)
+            self._numbers[entity_id] = self._db.value("select n from entities where id = ?", (entity_id,))
         return self._numbers[entity_id]
+
+    def number_of(self, entity_id: str) -> int:
+        """Return the number of an entity that the log names, and that therefore exists."""
+        return self.find_number(entity_id) or self._db.lacks(entity_id)
 
     def to_reduce(self, numbers: list[int]) -> dict[int, Tracked]:
         """Return entities whose states are about to be replaced, and so need not be read."""

@@ -1,6 +1,6 @@
 """Keeps the projections in step with the log, for a write and for a replay alike."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter
 
 from neotoma_core.model import lineage
@@ -10,8 +10,8 @@ from neotoma_core.model.entries.entities import Split, Statement
 from neotoma_core.model.history import CLAIMS, KEPT_IN_MERGE, Entry
 from neotoma_core.model.identity import Marks, marks_said
 from neotoma_core.model.reducer import State, step, with_late_dissent
-from neotoma_core.model.schema.lens import Catalog, Reading
-from neotoma_core.model.schema.scope import scopes
+from neotoma_core.model.schema.lens import Catalog, Lens, Reading
+from neotoma_core.model.schema.scope import of_field, scopes
 from neotoma_core.model.snapshot import differences, snapshot_of, trace
 from neotoma_core.progress import stage
 from neotoma_core.store.file.database import IN_LIST, Database, listed
@@ -40,7 +40,7 @@ class Projector:
         """Index an entry, so that it can be found again."""
         entities, seq = self.entities, entry.seq
         if isinstance(entry, Statement):
-            n = (entities.get(entry.entity) or entities.start(seq, entry.entity, entry.type)).n
+            n = entities.find_number(entry.entity) or entities.start(seq, entry.entity, entry.type).n
             self._entries.append((n, seq))
             if entry.refs:
                 self._mentions += [(entities.number_of(target), seq, n) for target in entry.targets()]
@@ -91,7 +91,7 @@ class Projector:
         """Reduce entities from their whole histories. The log must be flushed. A replay has indexed none as yet."""
         self.flush()
         past = Past(self._db)
-        for batch in _batches(sorted(numbers), 0.85):
+        for batch in batches(numbers, 0.85):
             entities = self.entities.to_reduce(batch)
             for number, written in past.written_to_each(batch):
                 if is_indexed:
@@ -101,8 +101,7 @@ class Projector:
 
     def _reduce(self, entity: Tracked, written: list[Entry], past: Past) -> None:
         lens, state = entity.lens, State()
-        if (entries := past.simple_history(entity.id, written)) is None:
-            entries = past.entries(entity.id, lens)
+        entries = past.history(entity.id, lens, written)
         readings: dict[int, Reading] = {}
         changes = []
         for turn in trace(entries, lens):
@@ -126,30 +125,41 @@ class Projector:
             for relation, target in lineage.links_of(entries):
                 self.indexes.link(entity, relation, target)
 
-    def adopt_schemas(self) -> None:
-        """Switch to the schemas and filing rules now in force, and read anew the entities that they bear on."""
+    def adopt_schemas(self, stale: Collection[int] = ()) -> None:
+        """Switch to the schemas and filing rules now in force, and read anew the entities that they bear on.
+
+        The `stale` ones are reduced in full in any case.
+        """
         self.flush()
         old, new = self.entities.catalog, catalog.current(self._db)
         if new is old:
+            if stale:
+                self.reduce_again(stale)
             return
         self.entities.forget()
         self.entities.catalog = new
         refiled = set[int]().union(
             *(refiling.touched(self._db, old.rules.get(name), new.lens(name)) for name in old.rules | new.rules)
         )
-        whole: set[int] = set()
+        whole = set(stale)
         for before, after, scope in scopes(old, new):
-            numbers = set(rereading.affected(self._db, before.type, scope))
-            if (reading := Rereading(self._db, self.indexes, before, after, scope)).is_possible and numbers:
-                numbers = (numbers & refiled) | self._reread(reading, sorted(numbers - refiled))
-            whole |= numbers
+            numbers = set(rereading.affected(self._db, before.type, scope)) - whole
+            reading = Rereading(self._db, self.indexes, before, after, scope)
+            whole |= (numbers & refiled) | self._reread(reading, numbers - refiled)
         self.reduce_again(whole)
         self._refile(sorted(refiled - whole), old)
 
-    def _reread(self, reading: Rereading, numbers: list[int]) -> set[int]:
+    def read_field_again(self, numbers: Collection[int], lens: Lens, name: str) -> None:
+        """Follow new bindings of one ref field of some entities. The log must be flushed."""
+        self.flush(forget=True)
+        self.reduce_again(self._reread(Rereading(self._db, self.indexes, lens, lens, of_field(lens, name)), numbers))
+
+    def _reread(self, reading: Rereading, numbers: Collection[int]) -> set[int]:
         """Read only the changed fields of entities, and return those for which that will not do."""
+        if not (reading.is_possible and numbers):
+            return set(numbers)
         past, left = Past(self._db), set[int]()
-        for batch in _batches(numbers, 0.85):
+        for batch in batches(numbers, 0.85):
             left.update(reading.run(batch, past))
             self.flush(forget=True)
         return left
@@ -174,6 +184,8 @@ class Projector:
             self.entities.forget()
 
 
-def _batches(numbers: list[int], share: float) -> Iterator[list[int]]:
+def batches(numbers: Iterable[int], share: float) -> Iterator[list[int]]:
+    """Yield entities' numbers in order, a batch at a time, as a stage that takes some share of the work left."""
+    numbers = sorted(numbers)
     starts = range(0, len(numbers), BATCH)
     return (numbers[start : start + BATCH] for start in stage(starts, len(starts), share))

@@ -41,8 +41,9 @@ class Rereading:
     """Replaces the cells of one type's changed fields. Cells are independent, so the others stand as they are."""
 
     def __init__(self, db: Database, indexes: Indexes, old: Lens, new: Lens, scope: Scope) -> None:
-        self._db, self._indexes, self._lens, self._labels = db, indexes, new, scope.labels
+        self._db, self._indexes, self._lens = db, indexes, new
         self._old, self._new = old.only(scope.labels), new.only(scope.labels)
+        self._is_one_lens = old is new
         self._is_changed = cache(lambda name: label(name) in scope.labels)
         self.is_possible = scope.is_local and not (new.type == "message" and any(map(self._is_changed, MESSAGE_FIELDS)))
 
@@ -91,6 +92,8 @@ class Rereading:
         later = [entry for entry in entries if entry is not first and self._new.plan(tuple(entry.fields))]
         if not later:
             return step(State(), first, self._new.read(first.fields, first.refs, first.zone), self._new)
+        if self._is_one_lens:  # The entries themselves have changed, so what they did before cannot be told.
+            return None
         old, new = (list(trace([first, *later], lens)) for lens in (self._old, self._new))
         is_same = all(bool(a.changed) == bool(b.changed) or a.entry is first for a, b in zip(old, new, strict=True))
         return new[-1].state if is_same else None

@@ -56,4 +56,4 @@ def apply(writer: Writer, schemas: Iterable[tuple[Schema, str]], folded: str | N
         for field in refs_to_resolve(old.schemas.get(name), writer.catalog.lens(name)):
             slots = [writer.entities.slots.find(name, role, field.name) for role in (Role.PRESERVED, Role.ANSWERED)]
             numbers = writer.db.column("select distinct entity from vals where slot in (?, ?) order by 1", slots)
-            edits.bind(writer, numbers, field, partial(resolve, field))
+            edits.bind(writer, numbers, writer.catalog.lens(name), field, partial(resolve, field))

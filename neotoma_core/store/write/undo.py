@@ -35,8 +35,7 @@ def undo(writer: Writer, given: object) -> None:
     if writer.entities.hidden:
         writer.must_see(touched, "undo this")
     _log_schemas(writer, schemas)
-    writer.adopt_schemas()
-    writer.reduce_again(touched_by_moves(writer, touched, leads))
+    writer.adopt_schemas(touched_by_moves(writer, touched, leads))
     document_type.keep_after_undo(writer)
 
 

@@ -1,7 +1,7 @@
 """Writes one change: its entries go to the log and to the projections in one transaction."""
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -123,10 +123,10 @@ class Writer:
         self._log.flush()
         self.projector.reduce_again(numbers)
 
-    def adopt_schemas(self) -> None:
-        """Read everything through the schemas and filing rules now in force."""
+    def adopt_schemas(self, stale: Collection[int] = ()) -> None:
+        """Read everything through the schemas and filing rules now in force, and reduce the `stale` entities again."""
         self._log.flush()
-        self.projector.adopt_schemas()
+        self.projector.adopt_schemas(stale)
 
     def flush(self, *, forget: bool = False) -> None:
         """Write what is waiting, so that queries in this transaction see it."""

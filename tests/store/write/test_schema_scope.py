@@ -15,7 +15,7 @@ VALUES = [
     42, "42", "42.0", 7, True, "yes", None, "", [], ["a", "b"], ["42", "x"], "a", "A", "2027-01-05", "05 Jan 2027",
     "2027-01-05T10:00", "Item 1", "see [[Item 2]]", "a@example.com", "+49 30 123456", {"deep": 1}, "long words " * 80,
 ]  # fmt: skip
-TYPES = ["text", "text", "integer", "decimal", "boolean", "date", "datetime", "email", "phone", "ref", "json"]
+TYPES = ["text", "text", "integer", "decimal", "boolean", "date", "datetime", "email", "phone", "ref", "ref", "json"]
 SEEDS = range(int(os.environ.get("NEOTOMA_TEST_SEEDS", "10")))
 
 
@@ -43,6 +43,7 @@ class Editor:
             lambda: who.correct(one, key, value),
             lambda: who.release(one, key),
             lambda: who.remove(one, key, "a"),
+            lambda: who.link_text(self.type, key, pick(["a", "42", "yes"]), pick(self.ids)),
             lambda: pick([who.delete, who.restore])(one),
             lambda: self.owner.merge(*self.ids[:2]),
             lambda: self.owner.undo(self.owner.changes(limit=1).items[0].id),
@@ -53,6 +54,7 @@ class Editor:
     def change_schema(self):
         pick, schemas, key = self.pick, self.owner.schemas, self.pick(self.keys)
         kind = {"field_type": pick(TYPES), "is_list": self.random.random() < 0.25}
+        kind |= {"targets": [pick([self.type, "company"])]} if kind["field_type"] == "ref" else {}
         plans = [
             *[lambda: schemas.plan_add(self.type, key, **kind)] * 3,
             *[lambda: schemas.plan_change(self.type, key, **kind)] * 2,

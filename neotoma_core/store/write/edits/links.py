@@ -1,18 +1,22 @@
 """Makes and ends links, and resolves the text in ref fields."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from operator import itemgetter
 
 from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model import ids
 from neotoma_core.model.entries.entities import Binding, Nickname
+from neotoma_core.model.history import Entry
 from neotoma_core.model.records import Draft, checked_text
 from neotoma_core.model.schema.definition import MAX_NAME
-from neotoma_core.model.schema.lens import LensField, ref_text
+from neotoma_core.model.schema.lens import Lens, LensField, ref_text
 from neotoma_core.model.values.text import Json, quoted, slug
 from neotoma_core.model.values.types import elements, text_key
 from neotoma_core.store.agents import access
+from neotoma_core.store.file.database import IN_LIST, listed
 from neotoma_core.store.log.past import Past
 from neotoma_core.store.projections.entities import Tracked
+from neotoma_core.store.projections.projector import batches
 from neotoma_core.store.projections.tables import Role
 from neotoma_core.store.query import names
 from neotoma_core.store.write.edits.corrections import correct, remove
@@ -128,7 +132,7 @@ def link_text(writer: Writer, entity_type: str, field: str, text: str, to_id: ob
     _must_fit(writer, lens_field, target)
     slots = [writer.entities.slots.find(lens.type, role, lens_field.name) for role in (Role.PRESERVED, Role.ANSWERED)]
     numbers = writer.db.column("select entity from vals where slot in (?, ?) and value = ?", (*slots, wanted))
-    bound = bind(writer, numbers, lens_field, lambda said, at: target.id if text_key(said) == wanted else None)
+    bound = bind(writer, numbers, lens, lens_field, lambda said, at: target.id if text_key(said) == wanted else None)
     if not bound:
         raise NeotomaError(f"No {lens.type} has the unresolved {lens_field.name} {quoted(text)}. Check its spelling.")
     writer.add(Nickname(field=lens_field.name, text=text, target=target.id))
@@ -140,21 +144,36 @@ def link_text(writer: Writer, entity_type: str, field: str, text: str, to_id: ob
 
 
 def bind(
-    writer: Writer, numbers: list[int], field: LensField, target: Callable[[str, int], str | None]
+    writer: Writer, numbers: list[int], lens: Lens, field: LensField, target: Callable[[str, int], str | None]
 ) -> dict[int, int]:
     """Log targets for the unresolved texts of a ref field. Return each bound entity's last binding."""
     writer.flush()
     past, bound = Past(writer.db), {}
-    for number in numbers:
-        entity = writer.entities.candidate(number)
-        for entry in sorted(past.entries(entity.id, entity.lens)):
+    for batch in batches(numbers, 0.5):
+        named = dict(writer.db.execute(f"select n, id from entities where n in {IN_LIST}", (listed(batch),)))
+        # Finding a target may write one, so the log is read first.
+        unresolved = [
+            (number, entry.entity, entry.seq, entry.at, texts)
+            for number, written in past.written_to_each(batch)
+            for entry in sorted(past.history(named[number], lens, written))
+            if (texts := list(_unresolved(entry, lens, field)))
+        ]
+        for number, entity_id, seq, at, texts in sorted(unresolved, key=itemgetter(0)):
             refs: dict[str, dict[str, str]] = {}
-            for key in [key for key in entry.fields if entity.lens.field(key) is field]:
-                for text in map(ref_text, elements(entry.fields[key]) if field.list else [entry.fields[key]]):
-                    if text and text not in entry.refs.get(key, {}) and (found := target(text, entry.at)):
-                        refs.setdefault(key, {})[text] = found
+            for key, text in texts:
+                if found := target(text, at):
+                    refs.setdefault(key, {})[text] = found
             if refs:
-                bound[number] = writer.add(Binding(entity=entry.entity, observation=entry.seq, refs=refs))
-        writer.pause()
-    writer.reduce_again(bound)
+                bound[number] = writer.add(Binding(entity=entity_id, observation=seq, refs=refs))
+            writer.pause()
+    writer.flush()
+    writer.projector.read_field_again(bound, lens, field.name)
     return bound
+
+
+def _unresolved(entry: Entry, lens: Lens, field: LensField) -> Iterator[tuple[str, str]]:
+    """Yield the keys and texts of an entry's values for a ref field that lead to no entity."""
+    for key in [key for key in entry.fields if lens.field(key) is field]:
+        for text in map(ref_text, elements(entry.fields[key]) if field.list else [entry.fields[key]]):
+            if text and text not in entry.refs.get(key, {}):
+                yield key, text
