@@ -72,7 +72,7 @@ def _turns(
         if not role or type(message.get("content") or {}) is not dict:
             yield Unread(place, "it lacks an author, or its content is not an object.")
         elif role not in ("user", "assistant") or _is_hidden(message):
-            yield Unread(place, turns.NOT_SAID, is_meant=True)
+            yield turns.unsaid(place, role)
         else:
             # A message without a time takes that of the one before, which keeps it in its place.
             at = moment_in(message.get("create_time")) or at

@@ -62,8 +62,10 @@ def _turns(item: dict[str, Json], key: str, label: str, at: datetime | None) -> 
         message, place = messages[n], Place(f"{label}, message {n + 1}", 0, 0)
         if not (sender := first_text(message, "sender").lower()):
             yield Unread(place, "it has no sender.")
-        elif n not in shown or sender not in _SPEAKERS:
-            yield Unread(place, turns.NOT_SAID if n in shown else turns.ABANDONED, is_meant=True)
+        elif n not in shown:
+            yield Unread(place, turns.ABANDONED, is_meant=True)
+        elif sender not in _SPEAKERS:
+            yield turns.unsaid(place, sender)
         else:
             at = moment_in(message.get("created_at")) or at
             yield _turn(message, f"{key}:{first_text(message, 'uuid') or n}", place, _SPEAKERS[sender], at)

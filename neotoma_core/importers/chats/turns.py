@@ -9,13 +9,14 @@ from typing import NamedTuple
 from neotoma_core.importers.decoding import without_surrogates
 from neotoma_core.importers.reading import Parsed, Place, Row, Unread, Upload
 from neotoma_core.model.captured import stand_in_title
-from neotoma_core.model.values.text import Json
+from neotoma_core.model.values.text import Json, quoted
 
 MAX_EXPORT = 20_000_000_000
 ABANDONED = "it is on a branch that was abandoned."
 NOT_SAID = "it is tool use, thinking or a hidden prompt."
 EMPTY = "it is empty."
 _ROLES = ("user", "owner", "me", "i", "human", "you", "self", "myself", "assistant", "system", "tool")
+_KNOWN_ROLES = ("user", "assistant", "system", "developer", "tool", "function", "info", "warning", "error")
 
 
 class Turn(NamedTuple):
@@ -40,6 +41,13 @@ def owners(turn: Turn) -> Turn:
 def named(speaker: str) -> str:
     """Return a name that someone chose, such that it cannot pass for the owner or an assistant."""
     return f"{speaker} (contact)" if speaker.strip().lower() in _ROLES else speaker
+
+
+def unsaid(place: Place, role: str) -> Unread:
+    """Return a row that is neither the person's nor the assistant's. An unknown role may hide one that is."""
+    if not role or role in _KNOWN_ROLES:
+        return Unread(place, NOT_SAID, is_meant=True)
+    return Unread(place, f"its speaker, {quoted(role)}, is unknown.")
 
 
 def linked(label: str, address: str) -> str:

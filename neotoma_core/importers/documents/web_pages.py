@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from email import message_from_bytes
 from html import unescape
-from typing import cast
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.decoding import text_of
@@ -55,10 +54,12 @@ def _content(html: str, name: str) -> Content:
 
 def archive_content_of(data: bytes, name: str) -> Content:
     """Read the first page in an MHTML file."""
+    from neotoma_core.importers.mail.bodies import payload_of  # The reader of mail imports this module.
+
     with suppress(RecursionError, ValueError, TypeError, LookupError):
         for part in message_from_bytes(data).walk():
             if part.get_content_type() == "text/html":
-                page = content_of(cast(bytes, part.get_payload(decode=True)), name, part.get_content_charset())
+                page = content_of(payload_of(part), name, part.get_content_charset())
                 address = "".join(str(part.get("content-location", "")).split())
                 return page._replace(media_type="multipart/related", url=address * address.startswith("http"))
     raise damaged(name, "web page")

@@ -114,3 +114,37 @@ def test_a_saved_gemini_chat_is_read(memory):
 def test_a_subagents_prompts_are_not_the_owners(memory, records):
     with pytest.raises(NeotomaError, match="holds no records"):
         load(memory, records)
+
+
+def _chatgpt(role):
+    said = {name: {"author": {"role": name}, "content": {"parts": ["Hi"]}} for name in ("user", role)}
+    return [{"title": "T", "mapping": {name: {"message": one} for name, one in said.items()}}]
+
+
+def _claude(role):
+    return [{"uuid": "c", "chat_messages": [{"sender": name, "text": "Hi"} for name in ("human", role)]}]
+
+
+def _claude_code(role):
+    return [{"sessionId": "s", "type": name, "message": {"content": "Hi"}} for name in ("user", role)]
+
+
+@pytest.mark.parametrize(("role", "unreadable"), [("system", 0), ("narrator", 1)])
+@pytest.mark.parametrize(
+    ("name", "export"),
+    [
+        ("chatgpt.json", _chatgpt),
+        ("claude.json", _claude),
+        ("claude-code.jsonl", _claude_code),
+        ("codex.jsonl", lambda role: rollout(item("user", "Hi"), item(role, "Hi"))),
+        ("gemini.jsonl", lambda role: [HEADER, message(1, "user", "Hi"), message(2, role, "Hi")]),
+    ],
+)
+def test_a_message_of_an_unknown_speaker_is_reported(memory, name, export, role, unreadable):
+    report = load(memory, export(role), name)
+    assert (said(memory), report.unreadable) == ([("user", "Hi")], unreadable)
+
+
+def test_a_gemini_session_is_recognised_with_its_keys_in_any_order(memory):
+    load(memory, {"messages": [message(1, "user", "Hi"), message(2, "gemini", "Hello")]} | HEADER, "chat.json")
+    assert said(memory) == [("user", "Hi"), ("assistant", "Hello")]

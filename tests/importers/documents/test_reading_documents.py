@@ -129,3 +129,9 @@ def test_any_bytes_give_records_or_a_refusal(load, name):
             read += bool(load(content, None, name).rows)
         assert photos.preview(content) is None or photos.kind_of(content)
     assert read
+
+
+def test_a_saved_page_is_decoded_though_its_headers_end_in_spaces(load):
+    headers = 'MIME-Version: 1.0\nContent-Type: multipart/related; type="text/html"; boundary="b"\n\n--b\n'
+    part = "Content-Type: text/html; charset=utf-8\nContent-Transfer-Encoding: quoted-printable \n\n<p>Caf=C3=A9</p>"
+    assert record(load, f"From: <Saved by Blink>\n{headers}{part}\n--b--\n", "page.mhtml")["text"] == "Café"

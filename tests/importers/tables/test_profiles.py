@@ -170,3 +170,8 @@ def test_asanas_tasks_are_known_by_id_and_done_once_they_have_a_day_of_completio
 def test_task_apps_give_their_due_dates(load, content):
     (fields,) = load(content, None).fields
     assert (fields["title"], fields["due_date"]) == ("Pay", "2026-03-09")
+
+
+def test_ticktick_numbers_that_a_spreadsheet_gave_a_point_keep_their_meaning(load):
+    (task,) = load("List Name,Title,Status,Priority,Created Time\nHome,Sand,2.0,5.0,2026-03-14", None).fields
+    assert (task["status"], task["priority"]) == ("done", "high")

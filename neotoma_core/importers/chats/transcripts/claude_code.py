@@ -97,7 +97,8 @@ def _turns(text: Text, index: _Index) -> Iterator[Turn | Unread]:
         elif speaker and not isinstance(content, str | list):
             yield Unread(place, "its message has no content.")
         elif not speaker or not (said := _said(speaker, content)):
-            yield Unread(place, turns.NOT_SAID, is_meant=True)
+            has_message = "content" in object_in(record.get("message"))
+            yield turns.unsaid(place, first_text(record, "type") if has_message else "")
         elif name in index.abandoned:
             yield Unread(place, turns.ABANDONED, is_meant=True)
         else:

@@ -118,8 +118,11 @@ class _Rollout:
             seen[name] += 1
             if not record:
                 yield Unread(place, lines.BROKEN)
-            elif not said or is_subagent:
-                yield Unread(place, lines.SUBAGENT if said else turns.NOT_SAID, is_meant=True)
+            elif not said:
+                item = object_in(record.get("payload"))
+                yield turns.unsaid(place, first_text(item, "role") if item.get("type") == "message" else "")
+            elif is_subagent:
+                yield Unread(place, lines.SUBAGENT, is_meant=True)
             elif position in dropped:
                 yield Unread(place, turns.ABANDONED, is_meant=True)
             else:

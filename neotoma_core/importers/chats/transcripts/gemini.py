@@ -26,6 +26,7 @@ _NOTICES = (
 _SET_REPLIES = ("Got it. Thanks for the context!", "Got it. Thanks for the additional context!")
 _SESSION = r'\A\s*\{(?=[^{]*"sessionId"\s*:)[^{]*"(?:projectHash|startTime)"\s*:'
 _OWN = r'"projectHash"\s*:|"type"\s*:\s*"gemini"'
+_REORDERED = (r"\A\s*\{", r'"sessionId"\s*:', r'"projectHash"\s*:', r'"type"\s*:\s*"gemini"')
 _SAVED = r'\A\s*(?:\{[^\[{]{0,100}"history"\s*:\s*)?\[\s*\{\s*(?:"role"\s*:\s*"user"\s*,\s*)?"parts"\s*:\s*\['
 
 
@@ -78,7 +79,10 @@ class _Session:
 
     def _add(self, place: Place, message: dict[str, Json]) -> None:
         name = first_text(message, "id") or str(len(self.messages))
-        speaker = _SPEAKERS.get(first_text(message, "type", "role"), "")
+        speaker = _SPEAKERS.get(role := first_text(message, "type", "role"), "")
+        if not speaker and not (unread := turns.unsaid(place, role)).is_meant:
+            self.left.append(unread)
+            return
         # A message is written again whenever it changes.
         if old := self.messages.get(name):
             self.left.append(Unread(old.place, "a later line repeats it.", is_meant=True))
@@ -118,6 +122,6 @@ def rows(upload: Upload) -> Iterator[Row | Unread]:
 
 
 FORMAT = Format(
-    lambda upload: upload.has(_SESSION, _OWN) or upload.has(_SAVED, r'"role"\s*:\s*"model"'),
+    lambda upload: upload.has(_SESSION, _OWN) or upload.has(*_REORDERED) or upload.has(_SAVED, r'"role"\s*:\s*"model"'),
     lambda upload: turns.parsed("gemini-cli", upload, rows(upload)),
 )

@@ -83,9 +83,9 @@ class TickTick(_App):
         super().finish(record, typed, raw)
         status, priority, due = (self.cell(raw, key) for key in ("status", "priority", "due date"))
         statuses = {"0": "open", "1": "done", "2": "done", "-1": "cancelled"}
-        self.put(record, typed, "status", statuses.get(status, status), status)
+        self.put(record, typed, "status", statuses.get(status.removesuffix(".0"), status), status)
         priorities = {"0": "", "1": "low", "3": "medium", "5": "high"}
-        self.put(record, typed, "priority", priorities.get(priority, priority), priority)
+        self.put(record, typed, "priority", priorities.get(priority.removesuffix(".0"), priority), priority)
         zone = self._zone(self.cell(raw, "timezone"))
         moment = instant(due, zone)
         self.put(record, typed, "due_date", moment.astimezone(zone).date().isoformat() if moment else due, due)
