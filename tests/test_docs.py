@@ -19,6 +19,7 @@ OFFLINE = {
     r"embeddings=\S+": "embeddings=",
     r"review suggest(?!.*--dry-run)": "review suggest --dry-run",
     r"settings models": "settings models --help",
+    r"doctor": "doctor --help",
 }
 """What replaces the words that would download a model or call one."""
 FILES = {

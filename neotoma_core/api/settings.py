@@ -38,6 +38,15 @@ class SettingArguments(TypedDict, total=False):
     excluded_folders: Sequence[str | Path] | str | None
 
 
+def _overridden() -> dict[str, str]:
+    return {name: variable for name, variable in ENVIRONMENT.items() if os.environ.get(variable)}
+
+
+def in_force(saved: Settings) -> Settings:
+    """Return some saved settings as the environment overrides them."""
+    return saved.model_copy(update={name: os.environ[variable] for name, variable in _overridden().items()})
+
+
 @with_checked_arguments
 class StoreSettings:
     """Reads and saves settings. The environment overrides what is saved."""
@@ -49,11 +58,11 @@ class StoreSettings:
         """Return the settings in force."""
         with self._session.db.transaction():
             saved = settings.load(self._session.db)
-        return saved.model_copy(update={name: os.environ[variable] for name, variable in self.overridden().items()})
+        return in_force(saved)
 
     def overridden(self) -> dict[str, str]:
         """Return the settings that the environment decides, each with its variable."""
-        return {name: variable for name, variable in ENVIRONMENT.items() if os.environ.get(variable)}
+        return _overridden()
 
     def update(self, /, **values: Unpack[SettingArguments]) -> Settings:
         """Save some settings; None puts one back to its default. A time zone applies from the next opening."""

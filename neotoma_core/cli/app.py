@@ -9,6 +9,7 @@ from neotoma_core.cli.commands import (
     agents,
     backups,
     data,
+    doctor,
     edits,
     entities,
     filing,
@@ -46,6 +47,7 @@ _PANELS = {
     "Log": log,
     "Your data": data,
     "Backups": backups,
+    "Set up": doctor,
 }
 for _panel, _module in _PANELS.items():
     for _command in _module.app.registered_commands:

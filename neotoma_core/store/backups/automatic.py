@@ -64,7 +64,7 @@ def keep_daily(db: Database, today: date, *, again: bool = False) -> Path | None
         except NeotomaError as error:
             schedule.note(db.path, today if error.code == "damaged_store" else None, error)
             raise
-        schedule.note(db.path, today, None)
+        schedule.note(db.path, today, None, made)
     return made
 
 

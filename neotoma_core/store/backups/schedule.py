@@ -24,6 +24,8 @@ class Attempt(NamedTuple):
     at: int = 0
     day: str | None = None
     problem: Notice | None = None
+    newest: str | None = None
+    """The last backup that was made, for when the store can no longer say where its folder is."""
 
 
 def _file(store: Path) -> Path:
@@ -34,18 +36,19 @@ def last(store: Path) -> Attempt:
     """Return the last attempt."""
     with suppress(OSError, ValueError, TypeError, KeyError):
         said = orjson.loads(_file(store).read_bytes())
-        return Attempt(int(said["at"]), said["day"], said["problem"] and Notice(**said["problem"]))
+        return Attempt(int(said["at"]), said["day"], said["problem"] and Notice(**said["problem"]), said.get("newest"))
     return Attempt()
 
 
-def note(store: Path, day: date | None, error: NeotomaError | Notice | None) -> None:
+def note(store: Path, day: date | None, error: NeotomaError | Notice | None, made: Path | None = None) -> None:
     """Record an attempt, if that can be done. One without a day is repeated in an hour."""
     problem = error and {"code": error.code, "cause": error.cause, "fix": error.fix}
+    newest = str(made) if made else last(store).newest
     with (
         suppress(OSError, TypeError),
         open(_file(store), "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file,
     ):
-        file.write(orjson.dumps({"at": clock.now(), "day": day, "problem": problem}))
+        file.write(orjson.dumps({"at": clock.now(), "day": day, "problem": problem, "newest": newest}))
 
 
 def forget(store: Path) -> None:

@@ -1,6 +1,7 @@
 """The backups: where the daily ones go, which there are, and a copy to download."""
 
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -8,13 +9,15 @@ import streamlit as st
 
 from neotoma_core import Memory, NeotomaError, demo, wording
 from neotoma_core.results import BackupStatus
+from neotoma_core.ui import jobs
 from neotoma_core.ui.actions import attempt, stamp
 from neotoma_core.ui.display import Display
-from neotoma_core.ui.markup import draw, tag, text
+from neotoma_core.ui.markup import Content, draw, tag, text
 from neotoma_core.ui.settings.layout import section
 from neotoma_core.ui.widgets import notice, table
 
 _ABOUT = "One a day, for the last three days. In a synced folder or on another drive, they outlast this computer."
+_ROUND = "backups-made"
 _NOT_KEPT = "Neotoma does not keep it, and without it nobody can open these backups."
 
 
@@ -22,8 +25,8 @@ def draw_backups(memory: Memory) -> None:
     """Draw the daily backups with their folder, and the download."""
     with section("Backups", _ABOUT):
         status = memory.backups.status()
-        for one in status.notices:
-            draw(notice(text(str(one)), tone="warning"))
+        if status.notices:
+            draw(_outcome(status, memory))
         if st.toggle("Keep daily backups", status.is_daily, key=f"daily-{status.is_daily}") != status.is_daily:
             memory.settings.update(daily_backups=not status.is_daily)
             st.rerun()
@@ -36,9 +39,17 @@ def draw_backups(memory: Memory) -> None:
             copy = partial(_copy, memory.path)
             st.download_button("Download a plain copy", copy, "neotoma-backup.db", on_click="ignore")
         if is_wanted:
-            with st.spinner("Backing up…"):
-                memory.backups.run()
-            st.rerun()
+            _back_up(memory, lambda own: own.backups.run())
+
+
+def _back_up(memory: Memory, work: Callable[[Memory], BackupStatus]) -> None:
+    jobs.run(memory, jobs.Task("Backing up", work, _outcome, "read"))
+    st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
+    st.rerun()
+
+
+def _outcome(status: BackupStatus, _: Memory) -> Content:
+    return [notice(text(str(one)), tone="warning") for one in status.notices]
 
 
 def _draw_folder(memory: Memory, status: BackupStatus) -> None:
@@ -47,8 +58,8 @@ def _draw_folder(memory: Memory, status: BackupStatus) -> None:
         draw(tag("p", "They go to ", tag("code", text(status.folder)), f", {how}."))
     else:
         draw(tag("p", "They stay beside the store, and would be lost with this computer."))
-    # The key changes with each saving, which closes the form and forgets what was typed.
-    key = stamp(status.folder, status.is_encrypted, st.session_state.get("backups-saved"))
+    # The key changes with each backup, which closes the form and forgets what was typed.
+    key = stamp(status.folder, status.is_encrypted, st.session_state.get(_ROUND))
     title = "Change the folder or the passphrase" if status.folder else "Choose a backup folder"
     with st.expander(title, key=f"backup-choice-{key}"), st.form(f"backup-folder-{key}", border=False):
         folder = st.text_input("Folder", status.folder or "", placeholder="~/Dropbox/Neotoma").strip()
@@ -59,7 +70,7 @@ def _draw_folder(memory: Memory, status: BackupStatus) -> None:
         )
         draw(tag("p.small.muted", "Leave it empty to keep the present one. " * status.is_encrypted, _NOT_KEPT))
         if st.form_submit_button("Save the folder"):
-            with attempt(), st.spinner("Making today's backup…"):
+            with attempt():
                 _save(memory, status, folder, is_encrypted, passphrase, again)
 
 
@@ -73,12 +84,8 @@ def _save(memory: Memory, status: BackupStatus, folder: str, is_encrypted: bool,
     if passphrase and not is_encrypted:
         raise NeotomaError("Tick “Encrypt them”, or leave the passphrase empty.")
     needs_one = bool(folder) and is_encrypted and not status.is_encrypted
-    memory.backups.set_folder(
-        folder or None, passphrase=passphrase if passphrase or needs_one else None, plain=not is_encrypted
-    )
-    st.session_state["backups-saved"] = st.session_state.get("backups-saved", 0) + 1
-    st.toast("Saved.")
-    st.rerun()
+    given = passphrase if passphrase or needs_one else None
+    _back_up(memory, lambda own: own.backups.set_folder(folder or None, passphrase=given, plain=not is_encrypted))
 
 
 def _draw_list(memory: Memory, status: BackupStatus) -> None:
