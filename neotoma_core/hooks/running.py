@@ -123,7 +123,7 @@ class _Run:
 
         zone = self._call.options.get("--timezone")
         subprocess.Popen(
-            [sys.executable, "-P", "-m", "neotoma_core", "backups", "run", "--db", self._store],
+            [sys.executable, "-P", "-m", "neotoma_core", "backups", "run", "--if-missing", "--db", self._store],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -90,9 +90,19 @@ def local(ctx: typer.Context) -> None:
 
 
 @daily.command()
-def run(ctx: typer.Context) -> None:
+def run(
+    ctx: typer.Context,
+    if_missing: Annotated[bool, typer.Option("--if-missing", help="Only if today has none, and they are on.")] = False,
+) -> None:
     """Make today's backup now, in place of an earlier one of today."""
-    answer(ctx, lambda memory: memory.backups.run(), backups.status)
+
+    def back_up(memory: "Memory") -> "BackupStatus":
+        if not if_missing:
+            return memory.backups.run()
+        memory.daily_backup()
+        return memory.backups.status()
+
+    answer(ctx, back_up, backups.status)
 
 
 @daily.command()

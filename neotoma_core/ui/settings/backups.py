@@ -14,7 +14,7 @@ from neotoma_core.ui.actions import attempt, stamp
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import Content, draw, tag, text
 from neotoma_core.ui.settings.layout import section
-from neotoma_core.ui.widgets import notice, table
+from neotoma_core.ui.widgets import lines, notice
 
 _ABOUT = "One a day, for the last three days. In a synced folder or on another drive, they outlast this computer."
 _ROUND = "backups-made"
@@ -92,11 +92,9 @@ def _draw_list(memory: Memory, status: BackupStatus) -> None:
     if not status.backups:
         return
     display = Display(memory)
-    rows = [
-        (display.moment(one.made_at), wording.size(one.size), tag("span.small", text(one.path)))
-        for one in status.backups
-    ]
-    draw(table(["Made", "Size", "File"], rows, numeric=[1]))
+    draw(
+        lines(((display.moment(one.made_at), f" · {wording.size(one.size)}"), text(one.path)) for one in status.backups)
+    )
     draw(
         tag(
             "p.small.muted",

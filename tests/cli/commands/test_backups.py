@@ -53,3 +53,10 @@ def test_an_agent_cannot_recover_and_no_plain_copy_poses_as_encrypted(cli, memor
 def test_every_command_warns_of_a_store_in_a_synced_folder(cli, tmp_path):
     (tmp_path / ".stfolder").mkdir()
     assert "synced by Syncthing" in cli("find", "task").err
+
+
+def test_a_backup_that_is_only_to_be_made_if_missing_replaces_none(cli, memory, put):
+    before = (daily := memory.daily_backup()).read_bytes()
+    put("task", title="Later")
+    assert (cli("backups", "run", "--if-missing").status, daily.read_bytes() == before) == (0, True)
+    assert (cli("backups", "run").status, daily.read_bytes() == before) == (0, False)
