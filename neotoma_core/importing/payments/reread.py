@@ -37,7 +37,7 @@ def notices(reader: Reader, staged: "Staging") -> Iterator[Notice]:
             if shared >= min(2, own["rows"]) and not _are_of_two_accounts(own, source):
                 cause = (
                     f"{own['name']}: {counted(shared, 'line')} of it came with {source['name']} in {change_id} too, "
-                    "where the reading differed, so those payments count twice."
+                    "where the reading differed, so those payments are stored twice."
                 )
                 fix = f"Unless they are another account's, undo {change_id}, or else this import."
                 yield notice(cause, code="read_differently", fix=fix, file=own["name"], change_id=change_id)

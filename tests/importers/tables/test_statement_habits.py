@@ -99,12 +99,12 @@ def test_a_gap_among_balances_before_the_payments_quotes_the_cell(load):
     assert [(one.row, one.stated, one.expected) for one in result.parsed.balances] == [(5, "1040.00", "1044.50")]
 
 
-@pytest.mark.parametrize(("unit", "amount"), [("EUR", "-1.200"), ("JPY", "-1,200")])
-def test_three_digits_after_a_mark_are_thousands_unless_the_currency_has_thousandths(load, unit, amount):
+@pytest.mark.parametrize(("unit", "amount"), [("CLP", "-1.200"), ("JPY", "-1,200")])
+def test_three_digits_after_a_mark_are_thousands_only_in_a_currency_without_cents(load, unit, amount):
     content = f"Date;Description;Amount;Currency\n2026-03-14;Rent;{amount};{unit}\n2026-03-15;Pay;900;{unit}"
     assert column(load(content, None), "amount") == ["-1200", "900"]
     with pytest.raises(NeotomaError) as refusal:
-        load(content.replace(unit, "KWD"), None)
+        load(content.replace(unit, "CHF"), None)
     assert refusal.value.code == "decimal_mark"
 
 
@@ -178,3 +178,10 @@ def test_spreadsheet_apostrophes_and_equals_signs_are_no_part_of_a_date_or_an_ac
     content = "Account No.,=,5550001\nDate,Description,Amount\n'14/03,Tea,-3.50\n'15/03,Pay,900.00"
     result = load(content, None, name="bank-2026.csv")
     assert (column(result, "date"), column(result, "account")) == (["2026-03-14", "2026-03-15"], ["5550001"] * 2)
+
+
+@pytest.mark.parametrize("header", ["Status", "Phase"])
+def test_a_reversed_payment_counts_and_is_pointed_out(load, header):
+    content = f"Date,Description,Amount,{header}\n2026-03-14,Tea,-3.50,BOOKED\n2026-03-15,Bus,-2.00,REVERSED"
+    result = load(content, None)
+    assert len(result.rows) == 2 and "marked as reversed or cancelled, first in row 3" in result.warnings

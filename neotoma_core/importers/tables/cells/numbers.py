@@ -25,8 +25,8 @@ _SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "₽": "RUB", "
           "Ft": "HUF", "lei": "RON", "руб.": "RUB", "грн": "UAH", "TL": "TRY", "Rp": "IDR", "RM": "MYR", "원": "KRW",
           "Rs": "Rs", "Rs.": "Rs", "元": "元", "人民币": "CNY", "RUR": "RUB", "kr": "kr",
           "kr.": "kr", "Fr.": "Fr.", "euro": "EUR", "euros": "EUR", "Euro": "EUR"}  # fmt: skip
-THOUSANDTHS = frozenset(("BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"))
-"""The currencies whose amounts have three decimals."""
+WITHOUT_CENTS = frozenset(("CLP", "IDR", "ISK", "JPY", "KRW", "PYG", "UGX", "VND", "XAF", "XOF", "XPF"))
+"""The currencies that are counted in whole units. Banks may give any other with three decimals."""
 _PLAIN_FORMS = str.maketrans("０１２３４５６７８９．，－＋−–’\xa0\u202f\u2009", "0123456789.,-+--'   ", "\u200e\u200f")
 # Shift JIS has the yen sign where ASCII has the backslash.
 _PLAIN_FORMS[ord("\\")] = ord("¥")

@@ -23,6 +23,8 @@ _PENDING_STATE = re.compile(
 # PayPal marks as a memo what does not touch the balance, such as the authorisation before a payment.
 _VOID = words("""reverted, declined, denied, failed, rejected, memo, abgelehnt, fehlgeschlagen, refusé, échoué,
     rechazado, rechazada, denegado, revertido""")
+# Some banks drop such a payment from the balance, and others add a row that takes it back.
+_REVERSED = words("reversed, cancelled, canceled, voided, storniert, annulé, annulée, anulado, anulada, cancelado")
 _BALANCE = re.compile(
     r"\W*(?:(?:opening|closing|beginning|ending|starting|previous) balance|balance (?:brought|carried) forward"
     r"|(?:anfangs|end|schluss)saldo|(?:alter|neuer) kontostand|(?:ancien|nouveau) solde|solde (?:initial|final|au)"
@@ -47,6 +49,11 @@ def names_balance(text: str) -> bool:
 def is_void(state: str) -> bool:
     """Tell whether a payment's state says that no money moved."""
     return word(state) in _VOID
+
+
+def is_reversed(state: str) -> bool:
+    """Tell whether a payment's state leaves it open if money moved."""
+    return len(state) < 12 and word(state) in _REVERSED
 
 
 def pending_cells(cells: Mapping[str, Json], lens: Lens) -> list[str]:

@@ -13,7 +13,7 @@ from neotoma_core.importers.tables.cells.directions import IN, direction_of, spl
 from neotoma_core.importers.tables.cells.numbers import (
     COMMA,
     POINT,
-    THOUSANDTHS,
+    WITHOUT_CENTS,
     NumberColumn,
     currency_of,
     parts_of,
@@ -24,7 +24,13 @@ from neotoma_core.importers.tables.evidence.kinds import is_placeholder, value_o
 from neotoma_core.importers.tables.headers import SIDES
 from neotoma_core.importers.tables.layout import Line, Omitted
 from neotoma_core.importers.tables.profiles.balance_check import Balances
-from neotoma_core.importers.tables.profiles.payments import GIVES_BALANCE, is_pending, names_balance, payments
+from neotoma_core.importers.tables.profiles.payments import (
+    GIVES_BALANCE,
+    is_pending,
+    is_reversed,
+    names_balance,
+    payments,
+)
 from neotoma_core.importers.tables.profiles.plain import (
     Record,
     Texts,
@@ -84,6 +90,9 @@ class Statement(StatementColumns):
         self._fees, self._row, self._fault = 0, 0, ""
         self._balances = Balances(self._own["balance"], self._shown.ledger, self._money, self._key)
         self._kept: list[Line | Omitted] = []
+        states = (key for key, one in self._shown.columns.items() if any(map(is_reversed, one.distinct)))
+        self._states = [*self.roles["state"], *(key for key in states if key in self._unread)]
+        self._reversed: list[int] = []
         self._undated: list[int] = []
         self._marked: list[tuple[int, str, int]] = []
         self._summaries: set[int] = set()
@@ -146,6 +155,8 @@ class Statement(StatementColumns):
                 else:
                     self._totals[key, amount < 0] += amount
                     self._payments += 1
+        if self._states and not self._own["balance"] and any(is_reversed(raw.get(key, "")) for key in self._states):
+            self._reversed.append(self._row)
         self._in_currencies.add(self._cell(raw, "currency"))
         if self._kind in raw and not self._own["balance"]:
             self._marked.append((self._row, raw.get(self._amount, ""), self._direction(raw)))
@@ -164,15 +175,15 @@ class Statement(StatementColumns):
             if mark:
                 column.clue = mark, "only then do the balances add up"
             elif column.key in self._money and column.doubted and (currency := self._one_currency(column)):
-                column.clue = POINT if "," in column.doubted else COMMA, f"no amount in {currency} has three decimals"
+                column.clue = POINT if "," in column.doubted else COMMA, f"{currency} has no decimals"
         for days in dates:
             days.follow_order(has_decimal_comma=any(column.proofs.keys() == {COMMA} for column in numbers))
 
     def _one_currency(self, column: NumberColumn) -> str | None:
-        """Return the currency of a column's amounts, if there is just one and it has no thousandths."""
+        """Return the currency of a column's amounts, if there is just one and it has no cents."""
         stated = {self._currencies.get(column.key), self._preamble.currency, parts_of(column.doubted).currency}
         found = {one for one in (*stated, *map(currency_of, self._in_currencies)) if one}
-        return found.pop() if len(found) == 1 and found.isdisjoint(THOUSANDTHS) else None
+        return found.pop() if len(found) == 1 and found <= WITHOUT_CENTS else None
 
     def _leave_out_sums(self, parsed: Parsed) -> None:
         """Leave out each dated row that is called a balance and adds up the others, and point out any other such."""
@@ -228,6 +239,12 @@ class Statement(StatementColumns):
         if self._summaries:
             warn(f"{name}: left out its first and its last three rows, which add up as its balances and totals.")
         self._leave_out_sums(parsed)
+        if self._reversed:
+            count = counted(len(self._reversed), "payment is", "payments are")
+            warn(
+                f"{name}: {count} marked as reversed or cancelled, first in row {self._reversed[0]}, and counted. "
+                "Delete any for which no money moved."
+            )
         if self._credits:
             warn(f"{name}: {counted(self._credits, 'payment is', 'payments are')} marked as money in, and read so.")
         self._balances.report(parsed, name, mark, self._factor)
