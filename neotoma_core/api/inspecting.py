@@ -62,8 +62,7 @@ def inspect(path: Path) -> Inspection:
         found.refusal = error
     except OSError as error:
         found.refusal = NeotomaError(f"{path} cannot be read: {error.strerror}.", code="unwritable")
-    # Damage can put anything anywhere.
-    except (ValueError, TypeError, LookupError) as error:
+    except inspection.UNREADABLE as error:
         found.refusal = NeotomaError(f"{path} holds what cannot be read ({type(error).__name__}).", code="damaged")
     return found
 

@@ -13,9 +13,11 @@ from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.times import from_micros
 from neotoma_core.results import Notice, Recovered
 from neotoma_core.results.imports import notice
-from neotoma_core.store.backups import encryption, files, schedule
+from neotoma_core.store.agents import access, tokens
+from neotoma_core.store.backups import encryption, files, folder, schedule
 from neotoma_core.store.file import copies, stamp
 from neotoma_core.store.file.database import IN_LIST, LOCK_WAIT_SECONDS, Database, create_private, listed
+from neotoma_core.store.file.inspection import UNREADABLE
 from neotoma_core.store.file.opening import open_store
 from neotoma_core.store.log import chain
 from neotoma_core.store.projections import replay
@@ -90,7 +92,7 @@ def _fetch(backup: Path, passphrase: str | None, store: Path, candidate: Path) -
             if (part := Path(f"{backup}{suffix}")).is_file():
                 shutil.copyfile(part, f"{candidate}{suffix}")
     else:
-        found = {key.name: key for folder in (store.parent, backup.parent) for key in files.keys_in(folder)}
+        found = {key.name: key for place in (store.parent, backup.parent) for key in files.keys_in(place)}
         # Each try takes a second or more, so the likeliest come first.
         start = backup.name.partition(".daily-")[0]
         keys = sorted(found.values(), key=lambda key: (not key.name.startswith(start), -key.stat().st_mtime))
@@ -131,8 +133,7 @@ def _checked(candidate: Path, backup: Path, store: Path) -> Recovered:
         if error.code in ("disk_full", "disk_fault", "unwritable", "newer_store", "old_sqlite"):
             raise NeotomaError(cause, code=error.code, fix=error.fix) from None
         raise _bad(backup, f"fails its check: {cause}") from None
-    # Damage can put anything anywhere, and no reader is written for that.
-    except (sqlite3.Error, ValueError, TypeError, LookupError) as error:
+    except UNREADABLE as error:
         raise _bad(backup, f"is damaged ({type(error).__name__}).") from error
 
 
@@ -142,8 +143,10 @@ def _erasures(db: Database) -> set[bytes]:
 
 def _present(store: Path, store_id: str) -> _Present:
     """Read the store, if it can be read and the backup is one of its own."""
-    with suppress(NeotomaError, sqlite3.Error), closing(Database(store, read_only=True)) as db, db.transaction():
+    with suppress(NeotomaError, *UNREADABLE), closing(Database(store, read_only=True)) as db, db.transaction():
         if files.store_id(db) == store_id:
+            for read in (access.saved, tokens.saved, folder.load):  # So that no damage is carried over.
+                read(db)
             rows = db.execute(f"select name, value from settings where name in {IN_LIST}", (listed(_PROTECTIONS),))
             return _Present(rows.fetchall(), _erasures(db))
     return _Present([], set())
@@ -173,9 +176,10 @@ def _replace_pages(candidate: Path, store: Path, kept: Path) -> bool:
         try:
             target.execute("pragma synchronous = full")
             new.backup(target, pages=_PAGES_A_STEP, progress=keep)
-        except sqlite3.DatabaseError as error:
+        # SQLite's words for a damaged table may quote bytes that are no text.
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             copies.delete(kept)
-            if error.sqlite_errorname.startswith(_UNUSABLE):
+            if isinstance(error, UnicodeDecodeError) or error.sqlite_errorname.startswith(_UNUSABLE):
                 return False
             cause = f"{store} cannot be replaced: {error}. Nothing was changed."
             raise NeotomaError(cause, code="unwritable", fix="Check the disk and its free space.") from None
@@ -201,7 +205,7 @@ def _replace_file(candidate: Path, store: Path, kept: Path) -> None:
 
 
 def _refuse_if_open(store: Path) -> None:
-    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(store, timeout=1)) as probe:
+    with suppress(*UNREADABLE), closing(sqlite3.connect(store, timeout=1)) as probe:
         try:
             probe.execute("pragma locking_mode = exclusive")
             probe.execute("begin exclusive")

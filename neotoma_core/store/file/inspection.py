@@ -13,6 +13,9 @@ from neotoma_core.store.file.opening import versions_of
 from neotoma_core.store.log import chain
 
 SQLITE_VERSION = sqlite3.sqlite_version_info
+UNREADABLE = (sqlite3.Error, ValueError, TypeError, LookupError, AttributeError)
+"""What reading a damaged store may raise: damage can put anything anywhere, and no reader is written for that."""
+
 _WAIT_SECONDS = 2
 _WAL_RESET_MENDED = (3, 51, 3)
 
@@ -48,6 +51,8 @@ def damage(db: Database) -> str | None:
         if error.code != "damaged":
             raise
         return error.cause
+    except UNREADABLE as error:
+        return f"The store holds what cannot be read ({type(error).__name__})."
 
 
 def is_locked(db: Database) -> bool:

@@ -78,6 +78,8 @@ SPOILERS = {
     "cut": lambda path: path.write_bytes(path.read_bytes()[:-5000]),
     "zeroed": lambda path: path.write_bytes((data := path.read_bytes())[:4096] + bytes(len(data) - 4096)),
     "altered": lambda path: path.write_bytes(path.read_bytes().replace(b'"Old"', b'"Odd"')),
+    "garbled table": lambda path: path.write_bytes(path.read_bytes().replace(b"CREATE TABLE", b"CREATE \xffABLE")),
+    "garbled column": lambda path: path.write_bytes(path.read_bytes().replace(b'"recorded_at" I', b'"recorded_ax" I')),
     "newer": lambda path: alter(path, "pragma user_version = 99"),
 }
 
