@@ -113,7 +113,7 @@ def settle(db: Database, write: Queued, suggesting: Suggesting) -> None:
         _make_card(db, write, NeotomaError(f"It failed with an unforeseen {type(error).__name__}.", code="unforeseen"))
     else:
         if isinstance(made, Vetted) and made.filed < write.filed:
-            _make_card(db, write, NeotomaError(" ".join(one.reason for one in made.items if not one.filed)))
+            _make_card(db, write, NeotomaError(" ".join(one.reason for one in made.items if one.reason)))
 
 
 def _card_key(write: Queued) -> str:
