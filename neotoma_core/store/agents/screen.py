@@ -80,6 +80,7 @@ class Screen:
         db, permissions = self._db, access.of(self._db, self._actor)
         if not (permissions.hidden_types or self._rows):
             return
+        db.memo.drop()  # Its answers are those of the tables themselves.
         if not self._rows:
             self._rows, db.execute = HiddenRows(db), self._execute
         # What the views stand for is kept beside them, as a rollback takes both back.

@@ -17,6 +17,7 @@ from neotoma_core.cancelling import allowed_wait, is_cancellable, refuse_if_canc
 from neotoma_core.errors import Busy, NeotomaError
 from neotoma_core.model.values.text import fold, unaccented
 from neotoma_core.store.file.checkpoints import IDLE_SECONDS, IdleCheckpoints
+from neotoma_core.store.file.memo import Memo
 
 if TYPE_CHECKING:
     import sqlite_utils
@@ -130,6 +131,7 @@ class Database:
             connection.create_function(function.__name__, 1, function, deterministic=True)
         self.execute: Callable[..., sqlite3.Cursor] = connection.execute
         self.many = connection.executemany
+        self.memo = Memo(connection)
         self.screen: Screen | None = None
         """What an agent's connection sees of the tables. The owner's has none."""
         self.queue: Queue | None = None
@@ -265,7 +267,7 @@ class Database:
             if self.connection.in_transaction:
                 yield
                 return
-            began = None
+            began, is_committed = None, False
             try:
                 # A deferred transaction that reads first fails at once, without waiting, if another process writes.
                 if write:
@@ -273,16 +275,23 @@ class Database:
                 else:
                     self.execute("begin")
                 began = time.monotonic()
+                self.memo.begin()
                 if self.screen:
                     self.screen.update()
                 yield
                 if commit:
                     if write:
                         refuse_if_cancelled()
+                    is_current = self.memo.is_current
                     self.execute("commit")
+                    is_committed = True
+                    if is_current:
+                        self.memo.vouch()  # The full-text index writes its rows only now.
                     if write:
                         self._checkpoints.after_commit(began)
             finally:
+                if not is_committed:
+                    self.memo.drop()
                 if self.connection.in_transaction:
                     self.execute("rollback")
                 if write and began and self.queue:
@@ -300,6 +309,7 @@ class Database:
         finally:
             if self.connection.in_transaction:
                 if not is_kept:
+                    self.memo.drop()
                     self.execute("rollback to trial")
                 self.execute("release trial")
 

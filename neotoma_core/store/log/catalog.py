@@ -38,8 +38,8 @@ class Edit(NamedTuple):
 
 def current(db: Database) -> Catalog:
     """Return the schemas and filing rules in force."""
-    bodies = tuple(db.column(f"select body from payloads where seq in ({_IN_FORCE.format('')})"))
-    return rules.added_to(_catalog(bodies), db)
+    sql = f"select body from payloads where seq in ({_IN_FORCE.format('')})"
+    return rules.added_to(db.memo.get("schemas", lambda: _catalog(tuple(db.column(sql)))), db)
 
 
 @lru_cache(maxsize=8)

@@ -127,7 +127,7 @@ class Past:
                 return None
             written = [entry for entry in written if entry.change not in self.gone]
         own = written
-        if any(entry.kind == "binding" for entry in written):
+        if len(written) > 1 and any(entry.kind == "binding" for entry in written):
             own = lineage.assign(written, []).get(entity_id, [])
         return [lineage.redirected(entry, self.survivor) for entry in own] if self.leads else own
 

@@ -34,7 +34,7 @@ class _Parsed(NamedTuple):
 
 def added_to(schemas: Catalog, db: Database) -> Catalog:
     """Return a catalog whose lenses have the rules in force. It is the same object while nothing they read changes."""
-    if not (rows := tuple(db.execute(_STANDING))):
+    if not (rows := db.memo.get("rules", lambda: tuple(db.execute(_STANDING)))):
         return schemas
     parsed = _parsed(schemas, rows)
     targets = db.execute(

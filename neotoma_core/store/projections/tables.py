@@ -138,9 +138,11 @@ class _Made(dict[str, int]):
         return self.get(name, 0)
 
     def __missing__(self, name: str) -> int:
-        create = "insert into slots values (null, ?, ?, ?, null)"
-        slot = self[name] = self.find(name) or self._db.execute(create, (*self._key, name)).lastrowid or 0
-        return slot
+        if not self.find(name):
+            create = "insert into slots values (null, ?, ?, ?, null)"
+            self[name] = self._db.execute(create, (*self._key, name)).lastrowid or 0
+            self._db.memo.forget(("slots", self._key[0]))
+        return self[name]
 
 
 class TypeSlots:
@@ -149,7 +151,8 @@ class TypeSlots:
     def __init__(self, db: Database, entity_type: str) -> None:
         self.by_role = [_Made(db, entity_type, role) for role in _ROLES]
         self.fields, self.preserved, self.marks, self.own, *_ = self.by_role
-        for role, name, slot in db.execute(_USUAL_SLOTS, (entity_type,)):
+        rows = db.memo.get(("slots", entity_type), lambda: db.execute(_USUAL_SLOTS, (entity_type,)).fetchall())
+        for role, name, slot in rows:
             self.by_role[role][name] = slot
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import orjson
@@ -18,6 +19,8 @@ from neotoma_core.store.query.provenance import source_of
 from neotoma_core.store.query.reader import Reader
 
 _WIDE = 30
+_COMMON = 30
+"""A word in this many names leads to none of them."""
 _UNDONE = "select seq from log where change in (select id from changes where undone)"
 
 
@@ -110,8 +113,9 @@ def names_around(reader: Reader, lens: Lens, name: str) -> set[str]:
         sql = f"select value from marks where slot = ? and value {side} ? order by value {order} limit 5"
         found.update(db.column(sql, (slot, name)))
     for word in filter(None, map(match_expression, name.split()[:4])):
-        numbers = db.column("select rowid from words where words match ? limit 30", (f"name: {word}",))
-        if len(numbers) < 30:
+        holders = partial(db.column, f"select rowid from words where words match ? limit {_COMMON}", (f"name: {word}",))
+        numbers = db.memo.get(("named", word), holders, keep=lambda numbers: len(numbers) == _COMMON)
+        if len(numbers) < _COMMON:
             sql = f"select value from marks where entity in {IN_LIST} and +slot = ?"
             found.update(db.column(sql, (listed(numbers), slot)))
     return found - {name}

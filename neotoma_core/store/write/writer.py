@@ -26,6 +26,7 @@ from neotoma_core.store.projections.entities import Tracked
 from neotoma_core.store.projections.projector import BATCH, Projector
 
 _BATCH_BYTES = 4_000_000
+_STARTING = ("new", "named by a ref")
 _CLOCK_SLACK = 5 * 60 * 10**6
 SHORT_HISTORY = 64
 """A late observation puts a history up to this long in order at once. A longer one waits for a timeline's read."""
@@ -60,9 +61,13 @@ class Writer:
         self.following: dict[int, Callable[[], list[dict[str, Json]]]] = {}
         """Changes to make right after this one, in the order of their keys. `followed` then has their outcomes."""
         self.followed: list[dict[str, Json]] = []
+        self.only_adds = db.memo.is_current and not misdated
+        """Whether nothing but new entities has been written since the connection's memo was current."""
         self._unsettled: set[int] = set()
         self._flushed = self._log.seq
         self.add(Header(kind=kind, actor=author.actor, recorded_at=self.recorded_at, zone=author.zone.key, **header))
+        if self.only_adds:
+            db.memo.vouch()
         if misdated:
             self.reduce_again(_written_since(db, misdated))
             self.flush(forget=True)
@@ -90,6 +95,8 @@ class Writer:
             raise TypeError(f"An entry of kind {kind} has the parts {sorted(entry.PARTS)}, not {sorted(payload)}.")
         if self.entities.hidden:
             self.must_see(entry.refers_to(), "make this change")
+        if kind not in ("change", "receipt") and (kind != "observation" or payload["match"] not in _STARTING):
+            self.only_adds = False
         self._log.append(kind, payload)
         self.projector.note(entry)
         if isinstance(entry, Decision) and entry.entity:  # It has a place on that entity's timeline.
@@ -209,5 +216,7 @@ def change(
             writer.entities.hidden = access.hidden_names(permissions, writer.catalog)
         yield writer
         writer.finish()
+        if writer.only_adds:
+            db.memo.vouch()
         for _, make in sorted(writer.following.items()):
             writer.followed += make()
