@@ -24,15 +24,15 @@ _INDEXED = ("title", "status", "priority", "due_date", "name", "email", "role")
 
 
 def write(path: Path, records: list[dict[str, str]], batch: int = 1000) -> float:
-    """Write records to a new file, committing once a batch, and return the seconds that it took."""
+    """Write records to a new file, committing once a batch, and return the CPU seconds that it took."""
     with closing(sqlite3.connect(path)) as db:
         db.executescript(_LAYOUT)
-        started, chain = time.perf_counter(), b""
+        started, chain = time.process_time(), b""
         for first in range(0, len(records), batch):
             with db:
                 for position, record in enumerate(records[first : first + batch], first + 1):
                     chain = _write_one(db, position, record, chain)
-        return time.perf_counter() - started
+        return time.process_time() - started
 
 
 def _write_one(db: sqlite3.Connection, position: int, record: dict[str, str], chain: bytes) -> bytes:

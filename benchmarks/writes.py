@@ -18,12 +18,12 @@ HISTORY = 10_000
 
 
 def fill(path: Path, records: list[dict[str, str]]) -> float:
-    """Write records in batches, and return the seconds that it took."""
+    """Write records in batches, and return the CPU seconds that it took."""
     with Memory(path) as memory:
-        started = time.perf_counter()
+        started = time.process_time()
         for first in range(0, len(records), BATCH):
             memory.store(records[first : first + BATCH])
-        return time.perf_counter() - started
+        return time.process_time() - started
 
 
 def bulk(folder: Path, make: Callable[[int], dict[str, str]]) -> Path:

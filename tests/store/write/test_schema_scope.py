@@ -114,3 +114,24 @@ def test_a_change_to_one_field_and_its_undo_reduce_no_entity_in_full(memory, mon
     assert reduced == []
     assert memory.digest() == before
     assert memory.verify().ok
+
+
+@pytest.mark.parametrize(
+    ("records", "definition"),
+    [
+        ([{"name": "Ana", "size": "42"}, {"name": "Ana", "size": 42}], {"field_type": "integer"}),
+        ([{"name": "Ana", "size": "long words " * 80}], {}),
+        ([{"name": "Ana", "size": []}], {"is_list": True}),
+        ([{"name": "Ana", "size": "2027-01-05"}], {"field_type": "date"}),
+        ([{"name": "Ana", "size": "Bo"}, {"name": "Bo"}], {"field_type": "ref", "targets": ["contact"]}),
+        ([{"name": "Ana", "size": "Bo"}, {"name": "Ana", "size": "bo"}], {"field_type": "ref", "targets": ["company"]}),
+        ([{"name": "Ana Ruiz", "size": "Nita"}], {"name": "nickname"}),
+    ],
+    ids=["repeat", "long text", "empty list", "date", "ref", "ref repeated", "other name"],
+)
+def test_what_follows_from_a_promoted_or_retired_value_follows_too(memory, records, definition):
+    memory.store({"entity_type": "contact"} | record for record in records)
+    memory.schemas.apply(memory.schemas.plan_add("contact", "size", **definition))
+    assert memory.verify().problems == []
+    memory.schemas.apply(memory.schemas.plan_retire("contact", "size"))
+    assert memory.verify().problems == []
