@@ -92,7 +92,7 @@ def _entry_tag() -> Any:
 def _parsed(text: str) -> dict[str, Any]:
     import mt940
 
-    tags = {61: _entry_tag()}
+    tags: dict[int | str, Any] = {61: _entry_tag()}
     data: dict[str, Any] = mt940.models.Transactions(tags=tags, options=mt940.Options.all()).parse(text)[0].data
     return data
 

@@ -82,7 +82,7 @@ def _six_digits(cells: Sequence[str]) -> Callable[[str], str] | None:
     form = r"20\1-\2-\3" if first < last else r"\1/\2/20\3"
 
     def spell(cell: str) -> str:
-        return found.expand(form) if (found := _SIX.fullmatch(cell)) else cell
+        return six.expand(form) if (six := _SIX.fullmatch(cell)) else cell
 
     return spell if first != last and min(first, last) < 2 and all(map(is_date, map(spell, cells))) else None
 
