@@ -27,7 +27,7 @@ def search(memory: Memory, query: str, display: Display) -> None:
     draw(
         type_links(named, "tiles") if named else None,
         heading(counted(found.total, "result"), tag("a", "Clear the search", href=address.to(""))),
-        listing.results(found.items, query, display),
+        listing.results(finding.called_first(found.items, query), query, display),
         None if found.total else empty("Nothing holds all of these words", "Try fewer words, or a part of a name."),
         pager(found, RESULTS),
     )
@@ -65,11 +65,11 @@ def glance(memory: Memory, display: Display) -> None:
     with days:
         day.draw_day(memory, today, display)
         activity.draw_activity(memory, today)
+        draw(heading("Import a file"))
+        importing.draw_importer(memory)
     with sources:
         offset = address.offset(coverage.SHOWN, coverage.PAGE)
         draw(coverage.covered(cached(memory, Memory.coverage, limit=coverage.SHOWN, offset=offset)))
-        draw(heading("Import a file"))
-        importing.draw_importer(memory)
     # Last, since the first look at the queue after a write is the slowest part.
     with placeholder:
         draw(waiting(memory))
@@ -83,7 +83,9 @@ with shell.page("") as memory:
         welcome.draw_welcome(memory)
     else:
         total = counted(sum(one.count for one in types), "entity", "entities")
-        draw(title("Your memory", f"{total} of {counted(len(types), 'type')}"))
+        is_anonymous = not memory.settings.get().owner_id and any(one.name == "contact" for one in types)
+        hint = (" · ", tag("a", "Say which contact is you", href=address.to("settings"))) if is_anonymous else None
+        draw(title("Your memory", (f"{total} of {counted(len(types), 'type')}", hint)))
         if query := address.words("Search", "q", "Search names, notes and every other value"):
             search(memory, query, display)
         else:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from neotoma_core import NeotomaError
 from neotoma_core.model.values.text import quoted
-from neotoma_core.ui import address, shell
+from neotoma_core.ui import address, jobs, shell
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.markup import draw, tag
 from neotoma_core.ui.review import adviser, chat, history, queue, rule
@@ -20,6 +20,8 @@ with shell.page("review") as memory:
         raise NeotomaError(f"{quoted(view)} is not one of: {', '.join(filter(None, VIEWS))}.")
     with st.empty():
         queue.carry_out_press(memory)
+    # After a write to a large store this takes seconds, which should not hold up a click. The page then finds it kept.
+    jobs.run(memory, jobs.Task("Looking for suggestions", counting.matters_of, lambda *_: None, "preview", "matters"))
     head, last = st.columns([4, 3], vertical_alignment="center")
     body = st.container(key=f"view-{view or 'queue'}")
 

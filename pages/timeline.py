@@ -1,9 +1,12 @@
 """Timeline: dates and changes, as an overview and day by day."""
 
+from datetime import date, datetime, timedelta
+
 import streamlit as st
 
 from neotoma_core import Memory
 from neotoma_core.model.values.text import counted
+from neotoma_core.results import Timeline
 from neotoma_core.ui import address, shell
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display, mention
@@ -31,21 +34,35 @@ with shell.page("timeline") as memory:
         if scope["text"] and not subject:
             controls.draw_stories(memory, scope["text"])
 
-    # A story is read from its start.
-    timeline = cached(
-        memory, Memory.timeline, **scope, limit=ITEMS, offset=address.offset(ITEMS), newest_first=not subject
-    )
+    def listed(from_start: bool, **narrower: date) -> Timeline:
+        """Return a page of the list. A story, and what lies ahead, are read from their start."""
+        offset = address.offset(ITEMS)
+        return cached(
+            memory, Memory.timeline, **scope | narrower, limit=ITEMS, offset=offset, newest_first=not from_start
+        )
+
+    tomorrow = datetime.now(memory.timezone).date() + timedelta(days=1)
+    from_start = bool(subject or (scope["since"] and scope["since"] >= tomorrow))
+    # Left to start at its end, the list would open on a year of some recurring event.
+    timeline = None if subject or scope["since"] or scope["until"] else listed(from_start, until=tomorrow)
+    timeline = timeline if timeline and timeline.total else listed(from_start)
     if timeline.total:
         overview = cached(memory, bins.overview, **scope)
+        total = overview.counts.total()
+        ahead = tag("a", f"{total - timeline.total:,} still to come", href=address.here(since=str(tomorrow), page=None))
+        order = (
+            "Earliest first"
+            if from_start
+            else ("From today back · ", ahead)
+            if total > timeline.total
+            else "Latest first"
+        )
         draw(
-            heading(
-                f"{counted(timeline.total, 'item')}, by {overview.period}",
-                controls.zoomed(scope["since"], scope["until"]),
-            )
+            heading(f"{counted(total, 'item')}, by {overview.period}", controls.zoomed(scope["since"], scope["until"]))
         )
         chart.draw_overview(overview)
         draw(
-            heading("Day by day", "Earliest first" if subject else "Latest first"),
+            heading("Day by day", order),
             feed.by_day(timeline, Display(memory)),
             pager(timeline, ITEMS),
             (tag("p.small.muted", text(caveat)) for caveat in timeline.caveats),

@@ -49,7 +49,7 @@ def test_a_set_shows_its_query_and_browse_has_the_same_members(visit, put):
     page = visit("/ask?q=payments+to+Ana+in+March&now=2025-04-01")
     assert "2 payments out: Ana Ruiz" in page.text
     assert "Counterparty is Ana Ruiz" in page.text
-    assert "Date Name Amount 2025-03-02 On 2025-03-02 -10.50 EUR" in page.text
+    assert "Date Name Amount 2 Mar 2025 On 2025-03-02 -10.50 EUR" in page.text
     assert "2 in all · sum -1,210.50 EUR" in page.text
     assert "2 of 3 entities" in visit(link(page, "where=")).text
 

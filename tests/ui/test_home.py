@@ -73,3 +73,16 @@ def test_home_of_a_large_store_is_drawn_before_the_queue_is_known(visit, memory,
     may_count.set()
     counting._STORES[memory.path].counter.join()
     assert ("Add the field hat" in page.run().text, "data-poll" in page.markup) == (True, False)
+
+
+def test_a_search_for_a_nickname_has_its_owner_first(visit, put):
+    put("task", title="Call Bo")
+    boris = put("contact", name="Boris Lind", nickname="Bo")
+    assert next(link for link in visit("/?q=bo").links if link.startswith("/entity")) == f"/entity?id={boris}"
+
+
+def test_home_asks_who_the_owner_is_until_that_is_said(visit, memory, put):
+    ada = put("contact", name="Ada")
+    assert "which contact is you" in visit("/").text
+    memory.settings.update(owner_id=ada)
+    assert "which contact is you" not in visit("/").text

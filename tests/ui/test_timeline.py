@@ -91,3 +91,12 @@ def test_a_merge_shows_with_its_reason_in_the_chain_and_on_the_timeline(visit, m
         assert 'Merged "Ana Silvia" into "Ana Silva"' in page.text
         assert "Reason: “Same <b>phone</b>”" in page.text
         assert "orrected" not in page.text and "→" not in page.text
+
+
+def test_the_list_starts_today_and_leads_to_what_is_ahead_in_its_order(visit, put):
+    for title, year in (("Past", 2020), ("Near", 2900), ("Far", 2950)):
+        put("event", title=title, start=f"{year}-05-05")
+    page = visit("/timeline?kind=dated")
+    assert ("3 items" in page.text, "2 still to come" in page.text, "Near" in page.text) == (True, True, False)
+    [ahead] = [link for link in page.links if "since=" in link]
+    assert re.findall("Past|Near|Far", visit(f"/timeline{ahead}").text) == ["Near", "Far"]

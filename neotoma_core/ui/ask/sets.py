@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from neotoma_core import Memory, wording
+from neotoma_core.model.schema.definition import Field
 from neotoma_core.model.values.text import counted
 from neotoma_core.results import Piece, Query
 from neotoma_core.ui import address
@@ -13,6 +14,7 @@ from neotoma_core.ui.markup import Content, Html, draw, joined, tag, text
 
 _SIGNS = {"=": "is", "!=": "is not", "~": "contains", ":": "has", "!:": "lacks", "<=": "≤", ">=": "≥"}
 _COLUMNS = 6
+_DATE = Field(type="date")
 
 
 def figure(memory: Memory, query: Query, display: Display) -> Html:
@@ -73,7 +75,11 @@ def table(query: Query, members: Sequence[Piece], display: Display) -> Html:
 
     def row(piece: Piece) -> Html:
         values = {one.name: one.text for one in piece.details}
-        cells = (text(piece.at or ""), mention(piece.entity_id, piece.name), *(text(values.get(n, "")) for n in names))
+        cells = (
+            text(display.words(piece.at, _DATE, {}) if piece.at else ""),
+            mention(piece.entity_id, piece.name),
+            *(text(values.get(n, "")) for n in names),
+        )
         return tag("tr", (tag("td", cell) for cell in cells))
 
     head = tag("thead", tag("tr", (tag("th", text(label)) for label in labels)))

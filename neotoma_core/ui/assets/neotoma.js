@@ -88,18 +88,21 @@ window.neotoma ??= (() => {
     setTimeout(keepPolling, POLL_MS);
   }
 
-  // A page cannot start a download, so it draws a button that is pressed here, once.
-  const started = new Set();
-  function startDownloads() {
-    const button = document.querySelector(buttons("start-download"));
-    const key = button?.closest(".stElementContainer").className.match(/st-key-\S+/)[0];
-    if (!button || button.disabled || started.has(key)) return;
-    started.add(key);
-    button.click();
+  // A page can neither scroll nor start a download, so it asks for that by an element's key. Each key counts once.
+  const served = new Set();
+  function serve(request, inside, act) {
+    const asking = document.querySelector(`[class*="st-key-${request}-"]`);
+    const [key, target] = [asking?.className.match(/st-key-\S+/)[0], asking?.querySelector(inside)];
+    if (!target || served.has(key)) return;
+    served.add(key);
+    act(target);
   }
 
   keepPolling();
-  setInterval(startDownloads, 100);
+  setInterval(() => {
+    serve("start-download", "button:enabled", (button) => button.click());
+    serve("reveal", ".notice", (notice) => notice.scrollIntoView({ block: "center" }));
+  }, 100);
   document.addEventListener("pointerdown", onPress, true);
   document.addEventListener("click", onClick, true);
   document.addEventListener("keydown", onKey, true);

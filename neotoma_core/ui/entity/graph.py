@@ -100,7 +100,7 @@ class Graph:
                 ways = {".in" if link.from_id == step else ".out" for link in relative.links}
                 about = tag("div.small.muted", self._how(relative))
                 words = (_kind(relative.type), tag("div.name", text(stop.name)), about)
-                page = tag("a.open", "Open", href=self.when.address_of(relative))
+                page = tag("a.open", "Its page", href=self.when.address_of(relative))
             else:
                 words, page = tag("div.name", text(stop.name), " ", tag("strong", f"{types[step].total:,}")), None
             expand = tag("a.expand", words, href=href, data_stay="", aria_expanded=str(is_open).lower())

@@ -11,7 +11,7 @@ from neotoma_core.ui.widgets import heading, title
 def draw_welcome(memory: Memory) -> None:
     """Offer an import, an agent and the demo."""
     draw(title("Your memory is empty", "What you and your agents put here stays on this computer, with its source."))
-    own, agent, invented = st.columns([4, 3, 3], border=True)
+    own, agent, invented = st.container(key="welcome").columns([4, 3, 3], border=True)
     with own:
         draw(heading("Import a file"), tag("p.muted", "Contacts, tasks, payments or anything else. No column is lost."))
         importing.draw_importer(memory)

@@ -84,13 +84,14 @@ def draw_importer(memory: Memory) -> None:
     is_repeat = found is not None and found.repeated
     is_again = is_repeat or (found is not None and any(one.code == "replaces_import" for one in found.notices))
     label = "Import again with other choices" if is_again else "Import"
-    if st.button(label, type="primary", disabled=is_repeat, key=f"import-{state.round}"):
-        _import(memory, uploads, options, state, asked)
+    with st.container(key="import-bar"):
+        if st.button(label, type="primary", disabled=is_repeat, key=f"import-{state.round}"):
+            _import(memory, uploads, options, state, asked)
 
 
 def _draw_file(memory: Memory, upload: UploadedFile, state: _Upload, is_small: bool) -> dict[str, Any]:
     """Draw one of several files with its own choices and how it would be read, and return those choices."""
-    with st.container(border=True):
+    with st.container(border=True, gap="xsmall"):
         draw(tag("p", tag("strong", text(upload.name))))
         options = choices.draw_options(memory, state.chosen, key := upload.file_id, with_time=False)
         asked = ascii((options, memory.revision()))
@@ -183,7 +184,7 @@ def draw_report(memory: Memory) -> None:
     """Draw what the last import did, or that it has been undone, until it is dismissed."""
     state = _progress(memory)
     if state.report:
-        with st.container(border=True):
+        with st.container(border=True, key=f"reveal-import-{state.round}"):
             draw(_outcome(state.report, memory))
             st.button("Dismiss", on_click=setattr, args=(state, "report", None))
 

@@ -48,7 +48,8 @@ def draw_options(memory: Memory, chosen: Chosen, key: str, *, with_time: bool = 
     """Draw the choices, and return them as arguments of `import_file`."""
     types, clear = [*(one.name for one in memory.schemas.list().items), _NEW_TYPE], chosen.columns.clear
     hint = "Found from the file; or choose a type"
-    entity_type = st.selectbox(
+    kind, more = st.columns(2, vertical_alignment="top")
+    entity_type = kind.selectbox(
         "What does it hold?", types, None, placeholder=hint, filter_mode=None, key=f"type-{key}", on_change=clear
     )
     with st.container():
@@ -63,7 +64,7 @@ def draw_options(memory: Memory, chosen: Chosen, key: str, *, with_time: bool = 
         answer := st.radio("What is a positive amount?", list(_SIGNS), None, horizontal=True, key=f"sign-{key}")
     ):
         signs[chosen.unsigned] = _SIGNS[answer]
-    with st.expander("More about the file"):
+    with more.container(key=f"more-{key}"), st.expander("More about the file"):
         options |= {"as_of": draw_as_of(key)} if with_time else {}
         options["account"] = st.text_input("Account, for a statement", key=f"account-{key}") or None
         options["encoding"] = st.text_input("Encoding", placeholder="cp1252", key=f"encoding-{key}") or None

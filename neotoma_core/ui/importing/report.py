@@ -1,5 +1,8 @@
 """What an import did, or would do."""
 
+from contextlib import suppress
+from datetime import datetime
+
 from neotoma_core import wording
 from neotoma_core.exporting.spreadsheet import flattened
 from neotoma_core.model.values.text import clip, counted
@@ -93,7 +96,14 @@ def _samples(report: ImportReport, entity_type: str, display: Display) -> Conten
     ]
     given = dict.fromkeys(key for one in samples for key in one if key not in _UNSHOWN)
     keys = [key for key in dict.fromkeys((*fields, *given)) if key in given][:_COLUMNS]
-    rows = ([text(clip(flattened(one.get(key, "")), 60)) for key in keys] for one in samples)
+
+    def cell(key: str, words: str) -> Content:
+        if key in fields and fields[key].type == "datetime" and words.endswith("Z"):
+            with suppress(ValueError, OverflowError):
+                return display.moment(datetime.fromisoformat(words))
+        return text(clip(words, 60))
+
+    rows = ([cell(key, flattened(one.get(key, ""))) for key in keys] for one in samples)
     numeric = [at for at, key in enumerate(keys) if key in fields and fields[key].type in ("decimal", "integer")]
     return table([text(display.label(entity_type, key)) for key in keys], rows, numeric)
 

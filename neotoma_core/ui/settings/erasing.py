@@ -114,7 +114,7 @@ def _draw_backups(memory: Memory, why: str) -> None:
 
 
 def _list(items: Iterable[Content]) -> Content:
-    return tag("ul", (tag("li", item) for item in items if item))
+    return tag("ul.bullets", (tag("li", item) for item in items if item))
 
 
 def _more(total: int, shown: int) -> str:

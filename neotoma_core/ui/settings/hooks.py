@@ -48,7 +48,7 @@ def _draw_client(hooks: Connection, asked: str | None) -> None:
         _finish(f"Installed {title}'s hooks. {hooking.write(hooks).next_step}")
     words, buttons = st.columns(2, vertical_alignment="center")
     with words:
-        draw(tag("p", tag("strong", title), " ", tag("span.small.muted", _STATES[state])))
+        draw(tag("p", tag("strong", title), tag("span.small.muted", " · ", _STATES[state])))
     with buttons, st.container(horizontal=True):
         is_wanted = state != "installed" and st.button(f"Install for {title}…")
         if state != "absent" and st.button(f"Remove from {title}"):

@@ -35,11 +35,10 @@ def latest(changes: Page[Change], display: Display) -> Html:
         shown = change.entities[:_ENTITIES_SHOWN]
         more = f" and {change.touched - len(shown):,} more" if change.touched > len(shown) else None
         touched = joined(", ", (mention(one.id, one.name) for one in shown)), more
-        file = change.file and tag("a", text(change.file.name), href=address.to("sources", source=change.file.id))
         actor = tag("a", text(wording.actor(change.actor)), href=address.to("sources", actor=change.actor))
         what = tag("a.plain", summary, href=address.to("sources", change=change.id))
         when = display.moment(change.recorded_at), " · by ", actor, " · undone" * change.undone
-        return what, (tag("div.brief", file or touched), when)
+        return what, (tag("div.brief", touched), when)
 
     return lines(map(line, changes.items))
 
@@ -80,7 +79,8 @@ def _telling(item: TimelineItem, display: Display) -> list[FieldChange]:
     """Return an item's changes, the schema's fields first, without the name that a new entity already shows."""
     schema = display.schema(item.entity_type)
     changes = [one for one in item.changes if not (item.created and schema and one.field == schema.name_field)]
-    return sorted(changes, key=lambda one: one.field not in display.fields(item.entity_type))
+    fields = display.fields(item.entity_type)
+    return sorted(changes, key=lambda one: one.field not in fields or one.field == "other_details")
 
 
 def _flat(change: FieldChange) -> FieldChange:

@@ -8,6 +8,7 @@ from rapidfuzz import fuzz
 
 from neotoma_core import Memory, NeotomaError, wording
 from neotoma_core.model.values.text import clip, fold
+from neotoma_core.model.values.types import elements
 from neotoma_core.results import Entity, Page, TypeSummary
 from neotoma_core.ui.display import Display
 from neotoma_core.ui.widgets import listing
@@ -64,6 +65,16 @@ def by_part_of_name(memory: Memory, query: str, types: Sequence[str], limit: int
                 found = memory.find(name, where, limit=limit - len(items), offset=max(0, offset - total))
                 items, total = items + found.items, total + found.total
     return Page[Entity](items=items, total=total, offset=offset)
+
+
+def called_first(entities: Iterable[Entity], query: str) -> list[Entity]:
+    """Put first the people and firms that have just this text as a value, such as a nickname."""
+
+    def is_called(entity: Entity) -> bool:
+        values = (one for value in (*entity.fields.values(), *entity.preserved.values()) for one in elements(value))
+        return entity.type in ("contact", "company") and fold(query) in (fold(v) for v in values if isinstance(v, str))
+
+    return sorted(entities, key=lambda one: not is_called(one))
 
 
 def types_named(query: str, types: Iterable[TypeSummary]) -> list[TypeSummary]:

@@ -31,5 +31,6 @@ def test_a_folder_is_saved_only_with_a_sound_passphrase_and_gets_todays_backup(v
 def test_an_unplugged_folder_is_shown_also_before_erasing(visit, memory, put, tmp_path):
     put("contact", name="Ana Ruiz"), memory.backups.set_folder(tmp_path / "drive")
     (tmp_path / "drive").rename(tmp_path / "unplugged")
-    before, _, erasing = visit("/settings?view=data&erase=Ana+Ruiz").text.partition("What stays")
+    before = visit("/settings?view=data").text
+    erasing = visit("/settings?view=data&erase=Ana+Ruiz").text.partition("What stays")[2]
     assert ("cannot be reached" in before, f"{tmp_path / 'drive'}, which cannot be reached" in erasing) == (True, True)
