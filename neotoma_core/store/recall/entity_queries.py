@@ -67,11 +67,18 @@ def holding(
     """Return the entities of some types that hold every word, the last written first."""
     if not (expression := _expression(words, in_name)):
         return []
-    sql = (
-        "select n, type, entities.name, body from words cross join entities on n = words.rowid"
-        f" where words match ? and +type in {IN_LIST} order by words.rowid desc limit ?"
-    )
-    return [Hit(*row) for row in reader.db.execute(sql, (expression, listed(types), limit))]
+    found, parameters = _matching(expression, types)
+    sql = f"select n, type, entities.name, body {found} order by words.rowid desc limit ?"
+    return [Hit(*row) for row in reader.db.execute(sql, (*parameters, limit))]
+
+
+def _matching(expression: str, types: Iterable[str]) -> tuple[str, tuple[str, str]]:
+    """Return the SQL, from `from` on, and the parameters for the entities of some types that match an expression."""
+    sql = f"from words cross join entities on n = words.rowid where words match ? and +type in {IN_LIST}"
+    if "message" not in (types := list(types)):
+        # Most hits are messages, which their narrow table rules out without a read of their entities.
+        sql += " and not exists (select 1 from messages where entity = words.rowid)"
+    return sql, (expression, listed(types))
 
 
 def holding_any(
@@ -80,11 +87,9 @@ def holding_any(
     """Return the entities of some types that hold any word, or one that starts with it, the first written first."""
     if not (expression := " OR ".join(_phrase(word, as_start) for word in words if match_expression(word))):
         return []
-    sql = (
-        "select n, type, entities.name, body from words cross join entities on n = words.rowid"
-        f" where words match ? and +type in {IN_LIST} limit ?"
-    )
-    return [Hit(*row) for row in reader.db.execute(sql, (expression, listed(types), limit))]
+    found, parameters = _matching(expression, types)
+    rows = reader.db.execute(f"select n, type, entities.name, body {found} limit ?", (*parameters, limit))
+    return [Hit(*row) for row in rows]
 
 
 def _phrase(word: str, as_start: bool) -> str:
@@ -95,11 +100,8 @@ def holders(reader: Reader, word: str, types: list[str], *, as_start: bool = Fal
     """Return, for those of some types that have any, the entities that hold a word or one that starts with it."""
     if not types or not match_expression(word):
         return {}
-    sql = (
-        "select type, json_group_array(n) from words cross join entities on n = words.rowid"
-        f" where words match ? and +type in {IN_LIST} group by 1"
-    )
-    rows = reader.db.execute(sql, (_phrase(word, as_start), listed(types)))
+    found, parameters = _matching(_phrase(word, as_start), types)
+    rows = reader.db.execute(f"select type, json_group_array(n) {found} group by 1", parameters)
     return {name: set(orjson.loads(numbers)) for name, numbers in rows}
 
 
