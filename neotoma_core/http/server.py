@@ -7,7 +7,7 @@ from pathlib import Path
 
 import uvicorn
 
-from neotoma_core.api.backing_up import backing_up
+from neotoma_core.api.backups.background import backing_up
 from neotoma_core.errors import NeotomaError
 from neotoma_core.http.app import application
 from neotoma_core.http.loopback import ADDRESS

@@ -90,8 +90,8 @@ def serve(path: Path, port: int | None, open_browser: bool, *, lock: bool = Fals
 def _keep_backups(path: Path, stopped: threading.Event) -> None:
     """Make each day's backup for as long as the pages are served, and warn of a store in a synced folder."""
     from neotoma_core import demo
-    from neotoma_core.api.backing_up import backing_up
     from neotoma_core.api.backups import synced_warning
+    from neotoma_core.api.backups.background import backing_up
 
     if path != demo.demo_path():
         if warning := synced_warning(path):

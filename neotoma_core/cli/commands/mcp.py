@@ -24,8 +24,8 @@ def mcp(ctx: typer.Context, read_only: ReadOnly = False) -> None:
     options = shared(ctx)
     with load_memory()(options.db) as memory:
         path = memory.path
-    from neotoma_core.api.backing_up import backing_up
     from neotoma_core.api.backups import synced_warning
+    from neotoma_core.api.backups.background import backing_up
     from neotoma_core.mcp.server import serve
 
     if warning := synced_warning(path):

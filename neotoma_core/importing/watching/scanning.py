@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers.bundles import MAX_FILES, is_litter, is_media, printable
-from neotoma_core.store import Watched
+from neotoma_core.store import Watched, backup_files
 
 _UNFINISHED = re.compile(r"(?i)(?:\.(?:crdownload|opdownload|download|part|partial|filepart|te?mp|sw[op])|~|^#.*#)\Z")
 """Partial downloads, and the temporary files of editors."""
@@ -53,7 +53,7 @@ def is_as_found(file: Found) -> bool:
 
 def is_of_store(path: str, store: str) -> bool:
     """Tell whether a file is the store, or its journal, lock or backup."""
-    return path == store or path.startswith((f"{store}-", f"{store}."))
+    return path == store or path.startswith((f"{store}-", f"{store}.")) or backup_files.is_in_folder(path)
 
 
 def scan(watch: Watched, store: Path) -> tuple[dict[str, Found], int] | None:

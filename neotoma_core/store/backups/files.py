@@ -38,6 +38,11 @@ def day_of(file: Path) -> date | None:
     return None
 
 
+def is_in_folder(name: str) -> bool:
+    """Tell whether a name is that of a backup or a key in a backup folder."""
+    return name.endswith((".backup", ".age")) and bool(re.search(rf"\.[0-9a-f]{{8}}(?:{_DAILY}|{_KEY})$", name))
+
+
 def key_name(start: str, public_key: str) -> str:
     """Return the name of the file that holds a public key's secret half."""
     return f"{start}.{public_key[-8:]}.key.age"

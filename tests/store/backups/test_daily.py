@@ -174,6 +174,12 @@ def test_a_folder_that_cannot_serve_is_refused(memory, tmp_path, name):
     assert memory.backups.status().folder is None
 
 
+def test_a_watch_on_the_backup_folder_passes_over_the_backups(memory, folder):
+    memory.watches.add(folder)
+    refreshed = memory.refresh(wait=0)
+    assert (refreshed.unsettled, refreshed.watches[0].left_out) == ([], [])
+
+
 def test_an_agent_cannot_send_the_backups_elsewhere(agent, tmp_path):
     with pytest.raises(NeotomaError, match="owner"):
         agent.backups.set_folder(tmp_path / "mine")

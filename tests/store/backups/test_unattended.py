@@ -8,7 +8,7 @@ import time
 import pytest
 
 from neotoma_core.api import chats
-from neotoma_core.api.backing_up import backing_up
+from neotoma_core.api.backups.background import backing_up
 from neotoma_core.store.backups import files
 
 NEOTOMA = [sys.executable, "-m", "neotoma_core"]
