@@ -59,7 +59,9 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 
 def _load_ahead() -> None:
-    """Load the slow libraries that Home does without, while the owner reads the first page."""
+    """Load slow modules while the server is idle: as the browser starts, and as the owner reads the first page."""
+    with suppress(ImportError):  # Streamlit checks our icon against this slow table, which is not public.
+        import_module("streamlit.emojis")
     _first_page_drawn.wait()
     time.sleep(0.5)  # The browser is still drawing it.
     for name in _FOR_CHARTS:
