@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterator
 
+from neotoma_core.model.payments.spending import Payment
 from neotoma_core.model.snapshot import Snapshot
 from neotoma_core.model.values.text import Json, label
 from neotoma_core.model.values.types import elements
@@ -12,7 +13,6 @@ from neotoma_core.review.filing.matches import Match, by_target
 from neotoma_core.review.filing.payees import Known, Payees
 from neotoma_core.review.filing.people import Directory, Person, is_firm
 from neotoma_core.review.filing.speakers import Voice, second_addresses, speaker_matches
-from neotoma_core.review.filing.spending import Payment
 from neotoma_core.review.filing.words import keys, split
 from neotoma_core.store import Cache, Reader, filing_evidence, in_bulk, queries, settings
 

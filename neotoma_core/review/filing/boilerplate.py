@@ -9,14 +9,16 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
+from neotoma_core.model.payments.spending import are_mixed
 from neotoma_core.model.values.name_parts import LEGAL_FORMS, TITLES
 from neotoma_core.review.filing.lines import Spelling, spending_of
-from neotoma_core.review.filing.spending import are_mixed
 from neotoma_core.review.filing.words import Gap, Words, agreeing, first_part, heading, keys
 
 _ROUNDS = 6
 _LONGEST_PREFIX = 10
 _COMPARED = 20
+_CODES = ("pos", "eftpos", "ach", "dd", "sepa")
+"""Prefixes that a short statement may have before one payee only, where their use cannot show them."""
 
 Prefix = tuple[str, ...]
 IsKnown = Callable[[Spelling, int], bool]
@@ -36,7 +38,16 @@ def strip_prefixes(spellings: Sequence[Spelling], is_known: IsKnown) -> set[Pref
             prefixes.add(keys(spelling.rest[:length]))
             spelling.start += length
     _start_after_labels(spellings)
+    for spelling in spellings:
+        spelling.start += _code_length(spelling.rest)
     return prefixes
+
+
+def _code_length(words: Words) -> int:
+    """Return how many words at the start are a payment scheme's code, as in `POS DEBIT NORVIK`."""
+    if len(words) < 2 or words[0].key not in _CODES:
+        return 0
+    return 2 if words[2:] and words[1].key in ("debit", "credit", "purchase") else 1
 
 
 def _end_names_at_labels(spellings: Sequence[Spelling]) -> None:
@@ -141,7 +152,7 @@ class _Round:
         # Beside POS DEBIT, ACH DEBIT is a prefix too, and then so is ACH CREDIT.
         if depth == 2 and len(followers) > 1 and group[0].rest[1].key in self._last_words:
             return True
-        if depth == 2 and first in self._pairs and all(len(first_part(one.rest[2:])) > 1 for one in group):
+        if depth == 2 and first in self._pairs and all(_may_be_payee(one.rest[2:], len(followers)) for one in group):
             return True
         own = [some for key, some in followers.items() if len(self._at_end.get(key, ())) < 3]
         enough = 3 if depth > 1 or len(first) <= 3 else 4
@@ -169,6 +180,11 @@ class _Round:
             for other in others
             for one in group[:_COMPARED]
         )
+
+
+def _may_be_payee(words: Words, followers: int) -> bool:
+    """Tell whether words that follow a likely prefix are more than the end of a name that starts with it."""
+    return followers > 1 or len(first_part(words)) > 1
 
 
 def _is_same_name(one: Words, other: Words) -> bool:

@@ -149,7 +149,7 @@ class _Rules:
             return all(firm.count > 2 and firm.numbered_share > 0.75 for firm in (one, other))
         # A town is written one way, where a sister firm's name comes in several spellings.
         branch = other if bare[0] else one
-        return all(bare) or len(branch.names) == 1 or branch.numbered_share >= 0.5
+        return all(bare) or len({one.rest for one in branch.names}) == 1 or branch.numbered_share >= 0.5
 
     def _ends_after(self, one: Words, other: Words, here: int, there: int) -> bool:
         """Tell whether two names agree in so much that what follows can only be a town or a remark."""

@@ -7,7 +7,7 @@ from dataclasses import field as default
 from functools import cached_property
 from typing import NamedTuple
 
-from neotoma_core.review.filing.spending import Payment, Spending
+from neotoma_core.model.payments.spending import Payment, Spending
 from neotoma_core.review.filing.words import Words, keys, split
 
 _LONGEST = 300

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from neotoma_core.model.values.phrases import words_of
+from neotoma_core.model.values.times import MONTH_NUMBERS
 
 
 class Gap(IntEnum):
@@ -48,6 +49,7 @@ _PIECE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _WEB = re.compile(r"\b(?:https?://|www\.)", re.IGNORECASE)
+_CLOSING_DAY = re.compile(rf"(?<=\s\d\d) ?(?:{'|'.join(MONTH_NUMBERS)})(?: ?\d{{2,4}})?$", re.IGNORECASE)
 _GAPS = {"store": Gap.STORE_NUMBER, "reference": Gap.REFERENCE, "star": Gap.STAR, "break": Gap.BREAK}
 _LIGATURES = str.maketrans({"æ": "a", "œ": "o", "þ": "th", "ð": "d"})
 _DIGRAPH = re.compile(r"(?<=[aou])e|(?<=a)a")
@@ -61,9 +63,9 @@ def key_of(word: str) -> str:
 
 
 def split(text: str) -> Words:
-    """Return the words of a text, less its numbers, references and the endings of web addresses."""
+    """Return the words of a text, less its numbers, references, closing date and the endings of web addresses."""
     texts, gaps, colons = list[str](), list[Gap](), list[bool]()
-    for piece in _PIECE.finditer(_WEB.sub("", text).strip()):
+    for piece in _PIECE.finditer(_CLOSING_DAY.sub("", _WEB.sub("", text).strip())):
         if piece["word"]:
             texts.append(piece["word"])
             colons.append(piece.string.startswith((":", " :"), piece.end()))

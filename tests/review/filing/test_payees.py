@@ -10,6 +10,7 @@ PHONE_BILL = [(f"DD NORVIK MOBILE {n}4417702", -19.99) for n in range(1, 4)]
         ("Grey Heron", ["GREY HERON 12", "GREY-HERON 14", "THE GREY HERON", "GREYHERON 7788"]),
         ("Kestrel Bicycle Works", ["KESTREL BICYCLE WORKS", "SQ *KESTREL BICYCLE WO", "KESTREL BICYCLE WORKS 88"]),
         ("Bäckerei Lößner", ["Bäckerei Lößner 12", "BAECKEREI LOESSNER 12", "BACKEREI LOSSNER"]),
+        ("Norvik", ["POS NORVIK #412", "POS NORVIK #773", "POS DEBIT NORVIK #412"]),
         ("Boltbox", ["WWW.BOLTBOX.COM 4410", "BOLTBOX DIRECT 991234", "BOLTBOX DIR LTD"]),
         ("Norvik", [f"NORVIK {kind} {n}41" for kind in ("MARKET", "EXPRESS") for n in (1, 2, 3)]),
     ],
@@ -44,6 +45,17 @@ def test_a_prefix_is_known_by_the_many_payees_that_follow_it(pay, filed):
     assert filed(pay(*lines)) == [name for name in shops for _ in (1, 2)]
 
 
+def test_a_closing_date_and_a_prefix_do_not_make_a_branch_a_sister_firm(put, pay, filed):
+    branch = [f"{code} NORVIK OSTLEY 412752*8841 {day}" for code, day in (("POS", "03 Jan"), ("EFTPOS", "17 Feb"))]
+    assert set(filed(pay("POS NORVIK", "POS NORVIK", *branch))) == {"Norvik"}
+
+
+def test_a_prefix_that_starts_like_a_known_one_is_left_out_of_names(put, pay, filed):
+    put("company", name="Kestrel Works")
+    lines = [("MAGTAPE CREDIT KESTREL WORKS", 900), ("MAGTAPE DEBIT LUMO", -19), ("MAGTAPE DEBIT WREN HEALTH", -70)]
+    assert filed(pay(*lines * 2))[:3] == ["Kestrel Works", "Lumo", "Wren Health"]
+
+
 def test_the_towns_of_a_chain_are_no_payees(pay, filed):
     towns = ("ELMSTEAD", "WRENBURY", "OSTLEY", "KIRKHOLM", "DUNMERE", "ASHCOMBE")
     assert set(filed(pay(*(f"NORVIK {n}410 {town}" for n, town in enumerate(towns * 2))))) == {"Norvik"}
@@ -56,7 +68,7 @@ def test_an_existing_company_takes_even_one_line_and_a_new_one_needs_two(put, pa
 
 def test_a_company_of_one_word_does_not_take_its_sister_firm(put, pay, filed):
     put("company", name="NorVik")
-    assert filed(pay("NORVIK MARKET 12", "NORVIK MARKET 14", *PHONE_BILL))[1:3] == ["NorVik", "DD Norvik Mobile"]
+    assert filed(pay("NORVIK MARKET 12", "NORVIK MARKET 14", *PHONE_BILL))[1:3] == ["NorVik", "Norvik Mobile"]
 
 
 def test_a_payee_column_is_read_before_the_description(memory, put, pay, filed):
