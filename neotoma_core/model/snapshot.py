@@ -164,7 +164,7 @@ def unnamed(entity_type: str) -> str:
 def name_of(snapshot: Snapshot, lens: Lens) -> str:
     """Return what to call an entity: its name field, else a key or, if its type has no name field, its first text."""
     name = snapshot.fields.get(lens.name_field or "")
-    if name is None:
+    if name is None and snapshot is not NOTHING:
         name = next(_stand_ins(snapshot, lens), None)
     return unnamed(lens.type) if name is None else clip(name if type(name) is str else as_text(name), NAME_LENGTH)
 

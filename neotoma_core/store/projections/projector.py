@@ -12,7 +12,7 @@ from neotoma_core.model.identity import Marks, marks_said
 from neotoma_core.model.reducer import State, step, with_late_dissent
 from neotoma_core.model.schema.lens import Catalog, Lens, Reading
 from neotoma_core.model.schema.scope import of_field, scopes
-from neotoma_core.model.snapshot import differences, snapshot_of, trace
+from neotoma_core.model.snapshot import NOTHING, differences, snapshot_of, trace
 from neotoma_core.progress import stage
 from neotoma_core.store.file.database import IN_LIST, Database, listed
 from neotoma_core.store.log import catalog
@@ -100,12 +100,12 @@ class Projector:
             self.flush(forget=len(batch) == BATCH)
 
     def _reduce(self, entity: Tracked, written: list[Entry], past: Past) -> None:
-        lens, state = entity.lens, State()
+        lens, state, observed = entity.lens, State(), NOTHING
         entries = past.history(entity.id, lens, written)
         readings: dict[int, Reading] = {}
         changes = []
         for turn in trace(entries, lens):
-            state, readings[turn.entry.seq] = turn.state, turn.reading
+            state, observed, readings[turn.entry.seq] = turn.state, turn.after, turn.reading
             if turn.changed:
                 changes.append((turn.entry, turn.before, turn.after))
         if events := past.events(entity.id):
@@ -113,7 +113,7 @@ class Projector:
             changes = [(one.entry, one.before, one.after) for one in turns if one.changed or one.entry in events]
         entries.sort(key=attrgetter("seq"))
         entity.state = with_late_dissent(state, ((entry, readings[entry.seq]) for entry in entries), lens)
-        entity.snapshot = snapshot_of(entity.state, lens)
+        entity.snapshot = snapshot_of(entity.state, lens) if lens.rules else observed  # Dissent changes no value.
         entity.survivor, entity.unsettled = past.leads.get(entity.id), False
         self.entities.dirty[entity.n] = entity
         for entry in entries:

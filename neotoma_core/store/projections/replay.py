@@ -36,12 +36,21 @@ _COMPARED = {
     "words": "rowid, name, body from {db}.words",
     "terms": "* from temp.{db}_terms",
 }
+_FOR_QUERIES = ("entries_seq", "links_target", "moments_at", "moments_seq")
+_FOR_RULES = ("entities_type", "vals_value")
 
 
 @in_bulk()
-def replay(db: Database) -> None:
-    """Build the projections from the log, in the transaction that is open."""
+def replay(db: Database, *, to_compare: bool = False) -> None:
+    """Build the projections from the log, in the transaction that is open.
+
+    If they are only `to_compare`, they get no indexes but those that the replay itself reads.
+    """
     create_projections(db)
+    if to_compare:
+        has_rules = db.value("select 1 from log where kind = 'filing_rule'")
+        for index in (*_FOR_QUERIES, *(() if has_rules else _FOR_RULES)):
+            db.execute(f"drop index main.{index}")
     projector = Projector(db, Catalog(()))
     for entry in stage(chain.entries(db), chain.head(db), 0.1):
         projector.note(entry.typed)
@@ -117,7 +126,7 @@ def _problems(db: Database) -> list[Notice]:
         return [notice(f"SQLite finds the file damaged: {damage}")]
     if problems := _chain_problems(db, 0.05):
         return problems
-    replay(db)
+    replay(db, to_compare=True)
     problems = [notice(fault) for fault in source_faults(db)]
     for side in ("main", "stored"):
         db.execute(f"create virtual table temp.{side}_terms using fts5vocab({side}, words, row)")
