@@ -11,6 +11,8 @@ from neotoma_core.importers.decoding import detect
 from neotoma_core.importers.one_type import type_among
 from neotoma_core.importers.reading import Format, Parsed, Place, Row, Unread, Upload
 from neotoma_core.importers.tables.cells.numbers import POINT, NumberColumn, given_mark, is_number
+from neotoma_core.importers.tables.evidence.summaries import about, summaries
+from neotoma_core.importers.tables.profiles.payments import GIVES_BALANCE
 from neotoma_core.importers.tables.profiles.plain import add_detail, derived_id
 from neotoma_core.model.values.text import Json, counted, quoted
 from neotoma_core.results.imports import BalanceCheck, notice
@@ -62,6 +64,7 @@ def bank_format(name: str, fits: Callable[[Upload], bool], read: Callable[[Uploa
         _follow_declaration(upload)
         parsed = upload.parsed(name)
         statements = read(upload, parsed)
+        parsed.warnings += _leave_out_summaries(upload.name, statements)
         _check_balances(upload.name, statements, parsed)
         _report(upload, statements, parsed)
         parsed.rows = _rows(name, statements, parsed.choices.get("account"))
@@ -110,6 +113,21 @@ def _follow_declaration(upload: Upload) -> None:
     found = re.search(r"(?i)(?:charset:|encoding=.) ?(?:windows-|cp)?(125[0-8]|iso-8859-1?[1-5]\b)", upload.start[:600])
     if found and not upload.options.encoding and not detect(upload.stream).startswith("utf"):
         upload.options = replace(upload.options, encoding="cp1252" if found[1].endswith("-1") else found[1])
+
+
+def _leave_out_summaries(name: str, statements: list[Statement]) -> list[str]:
+    """Leave out the balances that a bank lists as entries, where its format has no place for an opening one."""
+    left_out, doubted = list[str](), list[str]()
+    for statement in (one for one in statements if one.opening is None):
+        payments = statement.payments
+        found = summaries([one.amount for one in payments], [one.text + one.party for one in payments])
+        left_out += [payments[at].place.label for at in found.certain]
+        doubted += [payments[at].place.label for at in found.doubted]
+        if gone := {id(payments[at]) for at in found.certain}:
+            statement.entries = [
+                Unread(one.place, GIVES_BALANCE, is_meant=True) if id(one) in gone else one for one in statement.entries
+            ]
+    return about(name, left_out, doubted)
 
 
 def _check_balances(name: str, statements: list[Statement], parsed: Parsed) -> None:

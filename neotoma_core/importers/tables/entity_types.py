@@ -19,18 +19,10 @@ def lenses_for(options: Options, catalog: Catalog) -> list[Lens]:
     return [catalog.lens(name) for name in names]
 
 
-def _names_records(keys: Collection[str], lens: Lens) -> bool:
-    """Tell whether half of some keys are fields of a type, with the one that names its records among them."""
-    fields = [field.name for key in keys if len(key) <= 100 and (field := lens.field(key))]
-    return 2 * len(fields) >= len(keys) and lens.name_field in (None, *fields) and lens.type != "transaction"
-
-
 class Types:
     """Finds the lens for each record of one file."""
 
-    def __init__(
-        self, name: str, options: Options, catalog: Catalog, trial: Callable[[Lens], bool] | None = None
-    ) -> None:
+    def __init__(self, name: str, options: Options, catalog: Catalog, trial: Callable[[Lens], bool]) -> None:
         """`trial` reads the file as a type, and tells whether that gives good records."""
         self._name, self._catalog, self._trial = name, catalog, trial
         self.given = lenses_for(options, catalog)[0] if options.entity_type else None
@@ -71,7 +63,7 @@ class Types:
             for name in fitting:
                 scores[name] += 1 / len(fitting)
         ranked = sorted((lens for lens in lenses if scores[lens.type]), key=lambda lens: -scores[lens.type])
-        fit = [lens.type for lens in ranked[:5] if (self._trial(lens) if self._trial else _names_records(keys, lens))]
+        fit = [lens.type for lens in ranked[:5] if self._trial(lens)]
         likeliest = [name for name in fit if scores[name] > scores[fit[0]] - 1e-9]
         if likeliest := likeliest if len(likeliest) <= 3 else []:
             fix = f"It looks like {' or '.join(likeliest)}: pass --type {likeliest[0]} if so, or a new type's name."

@@ -150,3 +150,13 @@ def test_messengers_encrypted_chats_are_read_and_its_web_pages_are_refused_with_
     assert said(memory) == [("Zoë", "né"), ("Zoë", "ok"), ("Zoë", "ok")]
     with pytest.raises(NeotomaError, match="choose the format JSON"):
         load(memory, b'<html><div class="pam _a6-g">Hi</div></html>', "message_1.html")
+
+
+def test_telegram_messages_without_ids_stay_apart_and_keep_their_keys(load):
+    said = {"type": "message", "date_unixtime": "1773482400", "from": "Ana", "text": "Yes"}
+
+    def keys(count):
+        export = json.dumps({"chats": {"list": [{"name": "Ana", "messages": [said] * count}]}})
+        return [row.record["external_id"] for row in load(export, None, "result.json").rows if not row.is_extra]
+
+    assert len({*keys(2)}) == 2 and keys(3)[:2] == keys(2)

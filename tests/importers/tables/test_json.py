@@ -125,3 +125,16 @@ def test_a_streamed_array_gives_what_a_whole_one_does(load, monkeypatch, tail):
     monkeypatch.setattr("neotoma_core.importers.tables.json.files.STREAM_FROM", 0)
     streamed = load(content)
     assert (streamed.rows, streamed.unread) == (whole.rows, whole.unread)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '// saved\n{"title": "Ana", "participants": [{"name": "Ana"}], "messages": [{"by": "Ana"}]}',
+        '[{"title": "Trip", "start": "soon", "end": "later", "said": "Hi"}]',
+    ],
+)
+def test_no_type_is_advised_that_would_not_admit_the_values(load, content):
+    with pytest.raises(NeotomaError) as question:
+        load(content, None, "chat.json")
+    assert question.value.code == "no_type_given" and question.value.details["likely"] == []

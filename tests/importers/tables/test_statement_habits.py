@@ -180,8 +180,15 @@ def test_spreadsheet_apostrophes_and_equals_signs_are_no_part_of_a_date_or_an_ac
     assert (column(result, "date"), column(result, "account")) == (["2026-03-14", "2026-03-15"], ["5550001"] * 2)
 
 
-@pytest.mark.parametrize("header", ["Status", "Phase"])
-def test_a_reversed_payment_counts_and_is_pointed_out(load, header):
-    content = f"Date,Description,Amount,{header}\n2026-03-14,Tea,-3.50,BOOKED\n2026-03-15,Bus,-2.00,REVERSED"
+@pytest.mark.parametrize(("header", "sign"), [("Card #", "-"), ("Order", "")])
+def test_unsigned_amounts_beside_a_cards_number_are_spending(load, header, sign):
+    rows = "".join(f"'4000123400001111',2026-03-14,{row}\n" for row in ("3.50,Tea", "12.00,Bus"))
+    assert column(load(f"{header},Date,Amount,Description\n{rows}", None), "amount") == [f"{sign}3.50", f"{sign}12.00"]
+
+
+def test_many_rows_of_further_text_do_not_hide_a_statement(load):
+    rows = ("14,Tea,3.50,", "15,Pay,,900.00", "16,Bus,12.00,")
+    content = "Zi,Detalii,Debit,Credit\n" + "".join(f"2026-03-{row}\n" + ",more,,\n" * 4 for row in rows)
     result = load(content, None)
-    assert len(result.rows) == 2 and "marked as reversed or cancelled, first in row 3" in result.warnings
+    assert column(result, "amount") == ["-3.50", "900.00", "-12.00"]
+    assert column(result, "description")[0] == "Tea more more more more"

@@ -1,7 +1,7 @@
 """Telegram Desktop's JSON export, of one chat or of a whole account."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime, tzinfo
 from itertools import groupby
@@ -17,12 +17,12 @@ _CHAT = (
     r'\A\s*\{[^\[]*"messages"\s*:\s*\[',
     r'"type"\s*:\s*"(?:message|service)"',
     r'"(?:from_id|actor_id|date_unixtime|text_entities)"\s*:',
-    r'"date"\s*:\s*"\d{4}-',
+    r'"date"\s*:\s*"\d{4}-|"date_unixtime"',
 )
 _ACCOUNT = (
     r"\A\s*\{",
     r'"(?:chats|contacts)"\s*:\s*\{\s*"(?:about|list)"\s*:',
-    r'"about"\s*:\s*"[^"]{0,500}Telegram|"from_id"|"personal_information"',
+    r'"about"\s*:\s*"[^"]{0,500}Telegram|"from_id"|"date_unixtime"|"personal_information"',
 )
 
 
@@ -57,7 +57,7 @@ class _Chat:
         self._is_saved = header.get("type") == "saved_messages"
         self._name = first_text(header, "name") or ("Saved messages" if self._is_saved else "Deleted account")
         self._key = f"telegram:{_number(header.get('id')) or turns.digest(self._name)}"
-        self._owner, self._zone = owner, zone
+        self._owner, self._zone, self._seen = owner, zone, Counter[str]()
 
     def rows(self, messages: Iterator[dict[str, Json]]) -> Iterator[Row | Unread]:
         label = quoted(self._name)
@@ -67,8 +67,8 @@ class _Chat:
     def _turn(self, place: Place, message: dict[str, Json]) -> Turn | Unread:
         if message.get("type") == "service":
             return Unread(place, NOTICE, is_meant=True)
-        if (number := whole_in(message.get("id"))) is None or not (sent_at := self._moment(message, "date")):
-            return Unread(place, "it lacks an id or a time.")
+        if not (sent_at := self._moment(message, "date")):
+            return Unread(place, "it has no time.")
         sender, revised_at = _number(message.get("from_id")), self._moment(message, "edited")
         speaker = turns.named(first_text(message, "from")) or f"Deleted account {sender}".strip()
         said = turns.joined((_text(message.get("text")) or first_text(message, "sticker_emoji"), *_shared(message)))
@@ -77,7 +77,10 @@ class _Chat:
         # A file that was not downloaded has a sentence in brackets for its path.
         path = first_text(message, "file_name", "file", "photo")
         files = [] if re.fullmatch(r"\(.*\)|", path) else [path.rpartition("/")[2]]
-        turn = Turn(f"{self._key}:{number}", place, speaker, said, sent_at, files, revised_at)
+        if (number := whole_in(message.get("id"))) is None:
+            self._seen[digest := turns.digest(sent_at, said)] += 1
+        key = f"{digest}:{self._seen[digest]}" if number is None else number
+        turn = Turn(f"{self._key}:{key}", place, speaker, said, sent_at, files, revised_at)
         return turns.owners(turn) if self._is_saved or (sender and sender == self._owner) else turn
 
     def _moment(self, message: dict[str, Json], key: str) -> datetime | None:

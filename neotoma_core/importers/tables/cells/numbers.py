@@ -17,7 +17,7 @@ _CODES = frozenset(re.findall(r"\w+", """
     IDR ILS INR IQD IRR ISK JMD JOD JPY KES KGS KHR KMF KPW KRW KWD KYD KZT LAK LBP LKR LRD LSL LYD MAD MDL MGA MKD MMK
     MNT MOP MRU MUR MVR MWK MXN MYR MZN NAD NGN NIO NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RON RSD RUB RWF SAR
     SBD SCR SDG SEK SGD SHP SLE SOS SRD SSP STN SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX USD UYU UZS VES VND
-    VUV WST XAF XCD XCG XOF XPF YER ZAR ZMW ZWG"""))  # fmt: skip
+    VUV WST XAF XCD XCG XOF XPF YER ZAR ZMW ZWG BYR EEK LTL LVL SKK VEF ZWL"""))  # fmt: skip
 # A sign that several currencies share, such as $ or kr, stands for itself.
 _SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "₽": "RUB", "₺": "TRY", "₪": "ILS", "₴": "UAH", "₫": "VND",
           "฿": "THB", "₦": "NGN", "zł": "PLN", "Kč": "CZK", "円": "JPY", "US$": "USD", "R$": "BRL", "CA$": "CAD",

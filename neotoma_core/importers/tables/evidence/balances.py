@@ -92,16 +92,6 @@ def steps(entries: Sequence[Entry]) -> dict[int, int]:
     return max(along(entries), along(entries[::-1]), key=len)
 
 
-def summaries(amounts: Sequence[Decimal]) -> list[int]:
-    """Return where signed amounts hold an opening balance and, after the payments, both totals and a closing one."""
-    if len(amounts) < 5:
-        return []
-    opening, *payments, one, other, closing = amounts
-    totals = [sum(amount for amount in payments if amount < 0), sum(amount for amount in payments if amount > 0)]
-    is_summed = sorted((one, other)) == totals and opening + one + other == closing
-    return [0, *range(len(amounts) - 3, len(amounts))] if is_summed else []
-
-
 class Ledger(NamedTuple):
     """How a column of balances comes about."""
 

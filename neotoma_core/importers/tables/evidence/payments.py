@@ -10,7 +10,7 @@ from neotoma_core.importers.tables.cells.directions import IN, OUT, direction_of
 from neotoma_core.importers.tables.cells.numbers import COMMA, POINT, currency_of
 from neotoma_core.importers.tables.evidence.balances import Entry, Ledger, Search, gaps
 from neotoma_core.importers.tables.evidence.kinds import Column, is_iban
-from neotoma_core.importers.tables.evidence.sample import Sample, currency_in
+from neotoma_core.importers.tables.evidence.sample import SAMPLE_ROWS, Sample, currency_in
 from neotoma_core.importers.tables.words import role_within
 
 _MOST_NUMBERS, _MOST_PAIRS, _MOST_KINDS = 7, 5, 12
@@ -21,6 +21,9 @@ REPAYMENT = re.compile(
     re.IGNORECASE,
 )
 _MASKED = re.compile(r"[\d -]{0,9}[*xX•][*xX• -]{3,15}\d{4,5}")
+_CARD_NUMBER = re.compile(rf"'?(?:[2-6]\d{{14,15}}|{_MASKED.pattern})'?")
+_CARD_HEADER = re.compile(r"card|ka+rt|kort|cart[eaã]|tarjeta|карт|卡|カード|카드", re.IGNORECASE)
+_REFERENCE = re.compile(r"(?=(?:\D*\d){6})[\w/-]{6,40}")
 CARD = re.compile(r"\b(?:credit card|card ?(?:member|holder)|kreditkarte|tarjeta de cr|carte de cr|amex)", re.I)
 
 
@@ -231,6 +234,21 @@ class Evidence(Sample):
         is_masked = any(column.holds(_MASKED.fullmatch) for column in self.columns.values())
         is_named = any(CARD.search(cell[:200]) or _MASKED.fullmatch(cell) for cell in (*self._above, *self.columns))
         return is_masked or is_named or any(map(self._repays, self.money))
+
+    @cached_property
+    def has_card_numbers(self) -> bool:
+        """True if each row has a card's number, whole or masked, under a header that says so."""
+        named = (column for column in self.columns.values() if column.is_full and _CARD_HEADER.search(column.key))
+        return any(column.holds(_CARD_NUMBER.fullmatch, 1) for column in named)
+
+    @cached_property
+    def unnumbered(self) -> str:
+        """The column that gives each row its own reference, except the first and the last, as a bank's balances."""
+        for column in self.columns.values() if self._size < SAMPLE_ROWS and not self.ledger else ():
+            is_framed = re.fullmatch("-+x{3,}-+", "".join("x" if cell else "-" for cell in column.cells))
+            if is_framed and len(column.distinct) == len(column.filled) and column.holds(_REFERENCE.fullmatch, 1):
+                return "" if column.kind in ("date", "iban") or column.key in self.money else column.key
+        return ""
 
     def is_statement(self, is_likeliest: bool) -> bool:
         """Tell payments from another log of dates and numbers. `is_likeliest` if the headers fit no type better."""

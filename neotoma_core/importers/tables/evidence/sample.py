@@ -38,7 +38,9 @@ class Sample:
         self.period = [keys[at] for at in fixed] if is_period else []
         first = next((at for at in full if keys[at] not in self.period), None)
         dated = [row for row in rows if first is not None and _may_be_date(row[first])]
-        self.date = keys[first] if first is not None and 4 * len(dated) >= len(rows) else ""
+        # A payment's text may run on over many rows of one cell.
+        wide = sum(len(row) - row.count("") > 1 for row in rows) or len(rows)
+        self.date = keys[first] if first is not None and 4 * len(dated) >= wide else ""
         rows = dated if self.date else rows
         self.columns = {key: Column(key, [row[at] for row in rows]) for at, key in enumerate(keys)}
         self._above, self._size = above, len(rows)

@@ -1,6 +1,7 @@
 """Turns JSON objects into records."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import TypeAlias
 
 from neotoma_core.errors import NeedsChoice, NeotomaError
@@ -9,6 +10,7 @@ from neotoma_core.importers.tables.cells.conventions import proven_ways
 from neotoma_core.importers.tables.cells.dates import DateColumn, given_order, has_order
 from neotoma_core.importers.tables.entity_types import Types
 from neotoma_core.importers.tables.headers import check_headers, chosen_fields, preserved_key
+from neotoma_core.importers.tables.layout import HEAD_ROWS
 from neotoma_core.model.records import MAX_FIELDS, MAX_KEY
 from neotoma_core.model.schema.definition import RESERVED_KEYS
 from neotoma_core.model.schema.lens import Catalog, Lens
@@ -25,7 +27,7 @@ _KINDS = {list: "an array", str: "text", bool: "true or false", type(None): "nul
 
 def read_objects(objects: Objects, name: str, options: Options, catalog: Catalog, parsed: Parsed) -> Parsed:
     """Fill `parsed` from JSON values. Each call of `objects` starts a pass over all of them."""
-    types = Types(name, options, catalog)
+    types = Types(name, options, catalog, lambda lens: _reads_well(objects, lens, options))
     mapping: dict[str, str | None] = {}
     dates = _survey(_mapped(_typed(objects, types), options, mapping), name, parsed)
     check_headers([*mapping, *parsed.columns], name, options)
@@ -49,6 +51,20 @@ def read_objects(objects: Objects, name: str, options: Options, catalog: Catalog
             parsed.warnings += column.warnings()
     parsed.rows = _rows(_mapped(_typed(objects, types), options, mapping), dates)
     return parsed
+
+
+def _reads_well(objects: Objects, lens: Lens, options: Options) -> bool:
+    """Tell whether most of the first objects are single records whose name and half of whose values a type admits."""
+
+    def fits(record: dict[str, Json]) -> bool:
+        if any(type(value) is list and dict in map(type, value) for value in record.values()):
+            return False
+        admitted = lens.read(record, {}, options.zone).values
+        return 2 * len(admitted) >= len(record) and lens.name_field in (None, *admitted)
+
+    head = [found[0] for found in islice(objects(), HEAD_ROWS) if not (isinstance(found, Unread) or fault_of(found[0]))]
+    untyped = [record for record in head if not record.get("entity_type")] or head
+    return lens.type != "transaction" and 2 * sum(map(fits, untyped)) > len(untyped)
 
 
 def _typed(objects: Objects, types: Types) -> _Typed:

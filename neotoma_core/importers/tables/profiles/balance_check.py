@@ -49,6 +49,12 @@ class Balances:
         """End the first pass."""
         self._is_open = False
 
+    def leave_out(self, reasons: Mapping[int, str]) -> None:
+        """Keep only the balance of the rows that turned out to be no payments, which are given by their numbers."""
+        for row, cells in self._rows if reasons else ():
+            for key in self._money if row.number in reasons else ():
+                cells.pop(key, None)
+
     def _entries(self, moved: Callable[[Cells, Texts], Decimal]) -> list[Entry]:
         return [
             Entry(at, raw.get(self._date, "")[:10], moved(row, raw), value_of(raw.get(self._column, ""), self.mark))

@@ -37,8 +37,11 @@ class Signs:
         if REPAYMENT.search(description[:200]):
             self._repayments[is_negative] += 1
 
-    def decide(self, file: str, key: str, is_card: bool, is_given: bool, has_balance: bool) -> str:
-        """Settle the signs, and return the convention in words; `is_given` if the owner named the column."""
+    def decide(self, file: str, key: str, is_card: bool, is_given: bool, has_balance: bool, is_by_card: bool) -> str:
+        """Settle the signs, and return the convention in words.
+
+        `is_given` if the owner named the column, and `is_by_card` if each row has the number of a card.
+        """
         seen = self._seen
         counts = Counter[bool]()
         for (_, is_negative), count in seen.items():
@@ -62,7 +65,8 @@ class Signs:
             self._factors = {OUT: -1, IN: -1 if seen[IN, True] > seen[IN, False] else 1, 0: rest}
             return "marked"
         if not (directed or is_given):
-            if is_reversed:
+            is_spending = is_by_card and counts[False] > 1 and not (counts[True] or self._repayments or has_balance)
+            if is_reversed or is_spending:
                 self._factors = dict.fromkeys(self._factors, -1)
                 return "money-out-positive"
             may_be_card = is_card or (self._is_repaid() and not has_balance)

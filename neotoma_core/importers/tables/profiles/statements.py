@@ -1,7 +1,7 @@
 """Statements of banks and cards: one signed amount, one account and one lasting id for each payment."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import product
@@ -19,18 +19,12 @@ from neotoma_core.importers.tables.cells.numbers import (
     parts_of,
     unwrapped,
 )
-from neotoma_core.importers.tables.evidence.balances import summaries
 from neotoma_core.importers.tables.evidence.kinds import is_placeholder, value_of
 from neotoma_core.importers.tables.headers import SIDES
 from neotoma_core.importers.tables.layout import Line, Omitted
 from neotoma_core.importers.tables.profiles.balance_check import Balances
-from neotoma_core.importers.tables.profiles.payments import (
-    GIVES_BALANCE,
-    is_pending,
-    is_reversed,
-    names_balance,
-    payments,
-)
+from neotoma_core.importers.tables.profiles.non_payments import NonPayments, Seen
+from neotoma_core.importers.tables.profiles.payments import is_pending, is_reversed, payments
 from neotoma_core.importers.tables.profiles.plain import (
     Record,
     Texts,
@@ -92,19 +86,17 @@ class Statement(StatementColumns):
         self._kept: list[Line | Omitted] = []
         states = (key for key, one in self._shown.columns.items() if any(map(is_reversed, one.distinct)))
         self._states = [*self.roles["state"], *(key for key in states if key in self._unread)]
-        self._reversed: list[int] = []
         self._undated: list[int] = []
-        self._marked: list[tuple[int, str, int]] = []
-        self._summaries: set[int] = set()
-        self._called_balance: list[tuple[int, float]] = []
-        self._totals: dict[tuple[str, bool], float] = defaultdict(float)
-        self._payments, self._credits, self._in_currencies = 0, 0, set[str]()
+        self._others = NonPayments(self.layout.name)
+        self._said = [*self._texts, self._key.get("counterparty", "")]
+        self._signing = [*filter(None, (*self._money, self._kind, self._exceptions))]
+        self._credits, self._in_currencies = 0, set[str]()
         self._steps: dict[int, int] | None = None
 
     def lines(self, lines: Iterator[Line | Omitted]) -> Iterator[Line | Omitted]:
         for line in self._kept or self._payment_lines(lines):
             self._row = line.row.number
-            line = Omitted(line.row, GIVES_BALANCE) if self._row in self._summaries else line
+            line = Omitted(line.row, reason) if (reason := self._others.reasons.get(self._row)) else line
             self._balances.note(line, self.layout)
             yield line
         self._balances.close()
@@ -144,27 +136,23 @@ class Statement(StatementColumns):
         return is_pending(self._cell(raw, "date"))
 
     def see(self, raw: Texts) -> None:
+        text = " ".join([raw[key] for key in self._said if key in raw])
         for key in self._money:
-            if amount := _rough(split_direction(raw.get(key, ""))[0]):
+            if key in raw and (amount := _rough(split_direction(raw[key])[0])):
                 self._negatives[key] += 1 if amount < 0 else -1
-                text = " ".join(raw.get(one, "") for one in (*self._texts, self._key.get("counterparty", "")))
                 self._signs.see(amount, self._direction(raw), raw.get(self._kind, ""), text)
                 self._credits += amount > 0 and self._is_credit(raw)
-                if names_balance(text) and not self._own["balance"]:
-                    self._called_balance.append((self._row, amount))
-                else:
-                    self._totals[key, amount < 0] += amount
-                    self._payments += 1
-        if self._states and not self._own["balance"] and any(is_reversed(raw.get(key, "")) for key in self._states):
-            self._reversed.append(self._row)
-        self._in_currencies.add(self._cell(raw, "currency"))
-        if self._kind in raw and not self._own["balance"]:
-            self._marked.append((self._row, raw.get(self._amount, ""), self._direction(raw)))
+        account, currency = self._cell(raw, "account"), self._cell(raw, "currency")
+        if not raw.keys().isdisjoint(self._money):
+            is_marked = bool(self._states) and any(is_reversed(raw.get(key, "")) for key in self._states)
+            cells = {key: raw[key] for key in self._signing if key in raw}
+            self._others.see(account, currency, Seen(self._row, cells, text, is_marked, self._own["balance"] in raw))
+        self._in_currencies.add(currency)
         self._pending += self._is_pending(raw)
         if self._key["date"] not in raw and any(_rough(raw.get(key, "")) for key in self._money):
             self._undated.append(self._row)
         self._fees += self._own["fee"] in raw and bool(_rough(raw[self._own["fee"]]))
-        if account := self._cell(raw, "account"):
+        if account:
             self._accounts.add(account)
         clues = (self._own["balance"], self._own["id"], self._key.get("external_id"))
         self._unplaced |= not account and raw.keys().isdisjoint(clues)
@@ -185,16 +173,12 @@ class Statement(StatementColumns):
         found = {one for one in (*stated, *map(currency_of, self._in_currencies)) if one}
         return found.pop() if len(found) == 1 and found <= WITHOUT_CENTS else None
 
-    def _leave_out_sums(self, parsed: Parsed) -> None:
-        """Leave out each dated row that is called a balance and adds up the others, and point out any other such."""
-        totals = {*self._totals.values(), sum(self._totals.values())}
-        for row, amount in self._called_balance:
-            where = f"{self.layout.name}, row {row}: it is called a balance"
-            if self._payments > 1 and any(abs(abs(amount) - abs(total)) < 0.005 for total in totals):
-                self._summaries.add(row)
-                parsed.warnings.append(f"{where} and adds up the payments, so it was left out.")
-            else:
-                parsed.warnings.append(f"{where}, and counts as a payment. If it is none, remove it from the file.")
+    def _amount_of(self, seen: Seen, mark: str | None) -> Decimal:
+        total = Decimal()
+        for key in self._money:
+            if key in seen.cells and (value := value_of(split_direction(seen.cells[key])[0], mark)):
+                total += value * self._factor(key, seen.cells, seen.row)
+        return total
 
     def settle(self, parsed: Parsed) -> None:
         self.fields |= {key: side for key, side in self._sides.items() if key in self._guessed}
@@ -210,7 +194,7 @@ class Statement(StatementColumns):
             where, is_given = f"{name}, column {quoted(self._amount)}", self._amount in self.chosen
             is_card = self._preamble.is_card or self._shown.is_card
             parsed.choices["sign"] = self._signs.decide(
-                name, self._amount, is_card, is_given, bool(self._own["balance"])
+                name, self._amount, is_card, is_given, bool(self._own["balance"]), self._shown.has_card_numbers
             )
             if parsed.choices["sign"] == "money-out-positive":
                 parsed.columns[self._amount] = "money_out"
@@ -234,17 +218,8 @@ class Statement(StatementColumns):
             raise NeotomaError(
                 f"{name} has no column that gives a payment's amount.", code="no_amount", fix=fix, file=name
             )
-        signed = [(value_of(cell, mark) or Decimal()) * self._signs.factor(way) for _, cell, way in self._marked]
-        self._summaries = {self._marked[at][0] for at in summaries(signed)}
-        if self._summaries:
-            warn(f"{name}: left out its first and its last three rows, which add up as its balances and totals.")
-        self._leave_out_sums(parsed)
-        if self._reversed:
-            count = counted(len(self._reversed), "payment is", "payments are")
-            warn(
-                f"{name}: {count} marked as reversed or cancelled, first in row {self._reversed[0]}, and counted. "
-                "Delete any for which no money moved."
-            )
+        parsed.warnings += self._others.settle(lambda seen: self._amount_of(seen, mark), self._shown.unnumbered)
+        self._balances.leave_out(self._others.reasons)
         if self._credits:
             warn(f"{name}: {counted(self._credits, 'payment is', 'payments are')} marked as money in, and read so.")
         self._balances.report(parsed, name, mark, self._factor)
