@@ -1,6 +1,7 @@
 """Timeline: dates and changes, as an overview and day by day."""
 
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
 import streamlit as st
 
@@ -34,7 +35,7 @@ with shell.page("timeline") as memory:
         if scope["text"] and not subject:
             controls.draw_stories(memory, scope["text"])
 
-    def listed(from_start: bool, **narrower: date) -> Timeline:
+    def listed(from_start: bool, **narrower: Any) -> Timeline:
         """Return a page of the list. A story, and what lies ahead, are read from their start."""
         offset = address.offset(ITEMS)
         return cached(

@@ -1,12 +1,14 @@
 """Serves the pages on loopback."""
 
+import gc
 import os
 import signal
 import socket
 import sys
 import threading
 import webbrowser
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
@@ -64,6 +66,7 @@ def serve(path: Path, port: int | None, open_browser: bool, *, lock: bool = Fals
     sys.setswitchinterval(0.0001)
     try:
         # Streamlit runs in this process, so nothing can outlive it. It loads slowly, so only now.
+        _load()
         from streamlit.web import cli
 
         from neotoma_core.importers import MAX_BYTES
@@ -98,6 +101,20 @@ def _keep_backups(path: Path, stopped: threading.Event) -> None:
             print(f"Warning: {warning}", file=sys.stderr, flush=True)
         with backing_up(path):
             stopped.wait()
+
+
+def _load() -> None:
+    """Load the server before its port opens, so that it answers as soon as its address is given."""
+    gc.disable()  # Modules make many objects and no garbage.
+    try:
+        for name in ("streamlit.web.cli", "uvicorn", "neotoma_core.ui.shell", "neotoma_core.ui.importing"):
+            import_module(name)
+    finally:
+        gc.freeze()
+        gc.enable()
+    # Streamlit would read the metadata of every installed package, for components that the pages do not use.
+    with suppress(ImportError):
+        vars(import_module("streamlit.components.v2.manifest_scanner")).update(scan_component_manifests=list)
 
 
 def _stop(*_: object) -> NoReturn:
