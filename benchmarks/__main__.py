@@ -19,6 +19,7 @@ NAMES = (
     "story",
     "agenda",
     "agents",
+    "mcp_release",
     "mailbox_import",
     "chat_import",
     "reimport",
