@@ -1,7 +1,8 @@
 """What a connection remembers from one transaction to the next, so that a run of small writes need not ask again."""
 
 import sqlite3
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 _Value = TypeVar("_Value")
@@ -36,6 +37,14 @@ class Memo:
     def vouch(self) -> None:
         """Note that what was written since the memo was last current only added entities."""
         self._changes = self._connection.total_changes
+
+    @contextmanager
+    def kept(self) -> Iterator[None]:
+        """Vouch for a block that writes only to temporary tables, which SQLite counts like any others."""
+        was_current = self.is_current
+        yield
+        if was_current:
+            self.vouch()
 
     def drop(self) -> None:
         """Trust nothing until the next transaction."""

@@ -105,11 +105,11 @@ def resolve(db: Database, entities: Entities, given: object, types: Collection[s
             raise NotFound(cause, code="entity_undone", fix="See `neotoma changes`.", entity_id=text)
         fix = "Look it up with `neotoma search`."
         raise NotFound(f"No entity has the id {text}.", code="no_entity", fix=fix, entity_id=text)
-    known = {*db.column("select distinct type from slots"), *entities.catalog.schemas}
+    used = db.column("select distinct type from slots")
     # An entity of another type is returned if no other answers, so that the caller can say what is wrong with it.
-    found = (types and _named(db, entities, text, types)) or _named(db, entities, text, known)
+    found = (types and _named(db, entities, text, types)) or _named(db, entities, text, used)
     prefix, _, rest = text.partition(":")
-    if not found and rest and entities.catalog.lens(prefix).type in known:
+    if not found and rest and entities.catalog.lens(prefix).type in (*used, *entities.catalog.schemas):
         found = _named(db, entities, rest.strip(), [prefix])
     if len(found) == 1:
         return found[0]

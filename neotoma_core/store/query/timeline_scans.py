@@ -125,12 +125,14 @@ def scans_of(reader: Reader, scope: Scope) -> tuple[list[Scan], Expansion]:
         reader.db.execute(f"create table if not exists {table} as select * from moments where 0")
         reader.db.execute("create index if not exists temp.chosen_at on chosen_moments (type, all_day, at)")
         reader.db.execute("create index if not exists temp.chosen_seq on chosen_moments (type, seq)")
-        reader.db.execute(f"delete from {table}")
-        reader.db.execute(f"insert into {table} select * from moments where {entities.text}", entities.parameters)
+        with reader.db.memo.kept():
+            reader.db.execute(f"delete from {table}")
+            reader.db.execute(f"insert into {table} select * from moments where {entities.text}", entities.parameters)
     wanted = None if scope.entity_type is None else reader.lens(scope.entity_type).type
     scales = [("seq", None)] if scope.clock == "recorded" else [("at", True), ("at", False)]
     scans = []
-    for slot, name in reader.db.execute("select id, type from slots where role = ?", (Role.TYPE,)).fetchall():
+    among = "" if entities is None else f" and id in (select type from {table})"
+    for slot, name in reader.db.execute(f"select id, type from slots where role = {Role.TYPE}{among}").fetchall():
         for column, is_dates in scales if wanted in (None, name) else ():
             own = Sql(f"type = {slot}" + ("" if is_dates is None else f" and all_day = {int(is_dates)}"))
             scan = Scan(name, column, bool(is_dates), table, joined(" and ", [own, *tests]), -END, END)

@@ -1,10 +1,9 @@
 """Counts and exact sums by group."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from decimal import Context, Decimal
+from decimal import Context, Decimal, localcontext
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -25,6 +24,7 @@ from neotoma_core.store.query.selection import Selection
 _PERIODS = {"year": 4, "month": 7, "day": 10}
 _CARDS_NAMED = 20
 _EXACT = Context(prec=400)
+_decimal = lru_cache(32_768)(decimal_from_key)  # A page sums the same amounts in several groupings.
 
 
 class _Group(NamedTuple):
@@ -50,7 +50,7 @@ def totals(reader: Reader, selection: Selection, by: str | None, summed: str | N
     if amount and (amount.type not in ("integer", "decimal") or amount.list):
         raise NeotomaError(f"{amount.name} cannot be summed. Name a field that holds one integer or decimal.")
     rows = _grouped(reader, selection, group, amount, period)
-    read = lru_cache(None)(decimal_from_key if amount and amount.type == "decimal" else Decimal)
+    read = _decimal if amount and amount.type == "decimal" else Decimal
     tallies: dict[_Group, _Tally] = {}
     for is_text, key, currency, numbers, count, example in rows:
         key = _period(key, _PERIODS[period], reader) if period and key else key
@@ -58,8 +58,8 @@ def totals(reader: Reader, selection: Selection, by: str | None, summed: str | N
             _Group(bool(is_text), key, (currency or "").removeprefix(" / ") or None), _Tally(example)
         )
         tally.count += count
-        for number, times in Counter((numbers or "").split()).items():
-            tally.sum = _EXACT.fma(read(number), times, tally.sum)
+        with localcontext(_EXACT):
+            tally.sum = sum(map(read, (numbers or "").split()), tally.sum)
     in_order = group and group.type in ("date", "datetime", "integer", "decimal")
     ranked = sorted(
         tallies, key=lambda g: (g.key is None, 0 if in_order else -tallies[g].count, g.key or 0, g.currency or "")
