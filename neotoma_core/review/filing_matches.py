@@ -50,6 +50,13 @@ def people(reader: Reader) -> list[Person]:
     return _PEOPLE.get(state_of(reader), lambda: _read_people(reader))
 
 
+def known_senders(reader: Reader) -> list[tuple[Person, Person]]:
+    """Return `second_addresses` of the contacts, without reading them all if mail has made none."""
+    is_filed = bool(reader.catalog.lens("contact").rules)  # The index then has values that were never observed.
+    may_have_any = is_filed or filing_evidence.any_has_only(reader, "contact", "email", besides="name")
+    return list(second_addresses(people(reader))) if may_have_any else []
+
+
 def _read_people(reader: Reader) -> list[Person]:
     rows = list(filing_evidence.observed(reader, "contact", filing_evidence.state_rows(reader, "contact")))
     firms = reader.names(firm for *_, values in rows for firm in _texts(values.fields.get("company")))

@@ -16,7 +16,6 @@ from neotoma_core.model.values.text import quoted
 from neotoma_core.results import Confidence, Suggestion
 from neotoma_core.review import filing_matches
 from neotoma_core.review.evidence import naming, samples
-from neotoma_core.review.filing.speakers import second_addresses
 from neotoma_core.review.inference.similar_names import lookalikes
 from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts, card_key
 from neotoma_core.review.payments import twice
@@ -143,7 +142,7 @@ def _resembling(reader: Reader, lens: Lens) -> Iterator[Pair]:
 
 def _second_addresses(reader: Reader, lens: Lens) -> Iterator[Pair]:
     """Yield the contacts that mail has made for another address of someone in the address book."""
-    for pair in second_addresses(filing_matches.people(reader)) if lens.type == "contact" else ():
+    for pair in filing_matches.known_senders(reader) if lens.type == "contact" else ():
         sender, known = (reader.live(one.id) for one in pair)
         yield sender, known, f"{pair[0].emails[0]} may be a second address of theirs, or a namesake's.", 0.7
 

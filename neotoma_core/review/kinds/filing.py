@@ -2,30 +2,35 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from neotoma_core.errors import NeedsChoice, NeotomaError
-from neotoma_core.model.ids import subject_of, suggestion_id
+from neotoma_core.model.ids import number_of, rule_id, subject_of, suggestion_id
 from neotoma_core.model.requests import Edits, Proposal
 from neotoma_core.model.values.text import Json, counted, label, quoted
 from neotoma_core.model.values.types import elements
-from neotoma_core.results import Confidence, ProposedFiling, ProposedRule, Suggestion, ValueCount
+from neotoma_core.results import Confidence, Preview, ProposedFiling, ProposedRule, Suggestion, ValueCount
 from neotoma_core.review import filing_matches, proposed_rules
 from neotoma_core.review.evidence import SAMPLES, samples
 from neotoma_core.review.filing.matches import Match, Rule
 from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts, cached
 from neotoma_core.store import (
+    Cache,
     NewRule,
     Outcomes,
     PreservedRow,
     Reader,
     Tracked,
     as_mention,
+    chain,
     decision_queries,
     names,
+    queries,
     value_queries,
 )
 
 _SPELLINGS_SHOWN = 20
+_PREVIEWS = Cache[tuple[Preview, int]](16)
 
 
 class Filing(Proposable):
@@ -68,6 +73,15 @@ class Filing(Proposable):
             return card.title
         return _with_edits(reader, card, edits).title
 
+    def preview(self, reader: Reader, card: Suggestion, edits: Edits) -> Preview:
+        """Rehearse the approval, which files every record. That is kept until those, or what they name, change."""
+        if not card.filing:
+            return super().preview(reader, card, edits)
+        head, rehearse = chain.head(reader.db), partial(super().preview, reader, card, edits)
+        state = filing_matches.state_of(reader, *_types_shown(reader, card.filing))
+        key = card.model_dump_json(), edits.model_dump_json(), reader.zone.key, state
+        return _renumbered(*_PREVIEWS.get(key, lambda: (rehearse(), head)), head)
+
     def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
         reader = approval.reader()
         if card.rule:
@@ -84,6 +98,23 @@ class Filing(Proposable):
             new = NewRule(rule.entity_type, rule.where, values, advised=None if card.origin == "rule" else verdict)
             approval.rules.append(proposed_rules.superseding(reader, new))
         return []
+
+
+def _types_shown(reader: Reader, filing: ProposedFiling) -> list[str]:
+    """Return the types that a card files, and those to which their refs may lead."""
+    lenses, every = [reader.catalog.lens(rule.entity_type) for rule in filing.rules], list(queries.stamps(reader))
+    targets = (name for lens in lenses for field in lens.refs for name in field.definition.targets or every)
+    return sorted({lens.type for lens in (*lenses, *map(reader.catalog.lens, targets))})
+
+
+def _renumbered(kept: Preview, then: int, head: int) -> Preview:
+    """Return a copy of a preview that was made when the log ended at `then`. A new rule's id is its position."""
+    preview = kept.model_copy(deep=True)
+    for after in (row.after for row in preview.rows):
+        for name, given in after.filed.items():
+            if (number := number_of(given, "rul")) > then:
+                after.filed[name] = rule_id(number - then + head)
+    return preview
 
 
 def _with_edits(reader: Reader, card: Suggestion, edits: Edits) -> Suggestion:

@@ -17,6 +17,8 @@ from neotoma_core.store import Reader, value_queries
 
 Statement = tuple[dict[str, Json], Refs, int | None]
 """The fields of an observation that the two schemas may read differently, its refs, and its time if it gave one."""
+_NESTED = (list, dict)
+_SILENT: list[Statement] = [({}, EMPTY, None)]
 
 
 class Groups:
@@ -30,12 +32,12 @@ class Groups:
         for number, history in self._histories.items():
             if len(history) > 1 and _only_order_matters(history, old, new):
                 history.sort(key=lambda statement: statement[2] or 0)
-            elif len(history) > 1 or (history and self._has_rival_texts(history[0][0])):
+            elif len(history) > 1 or (refs.fields and history and self._has_rival_texts(history[0][0])):
                 self._alone.add(number)
 
     def _has_rival_texts(self, fields: dict[str, Json]) -> bool:
         """Tell whether a record gives a new ref field values under two keys, of which only one may be resolved."""
-        plan = self._new.plan(tuple(fields)) if self._refs.fields and len(fields) > 1 else ()
+        plan = self._new.plan(tuple(fields)) if len(fields) > 1 else ()
         fed = [field.name for _, field in plan if field and field in self._refs.fields]
         return len(set(fed)) < len(fed)
 
@@ -57,7 +59,9 @@ class Groups:
         groups: dict[Hashable, list[int]] = {}
         for number, history in self._histories.items():
             if number not in weights:
-                outlines = tuple([self._outline(*one[:2]) for one in history] or [self._outline({}, EMPTY)])
+                outlines: tuple[Hashable, ...] = ()
+                for fields, refs, _ in history or _SILENT:
+                    outlines += (self._outline(fields, refs),)
                 if None in outlines:
                     weights[number] = 1
                 else:
@@ -72,10 +76,11 @@ class Groups:
         text = next(iter(fields.items())) if len(fields) == 1 and not refs else None
         if text and type(text[1]) is not str:
             text = None
-        if text in self._known:
-            return self._known[text]
+        if known := self._known.get(text):
+            return known
         before = self._old.read(fields, refs, self._zone)
-        after = self._new.read(fields, self._refs.bound(fields, refs, self._refs.fields), self._zone)
+        bound = self._refs.bound(fields, refs, self._refs.fields) if self._refs.fields else refs
+        after = self._new.read(fields, bound, self._zone)
         # With the same values, only an entity's name may change, and no outline shows that.
         found = None if self._renames and before == after else _outline(fields, before, after)
         return self._known.setdefault(text, found) if text else found
@@ -129,21 +134,22 @@ def _naming(lens: Lens) -> object:
 
 def _outline(fields: dict[str, Json], before: Reading, after: Reading) -> Hashable:
     """Return all that a preview's counts take from two readings, or None if only reducing them can tell."""
-    equal = None
-    if before.values and after.values:
-        if any(type(value) in (list, dict) for value in (*before.values.values(), *after.values.values())):
-            return None
-        equal = tuple(was == now for was in before.values.values() for now in after.values.values())
+    equal: tuple[bool, ...] = ()
+    for was in before.values.values():
+        for now in after.values.values():
+            if type(was) in _NESTED or type(now) in _NESTED:
+                return None
+            equal += (was == now,)
     return tuple(fields), _sizes(before), _sizes(after), equal
 
 
 def _sizes(reading: Reading) -> Hashable:
-    sizes: list[Hashable] = []
+    sizes: tuple[Hashable, ...] = ()
     for name, value in reading.values.items():
         sizes += name, len(value) if type(value) is list else value is None
     for name, (value, reason) in reading.preserved.items():
         sizes += name, reason, len(value) if type(value) is list else value is None, type(value) is list
-    return tuple(sizes)
+    return sizes
 
 
 def _examples(numbers: list[int], histories: dict[int, list[Statement]]) -> list[int]:

@@ -80,6 +80,16 @@ def without(reader: Reader, entity_type: str, field: str) -> dict[int, str]:
     return dict(reader.db.execute(sql, (entity_type, slots)))
 
 
+def any_has_only(reader: Reader, entity_type: str, field: str, besides: str) -> bool:
+    """Tell whether an entity has a value under a field's name, and none under any other but `besides`."""
+    slots = f"select id from slots where type = ?1 and role in ({Role.FIELD}, {Role.PRESERVED}) and name"
+    sql = (
+        f"select 1 from vals own where slot in ({slots} = ?2) and not exists (select 1 from vals"
+        f" where entity = own.entity and +slot in ({slots} not in (?2, ?3))) limit 1"
+    )
+    return bool(reader.db.value(sql, (entity_type, field, besides)))
+
+
 def values_of(reader: Reader, entity_type: str, field: str, most: int) -> list[Json]:
     """Return the commonest values under a field's name, as they were written."""
     slots = listed(reader.slots.find(entity_type, role, field) for role in (Role.FIELD, Role.PRESERVED))

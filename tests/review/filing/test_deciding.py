@@ -20,6 +20,21 @@ def test_the_name_and_category_can_be_edited_and_one_undo_takes_all_back(memory,
     assert (memory.digest(), len(cards())) == (before, 1)
 
 
+def test_a_kept_preview_is_what_a_new_one_would_be(memory, put, pay, cards):
+    shop, ids = put("company", name="The corner shop"), pay(*SHOP)
+    memory.review.preview("Norvik", onto=shop).rows.clear()
+    put("task", title="Sweep the yard")
+    preview = memory.review.preview("Norvik", onto=shop)
+    change = memory.review.approve("Norvik", onto=shop).change_id
+    assert [row.after for row in preview.rows] == [memory.get(one) for one in ids]
+    memory.undo(change)
+    memory.review.preview("Norvik", onto=shop)
+    memory.correct(shop, "name", "The other shop")
+    assert memory.review.preview("Norvik", onto=shop).rows[0].after.names == {shop: "The other shop"}
+    memory.correct(ids[0], "account", "Joint")
+    assert memory.review.preview("Norvik", onto=shop).rows[0].after.fields["account"] == "Joint"
+
+
 def test_a_new_spelling_goes_where_the_others_went_with_their_category(memory, put, pay, cards):
     shop = put("company", name="The corner shop")
     pay("GREY HERON STORES", "GREY HERON STORES")
