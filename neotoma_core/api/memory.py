@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import Literal, Self, Unpack
 from zoneinfo import ZoneInfo
 
-import sqlite_utils  # noqa: F401 - now, while the command line keeps it from loading pandas
-
 from neotoma_core import clock, config, results
 from neotoma_core.api import backups, queueing, versions
 from neotoma_core.api.agents import Agents

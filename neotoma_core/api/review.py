@@ -15,9 +15,6 @@ from neotoma_core.progress import Progress, reporting_to
 from neotoma_core.results import Advised, Batch, ChatPrompt, Material, Outgoing, Page, Receipt, Unread, Vetted
 from neotoma_core.results.review import Decision, Filed, Kind, Origin, Preview, Promoted, Suggestion
 from neotoma_core.review import batches, decisions, promotion, undoing
-from neotoma_core.review.advice import pages, receiving
-from neotoma_core.review.advice.texts import Texts
-from neotoma_core.review.adviser.run import Run
 from neotoma_core.review.queue import find, find_all, waiting
 from neotoma_core.store import Reader, Session, Writer, decision_queries, window
 
@@ -144,6 +141,8 @@ class Review:
 
         `model` names the model behind them. `read_token` is that of a page of `material` whose texts were read.
         """
+        from neotoma_core.review.advice import receiving  # Advice is loaded late, as most commands take none.
+
         if isinstance(suggestions, str | Mapping) or not isinstance(suggestions, Iterable):
             raise NeotomaError("suggestions must be a list of objects.", code="bad_argument", argument="suggestions")
         name = None if model is None else receiving.model_name(checked_text(model, "A model's name"))
@@ -152,17 +151,23 @@ class Review:
 
     def material(self, offset: int = 0, *, size: int = 24_000) -> Material:
         """Return a page of what a model advises on, of about `size` characters. It marks nothing as read."""
+        from neotoma_core.review.advice import pages
+
         part = window(size, offset)
         with self._session.reading() as reader:
             return pages.page(reader, part.offset, part.limit)
 
     def unread(self) -> Unread:
         """Count the notes and messages that no model has read."""
+        from neotoma_core.review.advice.texts import Texts
+
         with self._session.reading() as reader:
             return Texts(reader).unread()
 
     def chat_prompt(self, offset: int = 0, *, queue: bool = True, texts: bool = True, size: int = 30_000) -> ChatPrompt:
         """Return a prompt to copy into any chat window: the `queue`, then unread `texts`, as far as they fit."""
+        from neotoma_core.review.advice import pages
+
         part = window(size, offset)
         with self._session.reading() as reader:
             start = part.offset if queue else max(part.offset, pages.FIRST_TEXT)
@@ -170,12 +175,16 @@ class Review:
 
     def paste(self, reply: str, model: str) -> Vetted:
         """Vet and file the reply that a model gave to `chat_prompt`. One that cannot be read is refused."""
+        from neotoma_core.review.advice import receiving
+
         return receiving.receive_reply(self._session, checked_text(reply, "A reply"), checked_text(model, "A model"))
 
     def outgoing(
         self, texts: Iterable[str] = (), *, suggestions: Iterable[str] | None = None, new_texts: bool = False
     ) -> Outgoing:
         """Show what `suggest` would send with the same arguments, and where. It sends nothing."""
+        from neotoma_core.review.adviser.run import Run
+
         return Run(self._session, StoreSettings(self._session).get(), texts, suggestions, new_texts).outgoing()
 
     def suggest(
@@ -193,6 +202,8 @@ class Review:
         `new_texts` adds the notes and messages that no model has read to `texts`. Setting `cancel`, from another
         thread, stops the run. The answers so far are kept.
         """
+        from neotoma_core.review.adviser.run import Run
+
         settings = StoreSettings(self._session)
         consent = (lambda host: settings.update(llm_allowed_host=host)) if allow_remote is True else None
         return Run(self._session, settings.get(), texts, suggestions, new_texts).ask(

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 Result = TypeVar("Result", bound="BaseModel")
 
 
-def load_memory() -> type[Memory]:
-    """Import `Memory` without pandas and numpy, which can still be imported afterwards."""
+def load_memory(*, may_make_tables: bool = True) -> type[Memory]:
+    """Import `Memory` and what makes its tables, without pandas and numpy, which can still be imported afterwards."""
     # sqlite-utils imports both wherever they are installed, which would double the time of a command.
     hidden = [name for name in ("pandas", "numpy") if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
@@ -32,6 +32,9 @@ def load_memory() -> type[Memory]:
     gc.disable()
     try:
         from neotoma_core.api.memory import Memory
+
+        if may_make_tables:
+            import sqlite_utils  # noqa: F401
     finally:
         gc.freeze()
         gc.enable()
@@ -43,12 +46,13 @@ def load_memory() -> type[Memory]:
 @contextmanager
 def opened(ctx: typer.Context) -> Iterator[Memory]:
     """Open the store that the shared options name, as their actor."""
-    memory_class, options = load_memory(), shared(ctx)
+    options = shared(ctx)
+    load_memory(may_make_tables=False)
     from neotoma_core.api.backups import synced_warning
     from neotoma_core.config import store_path
 
     is_new = not os.path.exists(store_path(options.db))  # noqa: PTH110 - Path.exists raises for some paths
-    with memory_class(options.db, options.actor) as memory:
+    with load_memory(may_make_tables=is_new)(options.db, options.actor) as memory:
         yield memory
         for notice in filter(None, (memory.agents.notice(), synced_warning(memory.path))):
             terminal.note(f"Warning: {notice}")

@@ -75,6 +75,14 @@ def test_a_command_loads_no_heavy_library(spawn, line, unloaded):
     assert not packages & unloaded
 
 
+@pytest.mark.parametrize(
+    ("line", "unloaded"), [("find task", {"sqlite_utils", "phonenumbers"}), ("verify", {"pandas", "numpy"})]
+)
+def test_a_command_on_an_existing_store_loads_only_what_it_needs(cli, spawn, line, unloaded):
+    cli("find", "task")
+    test_a_command_loads_no_heavy_library(spawn, line, unloaded)
+
+
 def test_pandas_can_be_imported_after_a_store_was_loaded():
     code = "from neotoma_core.cli.session import load_memory; load_memory(); import pandas; pandas.DataFrame([1])"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -7,7 +7,7 @@ import typer
 
 from neotoma_core.cli import terminal
 from neotoma_core.cli.options import Limit, Offset, Since, Until, examples, shared
-from neotoma_core.cli.session import answer, opened
+from neotoma_core.cli.session import answer, load_memory, opened
 from neotoma_core.cli.views import log
 from neotoma_core.model.history import OWNER
 
@@ -88,6 +88,7 @@ def verify(
         with terminal.progress("Verifying") as progress:
             return memory.verify(quick=quick, progress=progress)
 
+    load_memory(may_make_tables=not quick)
     if not answer(ctx, run, log.verification).ok:
         raise typer.Exit(1)
 
@@ -100,4 +101,5 @@ def rebuild(ctx: typer.Context) -> None:
         with terminal.progress("Rebuilding") as progress:
             return memory.rebuild(progress=progress)
 
+    load_memory(may_make_tables=True)
     answer(ctx, run, log.rebuilt)

@@ -1,6 +1,7 @@
 """Finds the contacts that a name, a phone number or a mail address may stand for."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from enum import IntEnum
@@ -8,7 +9,6 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-import phonenumbers
 from rapidfuzz.distance import OSA
 
 from neotoma_core.model.values.name_parts import LEGAL_FORMS, TITLES
@@ -226,15 +226,21 @@ def _work(person: Person) -> list[Word]:
     return [word for word in split(f"{person.firm} {person.role}") if len(word.key) > 3 and word.key not in LEGAL_FORMS]
 
 
+def _digits(phone: str) -> str:
+    return "".join(str(unicodedata.digit(one)) for one in phone if one.isdigit())
+
+
 def _last_digits(phone: str) -> str:
-    return str(phonenumbers.normalize_digits_only(phone))[-6:]
+    return _digits(phone)[-6:]
 
 
 def is_same_number(one: str, other: str) -> bool:
     """Tell whether two phone numbers are one. A number without a country is read as of the other's country."""
+    import phonenumbers  # Only now, since every command would wait for it.
+
     for international, local in ((one, other), (other, one)):
         with suppress(phonenumbers.NumberParseException):
             number = phonenumbers.parse(re.sub(r"^\W*?00", "+", international))
             same = phonenumbers.parse(local, phonenumbers.region_code_for_country_code(number.country_code or 0))
             return (same.country_code, same.national_number) == (number.country_code, number.national_number)
-    return phonenumbers.normalize_digits_only(one) == phonenumbers.normalize_digits_only(other)
+    return _digits(one) == _digits(other)
