@@ -46,6 +46,7 @@ def recall(reader: Reader, asked: Asked, budget: int, strategy: Strategy) -> Rec
         pieces=[piece for section in sections for piece in section.pieces],
         query=next((section.query for section in sections if section.query), None),
         queries=[query for section in sections for query in section.queries],
+        together=next((section.together for section in sections if section.together), None),
         notes=list(map(str, notices)),
         notices=notices,
         strength=sections[-1].strength,

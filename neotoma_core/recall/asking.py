@@ -46,6 +46,8 @@ class Section:
     focus: Focus = field(default_factory=Focus)
     strength: float = 0.0
     of_parts: list[Query] = field(default_factory=list)
+    together: str = ""
+    """The sum of its parts, where they have one."""
 
     @property
     def queries(self) -> list[Query]:

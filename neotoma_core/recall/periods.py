@@ -10,6 +10,8 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import Literal, NamedTuple, TypeAlias
 
+from dateutil.easter import easter
+
 from neotoma_core.model.values.times import MONTH_NUMBERS, WEEKDAYS
 
 Lean: TypeAlias = Literal["past", "future", "near"]
@@ -32,7 +34,8 @@ _EDGES = {
     **dict.fromkeys(("before", "earlier than", "prior to"), "before"),
     **dict.fromkeys(("on or after", "since", "starting", "starting from"), "since"),
     **{"after": "after", "later than": "after", "between": "between", "from": "from", "within": "within"},
-    **dict.fromkeys(("during", "over", "in", "on", "for", "at", "throughout", "as of", "as at"), "in"),
+    **dict.fromkeys(("during", "over", "in", "at", "throughout", "as of", "as at"), "in"),
+    **dict.fromkeys(("on", "for"), "in or about"),
 }
 _JOINS = ("to", "until", "till", "through")
 _PARTS = {
@@ -46,6 +49,23 @@ _TENSES: dict[Lean, str] = {
     r"|ha(?:ve|s) (?:\w+ ){1,3}?(?!booked|planned|scheduled|arranged|lined)\w{3,}ed",
 }
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
+_HOLIDAYS = {
+    "christmas eve": (12, 24, 1),
+    "christmas day": (12, 25, 1),
+    "boxing day": (12, 26, 1),
+    "christmas": (12, 24, 3),
+    "xmas": (12, 24, 3),
+    "new year eve": (12, 31, 1),
+    "new year day": (1, 1, 1),
+    "new year": (12, 31, 2),
+    "valentine day": (2, 14, 1),
+    "halloween": (10, 31, 1),
+    "good friday": (0, -2, 1),
+    "easter sunday": (0, 0, 1),
+    "easter monday": (0, 1, 1),
+    "easter": (0, -2, 4),
+}
+"""The month, the first day and the number of days. Without a month, the day is counted from Easter Sunday."""
 
 _SHIFT = f"(?P<shift>{'|'.join(_SHIFTS)})"
 _COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(COUNTS)})"
@@ -59,6 +79,11 @@ _WEEKDAY = f"(?P<weekday>{'|'.join(WEEKDAYS)})"
 _DAY_MONTH = rf"{_NUMBER} (?:of )?{_MONTH}\b\.?{_ITS_YEAR}"
 _MONTH_DAY = rf"{_MONTH}\.? {_NUMBER}\b{_ITS_YEAR}"
 _NEAR = f"(?P<near>{'|'.join(_NEAR_DAYS)})"
+# Before another noun, as in "the Christmas party", a holiday is part of a name.
+_HOLIDAY = re.compile(
+    f"(?:{_SHIFT} )?(?P<holiday>{'|'.join(_HOLIDAYS)}){_ITS_YEAR}"
+    "(?=$| (?:and|or|to|until|than|at|on|in|with|for|from|did|do|was|were|is|are)(?: |$))"
+)
 _FORMS = [
     re.compile(f"(?:the )?(?:{form})(?= |$)")
     for form in (
@@ -175,7 +200,7 @@ def _edged(words: list[str], edge: str | None, today: date, lean: Lean) -> tuple
     if edge in ("between", "from", None) and (both := _range(words, edge, today, lean)):
         return both
     lean = "past" if edge == "since" and lean != "future" else lean
-    if period := period_at(words, today, lean):
+    if period := _holiday(words, edge, today, lean) or period_at(words, today, lean):
         if not edge and period.length == 1 and words[0] in MONTH_NUMBERS and words[0] in _ALSO_NAMES:
             return None
     elif edge:
@@ -188,6 +213,29 @@ def _edged(words: list[str], edge: str | None, today: date, lean: Lean) -> tuple
     edge = "by" if edge == "before" and "end" in words[:2] else edge
     ends = {"before": (None, first), "by": (None, after), "after": (after, None), "since": (first, None)}
     return *ends.get(edge or "", (first, after)), length
+
+
+def _holiday(words: list[str], edge: str | None, today: date, lean: Lean) -> Period | None:
+    """Read `at Christmas` and `last Easter`. What is bought `for Christmas` is bought at another time."""
+    if not (found := _HOLIDAY.match(" ".join(words[:_LONGEST_PHRASE]))):
+        return None
+    parts = _parts(found)
+    month, day, length = _HOLIDAYS[parts["holiday"]]
+    is_a_day = length == 1 and " " in parts["holiday"]
+    if edge in (None, "in or about") and not is_a_day and "shift" not in parts:
+        return None
+    year = int(parts.get("year") or today.year + _SHIFTS.get(parts.get("years", ""), 0))
+    years = [year] if {"year", "years"} & parts.keys() else [year - 1, year, year + 1]
+    firsts = [date(one, month, day) if month else easter(one) + day * _DAY for one in years]
+    shift = _SHIFTS.get(parts.get("shift", ""))
+    if shift == -1 or (not shift and lean == "past"):
+        firsts = [one for one in firsts if one + length * bool(shift) * _DAY <= today] or firsts
+    elif shift == 1 or (not shift and lean == "future"):
+        firsts = [one for one in firsts if one + length * (not shift) * _DAY > today] or firsts
+    # Without a tense, a holiday is the coming one unless it is only just over.
+    first = min(firsts, key=lambda one: max(one - today, (today - one) * (4 if lean == "near" else 1)))
+    after = first + length * _DAY
+    return Period(after - _DAY if edge == "since" else first, after, len(found[0].split()))
 
 
 def _needing_an_edge(words: list[str], edge: str, today: date, lean: Lean) -> Period | None:

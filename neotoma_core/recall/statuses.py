@@ -11,7 +11,7 @@ def closed_values(reader: Reader, lens: Lens) -> tuple[LensField, list[str]] | N
     if rule := lens.identity.recurrence:
         return lens.fields[rule.status], rule.closed
     with_closed = (field for field in lens.fields.values() if any(map(is_closed, field.definition.choices)))
-    field = lens.field("status") or lens.field("state") or next(with_closed, None)
+    field = lens.field("status") or lens.field("state") or lens.field("stage") or next(with_closed, None)
     if field is None:
         return None
     held = field.definition.choices or entity_queries.values(reader, lens.type, field.name)

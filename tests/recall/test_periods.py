@@ -58,6 +58,11 @@ def test_a_weekday_or_tomorrow_depends_on_the_day_of_saying():
     ("question", "first", "after"),
     [
         ("what expires in the next 60 days", "2026-11-18", "2027-01-18"),
+        ("what did we do at Christmas", "2025-12-24", "2025-12-27"),
+        ("what is due before Christmas", None, "2026-12-24"),
+        ("what is on at Easter", "2027-03-26", "2027-03-30"),
+        ("what have I spent since New Year", "2026-01-01", None),
+        ("where were we on New Year's Eve 2023", "2023-12-31", "2024-01-01"),
         ("what did we do at the weekend", "2026-11-14", "2026-11-16"),
         ("how much since March", "2026-03-01", None),
         ("what came recently", "2026-11-04", "2026-11-19"),
@@ -92,6 +97,16 @@ def test_a_question_gives_its_period_by_its_tense(question, first, after):
     assert [day and str(day) for day in span[:2]] == [first, after]
 
 
-@pytest.mark.parametrize("question", ["May I call Jan?", "the most recently used", "on 31 February", "spring onions"])
+@pytest.mark.parametrize(
+    "question",
+    [
+        "May I call Jan?",
+        "the most recently used",
+        "on 31 February",
+        "spring onions",
+        "at Christmas dinner",
+        "gifts for Christmas",
+    ],
+)
 def test_words_that_only_look_like_a_period_are_none(question):
     assert periods.span_in(tokens(question), date(2026, 11, 18), "near") is None

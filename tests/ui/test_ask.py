@@ -38,6 +38,7 @@ def test_each_of_two_periods_has_its_figure(visit, put):
     for day, amount in (("2025-01-02", "-10.50"), ("2025-03-09", "-12")):
         put("transaction", description="Bakery", date=day, amount=amount, currency="EUR")
     page = visit("/ask?q=how+much+did+I+spend+in+January+and+March&now=2025-04-01")
+    assert "Together 22.50 EUR paid out" in page.text
     assert "sum -10.5" in page.text
     assert "sum -12" in page.text
 

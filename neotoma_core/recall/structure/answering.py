@@ -5,8 +5,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from neotoma_core.recall.asking import Section
-from neotoma_core.recall.structure import comparing, days, grammar, lines, lookups, occasions, sets, stories, visits
+from neotoma_core.recall.structure import (
+    comparing,
+    days,
+    grammar,
+    lines,
+    lookups,
+    occasions,
+    sets,
+    stories,
+    visits,
+    vocabulary,
+)
 from neotoma_core.recall.structure.question import Question
+from neotoma_core.recall.structure.stories import histories
 from neotoma_core.store import entity_queries
 
 _GAP = 2
@@ -37,6 +49,7 @@ def evidence(question: Question, budget: int) -> Section:
         return whole
     query = next((one.query for one in parts if one.query), None)
     last, strength = parts[-1], 1 if is_settled else max(one.strength for one in parts)
+    whole.together = last.together
     return replace(
         whole, query=query, is_answer=last.is_answer, is_settled=is_settled, focus=last.focus, strength=strength
     )
@@ -53,6 +66,7 @@ def _ways(question: Question) -> Iterator[Callable[[Question, int], Section | No
     is_value = re.match(r"how (much|many \w+) (is|are|was|does|do|will)\b", question.text) and not question.has(
         {"spend", "spent", "total", "altogether", "average", "owe", "there"}
     )
+    is_value = is_value and not vocabulary.type_at(question.words[2:3], question.type_words)
     if is_value:
         yield lookups.evidence
     is_repeated = re.search(r"\bhow (many times|often)\b", question.text) and not question.has(grammar.SPENDING)
@@ -69,7 +83,7 @@ def _ways(question: Question) -> Iterator[Callable[[Question, int], Section | No
         yield lookups.evidence
     if not is_ordered and not is_repeated:
         yield visits.evidence
-    yield from (stories.conversation, occasions.decided, _period_at_least, stories.evidence)
+    yield from (histories.log, stories.conversation, occasions.decided, _period_at_least, stories.evidence)
 
 
 def _each_period(question: Question, budget: int) -> Section | None:

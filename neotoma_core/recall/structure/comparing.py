@@ -10,7 +10,8 @@ from neotoma_core.recall.periods import Span, span_in
 from neotoma_core.recall.quoting import flat
 from neotoma_core.recall.structure import grammar, lines, vocabulary
 from neotoma_core.recall.structure.question import Question
-from neotoma_core.recall.structure.sets import figures
+from neotoma_core.recall.structure.sets import figures, gaps
+from neotoma_core.results import Query
 
 _BETWEEN = word_set("and or than with to versus vs against compared ,")
 _MOST_PERIODS = 4
@@ -53,9 +54,13 @@ def evidence(question: Question, budget: int, answer: Callable[[Question, int], 
         parts.append(part)
     if len(parts) == 1:
         return parts[0]
-    lead = _lead(question, parts, is_apart=all(_are_apart(*pair) for pair in pairwise(sorted(distinct))))
+    ran = [one.query for one in parts if one.query] if all(one.query for one in parts) else []
+    is_added = not question.is_comparing and all(_are_apart(*pair) for pair in pairwise(sorted(distinct)))
+    together = _together(ran) if is_added and not any(gaps.may_hide_all(n) for one in parts for n in one.notes) else ""
+    lead = " ".join(f"{flat(said)}." for said in (together, *(one.answer for one in ran)) if said)
     section = lines.joined([Section(lead if len(lead) + 2 <= budget // 5 else ""), *parts])
     section.is_settled, section.is_answer = True, all(one.is_answer for one in parts)
+    section.together = together
     return section
 
 
@@ -69,14 +74,10 @@ def _are_apart(one: Span, following: Span) -> bool:
     return bool(one.after and following.first and one.after <= following.first)
 
 
-def _lead(question: Question, parts: list[Section], *, is_apart: bool) -> str:
-    """Return the figures side by side, after their sum if they are not compared and each is known."""
-    ran = [one.query for one in parts if one.query]
-    if len(ran) < len(parts):
+def _together(ran: list[Query]) -> str:
+    """Return the sum of some queries, unless one that has members is no sum."""
+    sums = figures.by_currency(group for one in ran for group in one.sums)
+    if not sums or not all(one.operation == "sum" and (one.sums or not (one.total or one.unreadable)) for one in ran):
         return ""
-    said = [flat(one.answer) for one in ran]
-    if is_apart and not question.is_comparing and all(one.sums and one.operation == "sum" for one in ran):
-        sums = figures.by_currency(group for one in ran for group in one.sums)
-        is_out = all(Decimal(one.sum or 0) < 0 for one in sums)
-        said.insert(0, f"Together {figures.written(sums, -is_out)}{' paid out' * is_out}")
-    return f"{'. '.join(said)}."
+    is_out = all(Decimal(one.sum or 0) < 0 for one in sums)
+    return f"Together {figures.written(sums, -is_out)}{' paid out' * is_out}"

@@ -23,10 +23,15 @@ CURRENCIES = {
     **dict.fromkeys(("$", "dollar", "buck"), "USD CAD AUD NZD SGD HKD MXN"),
     **{"€": "EUR", "euro": "EUR", "£": "GBP", "pound": "GBP", "quid": "GBP", "franc": "CHF", "rupee": "INR"},
     **{"eur": "EUR", "usd": "USD", "gbp": "GBP", "rs": "INR", "yen": "JPY", "rand": "ZAR", "kr": "SEK NOK DKK"},
+    "r": "ZAR BRL",
 }
 """The codes for which a sign or a word may stand, the likeliest first."""
 TITLES = word_set("dr mr mrs ms miss prof")
 NUMBER = re.compile(r"-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?")
+_BOUND = re.compile(
+    r"(?i)\b((?:over|under|above|below|than|least|most|exceeding) [$€£]? ?)(rs|r|kr)?(\d+(?: \d{3}\b)*(?:[.,]\d+)*)"
+    r"((?!st\b|nd\b|rd\b|th\b|[ap]m\b)[a-z]{2,7})?\b"
+)
 SPENDING = word_set("pay paid paying spend spent spending expense expenses purchases cost costs buy bought outgoings")
 EARNING = word_set("receive received earn earned earnings income incoming refund refunds refunded")
 IDLE = FILLER | word_set(
@@ -64,7 +69,10 @@ JOINTS = word_set("and or in on since before after to from with last next")
 """Words that part one name from the next, unless a name has them."""
 _LENGTHS = ("distance", "km", "kilometres", "kilometers", "miles", "metres", "meters", "length")
 _DURATIONS = ("duration", "minutes", "hours")
-_MONEY = ("amount", "total", "price", "cost", "fee", "value", "quote", "takings", "revenue", "earnings", "pay", "wage")
+CLIENTS = ("client", "customer")
+PRICES = ("amount", "total", "price", "cost", "fee", "value", "quote")
+TAKINGS = ("takings", "revenue", "earnings", "income", "profit", "pay", "wage")
+_MONEY = (*PRICES, *TAKINGS)
 UNITS = frozenset((*_LENGTHS, *_DURATIONS))
 """What many things are measured in, and so does not say which is meant."""
 MEASURES = {
@@ -72,7 +80,8 @@ MEASURES = {
     **dict.fromkeys(("longest", "shortest"), (*_LENGTHS, *_DURATIONS)),
     **dict.fromkeys(("long", "time"), (*_DURATIONS, *_LENGTHS)),
     **dict.fromkeys(("worth", "expensive", "cheapest", "money", "make", "made", *SPENDING, *EARNING), _MONEY),
-    "much": _MONEY[:7],
+    **dict.fromkeys((*CURRENCIES, "dollars", "euros", "pounds", "rupees"), _MONEY),
+    "much": PRICES,
 }
 """Words that ask for a number, with the words of the fields that hold it, the likeliest first."""
 _PREPOSITIONS = word_set("at on to for from with in of about by before after since until into")
@@ -110,6 +119,11 @@ WORDS = frozenset().union(
     word_set("week weeks weekend month months year years days today tomorrow yesterday"),
 )
 """Every word that has a meaning here, and so is no slip for another."""
+
+
+def with_bounds_apart(text: str) -> str:
+    """Return a question with `over R10 000` as `over r 10000`, and `under 5km` as `under 5 km`."""
+    return _BOUND.sub(lambda one: f"{one[1]} {one[2] or ''} {one[3].replace(' ', '')} {one[4] or ''}", text)
 
 
 def phrase(words: list[str], meanings: dict[str, str]) -> tuple[str | None, int]:

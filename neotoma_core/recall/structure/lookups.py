@@ -10,11 +10,12 @@ from neotoma_core.model.schema.bookkeeping import OTHER_DETAILS, is_bookkeeping
 from neotoma_core.model.values.statuses import is_closed
 from neotoma_core.model.values.text import as_text, word_set
 from neotoma_core.recall.asking import Section
-from neotoma_core.recall.structure import lines, referents, vocabulary
+from neotoma_core.recall.statuses import closed_values
+from neotoma_core.recall.structure import closing, lines, referents, vocabulary
 from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.referents import Step
 from neotoma_core.recall.structure.stories import histories
-from neotoma_core.recall.words import OPEN, PARTIES
+from neotoma_core.recall.words import OPEN, PARTIES, tokens
 from neotoma_core.store import Tracked, entity_queries
 
 _BEAM, _FURTHEST, _MOST_ANSWERS = 8, 3, 3
@@ -124,6 +125,8 @@ class _Search:
         self._question = question
         self._words = [word for word in question.topic if word not in _HINTS]
         self._hints = [word for word in _HINTS if word in question.words]
+        self._denied = re.findall(r"\bnot (?:yet |been |be )*(\w+)", question.text)
+        self._status = cache(lambda name: closed_values(question.reader, question.reader.catalog.lens(name)))
         self._described = cache(self._describe)
         is_whats = question.asked.text.lower().split()[0] not in ("what", "which")
         self._order = _inside_out(question.undated[is_whats:])
@@ -144,7 +147,18 @@ class _Search:
             worth |= {word: referents.WHOLE_VALUE for word in self._words if word.removesuffix("s") in OPEN}
             if str(entity.snapshot.fields.get("due_date", "9")) < str(self._question.today):
                 worth |= {word: referents.WHOLE_VALUE for word in self._words if word in ("overdue", "late")}
+        for word in self._denied:
+            worth = self._with_denial(entity, worth, word)
         return worth
+
+    def _with_denial(self, entity: Tracked, worth: dict[str, float], word: str) -> dict[str, float]:
+        """Let `not paid` describe what has another state, and nothing that has this one."""
+        if not (status := self._status(entity.lens.type)) or not (state := entity.snapshot.fields.get(status[0].name)):
+            return worth
+        if any(vocabulary.means(word, part) for part in tokens(as_text(state))[:1]) or is_closed(state):
+            return {}
+        is_state = is_closed(closing.participle(word)) or entity.lens.type in self._question.holders(word)
+        return worth | {word: referents.WHOLE_VALUE} if is_state and word in self._words else worth
 
     def _starts(self) -> Iterator[_Path]:
         question, reader = self._question, self._question.reader
@@ -153,6 +167,7 @@ class _Search:
         kinds = [kind[0] for word in self._words if (kind := vocabulary.type_at([word], question.type_words))]
         if question.has(("owe", "owes")):
             kinds += ["invoice", *question.holders("unpaid")]
+        kinds += [name for word in self._denied for name in question.holders(word) if self._status(name)]
         of_type = {name: entity_queries.some(reader, name, _BEAM * 5) for name in kinds if name in types}
         found += [reader.entities.candidate(n) for numbers in of_type.values() for n in numbers]
         for entity in dict.fromkeys(found):

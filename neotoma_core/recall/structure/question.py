@@ -18,7 +18,7 @@ class Question:
 
     def __init__(self, reader: Reader, asked: Asked) -> None:
         self.reader, self.asked, self.today = reader, asked, asked.today
-        self.words = tokens(asked.text)
+        self.words = tokens(grammar.with_bounds_apart(asked.text))
         self.text = " ".join(self.words)
         self.types = entity_queries.live_types(reader)
         self.records = [name for name in self.types if name not in CHAT]

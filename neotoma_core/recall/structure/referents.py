@@ -12,13 +12,14 @@ from neotoma_core.model.values.text import as_text, fold
 from neotoma_core.model.values.types import elements
 from neotoma_core.recall.structure import vocabulary
 from neotoma_core.recall.structure.question import Question
-from neotoma_core.recall.words import singular, stem, tokens
+from neotoma_core.recall.words import singular, stem, stems, tokens
 from neotoma_core.store import Tracked, entity_queries, mention_queries
 
 WHOLE_NAME, IN_NAME, WHOLE_VALUE, IN_VALUE, TYPE, START = 1.0, 0.9, 0.85, 0.65, 0.7, 0.6
 """What a word is worth as a description of an entity, by where the entity has it."""
 _SHORT = 5
 _MOST_READ = 40
+_WHO = re.compile("role|relat|title|job|occupation|profession|trade|company|name|tag")
 _LEFT_OUT = re.compile(rf"(?:19|20)\d\d|the|dr|mr|mrs|ms|{'|'.join(map(re.escape, sorted(LEGAL_FORMS_IN_PAYMENTS)))}")
 
 
@@ -63,7 +64,10 @@ def described(question: Question, entity: Tracked, words: Iterable[str]) -> dict
     for name in (entity.name, *other_names(entity.snapshot)):
         own = set(map(stem, tokens(name)))
         is_whole = set(map(stem, _name_words(name))) <= set(map(stem, words))
-        credit((word for word in words if stem(word) in own), WHOLE_NAME if is_whole else IN_NAME)
+        credit(
+            (word for word in words if stem(word) in own or stem(f"{word}ly") in own),
+            WHOLE_NAME if is_whole else IN_NAME,
+        )
         credit((word for word in words if any(_is_short_for(word, one) for one in tokens(name))), START)
     for key, text, is_ref in values(entity):
         if not is_ref and len(text) < 80 and len(parts := tokens(text)) <= _SHORT and not is_other_name(key):
@@ -75,6 +79,25 @@ def described(question: Question, entity: Tracked, words: Iterable[str]) -> dict
     kinds = {word: vocabulary.type_at([word], question.type_words) for word in words}
     credit((word for word, kind in kinds.items() if kind and kind[0] == entity.lens.type), TYPE)
     return worth
+
+
+def is_called(question: Question, entity: Tracked, words: list[str]) -> bool:
+    """Tell whether one of some words is in a name of an entity."""
+    return max(described(question, entity, words).values(), default=0) >= IN_NAME
+
+
+def is_trait(question: Question, entities: list[Tracked], words: list[str]) -> bool:
+    """Tell whether some words say something of each of some people, without saying who they are."""
+    for entity in entities:
+        keys = {one.key for one in values(entity) if stems(" ".join(words)) & stems(one.text[:500])}
+        if (
+            entity.lens.type != "contact"
+            or is_called(question, entity, words)
+            or not keys
+            or any(map(_WHO.search, keys))
+        ):
+            return False
+    return True
 
 
 def _is_short_for(word: str, whole: str) -> bool:

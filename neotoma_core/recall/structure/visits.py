@@ -120,13 +120,17 @@ def _members(question: Question, word: str, entity_type: str) -> set[int]:
     field = reader.catalog.lens(entity_type).field(word) if entity_type not in (PAYMENT, "event", "task") else None
     if field and entity_type not in question.holders(word):  # "Ana's piano", where each tuning names its piano.
         return entity_queries.with_value(reader, entity_type, field.name, entity_queries.some(reader, entity_type))
-    if entity_type == PAYMENT:
+    others = [name for name in referents.things(question) if name != entity_type]
+    groups = referents.called(question, [word], others)[:2]
+    # The book club is not all that concerns someone who belongs to it.
+    is_occasion = "event" in question.holders(word) and not question.has(grammar.SPENDING)
+    kept = [group for group in groups if not (is_occasion and referents.is_trait(question, group, [word]))]
+    if entity_type == PAYMENT and kept == groups:
         meanings = Narrower(question, reader.catalog.lens(PAYMENT)).meant([word], None, None)
         return set[int]().union(*(one.numbers | one.alike for one in meanings))
     found = set[int]().union(*(question.holding([one], entity_type) for one in vocabulary.other_words(word)))
-    others = [name for name in referents.things(question) if name != entity_type]
     belonging = set[int]()
-    for group in referents.called(question, [word], others)[:2]:
+    for group in kept:
         belonging = set[int]().union(*(referents.belonging(question, one, entity_type) for one in group[:8]))
         if belonging:
             break

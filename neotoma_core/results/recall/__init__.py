@@ -95,7 +95,7 @@ class Recollection(Result):
     """The evidence for a question. `text` holds all of it within the budget, and `notes` says what is left out.
 
     `strength` is the share of the question that the best of the ranked passages covers, from 0 to 1. `queries` has
-    every query that was run, such as one for each of two periods or namesakes.
+    every query that was run, such as one for each of two periods or namesakes, and `together` the sum of the periods.
     """
 
     question: str
@@ -104,6 +104,7 @@ class Recollection(Result):
     pieces: list[Piece]
     query: Query | None = None
     queries: list[Query] = Field(default_factory=list)
+    together: str | None = None
     notes: list[str]
     notices: list[Notice] = Field(default_factory=list)
     strength: float = 0.0

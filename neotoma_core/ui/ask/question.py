@@ -76,6 +76,7 @@ def _draw_answer(memory: Memory, found: Recollection, budget: int) -> None:
     query, items = found.query, page.items
     members = [one for one in items if query and one.kind == "entity" and one.section == query.answer]
     draw(
+        tag("div.query", tag("div.sum", tag("strong", text(found.together)))) if found.together else None,
         (sets.figure(memory, one, display) for one in found.queries),
         notice((tag("p", explained(note)) for note in found.notices), tone="warning") if found.notes else None,
     )

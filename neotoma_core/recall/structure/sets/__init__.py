@@ -23,7 +23,7 @@ _CUES = word_set("which list all every any many") | {word for phrase in grammar.
 _COLLECTIVE = word_set("people spending income calendar schedule agenda")
 _PAYING = "|".join(sorted(SPENDING | EARNING))
 _IMPLIED = (
-    ("invoice", r"\b(what|how much|who) .*\bowe[sd]?\b|^who (has|have) not paid\b"),
+    ("invoice", r"\b(what|how much|who) .*\bowe[sd]?\b|^(who|what) (has|have|is) not (yet |been )*paid\b"),
     (PAYMENT, rf"\b(how (much|many|often)|total|average|most|last|first|^did (i|we)) (.* )?({_PAYING})\b"),
     (PAYMENT, r"^(what|who|where) (did|have|has) .*\b(pay|paid|spend|spent|earn|earned|cost|buy|bought)\b"),
     (PAYMENT, r"\boutgoings\b|^money (sent|paid|given|received|spent)\b"),
@@ -168,12 +168,21 @@ def _subjects(question: Question) -> Iterator[tuple[str, list[str], bool]]:
         yield name, [*words[:at], "", *words[at + length :]], not (is_aside or (is_singular and is_uncued))
     for name in implied:
         yield name, words, True
+    if not named and (work := re.search(r"(?<=^what )work\b|\bjobs\b", question.text)):
+        yield from _for_clients(question, ["" if word == work[0] else word for word in words])
     holding = [question.holders(word).keys() for word in question.topic] if question.span and not implied else []
     if holding and all(PAYMENT in types and types <= {PAYMENT, "company"} for types in holding):
         yield PAYMENT, words, False  # "Aldi in March?"
     is_figure |= bool(re.search(r"\b(over|above|under|below|than) (\w{1,3} |[$€£] )?\d", question.text))
     if is_figure or re.search(r"\b(everything|what) (have |did )?(i|we) \w+", question.text):
         yield from _by_their_words(question, implied, is_figure=is_figure)
+
+
+def _for_clients(question: Question, words: list[str]) -> Iterator[tuple[str, list[str], bool]]:
+    """Yield the types of work that is done for a client, whatever the owner's trade calls it."""
+    for name in referents.things(question):
+        if name not in ("invoice", *PARTIES) and any(map(question.reader.catalog.lens(name).field, grammar.CLIENTS)):
+            yield name, words, True
 
 
 def _by_their_names(question: Question) -> Iterator[tuple[int, str]]:

@@ -135,7 +135,8 @@ def _unfiled(reader: Reader, query: SetQuery) -> Iterator[Notice]:
 def _other_way(reader: Reader, query: SetQuery, members: Selection) -> Iterator[Notice]:
     """Name the refunds from a shop, or the payments to a customer."""
     is_bounded = any(one.field == "amount" for one in query.where)
-    if query.sign and query.names and not query.limit and not is_bounded:
+    is_named = any(not one.is_negated for one in query.narrowings)
+    if query.sign and is_named and not query.limit and not is_bounded:
         opposite = replace(query, sign=-query.sign)
         if numbers := opposite.select(reader).numbers:
             way = "in" if opposite.sign > 0 else "out"

@@ -150,7 +150,8 @@ def _headline(
     reader: Reader, query: SetQuery, selection: Selection, ran: Query, members: list[Tracked], notes: list[Notice]
 ) -> str:
     scope = figures.scope(query)
-    if not ran.total and (ran.unreadable or any(map(gaps.may_hide_all, notes))):
+    has_no_value = any(one.details == {"why": "no_value", "count": ran.total} for one in notes)
+    if has_no_value or (not ran.total and (ran.unreadable or any(map(gaps.may_hide_all, notes)))):
         return f"Not known{': ' * bool(scope)}{scope}"
     figure = figures.headline(reader, query, selection, ran.total, ran.groups)
     if extreme := figures.extreme(query, ran.groups):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from neotoma_core.model.filters import Condition
 from neotoma_core.model.payments import PAYMENT
+from neotoma_core.model.payments.spending import Payment, Spending
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.values.statuses import is_closed
 from neotoma_core.model.values.text import fold
@@ -15,7 +16,6 @@ from neotoma_core.recall.words import PARTIES, singular, stem, stems, telling, t
 from neotoma_core.store import Selection, Tracked, entity_queries, names
 
 _MOST_READ = 50
-_WHO = re.compile("role|relat|title|job|occupation|profession|trade|company|name|tag")
 _RUNS_ON = 5
 """A statement runs words together, so a word of this length may be the start of one."""
 
@@ -37,9 +37,7 @@ class Narrower:
             types = [name for name in types if name != self._lens.type or name in PARTIES]
             groups = referents.called(self._question, words, types)
         # The "cello lessons" are not all the events of whoever plays the cello.
-        is_trait = (
-            groups and not kind and not self._is_payment and all(self._has_trait(one, words) for one in groups[0])
-        )
+        is_trait = groups and not kind and not self._is_payment and referents.is_trait(self._question, groups[0], words)
         if is_trait and (held := self._held(words, field)):
             return [held]
         for group in groups:
@@ -49,13 +47,14 @@ class Narrower:
             return [held]
         # "The rent" is paid to the landlord whom its record names, and "the vet" to their practice.
         things = referents.things(self._question)
-        for entity in [one for one in groups[0] if one.lens.type in things] if groups and self._is_payment else ():
+        nearest = (some for group in groups if (some := [one for one in group if one.lens.type in things]))
+        for entity in next(nearest, []) if self._is_payment else ():
             others = [step.to for step in referents.steps(self._question, entity) if step.to.lens.type in PARTIES]
             if held := self._held(tokens(entity.name), field):
                 return [held]
             if found := self._named(list(dict.fromkeys(others)), words, field):
                 return [one._replace(label=f"{one.label} (for {entity.name})") for one in found]
-        is_known = groups and len(groups[0]) == 1 and self._is_called(groups[0][0], words)
+        is_known = groups and len(groups[0]) == 1 and referents.is_called(self._question, groups[0][0], words)
         return [self._of(groups[0], set(), field)] if is_known and groups[0][0].lens.type in self._targets else []
 
     def valued(self, words: list[str], field: LensField | None) -> Narrowing | None:
@@ -126,15 +125,6 @@ class Narrower:
         payees = {one.text for one in self._values(numbers, field) if one.is_ref} if field else set()
         return entity_queries.sharing(self._reader, PAYMENT, "counterparty", numbers) if len(payees) == 1 else set()
 
-    def _is_called(self, entity: Tracked, words: list[str]) -> bool:
-        return max(referents.described(self._question, entity, words).values(), default=0) >= referents.IN_NAME
-
-    def _has_trait(self, entity: Tracked, words: list[str]) -> bool:
-        """Tell whether some words say something of a person, without saying who they are."""
-        keys = {one.key for one in referents.values(entity) if stems(" ".join(words)) & stems(one.text[:500])}
-        is_described = entity.lens.type == "contact" and not self._is_called(entity, words)
-        return is_described and bool(keys) and not any(map(_WHO.search, keys))
-
     def _named(self, group: list[Tracked], words: list[str], field: LensField | None) -> list[Narrowing]:
         """Return the members that belong to some entities: together, or apart if those are namesakes."""
         members = {one: numbers for one in group if (numbers := self._members(one, field))}
@@ -144,15 +134,25 @@ class Narrower:
             members = current or members
         if not members:
             return []
-        is_by_name = all(self._is_called(one, words) for one in members)
-        if is_by_name and len({one.lens.type for one in members}) < len(members):
+        is_by_name = all(referents.is_called(self._question, one, words) for one in members)
+        is_chain = self._is_payment and len(members) > 1 and self._are_branches(members, words)
+        if is_by_name and not is_chain and len({one.lens.type for one in members}) < len(members):
             apart = [(one, self._of([one], numbers, field)) for one, numbers in members.items()]
             return [found._replace(label=self._told_apart(one, list(members))) for one, found in apart]
         numbers = set[int]().union(*members.values())
         is_person = is_by_name and all(one.lens.type == "contact" for one in members)
-        held = set() if field or is_person else self._question.holding(words, self._lens.type)
+        is_attended = self._lens.type == "contact" and all(one.lens.type == "event" for one in members)
+        held = set() if field or is_person or is_attended else self._question.holding(words, self._lens.type)
         found = self._of(list(members), numbers if self._is_payment else numbers | held, field)
         return [found._replace(alike=found.alike | self._unfiled(words)) if self._is_payment else found]
+
+    def _are_branches(self, payees: dict[Tracked, set[int]], words: list[str]) -> bool:
+        """Tell whether payees whose names start with some words are paid as the shops of one chain are."""
+        if any(one.lens.type != "company" or tokens(one.name)[: len(words)] != words for one in payees):
+            return False
+        read = (map(self._reader.entities.candidate, sorted(numbers)[-_MOST_READ:]) for numbers in payees.values())
+        first, *others = (Spending(map(_payment, some)) for some in read)
+        return len({one.name for one in payees}) == len(payees) and all(map(first.is_like, others))
 
     def _told_apart(self, entity: Tracked, among: list[Tracked]) -> str:
         if sum(one.name == entity.name for one in among) == 1:
@@ -225,6 +225,11 @@ def _is_shortened(short: str, word: str) -> bool:
     """Tell whether a word may be another with letters left out, as banks write them."""
     letters = iter(word)
     return len(short) > 1 and short[0] == word[0] and all(letter in letters for letter in short)
+
+
+def _payment(entity: Tracked) -> Payment:
+    fields = entity.snapshot.fields
+    return Payment(float(str(fields.get("amount", 0))), str(fields.get("date", "")))
 
 
 def _is_over(entity: Tracked) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import takewhile
 
 from neotoma_core.model.filters import Condition
 from neotoma_core.model.payments import PAYMENT
@@ -30,6 +31,12 @@ _AGAINST = word_set("or than versus vs")
 _IN_ALL = word_set("total altogether average overall all far spend spending")
 _UNDONE = word_set("miss missed skip skipped forget forgot forgotten")
 """Verbs that ask for what did not take place, and so cannot be passed over as others are."""
+_I_SPEND = re.compile(r"(?<!was )(?<!were )(?<!am )(?<!are )\b(?:i|we) (?:have |usually )?(spen[dt]|pay|paid)\b")
+_LENGTHS_OF_TIME = word_set("hours minutes days nights weeks")
+_SELLING = word_set("sale sales sold").union(grammar.TAKINGS)
+_CHANGE = re.compile(r"\b(lose|lost|gain|gained|(in|de)creased?|risen?|(go|gone|went) (up|down)(?= by| since| in|$))\b")
+_QUANTITIES = word_set("quantity qty units pieces count")
+_ATTENDING = word_set("came come coming attend attended attending went invited")
 _LONGEST_NAME = 6
 _COMES_IN = Condition("amount", ">", "0")
 
@@ -52,6 +59,8 @@ class Parser(Timing):
         if query.operation == "count" and self._counts_a_measure(named):
             query.operation = "sum"
         query.measure = self._measure() if query.operation in ("sum", "average") else self.lens.field("amount")
+        if query.operation == "count" and (quantity := self._quantity()):
+            query.operation, query.measure = "sum", quantity
         query.measure = query.measure if query.measure in self.numeric else None
         if self.lens.type == "event":
             self._until_now()
@@ -61,6 +70,7 @@ class Parser(Timing):
             self._refuse_two_payees()
         elif self.lens.type == "invoice":
             self._by_who_owes()
+        self._refuse_another_sum()
         query.sort = query.sort or (query.dated.name if query.dated else None)
         if query.passed_over and not query.names and (query.operation != "list" or not query.where):
             # Without them, the figure would be that of the whole type.
@@ -98,6 +108,24 @@ class Parser(Timing):
         ):
             self.query.unread += [" and ".join(one.label for one in names)]
 
+    def _refuse_another_sum(self) -> None:
+        """Give up where the sum is not what was asked: takings or minutes for money spent, or levels for a change."""
+        query, question = self.query, self.question
+        if query.operation not in ("sum", "average") or not query.measure:
+            return
+        own = vocabulary.name_words(query.measure.name)
+        if (change := _CHANGE.search(question.text)) and not any(vocabulary.means(change[0], word) for word in own):
+            query.unread += [change[0]] * (self.lens.type not in question.holders(change[0].split()[-1]))
+        spent = _I_SPEND.search(question.text)
+        if not spent or self.lens.type in (PAYMENT, "invoice") or question.has({"time", "long", *_LENGTHS_OF_TIME}):
+            return
+        is_sold = not _SELLING.isdisjoint([*vocabulary.name_words(self.lens.type), *own])
+        is_price = not {*grammar.PRICES, *SPENDING}.isdisjoint(own) or "" in self.words
+        is_for_another = any(map(self.lens.field, grammar.CLIENTS))
+        is_named = any(vocabulary.means(one, word) for one in question.words for word in own)
+        if not is_named and (is_sold or is_for_another or not is_price or not grammar.UNITS.isdisjoint(own)):
+            query.unread.append(spent[1])
+
     def _by_who_owes(self) -> None:
         """Tell the bills that the owner is to pay from those that they sent, as far as each names its other party."""
         question, owner = self.question, self.question.owner
@@ -111,7 +139,7 @@ class Parser(Timing):
             ways = ([f"{name}!={value}" for value in ("", *others)] for name in fields)
             return set[int]().union(*(Selection(self.reader, self.lens, way, None).numbers for way in ways))
 
-        sent, received = naming_another("client", "customer", "billed_to"), naming_another("issuer")
+        sent, received = naming_another(*grammar.CLIENTS, "billed_to"), naming_another("issuer")
         # Where none names a client, the issuer may be the owner's own firm.
         if sent and (other_way := frozenset(sent - received if is_debt else received - sent)):
             label = "not those to a client" if is_debt else "not those that others issued"
@@ -125,6 +153,14 @@ class Parser(Timing):
         unit = self.lens.field("unit")
         is_unit = bool(unit and self.narrower.valued(counted, unit))
         return is_unit or any(one.name in named for one in vocabulary.fields_like(counted[0], self.lens))
+
+    def _quantity(self) -> LensField | None:
+        """Return the field to add up for `how many cushions`, where each record is of several."""
+        counted = self.words[self.words.index("many") + 1 :] if "many" in self.words else []
+        counted = list(takewhile(lambda word: word not in STOP, counted))
+        if not counted or "" in counted or self.lens.type not in self.question.holders(counted[-1]):
+            return None
+        return next((one for one in self.numeric if _QUANTITIES.intersection(vocabulary.name_words(one.name))), None)
 
     def _number(self, words: list[str]) -> int:
         operator, used = phrase(words, grammar.COMPARISONS)
@@ -314,6 +350,12 @@ class Parser(Timing):
             if not grammar.JOINTS.isdisjoint(words[1:length]) and not self._is_a_name(words[:length]):
                 continue
             rest = self.words[self.at + length :]
+            if self.lens.type == "contact" and _ATTENDING.intersection(self.words[: self.at][-3:]):
+                # Whoever has a word of the event in their notes did not thereby come to it.
+                if self._refer(run, None, "event", only_if_any=True):
+                    return length
+                if self.words[: self.at][-1:] != ["from"]:
+                    continue
             kind, following = vocabulary.type_at(rest, question.type_words), vocabulary.field_at(rest, self.lens)
             if kind and self._refer(run, None, kind[0]):
                 return length + kind[1]
@@ -331,6 +373,8 @@ class Parser(Timing):
         elif not is_optional:
             is_needed = word in question.capitals or word in STOP or not word.isalpha()
             is_needed |= grammar.is_object(self.words, self.at) or singular(word) in question.records
+            is_counted = self.words[: self.at][-1:] == ["many"]
+            is_needed |= is_counted and (singular(word) in question.type_words or word in _LENGTHS_OF_TIME)
             (self.query.unread if is_needed or self.negated else self.query.passed_over).append(word)
         return 1
 

@@ -12,7 +12,7 @@ from neotoma_core.model.snapshot import NOTHING
 from neotoma_core.model.values.text import counted
 from neotoma_core.recall import dated_lines
 from neotoma_core.recall.asking import Section
-from neotoma_core.recall.structure import closing, lines
+from neotoma_core.recall.structure import closing, grammar, lines, referents, vocabulary
 from neotoma_core.recall.structure.lines import Heading, Line
 from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.words import ASKING, CHAT, PARTIES, stems
@@ -21,6 +21,7 @@ from neotoma_core.store import AsOf, Past, Reader, Tracked, entity_queries, midn
 MATTERS = ("project", "invoice")
 _RECORDS = ("note", "decision", "agreement", "transaction")
 _BESIDE = ("note", "preference")
+_CHANGES = ("lost", "gained", "gone", "down", "dropped", "trend")
 _FURTHEST = 4
 _SMALL = 20
 _NAMED = "named in the question"
@@ -146,13 +147,36 @@ def series(question: Question, entity: Tracked, budget: int) -> Section | None:
         return None
     name = marks_held(entity.snapshot, lens).get(lens.by_name or "", [""])[0]
     numbers = sorted(reader.entities.holders(lens.type, lens.by_name or "", name))
-    most = budget // lines.SHORTEST + 2
+    return _in_order(question, f"{lines.title(entity)} ({lens.type})", numbers, budget)
+
+
+def log(question: Question, budget: int) -> Section | None:
+    """Return a number's values in order, where the question names only its field: `how has my weight changed`."""
+    words = [word for word in question.topic if not question.is_optional(word) and word not in _CHANGES]
+    if not words or not question.has(grammar.SELF) or question.shown:
+        return None
+    for name in referents.things(question):
+        lens = question.reader.catalog.lens(name)
+        fields = set.intersection(*(set(vocabulary.fields_like(word, lens)) for word in words))
+        for field in sorted(one.name for one in fields if one.type in ("integer", "decimal") and lens.happens_on):
+            numbers = entity_queries.with_value(
+                question.reader, name, field, entity_queries.some(question.reader, name)
+            )
+            if section := _in_order(question, f"{field} ({name})", sorted(numbers), budget * 2 // 3):
+                section.strength = 1
+                return section
+    return None
+
+
+def _in_order(question: Question, title: str, numbers: list[int], budget: int) -> Section | None:
+    """Return the latest of some entities by their dates, if there are several."""
+    reader, most = question.reader, budget // lines.SHORTEST + 2
     read = [one for one in map(reader.entities.candidate, numbers[-most:]) if not one.deleted]
     if len(read) < 2:
         return None
     rows = []
     for one in read:
-        dated_by = next((field for field in lens.telling_dates if field in one.snapshot.fields), None)
+        dated_by = next((field for field in one.lens.telling_dates if field in one.snapshot.fields), None)
         rows.append(lines.entity_line(reader, one, _NAMED, dated_by=dated_by))
     rows.sort(key=lambda row: row.piece.at or "")
     day = str(question.day or question.today)
@@ -161,7 +185,7 @@ def series(question: Question, entity: Tracked, budget: int) -> Section | None:
     said = f"The last up to {day} is of {latest.piece.at}: {latest.piece.body}." if latest and is_one else ""
     rows = [row._replace(rank=-place - most * (row is latest)) for place, row in enumerate(rows)]  # The later are kept.
     unread = max(0, len(numbers) - most)
-    return lines.fitted(Heading(f"{lines.title(entity)} ({lens.type})", said), rows, budget, ["search"], unread)
+    return lines.fitted(Heading(title, said), rows, budget, ["search"], unread)
 
 
 def _around(reader: Reader, start: Tracked) -> dict[int, int]:
