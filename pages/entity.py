@@ -8,10 +8,11 @@ from neotoma_core.model.ids import is_entity_id
 from neotoma_core.results import History
 from neotoma_core.ui import address, shell
 from neotoma_core.ui.display import Display, type_badge
-from neotoma_core.ui.entity import chain, chat, joining, notes, original, panels, story, travel, versions
+from neotoma_core.ui.entity import chain, chat, notes, original, story, travel, versions
+from neotoma_core.ui.entity.actions import joining, panels
+from neotoma_core.ui.entity.actions.receipts import Desk
 from neotoma_core.ui.entity.facts import Facts, whole_history, without_bookkeeping
 from neotoma_core.ui.entity.graph import Graph
-from neotoma_core.ui.entity.receipts import Desk
 from neotoma_core.ui.entity.story import money_chart, summary, timeline
 from neotoma_core.ui.markup import draw, tag, text
 from neotoma_core.ui.widgets import charts, feed, heading, pager, title

@@ -5,26 +5,10 @@ from typing import Annotated
 import typer
 
 from neotoma_core.cli import terminal
-from neotoma_core.cli.commands import (
-    agents,
-    backups,
-    data,
-    doctor,
-    edits,
-    entities,
-    filing,
-    http,
-    log,
-    mcp,
-    queries,
-    recall,
-    records,
-    review,
-    schema,
-    settings,
-    ui,
-    watches,
-)
+from neotoma_core.cli.commands import backups, data, doctor, log, review, schema, settings, ui
+from neotoma_core.cli.commands.agents import access, http, mcp
+from neotoma_core.cli.commands.reading import entities, queries, recall
+from neotoma_core.cli.commands.writing import edits, filing, records, watches
 from neotoma_core.cli.options import Commands, examples
 
 app = typer.Typer(
@@ -53,7 +37,7 @@ for _panel, _module in _PANELS.items():
     for _command in _module.app.registered_commands:
         _command.rich_help_panel = _panel
     app.add_typer(_module.app)
-app.add_typer(agents.app, name="agents", rich_help_panel="Agents")
+app.add_typer(access.app, name="agents", rich_help_panel="Agents")
 app.add_typer(http.tokens, name="token", rich_help_panel="Over HTTP")
 app.add_typer(watches.watch, name="watch", rich_help_panel="Keep current")
 app.add_typer(backups.daily, name="backups", rich_help_panel="Backups")

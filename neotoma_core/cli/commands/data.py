@@ -8,7 +8,8 @@ import typer
 from neotoma_core.cli import terminal
 from neotoma_core.cli.options import Entity, examples
 from neotoma_core.cli.session import answer
-from neotoma_core.cli.views import data, writes
+from neotoma_core.cli.views import data
+from neotoma_core.cli.views.writing import receipts
 from neotoma_core.errors import NeotomaError
 
 if TYPE_CHECKING:
@@ -73,4 +74,4 @@ def erase(
             partial(data.erase_preview, with_messages=delete_messages),
         )
     else:
-        answer(ctx, run, writes.receipt)
+        answer(ctx, run, receipts.receipt)

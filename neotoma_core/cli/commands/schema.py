@@ -10,8 +10,9 @@ from neotoma_core.cli import definitions as edit
 from neotoma_core.cli import terminal
 from neotoma_core.cli.options import Commands, Field, Type, examples, shared
 from neotoma_core.cli.session import answer, opened
-from neotoma_core.cli.views import schemas, writes
+from neotoma_core.cli.views import schemas
 from neotoma_core.cli.views.review import previews
+from neotoma_core.cli.views.writing import receipts
 
 if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory
@@ -73,7 +74,7 @@ def apply(
     if dry_run:
         answer(ctx, lambda memory: memory.schemas.preview(file), previews.preview)
     else:
-        answer(ctx, lambda memory: _applied(memory, file, reason), writes.receipt)
+        answer(ctx, lambda memory: _applied(memory, file, reason), receipts.receipt)
 
 
 def _applied(memory: "Memory", schema: "Plan | str", reason: str) -> "Receipt":
@@ -96,7 +97,7 @@ def _change(ctx: typer.Context, planner: Callable[["Schemas"], "Plan"], reason: 
             previews.applied(effect, memory)
         return receipt
 
-    answer(ctx, run, writes.receipt)
+    answer(ctx, run, receipts.receipt)
 
 
 @app.command(epilog=examples("schema add task effort --type decimal", "schema add task reviewer --target contact"))

@@ -4,7 +4,7 @@ from neotoma_core.model.values.text import counted
 from neotoma_core.results import FilingReceipt
 from neotoma_core.ui import address
 from neotoma_core.ui.display import Display
-from neotoma_core.ui.entity.receipts import Desk
+from neotoma_core.ui.entity.actions.receipts import Desk
 from neotoma_core.ui.filing import form
 from neotoma_core.ui.markup import Content, draw, tag
 

@@ -9,8 +9,9 @@ from neotoma_core.cli import terminal
 from neotoma_core.cli.commands.review import adviser, chat
 from neotoma_core.cli.options import Commands, Limit, Offset, examples
 from neotoma_core.cli.session import answer
-from neotoma_core.cli.views import review, writes
+from neotoma_core.cli.views import review
 from neotoma_core.cli.views.review import previews
+from neotoma_core.cli.views.writing import receipts
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.values.text import Json
 
@@ -141,25 +142,25 @@ def approve(
         with terminal.progress("Approving") as progress:
             return memory.review.approve(suggestions, reason, progress=progress, **edits)
 
-    answer(ctx, run, writes.receipt)
+    answer(ctx, run, receipts.receipt)
 
 
 @app.command()
 def reject(ctx: typer.Context, suggestions: Several, reason: edit.Reason = "") -> None:
     """Turn suggestions down until they are reopened; their values stay preserved."""
-    answer(ctx, lambda memory: memory.review.reject(suggestions, reason), writes.receipt)
+    answer(ctx, lambda memory: memory.review.reject(suggestions, reason), receipts.receipt)
 
 
 @app.command()
 def reopen(ctx: typer.Context, suggestion: Suggestion) -> None:
     """Put a rejected suggestion back in the queue, if it still applies."""
-    answer(ctx, lambda memory: memory.review.reopen(suggestion), writes.receipt)
+    answer(ctx, lambda memory: memory.review.reopen(suggestion), receipts.receipt)
 
 
 @app.command()
 def undo(ctx: typer.Context, suggestion: Suggestion) -> None:
     """Take back the decision on one suggestion, and leave any that were made together with it."""
-    answer(ctx, lambda memory: memory.review.undo(suggestion), writes.receipt)
+    answer(ctx, lambda memory: memory.review.undo(suggestion), receipts.receipt)
 
 
 @app.command()

@@ -13,7 +13,7 @@ from neotoma_core.results import Entity, Story, StoryItem
 from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, mention
 from neotoma_core.ui.entity import chat, notes
-from neotoma_core.ui.entity.receipts import Desk
+from neotoma_core.ui.entity.actions.receipts import Desk
 from neotoma_core.ui.entity.story import KIND, ONLY_MENTIONS, PAGE, PAGE_SIZE
 from neotoma_core.ui.entity.travel import When
 from neotoma_core.ui.markup import Content, Html, draw, joined, tag, text

@@ -13,8 +13,8 @@ from neotoma_core.results import Entity, Observation
 from neotoma_core.ui import address
 from neotoma_core.ui.cache import cached
 from neotoma_core.ui.display import Display, mention
-from neotoma_core.ui.entity.editing import chosen_field
-from neotoma_core.ui.entity.receipts import Desk
+from neotoma_core.ui.entity.actions.editing import chosen_field
+from neotoma_core.ui.entity.actions.receipts import Desk
 from neotoma_core.ui.markup import Content, draw, joined, tag, text
 from neotoma_core.ui.widgets import empty, finding, notice, pager, table
 from neotoma_core.ui.widgets.link_box import New, NewTargets, draw_choice, draw_name

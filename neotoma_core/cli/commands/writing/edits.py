@@ -8,8 +8,8 @@ import typer
 from neotoma_core.cli import inputs
 from neotoma_core.cli.options import Entity, Field, Limit, Offset, Type, examples
 from neotoma_core.cli.session import answer
-from neotoma_core.cli.views import lists
-from neotoma_core.cli.views.writes import receipt, still_linked
+from neotoma_core.cli.views.reading import lists
+from neotoma_core.cli.views.writing.receipts import receipt, still_linked
 from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model.values.text import Json
 from neotoma_core.wording import Wording

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from neotoma_core.cli import terminal
-from neotoma_core.cli.commands.agents import Hide, Level, Name
+from neotoma_core.cli.commands.agents.access import Hide, Level, Name
 from neotoma_core.cli.options import Commands, examples, shared
 from neotoma_core.cli.session import answer, opened
 from neotoma_core.cli.views import agents

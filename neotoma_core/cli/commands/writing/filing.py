@@ -7,7 +7,7 @@ import typer
 from neotoma_core.cli.inputs import pairs
 from neotoma_core.cli.options import Commands, OnlyType, Type, examples
 from neotoma_core.cli.session import answer
-from neotoma_core.cli.views import filing, writes
+from neotoma_core.cli.views.writing import filing, receipts
 from neotoma_core.model.values.text import Json
 from neotoma_core.wording import Wording
 
@@ -97,4 +97,4 @@ def edit(
 @app.command()
 def remove(ctx: typer.Context, rule: Rule) -> None:
     """Remove a rule, and with it the values that it gave."""
-    answer(ctx, lambda memory: memory.filing_rules.remove(rule), writes.receipt)
+    answer(ctx, lambda memory: memory.filing_rules.remove(rule), receipts.receipt)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from neotoma_core.cli import terminal
-from neotoma_core.cli.views import filing, paging
+from neotoma_core.cli.views import paging
+from neotoma_core.cli.views.writing import filing
 from neotoma_core.wording import Wording, decided, long, short, verbatim
 
 if TYPE_CHECKING:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from neotoma_core.cli import terminal
-from neotoma_core.cli.views import paging, writes
+from neotoma_core.cli.views import paging
 from neotoma_core.cli.views.review import previews
+from neotoma_core.cli.views.writing import receipts
 from neotoma_core.model.values.text import counted
 from neotoma_core.wording import Wording, approval_of, long, short
 
@@ -38,7 +39,7 @@ def rules(page: Page[FilingRule], wording: Wording) -> None:
 
 def receipt(result: FilingReceipt, wording: Wording) -> None:
     """Print a change to a rule, and the rule's reach."""
-    writes.receipt(result, wording)
+    receipts.receipt(result, wording)
     terminal.line(f"{result.rule_id} files {counted(result.count, 'entity', 'entities')} so far.")
 
 

@@ -5,8 +5,8 @@ import streamlit as st
 from neotoma_core.ui import address
 from neotoma_core.ui.actions import attempt
 from neotoma_core.ui.display import Display
-from neotoma_core.ui.entity import editing, joining
-from neotoma_core.ui.entity.receipts import Desk
+from neotoma_core.ui.entity.actions import editing, joining
+from neotoma_core.ui.entity.actions.receipts import Desk
 from neotoma_core.ui.entity.travel import PRESENT
 from neotoma_core.ui.filing import from_record
 from neotoma_core.ui.markup import Html, draw, tag

@@ -8,7 +8,7 @@ import typer
 from neotoma_core.cli import inputs, reading, terminal
 from neotoma_core.cli.options import examples
 from neotoma_core.cli.session import answer
-from neotoma_core.cli.views import writes
+from neotoma_core.cli.views.writing import receipts
 
 if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory
@@ -41,7 +41,7 @@ def store(
 ) -> None:
     """Write records as one change."""
     records = inputs.records_from(words or [])
-    answer(ctx, lambda memory: memory.store(records, idempotency_key), writes.receipt)
+    answer(ctx, lambda memory: memory.store(records, idempotency_key), receipts.receipt)
 
 
 @app.command("import", epilog=examples("import bank.csv --type transaction --day-first --dry-run"))
@@ -64,4 +64,4 @@ def import_file(
         with terminal.progress(f"Importing {Path(file).name}") as progress:
             return memory.import_file(file, **options, dry_run=dry_run, progress=progress)
 
-    writes.import_warnings(answer(ctx, run, writes.import_report))
+    receipts.import_warnings(answer(ctx, run, receipts.import_report))

@@ -6,7 +6,7 @@ import typer
 
 from neotoma_core.cli.options import At, Entity, Field, KnownAt, Limit, Offset, OnlyType, examples
 from neotoma_core.cli.session import answer
-from neotoma_core.cli.views import details, lists
+from neotoma_core.cli.views.reading import details, lists
 
 app = typer.Typer()
 

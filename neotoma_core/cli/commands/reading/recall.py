@@ -7,7 +7,7 @@ import typer
 from neotoma_core.cli import terminal
 from neotoma_core.cli.options import Limit, Offset, examples
 from neotoma_core.cli.session import answer
-from neotoma_core.cli.views import recall as views
+from neotoma_core.cli.views.reading import recall as views
 
 if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory

@@ -8,7 +8,7 @@ import typer
 
 from neotoma_core.cli.options import At, KnownAt, Limit, Offset, OnlyType, Since, Type, Until, examples
 from neotoma_core.cli.session import answer
-from neotoma_core.cli.views import lists
+from neotoma_core.cli.views.reading import lists
 
 app = typer.Typer()
 

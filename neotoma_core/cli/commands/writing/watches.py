@@ -7,7 +7,7 @@ import typer
 from neotoma_core.cli import reading, terminal
 from neotoma_core.cli.options import Commands, examples
 from neotoma_core.cli.session import answer
-from neotoma_core.cli.views import watches
+from neotoma_core.cli.views.writing import watches
 
 if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory

@@ -11,7 +11,7 @@ from neotoma_core.model.values.text import Json, same
 from neotoma_core.ui import address
 from neotoma_core.ui.actions import attempt
 from neotoma_core.ui.display import Display, origin
-from neotoma_core.ui.entity.receipts import Desk
+from neotoma_core.ui.entity.actions.receipts import Desk
 from neotoma_core.ui.markup import Content, draw, tag, text
 from neotoma_core.ui.widgets import notice
 from neotoma_core.ui.widgets.inputs import Entered, checked, field_input

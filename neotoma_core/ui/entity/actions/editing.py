@@ -12,8 +12,8 @@ from neotoma_core.model.values.types import elements
 from neotoma_core.results import Receipt
 from neotoma_core.ui import address
 from neotoma_core.ui.display import Display
-from neotoma_core.ui.entity.drafts import Draft
-from neotoma_core.ui.entity.receipts import Desk
+from neotoma_core.ui.entity.actions.drafts import Draft
+from neotoma_core.ui.entity.actions.receipts import Desk
 from neotoma_core.ui.markup import Content, draw, joined, tag, text
 from neotoma_core.ui.widgets import empty, notice
 from neotoma_core.ui.widgets.link_box import New, NewTargets

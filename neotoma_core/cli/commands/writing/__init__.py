@@ -1,0 +1,1 @@
+"""The commands that bring records in and change them."""

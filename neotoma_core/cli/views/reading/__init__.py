@@ -1,0 +1,1 @@
+"""What the reading commands show: one entity, lists and evidence."""

@@ -1,0 +1,1 @@
+"""What the writing commands show: receipts, watches and filing rules."""

@@ -1,0 +1,1 @@
+"""The buttons and panels that change an entity, and their receipts."""
