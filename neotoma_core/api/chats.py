@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from neotoma_core import clock, config
 from neotoma_core.api.queueing import queue_of
-from neotoma_core.model.masking import masked
+from neotoma_core.model.chats.masking import masked
 from neotoma_core.model.values.text import fold
 from neotoma_core.model.values.times import from_micros, zone_named
 from neotoma_core.recall.asking import Asked

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from neotoma_core.clients.catalog import Occasion, hooks_of
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model import captured
+from neotoma_core.model.chats import captured
 
 MAX_TEXT = 1_000_000
 

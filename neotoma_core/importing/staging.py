@@ -15,8 +15,9 @@ from neotoma_core.importers import Join, Options, Parsed, Row, Unread
 from neotoma_core.importers.bundles import Bundle, Member
 from neotoma_core.importers.notes.tasks import CHECKBOX
 from neotoma_core.importers.reading import FormerIds, LocalId
-from neotoma_core.importing import earlier_options, listed_tasks, other_choices, remembered, stored_ids, table_ids
-from neotoma_core.importing.continued_chats import answered, moved_to, overlapped
+from neotoma_core.importing import earlier_options, other_choices, remembered
+from neotoma_core.importing.matching import listed_tasks, stored_ids, table_ids
+from neotoma_core.importing.matching.continued_chats import answered, moved_to, overlapped
 from neotoma_core.model.documents import ATTACHMENTS
 from neotoma_core.model.records import Draft, draft_of
 from neotoma_core.model.schema.definition import EXTERNAL_ID

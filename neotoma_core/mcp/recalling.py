@@ -9,7 +9,7 @@ from neotoma_core.mcp.arguments import Arguments
 from neotoma_core.mcp.replies import MAX_CHARACTERS, Reply, lean, size
 from neotoma_core.mcp.tool import tool
 from neotoma_core.mcp.wording import explained
-from neotoma_core.recall.quoting import flat
+from neotoma_core.recall.text.quoting import flat
 from neotoma_core.results import Recollection, Result, Strategy
 
 

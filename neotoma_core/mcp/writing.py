@@ -11,7 +11,7 @@ from neotoma_core.mcp import replies
 from neotoma_core.mcp.arguments import Arguments, from_json_text
 from neotoma_core.mcp.replies import Reply
 from neotoma_core.mcp.tool import RECEIPT, tool
-from neotoma_core.model.roles import as_message
+from neotoma_core.model.chats.roles import as_message
 from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.snapshot import unnamed
 from neotoma_core.model.values.text import Json, label, slug

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.times import micros_of
 from neotoma_core.recall import agenda, dated_lines
-from neotoma_core.recall.quoting import flat
 from neotoma_core.recall.structure import lines
-from neotoma_core.recall.words import CHAT, PARTIES
+from neotoma_core.recall.text.quoting import flat
+from neotoma_core.recall.text.words import CHAT, PARTIES
 from neotoma_core.results import Brief, BriefItem, Tier
 from neotoma_core.store import Occurrence, Reader, entity_queries, occurrences, versions
 

@@ -5,9 +5,9 @@ from datetime import date
 
 from neotoma_core.model.values.text import same
 from neotoma_core.recall.agenda import kind_of, local_time
-from neotoma_core.recall.quoting import flat
 from neotoma_core.recall.structure import lines
 from neotoma_core.recall.structure.lines import Line
+from neotoma_core.recall.text.quoting import flat
 from neotoma_core.store import Occurrence, Reader, Tracked, Version, versions
 
 _OF_A_SERIES = ("start", "end", "recurrence", "time_zone", "series", "original_start")

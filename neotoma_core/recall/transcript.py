@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from neotoma_core.model.values.times import from_micros, instant_text
 from neotoma_core.model.values.words import prepared
-from neotoma_core.recall import passages, quoting
 from neotoma_core.recall.asking import Section
+from neotoma_core.recall.text import passages, quoting
 from neotoma_core.results import Notice, Part, Piece
 from neotoma_core.store import LONG_TEXT, Reader, messages, stems
 

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from neotoma_core.recall import periods
-from neotoma_core.recall.words import tokens
+from neotoma_core.recall.text.words import tokens
 
 
 def spelt(found):

@@ -13,7 +13,7 @@ from neotoma_core.importers.chats import turns
 from neotoma_core.importers.chats.streaming import items
 from neotoma_core.importers.chats.turns import Turn, first_text, object_in, text_in
 from neotoma_core.importers.reading import Format, Parsed, Place, Row, Unread, Upload
-from neotoma_core.model import roles
+from neotoma_core.model.chats import roles
 from neotoma_core.model.schema.definition import RESERVED_KEYS
 from neotoma_core.model.values.text import Json, as_text
 from neotoma_core.model.values.times import from_micros, micros_of

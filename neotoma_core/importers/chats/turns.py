@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from neotoma_core.importers.decoding import without_surrogates
 from neotoma_core.importers.reading import Parsed, Place, Row, Unread, Upload
-from neotoma_core.model.captured import stand_in_title
+from neotoma_core.model.chats.captured import stand_in_title
 from neotoma_core.model.values.text import Json, quoted
 
 MAX_EXPORT = 20_000_000_000

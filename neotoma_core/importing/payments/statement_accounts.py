@@ -11,8 +11,8 @@ from typing import NamedTuple
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers import Join, Options, Parsed, Row, Unread
 from neotoma_core.importers.reading import FormerIds
-from neotoma_core.importing import stored_ids
 from neotoma_core.importing.earlier_options import Read
+from neotoma_core.importing.matching import stored_ids
 from neotoma_core.model.payments import BANK_FORMATS, PAYMENT
 from neotoma_core.model.payments.accounts import same_account
 from neotoma_core.model.schema.definition import EXTERNAL_ID

@@ -13,7 +13,7 @@ from neotoma_core.importers import Parsed
 from neotoma_core.importers.bundles import Bundle, Member
 from neotoma_core.importing.staging import Rows, Staging
 from neotoma_core.importing.watching import transcripts
-from neotoma_core.model.captured import stand_in_title
+from neotoma_core.model.chats.captured import stand_in_title
 from neotoma_core.model.records import Draft
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.values.text import Json

@@ -10,8 +10,8 @@ import orjson
 
 from neotoma_core.config import is_excluded
 from neotoma_core.importers import Join, Row, Unread
-from neotoma_core.model.captured import stand_in_title
-from neotoma_core.model.masking import masked
+from neotoma_core.model.chats.captured import stand_in_title
+from neotoma_core.model.chats.masking import masked
 
 FORMATS = ("claude-code", "codex", "gemini-cli")
 

@@ -12,9 +12,9 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.model.snapshot import snapshot_of
 from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.words import indexed_text
-from neotoma_core.recall import passages
 from neotoma_core.recall.embeddings import embedder, word_vectors
 from neotoma_core.recall.embeddings.embedder import Embedder, Floats
+from neotoma_core.recall.text import passages
 from neotoma_core.results import Notice, Settings
 from neotoma_core.store import Reader, Session, digest_of, long_field, queries, states, tombstones
 from neotoma_core.store import vectors as stored

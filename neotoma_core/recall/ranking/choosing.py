@@ -6,11 +6,11 @@ import numpy as np
 
 from neotoma_core.model.values.text import counted
 from neotoma_core.model.values.times import DAY
-from neotoma_core.recall import repeats
 from neotoma_core.recall.asking import Section
 from neotoma_core.recall.periods import RELATIVE
 from neotoma_core.recall.ranking.layout import REACHES, Floats
 from neotoma_core.recall.ranking.scoring import Candidates, Survey
+from neotoma_core.recall.text import repeats
 from neotoma_core.recall.transcript import Message, Transcript, best_passage, least_cost, left_out_note, load, terms
 from neotoma_core.results import Notice
 from neotoma_core.store import Reader

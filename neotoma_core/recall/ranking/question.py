@@ -8,8 +8,8 @@ from neotoma_core.model.values.text import fold
 from neotoma_core.recall import periods
 from neotoma_core.recall.asking import Asked
 from neotoma_core.recall.ranking.layout import Layout
+from neotoma_core.recall.text.words import owner_speakers
 from neotoma_core.recall.transcript import STOP_WORDS, terms, words
-from neotoma_core.recall.words import owner_speakers
 from neotoma_core.store import Reader
 
 MOST_TERMS = 24

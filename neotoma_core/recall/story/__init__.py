@@ -7,7 +7,7 @@ from neotoma_core.model.values.statuses import is_closed
 from neotoma_core.model.values.times import from_micros, instant_text
 from neotoma_core.recall.statuses import closed_values, not_closed
 from neotoma_core.recall.story.money import money
-from neotoma_core.recall.words import PARTIES
+from neotoma_core.recall.text.words import PARTIES
 from neotoma_core.results import Page, Story, StoryItem
 from neotoma_core.store import (
     AsOf,

@@ -7,10 +7,10 @@ from itertools import pairwise
 from neotoma_core.model.values.text import word_set
 from neotoma_core.recall.asking import Section
 from neotoma_core.recall.periods import Span, span_in
-from neotoma_core.recall.quoting import flat
 from neotoma_core.recall.structure import grammar, lines, vocabulary
 from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.sets import figures, gaps
+from neotoma_core.recall.text.quoting import flat
 from neotoma_core.results import Query
 
 _BETWEEN = word_set("and or than with to versus vs against compared ,")

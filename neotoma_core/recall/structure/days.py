@@ -11,7 +11,7 @@ from neotoma_core.recall import agenda, periods
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.dated_lines import occurrence_line
 from neotoma_core.recall.structure import lines
-from neotoma_core.recall.words import CHAT, TYPE_WORDS, singular, tokens
+from neotoma_core.recall.text.words import CHAT, TYPE_WORDS, singular, tokens
 from neotoma_core.results import Notice
 from neotoma_core.store import Occurrence, Reader, days, midnight, occurrences, versions
 

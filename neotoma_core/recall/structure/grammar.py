@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Literal, TypeAlias
 
 from neotoma_core.model.values.text import word_set
-from neotoma_core.recall.words import ASKING, FILLER, OPEN, STOP, TYPE_WORDS
+from neotoma_core.recall.text.words import ASKING, FILLER, OPEN, STOP, TYPE_WORDS
 
 Operation: TypeAlias = Literal["list", "count", "sum", "average"]
 

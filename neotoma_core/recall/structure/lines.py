@@ -10,9 +10,9 @@ from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, as_text, clip
 from neotoma_core.model.values.times import Unreadable, from_micros, read_moment
 from neotoma_core.model.values.types import elements
-from neotoma_core.recall import quoting
 from neotoma_core.recall.asking import Section
-from neotoma_core.recall.quoting import flat
+from neotoma_core.recall.text import quoting
+from neotoma_core.recall.text.quoting import flat
 from neotoma_core.results import Detail, Notice, Piece
 from neotoma_core.store import Reader, Tracked, entity_queries
 

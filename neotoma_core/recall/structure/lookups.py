@@ -15,7 +15,7 @@ from neotoma_core.recall.structure import closing, lines, referents, vocabulary
 from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.referents import Step
 from neotoma_core.recall.structure.stories import histories
-from neotoma_core.recall.words import OPEN, PARTIES, tokens
+from neotoma_core.recall.text.words import OPEN, PARTIES, tokens
 from neotoma_core.store import Tracked, entity_queries
 
 _BEAM, _FURTHEST, _MOST_ANSWERS = 8, 3, 3

@@ -8,7 +8,7 @@ from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.structure import lines
 from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.stories import matching, relevance
-from neotoma_core.recall.words import owner_speakers, stem, stems, telling, tokens
+from neotoma_core.recall.text.words import owner_speakers, stem, stems, telling, tokens
 from neotoma_core.results import Notice
 from neotoma_core.store import Reader, entity_queries
 

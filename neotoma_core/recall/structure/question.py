@@ -9,7 +9,7 @@ from neotoma_core.model.schema.bookkeeping import is_bookkeeping
 from neotoma_core.recall import periods
 from neotoma_core.recall.asking import Asked
 from neotoma_core.recall.structure import grammar, vocabulary
-from neotoma_core.recall.words import ASKING, CHAT, telling, tokens
+from neotoma_core.recall.text.words import ASKING, CHAT, telling, tokens
 from neotoma_core.store import Reader, Selection, Tracked, entity_queries
 
 

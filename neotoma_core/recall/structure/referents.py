@@ -12,7 +12,7 @@ from neotoma_core.model.values.text import as_text, fold
 from neotoma_core.model.values.types import elements
 from neotoma_core.recall.structure import vocabulary
 from neotoma_core.recall.structure.question import Question
-from neotoma_core.recall.words import singular, stem, stems, tokens
+from neotoma_core.recall.text.words import singular, stem, stems, tokens
 from neotoma_core.store import Tracked, entity_queries, mention_queries
 
 WHOLE_NAME, IN_NAME, WHOLE_VALUE, IN_VALUE, TYPE, START = 1.0, 0.9, 0.85, 0.65, 0.7, 0.6

@@ -12,7 +12,7 @@ from neotoma_core.model.values.times import MONTH_NUMBERS, WEEKDAYS
 from neotoma_core.recall.asking import Asked
 from neotoma_core.recall.structure import grammar, vocabulary
 from neotoma_core.recall.structure.question import Question
-from neotoma_core.recall.words import PARTIES, stem, tokens
+from neotoma_core.recall.text.words import PARTIES, stem, tokens
 from neotoma_core.results import Notice
 from neotoma_core.store import entity_queries
 

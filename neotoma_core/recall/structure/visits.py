@@ -13,7 +13,7 @@ from neotoma_core.recall.periods import span_in
 from neotoma_core.recall.structure import grammar, lines, referents, vocabulary
 from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.sets.narrowing import Narrower
-from neotoma_core.recall.words import PARTIES, stem, stems, tokens
+from neotoma_core.recall.text.words import PARTIES, stem, stems, tokens
 from neotoma_core.results import Notice
 from neotoma_core.store import Occurrence, Tracked, entity_queries, midnight, occurrences
 

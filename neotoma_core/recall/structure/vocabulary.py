@@ -7,7 +7,7 @@ from functools import lru_cache
 from neotoma_core.model.schema.lens import Lens, LensField
 from neotoma_core.model.values.text import label, slug, word_set
 from neotoma_core.recall.ranking.lexicon import forms
-from neotoma_core.recall.words import FILLER, TYPE_WORDS, singular, stem
+from neotoma_core.recall.text.words import FILLER, TYPE_WORDS, singular, stem
 from neotoma_core.store import Reader
 
 _LONGEST = 4

@@ -11,7 +11,7 @@ from neotoma_core.model import ids
 from neotoma_core.model.values.text import fold
 from neotoma_core.model.values.times import from_micros, instant_text
 from neotoma_core.recall import transcript
-from neotoma_core.recall.repeats import NUMBERS
+from neotoma_core.recall.text.repeats import NUMBERS
 from neotoma_core.results import Fact, FactSummary, Mention, Page, Telling, Theme, ThemeSummary
 from neotoma_core.store import Reader, Told, Window, queries, theme_tables
 

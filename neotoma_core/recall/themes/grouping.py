@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from neotoma_core.recall.repeats import is_repeat
+from neotoma_core.recall.text.repeats import is_repeat
 from neotoma_core.recall.themes.objective import Objective, Shape
 from neotoma_core.recall.themes.points import Geometry, Point, total
 from neotoma_core.recall.themes.sentences import Sentence

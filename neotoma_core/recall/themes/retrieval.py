@@ -8,7 +8,7 @@ from typing import TypeVar
 from neotoma_core.recall import similar, transcript
 from neotoma_core.recall.asking import Asked, Section
 from neotoma_core.recall.embeddings import vectors
-from neotoma_core.recall.repeats import is_repeat
+from neotoma_core.recall.text.repeats import is_repeat
 from neotoma_core.recall.themes import browsing
 from neotoma_core.recall.themes.sentences import Sentence, asks, statements
 from neotoma_core.recall.transcript import Message, Transcript

@@ -10,7 +10,7 @@ from neotoma_core.model.values.text import word_set
 from neotoma_core.model.values.times import from_micros
 from neotoma_core.recall import transcript
 from neotoma_core.recall.periods import is_relative
-from neotoma_core.recall.repeats import gist
+from neotoma_core.recall.text.repeats import gist
 from neotoma_core.recall.transcript import Message
 from neotoma_core.store import digest_of
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import count, takewhile
 
-from neotoma_core.model import captured, ids
+from neotoma_core.model import ids
+from neotoma_core.model.chats import captured
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.values.types import elements, exact_key
 from neotoma_core.store.file.database import Database

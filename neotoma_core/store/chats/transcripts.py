@@ -6,7 +6,7 @@ from functools import cache, partial
 from itertools import groupby
 from typing import NamedTuple
 
-from neotoma_core.model import captured
+from neotoma_core.model.chats import captured
 from neotoma_core.store.chats.stored import StoredTurns, keys_of
 from neotoma_core.store.query.reader import Reader
 

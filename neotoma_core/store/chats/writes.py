@@ -4,7 +4,7 @@ from itertools import islice
 
 from neotoma_core import config
 from neotoma_core.errors import NeotomaError
-from neotoma_core.model import captured
+from neotoma_core.model.chats import captured
 from neotoma_core.model.records import Draft
 from neotoma_core.model.schema.definition import EXTERNAL_ID
 from neotoma_core.model.values.text import Json

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 from neotoma_core import clock
 from neotoma_core.errors import NeotomaError
+from neotoma_core.model.chats.roles import as_message
 from neotoma_core.model.records import Draft, checked_text, draft_of
-from neotoma_core.model.roles import as_message
 from neotoma_core.model.values.text import Json
 from neotoma_core.store.write import edits
 from neotoma_core.store.write.recorder import Recorder, by_position

@@ -6,7 +6,7 @@ from functools import partial
 from neotoma_core import Memory, NeotomaError
 from neotoma_core.model.values.text import fold
 from neotoma_core.model.values.types import elements
-from neotoma_core.recall.words import owner_speakers
+from neotoma_core.recall.text.words import owner_speakers
 from neotoma_core.results import Entity, Found
 from neotoma_core.ui import address
 from neotoma_core.ui.display import Display, mention

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 import pytest
 
 from neotoma_core.recall.periods import period_at
-from neotoma_core.recall.words import tokens
+from neotoma_core.recall.text.words import tokens
 
 NOW = "2027-03-17"  # A Wednesday.
 

@@ -9,7 +9,7 @@ from neotoma_core.importers.chats.transcripts import lines
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, text_in
 from neotoma_core.importers.decoding import Text
 from neotoma_core.importers.reading import Format, Row, Unread, Upload
-from neotoma_core.model import captured
+from neotoma_core.model.chats import captured
 from neotoma_core.model.values.text import Json
 
 _NOTICES = (

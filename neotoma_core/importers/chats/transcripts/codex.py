@@ -10,7 +10,7 @@ from neotoma_core.importers.chats.streaming import items
 from neotoma_core.importers.chats.transcripts import lines
 from neotoma_core.importers.chats.turns import Turn, first_text, list_in, moment_in, object_in, whole_in
 from neotoma_core.importers.reading import Format, Place, Row, Unread, Upload
-from neotoma_core.model import captured
+from neotoma_core.model.chats import captured
 from neotoma_core.model.values.text import Json
 
 # Codex sends its context in the user's role, each piece wrapped in a tag, of which every version has new ones.

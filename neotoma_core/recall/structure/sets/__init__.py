@@ -15,7 +15,7 @@ from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.sets.listing import listing
 from neotoma_core.recall.structure.sets.parsing import Parser
 from neotoma_core.recall.structure.sets.query import SetQuery
-from neotoma_core.recall.words import CHAT, OPEN, PARTIES, singular, stem, stems
+from neotoma_core.recall.text.words import CHAT, OPEN, PARTIES, singular, stem, stems
 from neotoma_core.results import Notice
 from neotoma_core.store import entity_queries
 

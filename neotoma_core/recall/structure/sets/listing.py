@@ -11,13 +11,13 @@ from neotoma_core.model.values.statuses import is_cancelled
 from neotoma_core.model.values.text import counted, quoted
 from neotoma_core.recall.asking import Section, query_of
 from neotoma_core.recall.dated_lines import occurrence_line
-from neotoma_core.recall.quoting import flat
 from neotoma_core.recall.statuses import closed_values, not_closed
 from neotoma_core.recall.structure import lines
 from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.sets import figures, gaps
 from neotoma_core.recall.structure.sets.query import SetQuery
-from neotoma_core.recall.words import CHAT
+from neotoma_core.recall.text.quoting import flat
+from neotoma_core.recall.text.words import CHAT
 from neotoma_core.results import Notice, Query
 from neotoma_core.store import Occurrence, Reader, Selection, Tracked, Window, entity_queries, occurrences, queries
 

@@ -12,7 +12,7 @@ from neotoma_core.model.values.text import fold
 from neotoma_core.recall.structure import lines, referents
 from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.sets.query import Narrowing
-from neotoma_core.recall.words import PARTIES, singular, stem, stems, telling, tokens
+from neotoma_core.recall.text.words import PARTIES, singular, stem, stems, telling, tokens
 from neotoma_core.store import Selection, Tracked, entity_queries, names
 
 _MOST_READ = 50

@@ -15,7 +15,7 @@ from neotoma_core.recall.structure.grammar import EARNING, SPENDING, phrase
 from neotoma_core.recall.structure.sets.narrowing import Narrower
 from neotoma_core.recall.structure.sets.query import Narrowing, SetQuery, is_signed
 from neotoma_core.recall.structure.sets.timing import Timing
-from neotoma_core.recall.words import FILLER, OPEN, STOP, singular
+from neotoma_core.recall.text.words import FILLER, OPEN, STOP, singular
 from neotoma_core.store import Selection, entity_queries
 
 _LATE = re.compile(r"(overdue|late|behind|(past|passed|missed) (\w+ ){0,2}?(due date|date|due|deadline)s?)\b")

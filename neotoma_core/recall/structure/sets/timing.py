@@ -15,7 +15,7 @@ from neotoma_core.recall.structure.grammar import phrase
 from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.sets import in_force
 from neotoma_core.recall.structure.sets.query import IN_FORCE, Narrowing, SetQuery, direction, is_signed
-from neotoma_core.recall.words import CHAT, OPEN, STOP, tokens
+from neotoma_core.recall.text.words import CHAT, OPEN, STOP, tokens
 from neotoma_core.store import Selection, entity_queries, versions
 
 _MOST_READ, _MOST_REPLAYED = 20, 2_000

@@ -13,7 +13,7 @@ from neotoma_core.recall.structure.grammar import BEFORE_A_TIME, ORDERS
 from neotoma_core.recall.structure.question import Question
 from neotoma_core.recall.structure.stories import histories, matching, relevance
 from neotoma_core.recall.structure.stories.matching import Match
-from neotoma_core.recall.words import ASKING, CHAT, OPEN, PARTIES, STOP, stem, stems, telling, tokens
+from neotoma_core.recall.text.words import ASKING, CHAT, OPEN, PARTIES, STOP, stem, stems, telling, tokens
 from neotoma_core.results import Notice
 from neotoma_core.store import LONG_TEXT, Reader, Window, entity_queries, queries
 

@@ -15,7 +15,7 @@ from neotoma_core.recall.asking import Section
 from neotoma_core.recall.structure import closing, grammar, lines, referents, vocabulary
 from neotoma_core.recall.structure.lines import Heading, Line
 from neotoma_core.recall.structure.question import Question
-from neotoma_core.recall.words import ASKING, CHAT, PARTIES, stems
+from neotoma_core.recall.text.words import ASKING, CHAT, PARTIES, stems
 from neotoma_core.store import AsOf, Past, Reader, Tracked, entity_queries, midnight, versions
 
 MATTERS = ("project", "invoice")

@@ -9,7 +9,7 @@ from neotoma_core.model.values.statuses import is_closed
 from neotoma_core.model.values.text import as_text
 from neotoma_core.model.values.times import DAY
 from neotoma_core.recall.structure import vocabulary
-from neotoma_core.recall.words import ASKING, PARTIES, singular, stem, stems, telling, tokens
+from neotoma_core.recall.text.words import ASKING, PARTIES, singular, stem, stems, telling, tokens
 from neotoma_core.store import Reader, entity_queries, names
 
 _MOST_WORDS = 12

@@ -5,7 +5,7 @@ from neotoma_core.model.values.times import DAY
 from neotoma_core.recall import transcript
 from neotoma_core.recall.asking import Focus
 from neotoma_core.recall.structure.stories.matching import Match
-from neotoma_core.recall.words import ASKING, PARTIES, telling, tokens
+from neotoma_core.recall.text.words import ASKING, PARTIES, telling, tokens
 from neotoma_core.store import Reader, entity_queries
 
 _GENERIC = word_set("trip holiday vacation project plan dr mr mrs ms ltd inc")

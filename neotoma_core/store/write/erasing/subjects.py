@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from neotoma_core.model import lineage
-from neotoma_core.model.captured import stand_in_title
+from neotoma_core.model.chats.captured import stand_in_title
 from neotoma_core.model.history import KEPT_IN_MERGE, Entry
 from neotoma_core.model.identity import marks_held, marks_said
 from neotoma_core.model.redaction import ROW, TITLE, Known, date_marks, fingerprint, is_erased, row_mark, title_mark

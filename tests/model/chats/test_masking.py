@@ -1,6 +1,6 @@
 import pytest
 
-from neotoma_core.model.masking import masked
+from neotoma_core.model.chats.masking import masked
 
 # Put together here, so that no scanner takes this file for a leak.
 RANDOM = "q7Zt" + "Xw3Lp9Rk2Vb8Nc5Hd1Jm6Fs4Gy0TaUeWiOo"

@@ -3,7 +3,7 @@
 import re
 from hashlib import sha256
 
-from neotoma_core.model.masking import masked
+from neotoma_core.model.chats.masking import masked
 from neotoma_core.model.values.text import clip
 
 OWN_TAG = "neotoma_memory"

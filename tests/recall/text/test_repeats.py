@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neotoma_core.recall.repeats import is_repeat
+from neotoma_core.recall.text.repeats import is_repeat
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from neotoma_core import Memory
-from neotoma_core.recall import passages
+from neotoma_core.recall.text import passages
 
 TOPICS = ["gutters", "chimney", "cellar", "windows", "drains", "wiring", "attic", "fence", "porch", "stairs"]
 NOW = "2026-06-01"

@@ -1,0 +1,1 @@
+"""Text as recall reads and prints it: words, passages, repeats and quotations."""
