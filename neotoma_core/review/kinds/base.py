@@ -12,6 +12,7 @@ from neotoma_core.model.schema.definition import Schema
 from neotoma_core.model.schema.lens import Catalog, Lens
 from neotoma_core.model.values.text import Json
 from neotoma_core.results import Decision, Kind, Preview, Suggestion
+from neotoma_core.review import merge_titles
 from neotoma_core.review.preview import rehearsed
 from neotoma_core.store import (
     Cache,
@@ -53,6 +54,8 @@ class Verdicts:
 
     def log(self, card: Suggestion | Decision, title: str | None = None) -> int:
         """Log the verdict on a card, with enough to list it after the card has gone, and return its position."""
+        if isinstance(card, Suggestion) and card.kind == "duplicate":
+            title = title or merge_titles.logged(*card.entities)
         entry = entries.Decision(
             suggestion=card.suggestion_id if isinstance(card, Decision) else card.subject,
             verdict=self._verdict,

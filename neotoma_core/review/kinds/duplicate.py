@@ -14,7 +14,7 @@ from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.date_roles import role_of
 from neotoma_core.model.values.text import quoted
 from neotoma_core.results import Confidence, Suggestion
-from neotoma_core.review import filing_matches
+from neotoma_core.review import filing_matches, merge_titles
 from neotoma_core.review.evidence import naming, samples
 from neotoma_core.review.inference.similar_names import lookalikes
 from neotoma_core.review.kinds.base import Checked, Proposable, Verdicts, card_key
@@ -66,12 +66,12 @@ class Duplicate(Proposable):
         return Checked(_card(reader, one, other, proposal.reason, fuzz.token_sort_ratio(one.name, other.name) / 100))
 
     def title(self, reader: Reader, card: Suggestion, edits: Edits) -> str:
-        return _title(*map(reader.live, _sides(reader, card, edits)))
+        return merge_titles.logged(*map(reader.live, _sides(reader, card, edits)))
 
     def apply(self, approval: Verdicts, card: Suggestion, edits: Edits) -> Outcomes:
         reader = approval.reader()
         keep, drop = map(reader.live, sides := _sides(reader, card, edits))
-        approval.log(card, _title(keep, drop))
+        approval.log(card, merge_titles.logged(keep, drop))
         # Of three duplicates approved together, the third pair is one entity already.
         return (
             writes.merge(approval.writer, sides[0], sides[1], twice.kept(reader, keep, drop))
@@ -89,10 +89,6 @@ def _sides(reader: Reader, card: Suggestion, edits: Edits) -> list[str]:
         cause = "A duplicate cannot be edited, except to choose with onto which of the two is kept."
         raise NeotomaError(f"{cause} Approve or reject it as it is.", code="not_editable")
     return sides
-
-
-def _title(keep: Tracked, drop: Tracked) -> str:
-    return f"Merge {quoted(drop.name)} into {quoted(keep.name)}"
 
 
 def _holding(reader: Reader, lens: Lens, field: str, mark: str) -> list[Tracked]:
@@ -182,7 +178,7 @@ def _card(
     sources, share = value_queries.count_sources(reader, (keep.n, drop.n)), round(likeness, 2)
     return Suggestion(
         **card_key("duplicate", keep.lens, *sorted((keep.id, drop.id))),
-        title=_title(keep, drop),
+        title=merge_titles.offered(reader, keep, drop),
         reason=reason,
         impact=2,
         confidence=Confidence(score=share, entities=2, sources=sources, share=share, looked_at=2),

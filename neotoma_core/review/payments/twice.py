@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from neotoma_core.model.payments import PAYMENT
 from neotoma_core.model.payments.twice import Pair
 from neotoma_core.model.schema.definition import EXTERNAL_ID
-from neotoma_core.model.values.text import Json, counted, fold, quoted
+from neotoma_core.model.values.text import Json, counted, fold
 from neotoma_core.results import Confidence, Suggestion
+from neotoma_core.review import merge_titles
 from neotoma_core.review.evidence import samples
 from neotoma_core.review.kinds.base import card_key
 from neotoma_core.store import Imported, PreservedRow, Reader, Tracked, as_mention, twice
@@ -25,7 +26,7 @@ def cards(reader: Reader) -> Iterator[Suggestion]:
         listed, recorded = both = [reader.entities.candidate(one.n) for one in (pair.listed, pair.recorded)]
         yield Suggestion(
             **card_key("duplicate", listed.lens, *sorted((listed.id, recorded.id))),
-            title=f"Merge {quoted(recorded.name)} into {quoted(listed.name)}",
+            title=merge_titles.offered(reader, listed, recorded),
             reason=_reason(pair),
             impact=2,
             confidence=Confidence(score=pair.score, entities=2, sources=2, share=pair.score, looked_at=2),
