@@ -79,3 +79,15 @@ def test_empty_store_has_three_empty_tiers(memory):
 def test_bad_budget_is_refused(memory, budget):
     with pytest.raises(NeotomaError, match="budget must be"):
         memory.brief(budget)
+
+
+def test_a_payee_that_filing_started_is_not_recent_until_something_is_said_of_it(memory):
+    lines = [{"description": "CORNER SHOP 0012", "date": f"2025-01-0{day}", "amount": -day} for day in (2, 9)]
+    memory.store(line | {"entity_type": "transaction", "observed_at": "2025-01-10"} for line in lines)
+    memory.review.approve(memory.review.pending(kind="filing").items[0].id)
+    memory.filing_rules.add(
+        "transaction", ["description:pub"], {"counterparty": {"entity_type": "company", "name": "Pub"}}
+    )
+    assert (memory.find("company").total, memory.brief().tiers[0].total) == (2, 0)
+    memory.store({"entity_type": "company", "name": "Corner Shop", "notes": "Closes in May"})
+    assert [one.name for one in memory.brief().tiers[0].items] == ["Corner Shop"]

@@ -240,11 +240,15 @@ def sent_before(reader: Reader, until: int, limit: int) -> list[str]:
 
 
 def changed(reader: Reader, types: Iterable[str], since: int, until: int) -> list[tuple[int, int]]:
-    """Return the entities that changed in a period, each with its last change in it, the latest first."""
+    """Return the entities that changed in a period, each with its last change in it, the latest first.
+
+    A payee that was started with its filing rule is no news. No two changes have the same time.
+    """
     slots = listed(reader.slots.find(name, Role.TYPE, "") for name in types)
     sql = (
         f"select entity, max(at) from moments where type in {IN_LIST} and all_day = 0 and at >= ? and at < ?"
-        " and field = '' group by entity order by 2 desc, 1 desc"
+        " and field = '' and at not in (select recorded_at from filing_rules join changes on id = change)"
+        " group by entity order by 2 desc, 1 desc"
     )
     return list(reader.db.execute(sql, (slots, since, until)))
 
