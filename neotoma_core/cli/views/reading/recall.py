@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 def evidence(found: Recollection, _: Wording) -> None:
     """Print the evidence alone as the answer, so that what is piped on stays within the budget."""
     terminal.prose(found.text)
-    for note in found.notes:
+    # On a screen the two streams meet, so a cause that the evidence gives is not said again.
+    said = {str(one): one.fix for one in found.notices if terminal.is_screen() and one.cause in found.text}
+    for note in filter(None, (said.get(note, note) for note in found.notes)):
         terminal.note(note)
 
 

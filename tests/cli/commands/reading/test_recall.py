@@ -75,3 +75,14 @@ def test_search_marks_what_is_only_close_in_meaning(cli, say):
     run = cli("search", "sick", "puppy")
     assert ["close in meaning" in run.row(one) for one in (worded, close)] == [False, True]
     assert "close in meaning" in cli("search", "sick", "puppy", "--offset", 1).row(close)
+
+
+def test_a_screen_gets_a_note_once_and_a_pipe_gets_it_on_standard_error_too(cli, memory, monkeypatch):
+    memory.import_file("bank.csv", content=b"Date,Description,Amount\n2025-03-14,Bread,-2.50\n2025-03-20,Milk,-1.20\n")
+    question = "How much did I spend in 2025?"
+    [gap] = [one for one in memory.recall(question, now="2026-01-05").notices if one.code == "not_covered"]
+    assert gap.cause in cli("recall", question, "--now", "2026-01-05").err
+    monkeypatch.setattr("neotoma_core.cli.terminal.is_screen", lambda: True)
+    run = cli("recall", question, "--now", "2026-01-05")
+    assert (run.out + run.err).count(gap.cause) == 1
+    assert gap.fix in run.err
