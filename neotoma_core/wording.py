@@ -67,6 +67,11 @@ REMNANTS = {
 """The places in which a name can stay after an erase."""
 
 
+def why_listed(part: str) -> str:
+    """Return the clause that says why an erase's preview lists a place that has just a part of the name."""
+    return f", which has only the word {quoted(part)} and may be about somebody else" if part else ""
+
+
 _OPERATORS = {
     "=": "is",
     "!=": "is not",

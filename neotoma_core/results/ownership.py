@@ -16,6 +16,8 @@ class Remnant(Result):
     kind: Literal["file", "file_details", "schema", "suggestion", "undone", "change", "rule"]
     id: str
     name: str
+    part: str = ""
+    """For a rule that has just one word of the name, and may be about somebody else, that word."""
 
 
 class ErasePreview(Result):

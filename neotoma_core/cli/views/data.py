@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from neotoma_core.cli import terminal
 from neotoma_core.model.values.text import counted, quoted
-from neotoma_core.wording import REMNANTS
+from neotoma_core.wording import REMNANTS, why_listed
 
 if TYPE_CHECKING:
     from neotoma_core.results import ErasePreview, Written
@@ -42,7 +42,8 @@ def consequences(preview: ErasePreview, with_messages: bool) -> Iterator[str]:
             yield f"- and {rest:,} more"
     if preview.remnants:
         yield f"Its name also stays in {counted(preview.remnants_total, 'other place')}:"
-        yield from (f"- {REMNANTS[one.kind]} {quoted(one.name)} ({one.id})" for one in preview.remnants)
+        for one in preview.remnants:
+            yield f"- {REMNANTS[one.kind]} {quoted(one.name)} ({one.id}){why_listed(one.part)}"
         if rest := preview.remnants_total - len(preview.remnants):
             yield f"- and {rest:,} more"
     if preview.messages and not with_messages:

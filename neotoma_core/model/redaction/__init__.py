@@ -108,10 +108,10 @@ class Redactor:
         """Tell whether some JSON holds any of the entity's names, keys or phone numbers, whoever is meant."""
         return self._possible.stand_in(value)
 
-    def has_part_of_name(self, text: str) -> bool:
-        """Tell whether a text holds one word of the entity's name, such as a surname."""
+    def part_of_name_in(self, text: str) -> str:
+        """Return the first word of the entity's name, such as a surname, that a text holds, or else nothing."""
         parts = {word for name in self._names if "@" not in name for word in words(name) if len(word) > 2}
-        return not parts.isdisjoint(words(text))
+        return next((word for word in words(text) if word in parts), "")
 
     def is_speaker(self, text: str) -> bool:
         """Tell whether a text is what chats call the entity, and nobody else."""

@@ -8,6 +8,7 @@ from neotoma_core.model.entries.agents import HOLD
 from neotoma_core.model.entries.filing import FilingRule
 from neotoma_core.model.reducer import reduce
 from neotoma_core.model.snapshot import name_of, snapshot_of
+from neotoma_core.model.uploads import shown_path
 from neotoma_core.model.values.text import quoted
 from neotoma_core.model.values.times import from_micros
 from neotoma_core.results import Actor, Change, Mention, Page, SourceFile
@@ -84,8 +85,8 @@ def file_at(db: Database, seq: int) -> SourceFile:
         "undone": undone,
     }
     payload = chain.payload_at(db, seq)
-    has_bytes = blobs.is_kept(db, payload["hash"])
-    return SourceFile.model_validate(payload | about | {"id": f"src_{seq}", "has_bytes": has_bytes})
+    own = {"id": f"src_{seq}", "name": shown_path(payload["name"]), "has_bytes": blobs.is_kept(db, payload["hash"])}
+    return SourceFile.model_validate(payload | about | own)
 
 
 def _touched(db: Database, number: int) -> tuple[list[Mention], int]:

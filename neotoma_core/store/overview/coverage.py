@@ -9,6 +9,7 @@ from typing import NamedTuple
 import orjson
 
 from neotoma_core.model.payments import PAYMENT
+from neotoma_core.model.uploads import shown_path
 from neotoma_core.model.values.text import Json, as_text, label
 from neotoma_core.model.values.times import from_micros
 from neotoma_core.results import Coverage, Page
@@ -87,7 +88,7 @@ def _lines(reader: Reader, batch: _Batch, numbers: list[int]) -> Iterator[tuple[
     (seq, file), entities = max(batch.files.items()), listed(numbers)
     entity_type = _type(reader, batch, entities)
     kind = batch.key[0] if batch.key[0] in ("mail", "notes") else _KINDS.get(entity_type, "records")
-    path = PurePosixPath(file["name"])
+    path = PurePosixPath(shown_path(file["name"]))
     name = path.parts[0] if len(path.parts) > 1 and (len(batch.files) > 1 or kind == "notes") else path.name
     about = {"kind": kind, "as_of": _as_of(reader, batch, numbers), "imports": 1, "source_id": f"src_{seq}"}
     if entity_type == PAYMENT:

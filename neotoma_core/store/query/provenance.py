@@ -11,6 +11,7 @@ from neotoma_core.model.records import checked_text
 from neotoma_core.model.reducer import reduce
 from neotoma_core.model.schema.lens import Lens, Reading
 from neotoma_core.model.snapshot import Turn, snapshot_of, trace
+from neotoma_core.model.uploads import shown_path
 from neotoma_core.model.values.text import Json, canonical, label, quoted, same
 from neotoma_core.model.values.times import from_micros
 from neotoma_core.model.values.types import elements
@@ -47,7 +48,7 @@ def source_of(db: Database, payload: dict[str, Json], actor: str) -> Source:
     if "source" not in payload:
         return Source(kind="write", name=f"written by {actor}", actor=actor)
     place, line, last_line, *_ = payload["place"]
-    name = chain.payload_at(db, seq := payload["source"])["name"]
+    name = shown_path(chain.payload_at(db, seq := payload["source"])["name"])
     return Source(kind="file", id=f"src_{seq}", name=name, place=place, line=line or None, last_line=last_line or None)
 
 

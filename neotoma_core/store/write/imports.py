@@ -7,6 +7,7 @@ from neotoma_core.errors import NeotomaError
 from neotoma_core.model import ids
 from neotoma_core.model.entries.changes import Source, Withheld
 from neotoma_core.model.records import Draft
+from neotoma_core.model.uploads import shown_path
 from neotoma_core.model.values.text import Json, counted
 from neotoma_core.model.values.types import elements
 from neotoma_core.results import ImportReport, NameMatch, Overwrite, Page, Problem, SourceFile
@@ -47,7 +48,7 @@ def earlier_import(
         skipped=count, unchanged=count, columns=source["columns"], repeated=True,
         choices=source["choices"] | ({"type": source["type"]} if source.get("type") else {}),
     )  # fmt: skip
-    cause = f"These bytes were already imported as {source['name']} in {change}, so nothing changed."
+    cause = f"These bytes were already imported as {shown_path(source['name'])} in {change}, so nothing changed."
     warn(report, notice(cause, code="already_imported", file=source["name"], change_id=change))
     if not blobs.is_kept(db, content_hash) and erasures(db):
         warn(report, "This names an entity that was erased, and which stays erased.")

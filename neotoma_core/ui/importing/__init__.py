@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from neotoma_core import Busy, Memory, NeedsChoice, NeotomaError, demo
+from neotoma_core.model.uploads import name_for
 from neotoma_core.results import ImportReport
 from neotoma_core.ui import jobs
 from neotoma_core.ui.display import Display
@@ -141,7 +142,7 @@ def _import(
         state.round += 1  # Here, so that the uploader is emptied even if the page does not wait.
         return found
 
-    title = f"Importing {uploads[0].name if len(uploads) == 1 else f'{len(uploads)} files'}"
+    title = f"Importing {uploads[0].name if len(uploads) == 1 else name_for(len(uploads))}"
     try:
         state.report = jobs.run(memory, jobs.Task(title, take_in, _outcome, "write"))
     except Busy as error:
@@ -177,7 +178,7 @@ def _together(uploads: Sequence[UploadedFile]) -> tuple[str, bytes]:
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for path, one in zip(_paths(uploads), uploads, strict=True):
             archive.writestr(path, one.getvalue())
-    return f"{len(uploads)} files", buffer.getvalue()
+    return name_for(len(uploads)), buffer.getvalue()
 
 
 def draw_report(memory: Memory) -> None:

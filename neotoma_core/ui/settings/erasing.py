@@ -15,7 +15,7 @@ from neotoma_core.ui.display import mention
 from neotoma_core.ui.markup import Content, draw, joined, tag, text
 from neotoma_core.ui.review.matters import counting
 from neotoma_core.ui.widgets import notice
-from neotoma_core.wording import REMNANTS
+from neotoma_core.wording import REMNANTS, why_listed
 
 _ERASED = "erased"
 _SAMPLES = 5
@@ -146,7 +146,7 @@ def _kept(preview: ErasePreview) -> list[Content]:
     in_text = (f"Its name in the text of {counted(total, 'entity', 'entities')}: ", joined(" · ", others))
     return [
         (in_text, _more(total, len(others))) if total else None,
-        *((f"Its name in {REMNANTS[one.kind]} ", _place(one)) for one in preview.remnants),
+        *((f"Its name in {REMNANTS[one.kind]} ", _place(one), text(why_listed(one.part))) for one in preview.remnants),
         _more(preview.remnants_total, len(preview.remnants)),
         _YOUR_COPIES,
     ]

@@ -3,6 +3,7 @@ from itertools import permutations
 import pytest
 
 from neotoma_core import Memory
+from neotoma_core.cli.views.data import consequences
 
 HERON = ["description:grey heron"]
 
@@ -125,3 +126,12 @@ def test_the_preview_of_an_erase_lists_a_rule_that_keeps_only_the_surname(memory
     kept = rules.add("transaction", ["description~quixote"], {"category": "Gifts"}).rule_id
     rules.add("transaction", ["description~rent"], {"category": "Home"})
     assert [(one.kind, one.id) for one in memory.preview_erase(zelda).remnants] == [("rule", kept)]
+
+
+def test_the_preview_of_an_erase_says_why_it_lists_a_relatives_rule_and_shows_no_id(memory, rules, put):
+    zelda, chat = put("contact", name="Zelda Quixote"), put("conversation", title="Family")
+    rules.add("message", ["speaker=Abe Quixote", f"conversation={chat}"], {"sent_by": put("contact", name="Abe")})
+    preview = memory.preview_erase(zelda)
+    [rule] = preview.remnants
+    assert (rule.name, rule.part) == ("speaker=Abe Quixote and conversation=Family", "quixote")
+    assert any(rule.id in line and 'only the word "quixote"' in line for line in consequences(preview, False))

@@ -17,6 +17,11 @@ def test_several_files_are_one_import(visit, memory):
     page = drop(visit("/sources?view=import"), ("bo.vcf", card), ("idea.md", b"# Idea\n\nPlant a pear tree.\n"))
     assert "Imported 2 files" in page.press("Import").text
     assert (memory.changes().total, memory.sources().total, memory.get("Idea").type) == (1, 2, "note")
+    assert {one.name for one in memory.sources().items} == {"bo.vcf", "idea.md"}
+    assert memory.why("Bo Lind", "name").observations[0].source.name == "bo.vcf"
+    assert memory.preview_erase("Bo Lind").files == ["bo.vcf"]
+    assert {one.name for one in memory.coverage().items} == {"bo.vcf", "idea.md"}
+    assert memory.get("Idea").fields["external_id"].endswith("2 files/idea.md")  # As released stores have it.
 
 
 def test_each_of_several_files_has_its_own_choices_and_they_are_remembered(visit, memory):

@@ -13,9 +13,10 @@ from neotoma_core.model.entries.changes import Header, Source
 from neotoma_core.model.entries.entities import Observation, Statement
 from neotoma_core.model.entries.filing import FilingRule
 from neotoma_core.model.entries.review import Consultation, Decision, SchemaChange, Suggestion
-from neotoma_core.model.ids import change_id, rule_id
+from neotoma_core.model.ids import change_id, entity_ids_in, rule_id
 from neotoma_core.model.redaction import Redactor, Share, emptied
 from neotoma_core.model.schema.lens import Lens
+from neotoma_core.model.uploads import shown_path
 from neotoma_core.model.values.text import Json
 from neotoma_core.results import Remnant
 from neotoma_core.store.file.database import IN_LIST, listed
@@ -128,7 +129,7 @@ class Plan:
             if isinstance(other, Source) and blobs.is_kept(self._db, other.hash):
                 is_header = is_changed and self.redacted[other.seq].get("columns") != other.columns
                 if share is not Share.NONE or is_header:
-                    self.files.setdefault(other.hash, other.name)
+                    self.files.setdefault(other.hash, shown_path(other.name))
 
     def _apart(self, about: _Rows, sources: list[Source]) -> _Rows:
         """Return which of the changes and files that hold some entries also hold a record that is none of them."""
@@ -174,6 +175,7 @@ class Plan:
         exists = f"select 1 from entities where id = ? and +{EXISTS}"
         built_in = set(self._db.column("select id from changes where kind = 'setup'"))
         places: dict[tuple[str, str], str] = {}
+        parts: dict[tuple[str, str], str] = {}
         sources: list[Source] = []
         naming = _Rows()
         # The log is read, not the snapshots, so that a value since replaced is listed too.
@@ -185,8 +187,10 @@ class Plan:
             if naming.are_revised_by(entry):
                 naming.add(entry)
             if isinstance(entry, FilingRule):
-                if redactor.may_mention(said) or any(map(redactor.has_part_of_name, _sought(entry))):
-                    places["rule", rule_id(entry.rule or entry.seq)] = " and ".join(entry.where)
+                is_whole, part = redactor.may_mention(said), redactor.part_of_name_in(" ".join(_sought(entry)))
+                if is_whole or part:
+                    place = "rule", rule_id(entry.rule or entry.seq)
+                    places[place], parts[place] = self._conditions(entry), "" if is_whole else part
                 continue
             if entry.in_change in built_in or not (has_id or redactor.may_mention(said)):
                 continue
@@ -195,7 +199,7 @@ class Plan:
             if isinstance(entry, Statement) and self._db.value(exists, (holder := self._past.survivor(entry.entity),)):
                 entities.add(holder)
             elif isinstance(entry, Source):
-                places["file_details", f"src_{entry.seq}"] = entry.name
+                places["file_details", f"src_{entry.seq}"] = shown_path(entry.name)
             elif isinstance(entry, SchemaChange):
                 places["schema", entry.schema["name"]] = entry.schema["name"]
             elif (place := (_kind_of(entry), change_id(entry.in_change))) not in places:
@@ -205,8 +209,16 @@ class Plan:
             is_kept = source.hash not in self.files and blobs.is_kept(self._db, source.hash)
             # Not every format can be searched as text, so a file also counts if one of its records has the name.
             if is_kept and (naming.are_in(source) or any(map(redactor.may_mention, self._text_of(source)))):
-                places["file", f"src_{source.seq}"] = source.name
-        return entities, [Remnant.model_validate({"kind": a, "id": b, "name": c}) for (a, b), c in places.items()]
+                places["file", f"src_{source.seq}"] = shown_path(source.name)
+        found = ({"kind": a, "id": b, "name": c, "part": parts.get((a, b), "")} for (a, b), c in places.items())
+        return entities, list(map(Remnant.model_validate, found))
+
+    def _conditions(self, rule: FilingRule) -> str:
+        """Return a rule's conditions with a name in place of each id."""
+        text = " and ".join(rule.where)
+        for entity_id, name in self._reader.names(entity_ids_in(text)).items():
+            text = text.replace(entity_id, name)
+        return text
 
     def _text_of(self, source: Source) -> Iterator[str]:
         """Yield a file's text in overlapping parts, also with the folded lines of mail, cards and calendars joined."""
