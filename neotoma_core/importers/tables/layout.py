@@ -203,9 +203,9 @@ class Layout:
         """Yield the numeric dates that fill a cell in the first rows."""
         return (cell for row in self._below for cell in _filled(row.cells) if has_order(cell))
 
-    def filled(self, cells: list[str]) -> Iterator[tuple[str, str]]:
-        """Yield a row's values with their keys."""
-        return ((key, str(cell)) for key, cell in zip(self.keys, cells, strict=False) if cell)
+    def filled(self, cells: list[str]) -> dict[str, str]:
+        """Return a row's values by their keys."""
+        return {key: str(cell) for key, cell in zip(self.keys, cells, strict=False) if cell}
 
     def _check_width(self, row: Cells) -> None:
         if any(map(str.strip, row.cells[MAX_FIELDS:])):

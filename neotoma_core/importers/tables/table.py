@@ -187,7 +187,7 @@ class Table:
                 continue
             row, cells = line
             if profile:
-                profile.see(dict(self._layout.filled(cells)))
+                profile.see(self._layout.filled(cells))
             if not isinstance(mapping := self._mapping(row, cells), str):
                 mapping.see(profile.cleaned(cells) if profile else cells)
             if unused and (used := {index for index in unused if index < len(cells) and cells[index]}):
@@ -258,7 +258,7 @@ class Table:
         mapping.read(record, typed)
         if self._sheet:
             record = {key: str(value) for key, value in record.items()}
-        derived = profile.finish(record, typed, dict(self._layout.filled(line.cells))) if profile else None
+        derived = profile.finish(record, typed, self._layout.filled(line.cells)) if profile else None
         mapping.arrange(record, typed)
         if derived and EXTERNAL_ID not in record:
             seen[derived] += 1

@@ -135,3 +135,8 @@ def test_a_saved_page_is_decoded_though_its_headers_end_in_spaces(load):
     headers = 'MIME-Version: 1.0\nContent-Type: multipart/related; type="text/html"; boundary="b"\n\n--b\n'
     part = "Content-Type: text/html; charset=utf-8\nContent-Transfer-Encoding: quoted-printable \n\n<p>Caf=C3=A9</p>"
     assert record(load, f"From: <Saved by Blink>\n{headers}{part}\n--b--\n", "page.mhtml")["text"] == "Café"
+
+
+@pytest.mark.parametrize("day", ["2024/05/06", "2024.05.06"])
+def test_a_cameras_own_spelling_of_the_date_is_read(load, day):
+    assert load(photo(taken=f"{day} 10:11:12"), None, "a.jpg").column("taken_at") == ["2024-05-06T10:11:12"]

@@ -192,3 +192,20 @@ def test_many_rows_of_further_text_do_not_hide_a_statement(load):
     result = load(content, None)
     assert column(result, "amount") == ["-3.50", "900.00", "-12.00"]
     assert column(result, "description")[0] == "Tea more more more more"
+
+
+@pytest.mark.parametrize(("out", "back"), [("Debit", "Credit"), ("D", "C"), ("", "CR")])
+def test_marks_under_any_header_outweigh_signs_that_say_the_opposite(load, out, back):
+    rows = f"2026-03-14,Tea,3.50,{out}\n2026-03-15,Tea back,-1.50,{back}\n2026-03-16,Settled,-2.00,{back}"
+    assert column(load(f"Date,Description,Amount,Flag\n{rows}", None), "amount") == ["-3.50", "1.50", "2.00"]
+
+
+def test_a_c_for_cleared_beside_spending_changes_no_sign(load):
+    rows = "2026-03-14,Tea,-3.50,C\n2026-03-15,Bus,-2.00,C\n2026-03-16,Pay,900.00,"
+    assert column(load(f"Date,Description,Amount,Flag\n{rows}", None), "amount") == ["-3.50", "-2.00", "900.00"]
+
+
+@pytest.mark.parametrize(("out", "back"), [("出 Dr", "入 Cr"), ("Χρέωση (Debit)", "Πίστωση (Credit)")])
+def test_a_mark_in_two_languages_gives_the_direction(load, out, back):
+    rows = f"2026-03-14,Tea,3.50,{out}\n2026-03-15,Pay,900.00,{back}"
+    assert column(load(f"Α,Β,Γ,Δ\n{rows}", None), "amount") == ["-3.50", "900.00"]

@@ -9,6 +9,8 @@ OUT, IN = -1, 1
 _MARKS = dict.fromkeys(words("dr, db, dbit, d, s, af, out, purchase, lastschrift, direct debit, prélèvement"), OUT)
 _MARKS |= dict.fromkeys(words("cr, crdt, c, k, h, bij, in, refund"), IN)
 _SIDES = {"money_out": OUT, "money_in": IN}
+_TRANSLATED = re.compile(r"[^\x00-\u036f]{1,10}[ /(]{0,3}([A-Za-z]{2,10})\)?")
+"""A word in another script with its English beside it."""
 _WITH_DIRECTION = re.compile(
     r"(?P<before>(?:CR|DR) )?(?P<number>.*?[\d€£$)])\s*(?:(?P<after>CR|DR|DB|[SHCD])\.?|\((?P<inside>CR|DR)\)|\.?)",
     re.IGNORECASE,
@@ -20,6 +22,8 @@ def direction_of(cell: str) -> int:
     """Return the direction that a word such as `debit` or `H` gives, or 0."""
     if found := {"-": OUT, "+": IN}.get(cell.strip("()[]")) or _MARKS.get(word(cell)):
         return found
+    if found_after := _TRANSLATED.fullmatch(cell):
+        return direction_of(found_after[1])
     role = (role_of(cell, "transaction") or [hint_of(cell)])[0] if cell.isalpha() else ""
     return _SIDES.get(role, 0)
 

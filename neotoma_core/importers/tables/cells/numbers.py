@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from neotoma_core.importers.reading import Options
@@ -91,8 +92,13 @@ def parts_of(cell: str) -> Amount:
         return Amount(str(cell), str(cell))
     if _PLAIN.fullmatch(cell):
         return Amount(cell)
-    cell = _NO_CENTS.sub(r"\g<1>00", unwrapped(cell)) if len(cell) <= 80 else cell
-    if len(cell) > 80 or not (found := _PARTS.fullmatch(cell.translate(_PLAIN_FORMS))):
+    return _parts(cell) if len(cell) <= 80 else Amount()
+
+
+@lru_cache(maxsize=1 << 14)
+def _parts(cell: str) -> Amount:
+    cell = _NO_CENTS.sub(r"\g<1>00", unwrapped(cell))
+    if not (found := _PARTS.fullmatch(cell.translate(_PLAIN_FORMS))):
         return Amount()
     before, digits, exponent, after = found.groups("")
     sign, currency = "", ""

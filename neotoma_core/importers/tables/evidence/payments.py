@@ -156,11 +156,13 @@ class Evidence(Sample):
 
     @cached_property
     def sign(self) -> str:
-        """The column that says which way unsigned amounts go."""
+        """The column that says which way amounts go, if their signs do not or say the opposite."""
         if self.ledger and self.ledger.sign:
             return self.ledger.sign
-        if len(self.money) != 1 or self._negatives(next(iter(self.money))):
+        if len(self.money) != 1:
             return ""
+        if self._negatives(amount := next(iter(self.money))):
+            return next((one.key for one in self.columns.values() if self._belies_signs(one, amount)), "")
         for column in self.columns.values():
             marks = {*column.cells} - {""}
             ways = {direction_of(mark) for mark in marks} if len(marks) <= _MOST_KINDS else {0}
@@ -173,6 +175,16 @@ class Evidence(Sample):
             ):
                 return column.key
         return ""
+
+    def _belies_signs(self, column: Column, amount: str) -> bool:
+        """Tell whether a column calls each negative amount a credit and each other a debit, as on a card."""
+        if len(column.distinct) > _MOST_KINDS:
+            return False
+        rows = zip(self._values[amount], column.cells, strict=True)
+        found = {(value < 0, direction_of(cell) if cell else None) for value, cell in rows if value}
+        # One letter alone may as well mean cleared.
+        is_spelt = all(len(mark) > 1 for mark in column.distinct)
+        return found == {(True, IN), (False, OUT)} or (is_spelt and found == {(True, IN), (False, None)})
 
     @cached_property
     def marks(self) -> dict[str, int]:

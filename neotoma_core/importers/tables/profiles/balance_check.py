@@ -37,10 +37,10 @@ class Balances:
         if not self._is_open:
             return
         if isinstance(line, Line):
-            cells = dict(layout.filled(line.cells))
+            cells = layout.filled(line.cells)
             self._rows += [(line.row, cells)] if self._date not in cells or is_date(cells[self._date]) else []
         elif line.reason == GIVES_BALANCE:
-            cells = dict(layout.filled([cell.strip() for cell in line.row.cells]))
+            cells = layout.filled([cell.strip() for cell in line.row.cells])
             # Without a date it may be a summary of the whole statement, wherever it stands.
             if self._date in cells or not self._rows:
                 self._rows.append((line.row, {key: cell for key, cell in cells.items() if key not in self._money}))

@@ -69,6 +69,7 @@ class _Sums:
         self._money, self._dates = money, dates
         self._all, self._totalled = dict.fromkeys(money, Decimal()), dict.fromkeys(money, Decimal())
         self._count = 0
+        self._waiting: list[Mapping[str, str]] = []
 
     def _amounts(self, filled: Mapping[str, str]) -> dict[str, Decimal]:
         readings = ((key, parts_of(filled[key])) for key in self._money if key in filled)
@@ -76,8 +77,8 @@ class _Sums:
 
     def add(self, filled: Mapping[str, str]) -> None:
         self._count += 1
-        for key, amount in self._amounts(filled).items():
-            self._all[key] += amount
+        # Most statements have no row that could be a total, and are never added up.
+        self._waiting.append({key: filled[key] for key in self._money if key in filled})
 
     def is_total(self, filled: Mapping[str, str]) -> bool:
         """Tell whether a row without a date repeats the sum of all payments, or of those since the last total."""
@@ -87,6 +88,9 @@ class _Sums:
         labels = [cell for key, cell in filled.items() if key not in self._money and not is_currency(cell)]
         if not ((self._count > 1 and self._dates) or any(map(_TOTAL.search, labels))):
             return False
+        while self._waiting:
+            for key, amount in self._amounts(self._waiting.pop()).items():
+                self._all[key] += amount
         amounts = self._amounts(filled)
         recent = {key: self._all[key] - self._totalled[key] for key in amounts}
         if amounts not in (recent, {key: self._all[key] for key in amounts}):
@@ -107,7 +111,7 @@ def payments(
     held: Line | None = None
     sums = _Sums(money, roles.get("date", []))
     for line in lines:
-        filled = dict(layout.filled(line.cells)) if isinstance(line, Line) else {}
+        filled = layout.filled(line.cells) if isinstance(line, Line) else {}
         is_text = isinstance(line, Line) and not line.cells[0] and filled and set(texts) >= filled.keys()
         if held and is_text and line.row.number == held.row.number + 1 + joined:
             cells = [*held.cells, *[""] * (len(keys) - len(held.cells))]

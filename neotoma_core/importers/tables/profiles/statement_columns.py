@@ -130,7 +130,8 @@ class StatementColumns(Profile):
             cause = "the balance rises with it, as an account's does with income and a card's with spending."
             raise unclear_sign(self.layout.name, self._money[0], cause)
         if self._shown.is_guess or not (self._shown.ledger or all(map(role_within, money))):
-            self._guessed += [key for key in money if not currency_in(key) or self._shown.is_guess]
+            unnamed = [key for key in money if not currency_in(key) and role_within(key) != money[key]]
+            self._guessed += money if self._shown.is_guess else unnamed
 
     def _map_others_by_cells(self) -> None:
         shown = self._shown

@@ -113,11 +113,12 @@ class Statement(StatementColumns):
         self._kept = kept
 
     def cleaned(self, cells: list[str]) -> list[str]:
-        cells = list(map(unwrapped, cells))
+        cells = [unwrapped(cell) if cell[:1] == "=" else cell for cell in cells]
+        date = self._key.get("date")
         for at, (key, cell) in enumerate(zip(self.layout.keys, cells, strict=False)):
             if key in self._money:
                 cells[at] = "" if self._sides and is_placeholder(cell) else split_direction(cell)[0]
-            elif key == self._key.get("date") and is_pending(cell):
+            elif key == date and is_pending(cell):
                 cells[at] = ""
         return cells
 
