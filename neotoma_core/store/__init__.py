@@ -67,7 +67,7 @@ from neotoma_core.store.write import (
 )
 from neotoma_core.store.write.edits import Outcomes
 from neotoma_core.store.write.identity.joining import join_aliased
-from neotoma_core.store.write.recorder import Recorder, mention, write_order
+from neotoma_core.store.write.recorder import Recorder, write_order
 from neotoma_core.store.write.rehearsal import rehearse
 from neotoma_core.store.write.requests import WriteRequest
 from neotoma_core.store.write.schemas import check_names

@@ -42,7 +42,6 @@ IDLE = FILLER | word_set(
     name names file anything everything something some else mine ours then going remind like regarding time
     stuff things thing back currently end ended there here"""
 )
-PAST = word_set("did was were had")
 ORDERS = {
     **dict.fromkeys(("last", "latest", "recent", "most recent", "newest"), "last"),
     **dict.fromkeys(("first", "earliest", "oldest"), "first"),
