@@ -26,7 +26,7 @@ def test_spellings_of_one_firm_make_one_card_with_a_clean_name(pay, cards, filed
     [
         (["NORVIK 0412", "NORVIK 7731"], PHONE_BILL),
         (["ALBA VERDE 0412", "ALBA VERDE 7731"], [("ALBA VERDE MOVIL 55512345", -12.99)] * 3),
-        (["ELMSTEAD SAW SERVICES", "ELMSTEADSAWS"], ["ELMSTEAD VETS", "ELMSTEAD VETERINARY"]),
+        (["ELMSTEAD KEY CUTTING", "ELMSTEADKEYS"], ["ELMSTEAD VETS", "ELMSTEAD VETERINARY"]),
         (["WREN VALLEY MEATS"] * 2, ["WREN VALLEY GARDENS"] * 2),
         (["POSTO AURORA 12", "POSTOAURORA"], ["POSTO MIRANTE 310", "POSTO MIRANTE"]),
         (["ORBIT 12", "ORBIT 14"], ["ORBITAL 12", "ORBITAL 14"]),
