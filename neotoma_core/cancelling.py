@@ -1,24 +1,19 @@
 """Lets a caller withdraw the writes that another thread is making for it, or limit their wait for the lock."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from threading import Event
 
+from neotoma_core.context import set_to
 from neotoma_core.errors import NeotomaError
 
 _cancel: ContextVar[Event | None] = ContextVar("cancel", default=None)
 _patience: ContextVar[float | None] = ContextVar("patience", default=None)
 
 
-@contextmanager
-def cancelled_by(cancel: Event) -> Iterator[None]:
+def cancelled_by(cancel: Event) -> AbstractContextManager[None]:
     """Run a block in which no write commits once an event is set."""
-    token = _cancel.set(cancel)
-    try:
-        yield
-    finally:
-        _cancel.reset(token)
+    return set_to(_cancel, cancel)
 
 
 def is_cancellable() -> bool:
@@ -32,14 +27,9 @@ def refuse_if_cancelled() -> None:
         raise NeotomaError("The write was cancelled. Nothing was stored.", code="cancelled")
 
 
-@contextmanager
-def waiting_at_most(seconds: float) -> Iterator[None]:
+def waiting_at_most(seconds: float) -> AbstractContextManager[None]:
     """Run a block in which a write that has not had the lock within some seconds is refused as `Busy`."""
-    token = _patience.set(seconds)
-    try:
-        yield
-    finally:
-        _patience.reset(token)
+    return set_to(_patience, seconds)
 
 
 def allowed_wait(usual: float) -> float:

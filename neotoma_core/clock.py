@@ -1,10 +1,11 @@
 """The time at which a write is recorded. Reducing and retrieving never read it."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from datetime import datetime
+
+from neotoma_core.context import set_to
 
 _stopped_at: ContextVar[int | None] = ContextVar("stopped_at", default=None)
 
@@ -15,11 +16,6 @@ def now() -> int:
     return real if stopped is None else min(stopped, real)
 
 
-@contextmanager
-def turned_back(moment: datetime) -> Iterator[None]:
+def turned_back(moment: datetime) -> AbstractContextManager[None]:
     """Let this thread write as if it were an earlier moment, so that the demo has a year of recording."""
-    token = _stopped_at.set(int(moment.timestamp()) * 10**6)
-    try:
-        yield
-    finally:
-        _stopped_at.reset(token)
+    return set_to(_stopped_at, int(moment.timestamp()) * 10**6)

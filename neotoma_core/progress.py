@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeAlias, TypeVar
 
+from neotoma_core.context import set_to
+
 Progress: TypeAlias = Callable[[int, int], object]
 """Takes how much is done, and the total."""
 
@@ -35,11 +37,8 @@ def reporting_to(progress: Progress | None) -> Iterator[None]:
     if progress is None:
         yield
         return
-    token = _meter.set(_Meter(progress))
-    try:
+    with set_to(_meter, _Meter(progress)):
         yield
-    finally:
-        _meter.reset(token)
     progress(WHOLE, WHOLE)
 
 

@@ -6,9 +6,11 @@ import stat
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
+from neotoma_core.api.background import in_background
 from neotoma_core.api.memory import Memory
 from neotoma_core.api.queueing import queue_of
 from neotoma_core.cancelling import cancelled_by
@@ -28,36 +30,22 @@ _log = logging.getLogger(__name__)
 @contextmanager
 def following(store: Path) -> Iterator[None]:
     """Keep a store current during a block. At its end, the file that is being imported is left for the next time."""
-    stop = threading.Event()
-    thread = threading.Thread(target=_follow, args=(store, stop), name="watches", daemon=True)
-    thread.start()
-    try:
-        with working_off(store):
-            yield
-    finally:
-        stop.set()
-        thread.join(_RETRY_SECONDS)
+    with in_background("watches", partial(_follow, store), wait=_RETRY_SECONDS), working_off(store):
+        yield
 
 
-@contextmanager
-def working_off(store: Path) -> Iterator[None]:
+def working_off(store: Path) -> AbstractContextManager[None]:
     """During a block, and once at its end, make a store's queued writes whenever it is free."""
-    stop, queue = threading.Event(), queue_of(store)
+    queue = queue_of(store)
 
-    def work() -> None:
+    def work(stop: threading.Event) -> None:
         is_last = False
         while not is_last:
             is_last = stop.wait(_QUEUE_SECONDS)
             with suppress(NeotomaError):  # The next write reports it.
                 queue.work_off()
 
-    thread = threading.Thread(target=work, name="queue", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join(_RETRY_SECONDS)
+    return in_background("queue", work, wait=_RETRY_SECONDS)
 
 
 def _follow(store: Path, stop: threading.Event) -> None:

@@ -1,8 +1,8 @@
 """Lets a server's write wait in the store's queue, where the Python API's would be refused as busy."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +10,7 @@ from secrets import token_hex
 from typing import TypeVar
 
 from neotoma_core import clock
+from neotoma_core.context import set_to
 from neotoma_core.errors import Busy, NeotomaError
 from neotoma_core.model.requests import Proposal, checked
 from neotoma_core.model.values.text import Json
@@ -32,14 +33,9 @@ class Call:
 _call: ContextVar[Call | None] = ContextVar("call", default=None)
 
 
-@contextmanager
-def allowed(call: Call) -> Iterator[None]:
+def allowed(call: Call) -> AbstractContextManager[None]:
     """Run a block in which a write that outwaits the lock is queued. What it then returns is only a forecast."""
-    token = _call.set(call)
-    try:
-        yield
-    finally:
-        _call.reset(token)
+    return set_to(_call, call)
 
 
 def queue_of(store: Path) -> Queue:

@@ -1,13 +1,14 @@
 """Replies that fit an agent's context: fewer whole items, or one huge value in marked parts."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import TypeAlias
 
 from pydantic import BaseModel
 
+from neotoma_core.context import set_to
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.values.text import Json
 
@@ -28,14 +29,9 @@ _VS_CODE_PAGE = 8_000
 _page_size = ContextVar("page_size", default=MAX_CHARACTERS)
 
 
-@contextmanager
-def paged_for(client: str) -> Iterator[None]:
+def paged_for(client: str) -> AbstractContextManager[None]:
     """Run a block in which pages end at the size that a client shows its model."""
-    token = _page_size.set(_VS_CODE_PAGE if client.startswith("Visual Studio Code") else MAX_CHARACTERS)
-    try:
-        yield
-    finally:
-        _page_size.reset(token)
+    return set_to(_page_size, _VS_CODE_PAGE if client.startswith("Visual Studio Code") else MAX_CHARACTERS)
 
 
 def page_size() -> int:

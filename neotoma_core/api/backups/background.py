@@ -2,11 +2,12 @@
 
 import logging
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from neotoma_core.api.background import in_background
 from neotoma_core.api.memory import Memory
 from neotoma_core.errors import NeotomaError
 from neotoma_core.store import backup_schedule
@@ -16,17 +17,9 @@ _TICK_SECONDS = 60
 _log = logging.getLogger(__name__)
 
 
-@contextmanager
-def backing_up(store: Path) -> Iterator[None]:
+def backing_up(store: Path) -> AbstractContextManager[None]:
     """Back a store up whenever that is due during a block, and at its end, as a first session starts empty."""
-    stop = threading.Event()
-    thread = threading.Thread(target=_keep_up, args=(store, stop), name="backups", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
+    return in_background("backups", partial(_keep_up, store), wait=None)
 
 
 def _keep_up(store: Path, stop: threading.Event) -> None:

@@ -14,6 +14,7 @@ import streamlit as st
 
 from neotoma_core import Busy, Memory
 from neotoma_core.cancelling import waiting_at_most
+from neotoma_core.context import set_to
 from neotoma_core.results import Receipt
 from neotoma_core.ui.cache import cached, key_of
 from neotoma_core.ui.display import change_link
@@ -39,15 +40,12 @@ _starting = threading.Lock()
 @contextmanager
 def hosted(memory: Memory, banner: Banner) -> Iterator[None]:
     """Run a page's block under the banner. Its own writes are refused soon, rather than leaving it stuck."""
-    token = _banner.set(banner)
-    try:
+    with set_to(_banner, banner):
         banner.draw()
         with waiting_at_most(_BRIEF if under_way(memory.path, "write") else _PATIENCE):
             yield
         if _give_up_previews(memory):
             banner.draw()
-    finally:
-        _banner.reset(token)
 
 
 def run(memory: Memory, task: Task[Result]) -> Result:
