@@ -20,7 +20,7 @@ from neotoma_core.api.following import working_off
 from neotoma_core.api.memory import Memory
 from neotoma_core.cancelling import cancelled_by
 from neotoma_core.errors import NeotomaError
-from neotoma_core.mcp import reading, recalling, reviewing, tidying, writing
+from neotoma_core.mcp import pipes, reading, recalling, reviewing, tidying, writing
 from neotoma_core.mcp.arguments import plain_schema
 from neotoma_core.mcp.replies import Reply, paged_for
 from neotoma_core.mcp.tool import Tool
@@ -166,7 +166,7 @@ def serve(path: Path, *, actor: str | None, read_only: bool) -> None:
     async def run() -> None:
         # Given no streams, the SDK reads a private copy of standard input. On Windows, loading numpy
         # deadlocks while a thread reads the original.
-        async with stdio_server() as (requests, answers):
+        async with stdio_server(**pipes.streams()) as (requests, answers):
             await server.run(requests, answers, server.create_initialization_options())
 
     # The SDK's many classes stay for good, and collections would walk them again and again.

@@ -64,6 +64,26 @@ def test_what_json_cannot_hold_is_refused_and_the_server_goes_on(start, memory):
     assert memory.changes().total == 0
 
 
+def test_requests_and_replies_that_overflow_a_pipe_arrive_whole(memory):
+    def call(number, name, **arguments):
+        return {"id": number, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
+
+    client = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "slow", "version": "1"}}
+    text = "é😀 " * 50_000
+    messages = [
+        {"id": 0, "method": "initialize", "params": client},
+        {"method": "notifications/initialized"},
+        *({"id": number, "method": "tools/list"} for number in range(1, 30)),
+        call(30, "store", records=[{"entity_type": "note", "title": "Long", "text": text}]),
+    ]
+    command = [sys.executable, "-m", "neotoma_core", "mcp", "--db", str(memory.path)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8") as server:
+        for message in messages:  # Nothing is read until all is sent.
+            print(json.dumps({"jsonrpc": "2.0"} | message, ensure_ascii=False), file=server.stdin, flush=True)
+        assert sorted(json.loads(server.stdout.readline())["id"] for _ in range(31)) == list(range(31))
+    assert memory.get("Long").fields["text"].strip() == text.strip()
+
+
 def test_files_in_place_of_pipes_are_served_too(memory, tmp_path):
     (tmp_path / "in").write_text('\n{"jsonrpc": "2.0", "id": 7, "method": "initialize", "params": 1}')
     command = [sys.executable, "-m", "neotoma_core", "mcp", "--db", str(memory.path)]
