@@ -64,7 +64,8 @@ def test_python_example_runs_and_its_assertions_hold(code, tmp_path, monkeypatch
 def premises(tmp_path_factory):
     """A folder with the files, and a store with the entities, that the manual's examples speak of."""
     folder = tmp_path_factory.mktemp("premises")
-    (folder / "Notes").mkdir()
+    for name in ("Notes", "Dropbox"):
+        (folder / name).mkdir()
     for name, text in FILES.items():
         (folder / name).write_text(text)
     (folder / "contacts.csv").write_text(examples("csv")[0].values[0])
@@ -122,6 +123,8 @@ def test_shell_example_runs(block, premises, tmp_path, shell):
         block = block.replace("rul_42", memory.filing_rules.list().items[0].id)
     if block in PAGES[0].read_text("utf-8"):  # The README's reader starts with no store.
         (tmp_path / "memory.db").unlink()
+    if block.startswith("neotoma recover"):  # Other examples write these files, so the premises cannot have them.
+        shell("neotoma backup copy.db\nneotoma backup copy.age --encrypt")
     shell(block)
 
 
