@@ -39,7 +39,7 @@ def has_words(cell: str) -> bool:
 
 def derived_id(origin: str, *parts: str) -> str:
     """Return an id that depends only on the given parts, whatever their case and spacing."""
-    seed = canonical(["".join(unicodedata.normalize("NFKC", part).casefold().split()) for part in parts])
+    seed = canonical([part and "".join(unicodedata.normalize("NFKC", part).casefold().split()) for part in parts])
     return f"{origin}:{hashlib.sha256(seed.encode()).hexdigest()[:20]}"
 
 

@@ -134,7 +134,7 @@ class Statement(StatementColumns):
         return bool(self._exceptions) and direction_of(raw.get(self._exceptions, "")) == IN
 
     def _is_pending(self, raw: Texts) -> bool:
-        return is_pending(self._cell(raw, "date"))
+        return is_pending(raw.get(self._key.get("date", ""), ""))
 
     def see(self, raw: Texts) -> None:
         text = " ".join([raw[key] for key in self._said if key in raw])
@@ -341,7 +341,7 @@ class Statement(StatementColumns):
             return derived_id("statement", account, money, *([own] if len(own) > 7 else [day, text, party]))
         # A time of day tells accounts apart too, and is there before a pending payment has a balance.
         # A balance's digits are the same under either decimal mark.
-        digits = "" if account or "T" in day else re.sub(r"\D", "", raw.get(balance, "")).strip("0")
+        digits = "" if account or "T" in day or not balance else re.sub(r"\D", "", raw.get(balance, "")).strip("0")
         return derived_id("statement", account, day, money, currency, text, party, digits)
 
     def _day(self, record: Record) -> str:
