@@ -30,6 +30,7 @@ NAMES = (
     "recall_failures",
     "recall_scale",
     "hooks",
+    "release",
 )
 
 if __name__ == "__main__":

@@ -1,10 +1,7 @@
 """The MCP server beside that of the last release, over stdio, at 10,000 tasks. It needs the project's git history."""
 
-import io
 import statistics
-import subprocess
 import sys
-import tarfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -13,9 +10,9 @@ from typing import Any, NamedTuple
 from mcp import StdioServerParameters
 
 from benchmarks.agents import Call, bare_client, sdk_client
+from benchmarks.release import RELEASE, ROOT, extract
 from benchmarks.workload import record
 
-RELEASE = "f5459f5"
 TASKS, BATCH = 10_000, 100
 ROUNDS, WARM_UP = 200, 5
 _ROUNDS_A_BATCH = 5
@@ -23,7 +20,6 @@ _START = (
     "import os, pathlib, sys; from neotoma_core.cli import main;"
     " pathlib.Path(sys.argv[1]).write_text(str(os.getpid())); main(sys.argv[2:])"
 )
-_ROOT = Path(__file__).parent.parent
 
 
 def _tasks(first: int, count: int) -> list[dict[str, str]]:
@@ -92,18 +88,13 @@ def _compare(servers: list[_Server]) -> None:
 
 def run(folder: Path, clients: tuple[Any, ...] = (bare_client, sdk_client)) -> None:
     """Print the figures."""
-    try:
-        archive = subprocess.run(["git", "-C", str(_ROOT), "archive", RELEASE], capture_output=True, check=True).stdout
-    except (OSError, subprocess.CalledProcessError):
-        print(f"Skipped: this is no git checkout that holds {RELEASE}.")
+    if not (release := extract(folder)):
         return
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(folder / RELEASE, filter="data")
     for client in clients:
         print(f"\nWith the {client.__name__}:")
         with ExitStack() as stack:
             servers = []
-            for name, source in (("now", _ROOT), ("then", folder / RELEASE)):
+            for name, source in (("now", ROOT), ("then", release)):
                 store = folder / f"{client.__name__}-{name}.db"
                 arguments = ["-P", "-c", _START, str(pid_file := store.with_suffix(".pid")), "mcp", "--db", str(store)]
                 server = StdioServerParameters(command=sys.executable, args=arguments, env={"PYTHONPATH": str(source)})
