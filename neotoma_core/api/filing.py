@@ -9,8 +9,6 @@ from neotoma_core.model import ids
 from neotoma_core.model.filters import Where
 from neotoma_core.model.values.text import Json
 from neotoma_core.results import FilingPreview, FilingReceipt, FilingRule, Page, Receipt
-from neotoma_core.review.alike import conditions_like
-from neotoma_core.review.preview import rehearsed
 from neotoma_core.store import NewRule, Reader, Session, Writer, filing_queries, filing_writes
 
 
@@ -51,6 +49,8 @@ class FilingRules:
             return self._preview(reader, filing_writes.edited(reader.catalog, rule_id, where, set))
 
     def _preview(self, reader: Reader, rule: NewRule) -> FilingPreview:
+        from neotoma_core.review.preview import rehearsed
+
         counts: dict[str, int] = {}
 
         def make(writer: Writer) -> None:
@@ -66,6 +66,8 @@ class FilingRules:
 
     def conditions_like(self, entity_id: str) -> builtins.list[str]:
         """Propose the conditions of a rule for the records like one: its speaker, or the words that name its payee."""
+        from neotoma_core.review.alike import conditions_like
+
         with self._session.reading() as reader:
             return conditions_like(reader, reader.live(entity_id))
 

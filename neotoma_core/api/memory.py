@@ -21,10 +21,6 @@ from neotoma_core.api.settings import StoreSettings
 from neotoma_core.api.tokens import Tokens
 from neotoma_core.api.watches import WAIT_SECONDS, Watches, refreshed
 from neotoma_core.errors import NeotomaError
-from neotoma_core.exporting import files
-from neotoma_core.importers.bundles import bundle_of
-from neotoma_core.importing import excerpts, pipeline
-from neotoma_core.importing.options import checked_options, options_by_file
 from neotoma_core.model import ids
 from neotoma_core.model.filters import Where
 from neotoma_core.model.history import OWNER, PROMOTION_RULE
@@ -48,8 +44,6 @@ from neotoma_core.results import (
     ThemeSummary,
     Written,
 )
-from neotoma_core.review import promotion, receipt_hints
-from neotoma_core.review.drafting import unpromoted
 from neotoma_core.store import (
     AsOf,
     Period,
@@ -156,6 +150,8 @@ class Memory:
         links: Iterable[Mapping[str, str]] = (),
     ) -> Receipt:
         """Write records, and any links, as one change. A key that is sent again gives the first receipt again."""
+        from neotoma_core.review import promotion, receipt_hints
+
         with writer.in_bulk():
             request, header = receipts.to_store(self._session.author, records, idempotency_key, links)
             receipt = queueing.submit(self._session, request, header)
@@ -179,13 +175,18 @@ class Memory:
         account: str | None = None,
         columns: Mapping[str, str | None] | None = None,
         dry_run: bool = False,
-        progress: pipeline.Progress | None = None,
+        progress: Progress | None = None,
         files: Mapping[str, Mapping[str, Json]] | None = None,
     ) -> results.ImportReport:
         """Import a file, a folder or a zip as one change. With `content`, the path only gives the name.
 
         `files` gives some files of a folder or a zip options of their own: `{"club.csv": {"entity_type": "contact"}}`.
         """
+        from neotoma_core.importers.bundles import bundle_of
+        from neotoma_core.importing import pipeline
+        from neotoma_core.importing.options import checked_options, options_by_file
+        from neotoma_core.review import promotion
+
         if not isinstance(path, str | os.PathLike):
             raise NeotomaError(f"{path!r} is not the path of a file. Name one, such as contacts.csv.")
         if not isinstance(content, bytes | None):
@@ -202,7 +203,7 @@ class Memory:
             promotion.after_write(self._session, product(report.types, report.preserved))
         return report
 
-    def refresh(self, *, wait: float = WAIT_SECONDS, progress: pipeline.Progress | None = None) -> results.Refreshed:
+    def refresh(self, *, wait: float = WAIT_SECONDS, progress: Progress | None = None) -> results.Refreshed:
         """Import the watched files that changed, each as one change. Wait so many seconds for half-written ones."""
         return refreshed(self._session, wait, progress)
 
@@ -297,6 +298,8 @@ class Memory:
 
     def excerpt(self, observation_id: str, *, context: int = 2) -> results.Excerpt:
         """Return an observation's lines in the file that it came from, or the record that was written."""
+        from neotoma_core.importing import excerpts
+
         with self._db.transaction():
             return excerpts.excerpt(self._db, observation_id, window(context, 0).limit)
 
@@ -394,6 +397,8 @@ class Memory:
         With `unreadable`, list instead those that the conditions could not judge. `at` and `known_at` are as in `get`.
         With `preserved`, the conditions and the order may also name values that are not promoted yet.
         """
+        from neotoma_core.review.drafting import unpromoted
+
         with self._as_of(at, known_at) as then:
             reader, (where, sort) = then.reader, unpromoted.read_once(where, sort)
             more = unpromoted.for_query(reader, entity_type, where, sort) if preserved else None
@@ -417,6 +422,8 @@ class Memory:
         known_at: Moment | None = None,
     ) -> results.Totals:
         """Count entities, and sum a field, for each value of `by` (`date:month` bins a date) and each currency."""
+        from neotoma_core.review.drafting import unpromoted
+
         with self._as_of(at, known_at) as then:
             [where] = unpromoted.read_once(where)
             more = unpromoted.for_query(then.reader, entity_type, where, by, sum) if preserved else None
@@ -485,7 +492,7 @@ class Memory:
         with self._session.reading_in_order() as reader:
             return answer.recall(reader, asked, budget, strategy)
 
-    def consolidate(self, *, progress: pipeline.Progress | None = None) -> Consolidated:
+    def consolidate(self, *, progress: Progress | None = None) -> Consolidated:
         """Bring themes and vectors up to date, calling `progress(done, total)`. If stopped, it keeps what is done."""
         # Loaded here, since it needs numpy, which the other commands should not wait for.
         from neotoma_core.recall.themes import consolidation
@@ -592,6 +599,8 @@ class Memory:
 
     def export(self, path: str | os.PathLike[str], format: Format = "jsonl") -> Written:
         """Write the whole log to a new file, or the entities as Markdown or CSV to a new folder."""
+        from neotoma_core.exporting import files
+
         with self._session.reading() as reader:
             if format == "jsonl":
                 self._session.must_see_all("export the log", held_too=True)

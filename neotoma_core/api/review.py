@@ -14,8 +14,6 @@ from neotoma_core.model.values.text import Json, quoted
 from neotoma_core.progress import Progress, reporting_to
 from neotoma_core.results import Advised, Batch, ChatPrompt, Material, Outgoing, Page, Receipt, Unread, Vetted
 from neotoma_core.results.review import Decision, Filed, Kind, Origin, Preview, Promoted, Suggestion
-from neotoma_core.review import batches, decisions, promotion, undoing
-from neotoma_core.review.queue import find, find_all, waiting
 from neotoma_core.store import Reader, Session, Writer, decision_queries, window
 
 
@@ -36,6 +34,8 @@ class Review:
         offset: int = 0,
     ) -> Page[Suggestion]:
         """List what waits for a decision, by impact. `origin` also finds the cards that such an author advised on."""
+        from neotoma_core.review.queue import waiting
+
         part = window(limit, offset)
         for given, options in ((kind, get_args(Kind)), (origin, get_args(Origin))):
             if given is not None and given not in options:
@@ -54,6 +54,8 @@ class Review:
 
     def get(self, suggestion_id: str) -> Suggestion:
         """Return one pending suggestion."""
+        from neotoma_core.review.queue import find
+
         with self._session.reading() as reader:
             return find(reader, suggestion_id).model_copy(deep=True)
 
@@ -61,6 +63,8 @@ class Review:
         self, suggestion_id: str | Iterable[str] | Mapping[str, EditArguments], **edits: Unpack[EditArguments]
     ) -> Preview:
         """Show what `approve` would do with the same arguments."""
+        from neotoma_core.review import decisions
+
         with self._session.reading() as reader:
             cards = _edited(reader, suggestion_id, checked(Edits, edits))
             if len(cards) == 1:
@@ -77,6 +81,8 @@ class Review:
         **edits: Unpack[EditArguments],
     ) -> Receipt:
         """Carry out one suggestion with any edits, or several in one change. A mapping gives each its own edits."""
+        from neotoma_core.review import decisions
+
         changes, why = checked(Edits, edits), checked_text(reason, "A reason")
         with reporting_to(progress):
             return self._session.write(
@@ -85,6 +91,8 @@ class Review:
 
     def reject(self, suggestion_id: str | Iterable[str], reason: str = "") -> Receipt:
         """Turn suggestions down until they are reopened. Their values stay preserved."""
+        from neotoma_core.review import decisions
+
         why = checked_text(reason, "A reason")
         return self._session.write("reject", lambda w: decisions.reject(w, _chosen(_deciding(w), suggestion_id), why))
 
@@ -100,6 +108,8 @@ class Review:
 
         One that is refused, or that offers something else by now, is left `undecided`, and the rest go on.
         """
+        from neotoma_core.review import batches
+
         cards = _cards(suggestions)
         if not isinstance(edits := edits or {}, Mapping) or edits.keys() - {card.id for card in cards}:
             raise NeotomaError("edits must map ids of these suggestions to their edits.", code="bad_argument")
@@ -109,15 +119,21 @@ class Review:
 
     def reject_each(self, suggestions: Iterable[Suggestion], reason: str = "") -> Batch:
         """Reject suggestions as `approve_each` approves them."""
+        from neotoma_core.review import batches
+
         return batches.reject(self._session, _cards(suggestions), checked_text(reason, "A reason"))
 
     def reopen(self, suggestion_id: str) -> Receipt:
         """Put a rejected suggestion back in the queue, if it still applies."""
+        from neotoma_core.review import decisions
+
         text = checked_text(suggestion_id, "A suggestion's id").strip()
         return self._session.write("reopen", lambda w: decisions.reopen(w, text))
 
     def undo(self, suggestion_id: str) -> Receipt:
         """Take back the decision on one suggestion, and leave any that were made together with it."""
+        from neotoma_core.review import undoing
+
         return undoing.undo_one(self._session, checked_text(suggestion_id, "A suggestion's id").strip())
 
     def decisions(self, *, limit: int | None = 50, offset: int = 0) -> Page[Decision]:
@@ -141,7 +157,7 @@ class Review:
 
         `model` names the model behind them. `read_token` is that of a page of `material` whose texts were read.
         """
-        from neotoma_core.review.advice import receiving  # Advice is loaded late, as most commands take none.
+        from neotoma_core.review.advice import receiving
 
         if isinstance(suggestions, str | Mapping) or not isinstance(suggestions, Iterable):
             raise NeotomaError("suggestions must be a list of objects.", code="bad_argument", argument="suggestions")
@@ -212,12 +228,16 @@ class Review:
 
     def auto_promote(self) -> Promoted:
         """Run the promotion rule once, now, whether or not it is switched on."""
+        from neotoma_core.review import promotion
+
         self._session.author.must_own("run the promotion rule")
         return promotion.run(self._session)
 
 
 def _type(reader: Reader, given: str) -> str:
     """Return a type's name, which may so far stand only in a suggestion."""
+    from neotoma_core.review.queue import waiting
+
     name = type_name(given)
     return name if any(name in _types_of(card) for card in waiting(reader)) else reader.lens(name).type
 
@@ -231,6 +251,8 @@ def _types_of(card: Suggestion) -> list[str]:
 def _edited(
     reader: Reader, given: str | Iterable[str] | Mapping[str, EditArguments], edits: Edits
 ) -> list[tuple[Suggestion, Edits]]:
+    from neotoma_core.review.queue import find
+
     cards = _chosen(reader, list(given) if isinstance(given, Mapping) else given)
     if len(cards) > 1 and edits != Edits():
         raise NeotomaError("Edits apply to one suggestion. Approve it on its own.")
@@ -259,6 +281,8 @@ def _deciding(change: Writer) -> Reader:
 
 
 def _chosen(reader: Reader, given: str | Iterable[str]) -> list[Suggestion]:
+    from neotoma_core.review.queue import find_all
+
     if not (cards := find_all(reader, given)):
         raise NeotomaError("No suggestion was named.", code="none_named", fix="`neotoma review pending` lists them.")
     return cards

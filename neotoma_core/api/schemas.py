@@ -9,7 +9,6 @@ from typing import TypeAlias, Unpack
 
 from neotoma_core.api.arguments import with_checked_arguments
 from neotoma_core.errors import NeotomaError, NotFound
-from neotoma_core.importers import decoding
 from neotoma_core.model.entries.review import Decision
 from neotoma_core.model.ids import suggestion_id
 from neotoma_core.model.records import checked_text, type_name
@@ -21,11 +20,6 @@ from neotoma_core.model.schema.lens import Lens
 from neotoma_core.model.values.text import Json, label
 from neotoma_core.progress import Progress, reporting_to
 from neotoma_core.results import Page, Plan, Preview, Receipt, SchemaVersion, TypeSummary
-from neotoma_core.review.completion import completed
-from neotoma_core.review.drafting.unpromoted import fields_of
-from neotoma_core.review.evidence import unknown_keys
-from neotoma_core.review.kinds.schema_change import check_targets, own_field
-from neotoma_core.review.preview import of_schema
 from neotoma_core.store import Outcomes, Reader, Session, Writer, catalog, join_aliased, schemas, value_queries
 
 MAX_FILE_BYTES = 1_000_000
@@ -72,6 +66,8 @@ class Schemas:
 
     def preserved_fields(self, entity_type: str) -> dict[str, Field]:
         """Return the names that a type's entities preserve, each as `find(preserved=True)` would read it."""
+        from neotoma_core.review.drafting.unpromoted import fields_of
+
         with self._session.reading() as reader:
             return {name: field for name, (field, _) in fields_of(reader, reader.lens(entity_type)).items()}
 
@@ -83,11 +79,16 @@ class Schemas:
 
     def plan_change(self, entity_type: str, field: str, **edits: Unpack[FieldArguments]) -> Plan:
         """Plan another `name`, `field_type` or other setting for a field."""
+        from neotoma_core.review.kinds.schema_change import own_field
+
         current = self.show(entity_type)
         name, changes = own_field(Lens(current.type, current.definition), field).name, checked(FieldEdits, edits)
         return self._checked(current, evolution.with_changed_field(current.definition, name, changes), changes)
 
     def _checked(self, current: SchemaVersion, schema: Schema, edits: FieldEdits | None = None) -> Plan:
+        from neotoma_core.review.completion import completed
+        from neotoma_core.review.kinds.schema_change import check_targets
+
         with self._session.reading() as reader:
             check_targets(reader.catalog, schema, edits or FieldEdits())
             schema, _ = completed(reader, schema)
@@ -95,6 +96,8 @@ class Schemas:
 
     def plan_retire(self, entity_type: str, field: str) -> Plan:
         """Plan to take a field out of a schema. Its values become preserved, and are not suggested again."""
+        from neotoma_core.review.kinds.schema_change import own_field
+
         current = self.show(entity_type)
         name = own_field(Lens(current.type, current.definition), field).name
         plan = _plan(current, evolution.without_field(current.definition, name))
@@ -102,6 +105,9 @@ class Schemas:
 
     def plan_fold(self, entity_type: str, field: str, onto: str) -> Plan:
         """Plan to make a field, or a name that entities preserve, an alias of the field `onto`."""
+        from neotoma_core.review.evidence import unknown_keys
+        from neotoma_core.review.kinds.schema_change import own_field
+
         current, name = self.show(entity_type), checked_text(field, "A field's name")
         schema, lens = current.definition, Lens(current.type, current.definition)
         kept = own_field(lens, onto).name
@@ -148,6 +154,8 @@ class Schemas:
 
     def preview(self, schema: Proposed) -> Preview:
         """Show what `apply` would do."""
+        from neotoma_core.review.preview import of_schema
+
         with self._session.reading() as reader:
             plan = _as_plan(reader, schema)
             return of_schema(reader, plan.reason, plan.definition, partial(_make, plan=plan, why=plan.reason))
@@ -220,6 +228,8 @@ def _current(reader: Reader, entity_type: str, *, shared: bool = False) -> Schem
 
 
 def _read_file(path: Path) -> Schema:
+    from neotoma_core.importers import decoding
+
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)

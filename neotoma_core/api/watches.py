@@ -8,12 +8,8 @@ from typing import Literal, TypedDict, Unpack
 from neotoma_core import clock, config
 from neotoma_core.api.arguments import with_checked_arguments
 from neotoma_core.errors import NeotomaError, NotFound
-from neotoma_core.importers.bundles import printable
-from neotoma_core.importing.options import as_arguments
-from neotoma_core.importing.pipeline import Progress
-from neotoma_core.importing.watching import scanning, status
-from neotoma_core.importing.watching.refreshing import Refresh
 from neotoma_core.model.values.times import Moment
+from neotoma_core.progress import Progress
 from neotoma_core.results import Page, Refreshed, Watch
 from neotoma_core.store import Session, Watched, watches
 
@@ -42,6 +38,10 @@ class Watches:
 
     def add(self, path: str | os.PathLike[str], **import_options: Unpack[ImportOptions]) -> Watch:
         """Watch a file or a folder from the next refresh on, or give a watch other options."""
+        from neotoma_core.importers.bundles import printable
+        from neotoma_core.importing.options import as_arguments
+        from neotoma_core.importing.watching import scanning, status
+
         self._session.author.must_own("set up a watch")
         given, options = _path(path), as_arguments(import_options, self._session.author.zone)
         if not (os.path.isfile(given) or os.path.isdir(given)) or printable(str(given)) != str(given):  # noqa: PTH112, PTH113
@@ -66,6 +66,8 @@ class Watches:
 
     def list(self) -> Page[Watch]:
         """List the watches, oldest first, each with its last result."""
+        from neotoma_core.importing.watching import status
+
         self._session.author.must_own("list the watches")
         with self._db.transaction():
             items = [status.described(self._db, one) for one in watches.saved(self._db)]
@@ -73,6 +75,9 @@ class Watches:
 
     def remove(self, path: str | os.PathLike[str]) -> Watch:
         """Stop watching, and return the watch as it was. What it imported stays."""
+        from neotoma_core.importers.bundles import printable
+        from neotoma_core.importing.watching import status
+
         self._session.author.must_own("remove a watch")
         with self._db.transaction(write=True):
             every = watches.saved(self._db)
@@ -84,6 +89,10 @@ class Watches:
 
     def answer(self, path: str | os.PathLike[str], **import_options: Unpack[ImportOptions]) -> Refreshed:
         """Read one file that waits or has failed with further options, which are kept for it, and refresh."""
+        from neotoma_core.importers.bundles import printable
+        from neotoma_core.importing.options import as_arguments
+        from neotoma_core.importing.watching import scanning
+
         self._session.author.must_own("answer for a watched file")
         given, answers = _path(path), as_arguments(import_options, self._session.author.zone)
         with self._db.transaction(write=True):
@@ -108,6 +117,9 @@ class Watches:
 
 def refreshed(session: Session, wait: float, progress: Progress | None = None) -> Refreshed:
     """Refresh every watch."""
+    from neotoma_core.importers.bundles import printable
+    from neotoma_core.importing.watching.refreshing import Refresh
+
     session.author.must_own("refresh the watches")
     if type(wait) not in (int, float) or not 0 <= wait <= _MAX_WAIT:
         raise NeotomaError(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from functools import partial
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importers import Options
@@ -14,11 +14,11 @@ from neotoma_core.importing.payments import reread
 from neotoma_core.importing.staging import Staging
 from neotoma_core.model.documents import TYPES
 from neotoma_core.model.values.text import counted, nearest
+from neotoma_core.progress import Progress
 from neotoma_core.results import ImportReport
 from neotoma_core.results.imports import discards, notice, warn
 from neotoma_core.store import Reader, Session, Writer, document_type, imports, jsonl, undo, writer
 
-Progress: TypeAlias = Callable[[int, int], None]
 """Is told how many records are written, and how many there are."""
 
 Item = TypeVar("Item")

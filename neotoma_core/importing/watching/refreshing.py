@@ -9,10 +9,10 @@ from itertools import product
 from neotoma_core import clock
 from neotoma_core.cancelling import refuse_if_cancelled
 from neotoma_core.errors import Busy, NeotomaError
-from neotoma_core.importing.pipeline import Progress
 from neotoma_core.importing.watching.files import Files
 from neotoma_core.importing.watching.scanning import Found, scan
 from neotoma_core.model.values.times import from_micros
+from neotoma_core.progress import Progress
 from neotoma_core.results import Imported, ImportReport
 from neotoma_core.review import promotion
 from neotoma_core.store import Known, Session, Watched, watches

@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 import orjson
-from rapidfuzz import fuzz, process
 
 Json: TypeAlias = Any
 
@@ -107,5 +106,7 @@ def counted(number: int, one: str, many: str = "") -> str:
 
 def nearest(name: str, known: Iterable[str]) -> str | None:
     """Return the known name that most resembles the given one, if any does."""
+    from rapidfuzz import fuzz, process  # Only now, since every command would wait for it.
+
     found = process.extractOne(slug(name), list(known), scorer=fuzz.WRatio, score_cutoff=72)
     return found[0] if found else None

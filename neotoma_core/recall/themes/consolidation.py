@@ -1,15 +1,14 @@
 """The slower work behind recall, done when asked and outside the write lock."""
 
-from collections.abc import Callable
-
 from neotoma_core.errors import NeotomaError
+from neotoma_core.progress import Progress
 from neotoma_core.recall.embeddings import embedder, vectors
 from neotoma_core.recall.themes import building
 from neotoma_core.results import Consolidated, Settings
 from neotoma_core.store import Session, theme_tables
 
 
-def consolidate(session: Session, settings: Settings, progress: Callable[[int, int], None] | None) -> Consolidated:
+def consolidate(session: Session, settings: Settings, progress: Progress | None) -> Consolidated:
     """Bring the vectors up to date, and then the episodes, facts and themes."""
     if progress is not None and not callable(progress):
         raise NeotomaError("progress must be a function that takes two numbers: how much is done, and the total.")

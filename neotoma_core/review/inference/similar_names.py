@@ -54,14 +54,15 @@ def _in_block(names: list[str], of_people: bool) -> Iterator[tuple[str, str, flo
     known = dict(named)
     vocabulary = {word for words in known for word in words}
     slips = _slips(vocabulary)
-    starts = {word: [word[:n] for n in (1, *range(3, len(word))) if word[:n] in vocabulary] for word in vocabulary}
+    firsts = {words[0] for words in known}
+    starts = {word: [word[:n] for n in (1, *range(3, len(word))) if word[:n] in vocabulary] for word in firsts}
     for words, name in known.items():
         for place, word in enumerate(words):
             for like, score in slips.get(word, ()):
                 other = known.get((*words[:place], like, *words[place + 1 :]))
                 if other and (len(words) > 1 or score >= 88):
                     yield name, other, round(fuzz.ratio(name, other) / 100, 2)
-        if of_people and len(words) > 1:
+        if of_people and len(words) > 1 and (starts[words[0]] or len(words) > 2):
             shorter = [(start, *words[1:]) for start in starts[words[0]]] + [(words[0], words[-1])]
             yield from ((name, known[short], 0.75) for short in shorter if short != words and short in known)
 

@@ -22,6 +22,13 @@ def _scratch() -> sqlite3.Connection:
 
 def stems(words: Sequence[str]) -> list[str]:
     """Return the stems of some prepared words, in order."""
+    try:
+        return [stem for word in words for stem in _known[word]]
+    except KeyError:
+        return _learnt(words)
+
+
+def _learnt(words: Sequence[str]) -> list[str]:
     with _turn:
         if len(_known) > _MOST_KEPT:
             _known.clear()

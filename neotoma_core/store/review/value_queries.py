@@ -63,7 +63,7 @@ def dates_in_digits(reader: Reader, entity_type: str, role: Role, name: str) -> 
 def holders(reader: Reader, entity_type: str, names: list[str], role: Role = Role.PRESERVED) -> list[int]:
     """Return the numbers of the live entities that hold a value under any of some names."""
     slots = listed(reader.slots.find(entity_type, role, name) for name in names)
-    return sorted(set(reader.db.column(f"select entity from vals where slot in {IN_LIST}", (slots,))))
+    return sorted(set(reader.db.numbers(f"select entity from vals where slot in {IN_LIST}", (slots,))))
 
 
 def preserved_values(reader: Reader, entity_type: str, names: list[str], numbers: list[int]) -> Iterator[PreservedRow]:
