@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from neotoma_core.api import backups
-from neotoma_core.api.settings import in_force
+from neotoma_core.api.parts.settings import in_force
 from neotoma_core.errors import NeotomaError
 from neotoma_core.importing.watching import status
 from neotoma_core.model.values.times import from_micros

@@ -11,15 +11,15 @@ from zoneinfo import ZoneInfo
 
 from neotoma_core import clock, config, results
 from neotoma_core.api import backups, queueing, versions
-from neotoma_core.api.agents import Agents
 from neotoma_core.api.arguments import with_checked_arguments
-from neotoma_core.api.filing import FilingRules
-from neotoma_core.api.originals import Originals
-from neotoma_core.api.review import Review
-from neotoma_core.api.schemas import Schemas
-from neotoma_core.api.settings import StoreSettings
-from neotoma_core.api.tokens import Tokens
-from neotoma_core.api.watches import WAIT_SECONDS, Watches, refreshed
+from neotoma_core.api.parts.agents import Agents
+from neotoma_core.api.parts.filing import FilingRules
+from neotoma_core.api.parts.originals import Originals
+from neotoma_core.api.parts.review import Review
+from neotoma_core.api.parts.schemas import Schemas
+from neotoma_core.api.parts.settings import StoreSettings
+from neotoma_core.api.parts.tokens import Tokens
+from neotoma_core.api.parts.watches import WAIT_SECONDS, Watches, refreshed
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model import ids
 from neotoma_core.model.filters import Where

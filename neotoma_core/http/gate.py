@@ -7,7 +7,7 @@ import anyio
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from neotoma_core.api.tokens import Tokens
+from neotoma_core.api.parts.tokens import Tokens
 from neotoma_core.errors import NeotomaError
 from neotoma_core.http import bodies
 from neotoma_core.http.loopback import is_same_origin

@@ -8,9 +8,9 @@ from typing import get_args, get_origin, get_type_hints
 import pytest
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.api.review import Review
-from neotoma_core.api.schemas import Schemas
-from neotoma_core.api.settings import StoreSettings
+from neotoma_core.api.parts.review import Review
+from neotoma_core.api.parts.schemas import Schemas
+from neotoma_core.api.parts.settings import StoreSettings
 
 HUGE, DEEP, LOOP = 10**5000, [], []
 for _ in range(5000):

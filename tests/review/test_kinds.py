@@ -5,7 +5,7 @@ from typing import get_args
 import pytest
 
 from neotoma_core import NeedsChoice, NeotomaError, NotFound, Preview, Settings, Suggestion
-from neotoma_core.api.settings import SettingArguments
+from neotoma_core.api.parts.settings import SettingArguments
 from neotoma_core.model import requests
 from neotoma_core.results import Kind
 from neotoma_core.review.inference.confidence import confidence

@@ -16,7 +16,7 @@ from neotoma_core.cli.views.writing import receipts
 
 if TYPE_CHECKING:
     from neotoma_core.api.memory import Memory
-    from neotoma_core.api.schemas import Schemas
+    from neotoma_core.api.parts.schemas import Schemas
     from neotoma_core.results import Plan, Receipt
 
 app = typer.Typer(cls=Commands, no_args_is_help=True, help="List, show and change the schemas of types.")

@@ -6,7 +6,7 @@ from typing import Unpack, get_args
 
 from neotoma_core.api import queueing
 from neotoma_core.api.arguments import with_checked_arguments
-from neotoma_core.api.settings import StoreSettings
+from neotoma_core.api.parts.settings import StoreSettings
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.records import checked_text, type_name
 from neotoma_core.model.requests import EditArguments, Edits, ProposalArguments, checked

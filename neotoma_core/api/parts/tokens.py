@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from hashlib import sha256
 
 from neotoma_core import clock
-from neotoma_core.api.agents import Access, Agents
 from neotoma_core.api.arguments import with_checked_arguments
+from neotoma_core.api.parts.agents import Access, Agents
 from neotoma_core.errors import NeotomaError, NotFound
 from neotoma_core.model.history import agent_name
 from neotoma_core.model.records import checked_text

@@ -1,0 +1,1 @@
+"""The parts of `Memory` that are its attributes, such as `memory.review`."""
