@@ -1,1 +1,1 @@
-"""The Python API: `Memory`, and its parts for review, schemas and settings."""
+"""The Python API: `Memory` and its parts, and what servers and hooks do with a store."""
