@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 def evidence(found: Recollection, _: Wording) -> None:
     """Print the evidence alone as the answer, so that what is piped on stays within the budget."""
     terminal.prose(found.text)
-    # On a screen the two streams meet, so a cause that the evidence gives is not said again.
-    said = {str(one): one.fix for one in found.notices if terminal.is_screen() and one.cause in found.text}
-    for note in filter(None, (said.get(note, note) for note in found.notes)):
-        terminal.note(note)
+    # On a screen the two streams meet, so what the evidence has said is not said again.
+    seen = found.text if terminal.is_screen() else ""
+    for one in found.notices:
+        if news := [part for part in (one.cause, one.fix) if part not in seen]:
+            terminal.note(" ".join(news))
 
 
 def brief(written: Brief, _: Wording) -> None:

@@ -78,6 +78,7 @@ def test_search_marks_what_is_only_close_in_meaning(cli, say):
 
 
 def test_a_screen_gets_a_note_once_and_a_pipe_gets_it_on_standard_error_too(cli, memory, monkeypatch):
+    memory.store({"entity_type": "task", "title": f"Pack box {n}"} for n in range(30))
     memory.import_file("bank.csv", content=b"Date,Description,Amount\n2025-03-14,Bread,-2.50\n2025-03-20,Milk,-1.20\n")
     question = "How much did I spend in 2025?"
     [gap] = [one for one in memory.recall(question, now="2026-01-05").notices if one.code == "not_covered"]
@@ -85,4 +86,6 @@ def test_a_screen_gets_a_note_once_and_a_pipe_gets_it_on_standard_error_too(cli,
     monkeypatch.setattr("neotoma_core.cli.terminal.is_screen", lambda: True)
     run = cli("recall", question, "--now", "2026-01-05")
     assert (run.out + run.err).count(gap.cause) == 1
-    assert gap.fix in run.err
+    assert gap.fix in run.out + run.err
+    run = cli("recall", "tasks", "--budget", 300)
+    assert (run.out + run.err).count("Raise the budget") == 1
