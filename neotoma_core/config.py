@@ -11,6 +11,8 @@ import tzlocal
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.values.times import zone_named
 
+_LONGEST_PATH = 4096
+
 
 def data_folder() -> Path:
     """Return the user's folder for Neotoma."""
@@ -27,7 +29,8 @@ def checked_path(given: object) -> Path:
     if not isinstance(given, str | os.PathLike) or str(given).strip() in ("", ":memory:") or "\0" in str(given):
         raise NeotomaError(f"{given!r} is not the path of a file. Name one, such as memory.db.")
     try:
-        os.fsencode(given)
+        if len(os.fsencode(given)) > _LONGEST_PATH:
+            raise NeotomaError(f"A path has at most {_LONGEST_PATH:,} bytes. Choose a shorter one.")
     except UnicodeEncodeError:
         raise NeotomaError(f"{given!r} holds a character that no file's name can. Choose another name.") from None
     return Path(os.path.expanduser(given)).absolute()  # noqa: PTH111 - Path.expanduser raises for an unknown user

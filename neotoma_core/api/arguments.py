@@ -17,7 +17,11 @@ _DATA = ("self", "records", "value")
 def with_checked_arguments(cls: _Class) -> _Class:
     """Make a class's constructor and public methods check the size of their arguments."""
     for name, method in list(vars(cls).items()):
-        if inspect.isfunction(method) and (name == "__init__" or not name.startswith("_")):
+        if name.startswith("_") and name != "__init__":
+            continue
+        if isinstance(method, staticmethod):
+            setattr(cls, name, staticmethod(_checked(method.__func__)))
+        elif inspect.isfunction(method):
             setattr(cls, name, _checked(method))
     return cls
 

@@ -8,9 +8,7 @@ from typing import get_args, get_origin, get_type_hints
 import pytest
 
 from neotoma_core import Memory, NeotomaError
-from neotoma_core.api.parts.review import Review
-from neotoma_core.api.parts.schemas import Schemas
-from neotoma_core.api.parts.settings import StoreSettings
+from tests.promises.surface import doors
 
 HUGE, DEEP, LOOP = 10**5000, [], []
 for _ in range(5000):
@@ -57,7 +55,8 @@ SOUND_IN = {"import_file": {"path": "tasks.csv"}, "plan_add": {"field": "size"},
 
 
 def public_methods():
-    for part, owner in (("", Memory), ("review", Review), ("schemas", Schemas), ("settings", StoreSettings)):
+    for door, owner in doors().items():
+        part = door.partition(".")[2]
         for name, method in inspect.getmembers(owner, inspect.isfunction):
             if not name.startswith("_") and len(inspect.signature(method).parameters) > 1:
                 yield pytest.param(part, name, id=f"{part}.{name}".lstrip("."))

@@ -81,6 +81,7 @@ def test_the_wal_that_a_crash_left_is_read_and_stays(healthy, put, tmp_path):
     put("task", title="New")
     for suffix in ("", "-wal", "-shm"):
         shutil.copy(f"{healthy.path}{suffix}", tmp_path / f"crashed.db{suffix}")
+    healthy.close()  # Or it would copy its own WAL into its file meanwhile.
     assert troubles(tmp_path / "crashed.db").keys() == {"no_backup"}
 
 

@@ -85,6 +85,7 @@ def test_typed_values_become_filters(page, put):
     page.get_by_text("Date is on 1 Mar 2024").wait_for()
     page.get_by_role("combobox", name="Filter by").click()
     page.get_by_role("option", name="Description").click()
+    expect(page.get_by_role("textbox", name="Value")).to_have_value("")  # The date's box has gone.
     page.get_by_role("textbox", name="Value").fill("ren")
     page.keyboard.press("Enter")
     page.get_by_text("Description contains ren").wait_for()
