@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from neotoma_core import Memory, NeotomaError
 from neotoma_core.paths import ROOT
 from neotoma_core.ui import jobs
+from neotoma_core.ui.jobs import banner
 from neotoma_core.ui.jobs.running import Job
 
 PEOPLE = b"name,email\nAda,ada@example.com\n"
@@ -66,6 +67,30 @@ def test_a_failure_is_an_outcome_too(visit, start, error, said):
 
     start(failing).finish()
     assert said in visit("/").text.partition("Importing · stopped")[2]
+
+
+@pytest.mark.parametrize("is_finished", [True, False])
+def test_an_export_that_was_begun_before_any_programs_erase_is_not_offered(visit, memory, put, start, is_finished):
+    def exporting(_, hold):
+        hold(1, 2)
+        return jobs.Download("all.jsonl", b"Ada")
+
+    put("contact", name="Ada")
+    running = start(exporting, "read")
+    if is_finished:
+        running.finish()
+        assert "all.jsonl" in visit("/filing").text
+    memory.erase("Ada")
+    running.finish()
+    assert "all.jsonl" not in visit("/filing").text
+    with pytest.raises(NeotomaError, match="before an erase"):
+        banner._content(running.job, running.job.result())
+
+
+def test_an_erase_keeps_its_own_outcome(visit, put, start):
+    put("contact", name="Ada")
+    start(lambda own, hold: hold(1, 2) or own.erase("Ada").summary).finish()
+    assert "Erased a contact" in visit("/filing").text
 
 
 def test_a_write_meanwhile_is_refused_and_can_be_made_afterwards_as_it_was_typed(visit, memory, put, start):

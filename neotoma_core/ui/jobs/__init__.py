@@ -20,7 +20,7 @@ from neotoma_core.ui.cache import cached, key_of
 from neotoma_core.ui.display import change_link
 from neotoma_core.ui.jobs.banner import Banner
 from neotoma_core.ui.jobs.running import Download as Download
-from neotoma_core.ui.jobs.running import Job, Result, jobs_of, under_way
+from neotoma_core.ui.jobs.running import Job, Result, under_way
 from neotoma_core.ui.jobs.running import Task as Task
 from neotoma_core.ui.jobs.running import advance as advance
 from neotoma_core.ui.markup import Content, text
@@ -102,13 +102,6 @@ def try_out(memory: Memory, key: str, work: Callable[[Memory], Result]) -> Resul
         return run(memory, Task("Working out the preview", impatiently, lambda *_: None, "preview", key))
     except Busy:
         raise Busy("A preview has to wait until the long operation on your memory ends.", code="no_preview") from None
-
-
-def forget_outcomes(memory: Memory) -> None:
-    """Drop the outcomes that wait in the banner, as they may hold what has been erased."""
-    for job in jobs_of(memory.path):
-        if not job.is_alive():
-            job.forget()
 
 
 def _job_for(memory: Memory, task: Task[Result]) -> Job[Result]:

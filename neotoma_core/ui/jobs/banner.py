@@ -1,5 +1,6 @@
 """The strip under the navigation, with the jobs that run and the outcomes of those that no page waited for."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -22,7 +23,7 @@ class Banner:
         """Draw the store's jobs as they are now."""
         self._turn += 1
         for job in jobs_of(self._memory.path):
-            if job.task.kind == "preview" and not job.is_alive():
+            if not job.is_alive() and (job.task.kind == "preview" or job.is_outdated(self._memory)):
                 job.forget()
         self.shown = [job for job in jobs_of(self._memory.path) if not job.is_given_up]
         if not self.shown:
@@ -57,10 +58,17 @@ def _draw_outcome(memory: Memory, job: Job[Any], key: str) -> None:
         verdict, words = "stopped", _refusal(error)
     draw(tag("p", tag("strong", text(job.task.title)), tag("span.muted", f" · {verdict}")), words)
     if isinstance(file := result, Download):
-        st.download_button(
-            "Save the file", lambda: file.content, file.name, on_click="ignore", type="primary", key=f"save-{key}"
-        )
+        content = partial(_content, job, file)
+        st.download_button("Save the file", content, file.name, on_click="ignore", type="primary", key=f"save-{key}")
     st.button("Dismiss", on_click=job.forget, key=f"dismiss-{key}")
+
+
+def _content(job: Job[Any], file: Download) -> bytes:
+    """Return a file at the click on its button, which may have been drawn before an erase."""
+    with Memory(job.path) as memory:
+        if job.is_outdated(memory):
+            raise NeotomaError(f"{file.name} was made before an erase. Export it again.")
+    return file.content
 
 
 def _refusal(error: NeotomaError) -> Content:

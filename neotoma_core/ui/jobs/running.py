@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeAlias, TypeVar
@@ -53,6 +54,7 @@ class Job(Polled, Generic[Result]):
         self.task, self.path, self._zone, self._after = task, memory.path, memory.timezone.key, after
         self.waiting_pages, self.is_given_up = set[int](), False
         self._progress, self._began = (0, 0), time.monotonic()
+        self._erases = _count_erases(memory) if task.kind == "read" else None
         self._outcome: Result | NeotomaError = NeotomaError("It failed. The terminal that serves the pages says why.")
 
     def begin(self) -> None:
@@ -69,11 +71,19 @@ class Job(Polled, Generic[Result]):
             self._after.pop().join()
         try:
             with Memory(self.path, timezone=self._zone) as memory, reporting_to(self._note_stage):
-                self._outcome = self.task.work(memory)
+                try:
+                    self._outcome = self.task.work(memory)
+                finally:
+                    if self.task.kind == "write":  # It may be an erase itself.
+                        self._erases = _count_erases(memory)
         except NeotomaError as error:
             self._outcome = error
         except Exception:  # No caller is left to take it.
             _log.exception("%s failed.", self.task.title)
+
+    def is_outdated(self, memory: Memory) -> bool:
+        """Tell whether the outcome may hold what has been erased since, by the pages or by another program."""
+        return self._erases is not None and self._erases != _count_erases(memory)
 
     def result(self) -> Result:
         """Return what the work gave, or raise its refusal."""
@@ -97,6 +107,12 @@ class Job(Polled, Generic[Result]):
         share = done / total if done < total else None
         reached = f"{done:,} of {total:,} {unit} · " if unit and total else f"{share:.0%} · " if share else ""
         return share or None, f"{reached}{minutes}:{seconds:02}"
+
+
+def _count_erases(memory: Memory) -> int | None:
+    with suppress(NeotomaError):  # A check or a rebuild must run on a damaged store too.
+        return memory.changes(kind="erase", limit=1).total
+    return None
 
 
 def jobs_of(path: Path) -> list[Job[Any]]:

@@ -71,7 +71,6 @@ def _erase(
 ) -> Receipt:
     def erase(own: Memory) -> Receipt:
         receipt = own.erase(target, delete_backups=backups, delete_messages=messages)
-        jobs.forget_outcomes(own)
         counting.forget(own)
         return receipt
 
