@@ -70,13 +70,14 @@ def store(path: Path, found: Inspection) -> Iterator[Said]:
 def _condition(path: Path, found: Inspection) -> Said:
     refusal = found.refusal
     newest = next((one.path for one in found.backups if ".replaced-" not in one.path), "BACKUP")
-    go_back = f"Go back to a backup, as with {command_on(path, 'recover', newest)}, which keeps the store as it is."
+    go_back = f"Go back to a backup, as with {command_on(path, 'recover', newest)}."
+    kept = "A copy of the present store is kept."
     if damage := found.damage or (refusal.cause if refusal and refusal.code == "damaged" else None):
-        return Said("problem", "damaged", damage, go_back)
+        return Said("problem", "damaged", damage, f"{go_back} {kept}")
     if refusal:
         fixes = {
             "busy": "Stop the program that has it locked.",
-            "not_a_store": f"If it never was one, choose another path with --db or NEOTOMA_DB. {go_back}",
+            "not_a_store": f"If it never was one, choose another path with --db or NEOTOMA_DB. {go_back} {kept}",
             "needs_rebuild": f"Run {command_on(path, 'rebuild')}.",
             "newer_store": "Install the release that the store's other programs use.",
         }
@@ -85,7 +86,7 @@ def _condition(path: Path, found: Inspection) -> Said:
     if not found.is_set_up:
         cause = f"There is no store at {path}."
         if found.backups:
-            return Said("problem", "no_store", cause, go_back.partition(", which keeps")[0] + ".")
+            return Said("problem", "no_store", cause, go_back)
         fix = f"Check --db and NEOTOMA_DB. To start one, run {command_on(path, 'ui')}; to bring one back, "
         fix += f"{command_on(path, 'recover', 'BACKUP')}."
         return Said("warning" if path.parent == config.data_folder() else "problem", "no_store", cause, fix)

@@ -73,6 +73,14 @@ def test_a_store_that_does_not_open_is_a_problem_with_the_backup_to_go_back_to(m
     assert ("Install the release" if how == "newer" else f"neotoma recover {backup}") in problem.fix
 
 
+def test_the_backup_to_go_back_to_is_still_known_after_a_recovery(healthy):
+    newest = healthy.backups.status().backups[0].path
+    healthy.close()
+    Memory.recover(newest, healthy.path)
+    healthy.path.unlink()
+    assert any(newest in one.fix for one in check(healthy.path).findings if one.code == "no_store")
+
+
 def test_an_earlier_releases_store_is_not_upgraded(tmp_path):
     assert "needs_upgrade" in troubles(Path(copy_of(1, tmp_path)))
 

@@ -10,7 +10,6 @@ from neotoma_core.api.arguments import with_checked_arguments
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.values.times import from_micros
 from neotoma_core.results import Backup, BackupStatus, Notice, Recovered, Written
-from neotoma_core.results.imports import notice
 from neotoma_core.store import (
     Database,
     Session,
@@ -55,7 +54,7 @@ class Backups:
         path = None if folder is None else Path(os.path.normpath(config.checked_path(folder)))
         secret = None if passphrase is None else encryption.checked_passphrase(passphrase, is_new=True)
         backup_folder.choose(self._db, path, secret, bool(plain))
-        backup_schedule.forget(self._db.path)
+        backup_schedule.make_due(self._db.path)
         with suppress(NeotomaError):  # The choice stands, and the status tells what went wrong.
             automatic_backups.keep_daily(self._db, today(self._session), again=True)
         return self.status()
@@ -83,9 +82,7 @@ def status_of(db: Database) -> BackupStatus:
         is_daily, choice = settings.load(db).daily_backups, backup_folder.load(db)
     notices = [location.warning(db.path)]
     if choice.folder and not choice.is_reachable(Path(choice.folder)):
-        cause = f"The backup folder {choice.folder} cannot be reached, so the daily backups stay beside the store."
-        fix = "Plug its drive in, or choose another folder."
-        notices.append(notice(cause, code="backup_folder_missing", fix=fix, folder=choice.folder))
+        notices.append(backup_folder.missing_notice(choice.folder))
     problem = backup_schedule.last(db.path).problem
     if problem and problem.code != "backup_folder_missing":
         notices.append(problem.model_copy(update={"cause": f"The last daily backup had a problem: {problem.cause}"}))

@@ -162,7 +162,9 @@ def release(approval: Writer, one: Waiting, decision: int) -> None:
             return _make(approval.db, one.author, one.request, one.at, held=one.entry.seq, decision=decision)[1]
         except NeotomaError as error:
             change = ids.change_id(one.entry.in_change)
-            context = f"The write that {one.author.actor} made as {change} no longer fits, and can only be rejected. "
+            context = (
+                f"The write that {one.author.actor} made as {change} no longer fits. Reject it, or mend this first: "
+            )
             raise error.within(context, suggestion_id=one.entry.suggestion) from None
 
     approval.following[one.entry.seq] = make

@@ -28,7 +28,7 @@ def delete(db: Database) -> None:
     """Delete the automatic backups that can be reached, after any that is being made."""
     with files.in_turn(db.path):
         _delete([*listed(db), *_unfinished(db)])
-        schedule.forget(db.path)
+        schedule.make_due(db.path)
 
 
 def _delete(doomed: list[Path]) -> None:

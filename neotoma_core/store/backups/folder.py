@@ -8,6 +8,8 @@ from pathlib import Path
 import orjson
 
 from neotoma_core.errors import NeotomaError
+from neotoma_core.results import Notice
+from neotoma_core.results.imports import notice
 from neotoma_core.store.backups import encryption, files
 from neotoma_core.store.file import copies
 from neotoma_core.store.file.database import Database
@@ -42,6 +44,14 @@ def load(db: Database) -> Choice:
     with db.transaction():
         saved = orjson.loads(db.value("select value from settings where name = 'backups'") or "{}")
     return Choice(**{name: saved[name] for name in Choice.__dataclass_fields__ if name in saved})
+
+
+def missing_notice(folder: str) -> Notice:
+    """Return the warning that the backup folder cannot be reached."""
+    cause = f"The backup folder {folder} cannot be reached, so the daily backups stay beside the store."
+    return notice(
+        cause, code="backup_folder_missing", fix="Plug its drive in, or choose another folder.", folder=folder
+    )
 
 
 def choose(db: Database, folder: Path | None, passphrase: str | None, is_plain: bool) -> None:

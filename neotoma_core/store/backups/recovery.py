@@ -3,6 +3,7 @@
 import os
 import shutil
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,7 +20,7 @@ from neotoma_core.store.file import copies, stamp
 from neotoma_core.store.file.database import IN_LIST, LOCK_WAIT_SECONDS, Database, create_private, listed
 from neotoma_core.store.file.inspection import UNREADABLE
 from neotoma_core.store.file.opening import open_store
-from neotoma_core.store.log import chain
+from neotoma_core.store.log import chain, jsonl
 from neotoma_core.store.projections import replay
 from neotoma_core.store.projections.tables import LIVE
 from neotoma_core.store.queue import files as queue_files
@@ -59,7 +60,7 @@ def recover(backup: Path, store: Path, passphrase: str | None) -> Recovered:
                     _replace_file(candidate, real, kept)
             finally:
                 shutil.rmtree(workshop, ignore_errors=True)
-            schedule.forget(store)
+            schedule.make_due(store)
     except OSError as error:
         cause = f"{backup} cannot be recovered: {error.strerror} ({error.filename or store}). Nothing was changed."
         raise NeotomaError(cause, code="unwritable", fix="Check the path, the disk and its free space.") from None
@@ -68,8 +69,8 @@ def recover(backup: Path, store: Path, passphrase: str | None) -> Recovered:
     return result.model_copy(update={"kept": str(kept) if kept.exists() else None})
 
 
-def _bad(backup: Path, why: str) -> NeotomaError:
-    return NeotomaError(f"{backup} {why} Nothing was changed.", code="bad_backup", fix="Try another backup.")
+def _bad(backup: Path, why: str, fix: str = "Try another backup.") -> NeotomaError:
+    return NeotomaError(f"{backup} {why} Nothing was changed.", code="bad_backup", fix=fix)
 
 
 def _is_encrypted(backup: Path, store: Path) -> bool:
@@ -99,8 +100,13 @@ def _fetch(backup: Path, passphrase: str | None, store: Path, candidate: Path) -
         with candidate.open("wb") as target:
             encryption.decrypt(backup, passphrase, keys, target)
     with candidate.open("rb") as file:
-        if int.from_bytes(file.read(100)[_APPLICATION_ID]) != stamp.APPLICATION_ID:
-            raise _bad(backup, "is not a backup of a Neotoma store, or its start is damaged.")
+        if int.from_bytes(file.read(100)[_APPLICATION_ID]) == stamp.APPLICATION_ID:
+            return
+        if jsonl.is_export(file):
+            raise _bad(backup, "is an export, not a backup.", "Import it into a new store instead.")
+    if backup.name.endswith(".key.age"):
+        raise _bad(backup, "is the key to some backups.", "Name a file beside it that ends in .backup.age.")
+    raise _bad(backup, "is not a backup of a Neotoma store, or its start is damaged.")
 
 
 def _checked(candidate: Path, backup: Path, store: Path) -> Recovered:
@@ -120,6 +126,7 @@ def _checked(candidate: Path, backup: Path, store: Path) -> Recovered:
                 if revived := len(present.erasures - _erasures(db)):
                     cause = f"The backup is from before {counted(revived, 'erase')}, so what was erased may be back."
                     notices.append(notice(cause, code="erased_is_back", fix="Erase it again."))
+                notices += _about_later_backups(db, backup, store)
                 return Recovered(
                     path=str(store),
                     backup=str(backup),
@@ -135,6 +142,19 @@ def _checked(candidate: Path, backup: Path, store: Path) -> Recovered:
         raise _bad(backup, f"fails its check: {cause}") from None
     except UNREADABLE as error:
         raise _bad(backup, f"is damaged ({type(error).__name__}).") from error
+
+
+def _about_later_backups(db: Database, backup: Path, store: Path) -> Iterator[Notice]:
+    """Say what the owner must do about the daily backups, as after moving to a new computer."""
+    choice = folder.load(db)
+    if choice.folder and not choice.is_reachable(Path(choice.folder)):
+        yield folder.missing_notice(choice.folder)
+    if files.day_of(backup) and not backup.name.startswith(
+        (f"{store.name}.daily-", f"{store.name}.{files.store_id(db)}.")
+    ):
+        cause = f"The daily backups of {backup.name.partition('.daily-')[0]} bear another name than this store."
+        fix = "It will not delete them, even after an erase. If their store is gone, delete them once it has its own."
+        yield notice(cause, code="other_backups", fix=fix)
 
 
 def _erasures(db: Database) -> set[bytes]:

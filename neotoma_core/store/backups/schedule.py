@@ -44,17 +44,21 @@ def note(store: Path, day: date | None, error: NeotomaError | Notice | None, mad
     """Record an attempt, if that can be done. One without a day is repeated in an hour."""
     problem = error and {"code": error.code, "cause": error.cause, "fix": error.fix}
     newest = str(made) if made else last(store).newest
+    _save(store, {"at": clock.now(), "day": day, "problem": problem, "newest": newest})
+
+
+def _save(store: Path, attempt: dict[str, object]) -> None:
     with (
         suppress(OSError, TypeError),
         open(_file(store), "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file,
     ):
-        file.write(orjson.dumps({"at": clock.now(), "day": day, "problem": problem, "newest": newest}))
+        file.write(orjson.dumps(attempt))
 
 
-def forget(store: Path) -> None:
-    """Make a backup due at once."""
-    with suppress(OSError):
-        _file(store).unlink()
+def make_due(store: Path) -> None:
+    """Make a backup due at once. Where the newest one is stays known."""
+    if _file(store).exists():
+        _save(store, Attempt(newest=last(store).newest)._asdict())
 
 
 def is_due(store: Path, zone: ZoneInfo) -> bool:

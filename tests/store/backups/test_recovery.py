@@ -162,3 +162,25 @@ def test_what_is_no_backup_is_refused_with_a_hint(memory, put, tmp_path):
     ):
         with pytest.raises(NeotomaError, match=words):
             Memory.recover(given, memory.path)
+
+
+def test_an_export_in_place_of_a_backup_is_refused_with_the_way_to_bring_it_in(memory, backup, tmp_path):
+    memory.export(tmp_path / "all.jsonl")
+    with pytest.raises(NeotomaError, match="Import it into a new store"):
+        Memory.recover(tmp_path / "all.jsonl", memory.path)
+
+
+def test_a_key_in_place_of_a_backup_is_named_as_one(memory, backup, tmp_path, quick_passphrases):
+    memory.backups.set_folder(tmp_path / "drive", passphrase="long enough")
+    with pytest.raises(NeotomaError, match="is the key"):
+        Memory.recover(next((tmp_path / "drive").glob("*.key.age")), memory.path, passphrase="long enough")
+
+
+def test_a_new_computer_is_told_of_a_moved_folder_and_of_backups_under_another_name(memory, backup, tmp_path):
+    def warnings(file, store):
+        return [one.code for one in Memory.recover(file, tmp_path / "new" / store).notices]
+
+    daily = Path(memory.backups.set_folder(tmp_path / "drive").backups[0].path)
+    assert (warnings(daily, memory.path.name), warnings(daily, "other.db")) == ([], ["other_backups"])
+    moved = daily.parent.rename(tmp_path / "moved") / daily.name
+    assert warnings(moved, memory.path.name) == ["backup_folder_missing"]
