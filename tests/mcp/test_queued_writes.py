@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 import subprocess
+import tempfile
 import time
 from contextlib import closing, contextmanager, nullcontext
 from datetime import UTC, datetime
@@ -17,6 +18,7 @@ from neotoma_core.api.following import following
 from neotoma_core.mcp.server import Service
 from neotoma_core.store import queue_files
 from neotoma_core.store.file import database
+from neotoma_core.store.log import chain
 from neotoma_core.store.queue import applying
 
 TASK = {"entity_type": "task", "title": "Lay tiles"}
@@ -264,3 +266,14 @@ def test_a_slow_write_holds_up_no_read_of_the_same_server(service, memory, monke
     monkeypatch.setattr(Memory, "store", slow)
     anyio.run(run)
     assert memory.find("task").total == 1
+
+
+@pytest.mark.parametrize("work", ["check", "verify"])
+def test_a_kill_would_leave_no_copy_of_the_store_in_the_temporary_folder(memory, call, tmp_path, monkeypatch, work):
+    (folder := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    head, seen = chain.head, []
+    monkeypatch.setattr(chain, "head", lambda db: seen.append(list(folder.iterdir())) or head(db))
+    with locked(memory):
+        call("store", records=[TASK]) if work == "check" else memory.verify()
+    assert seen and not any(seen)

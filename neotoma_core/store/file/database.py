@@ -101,9 +101,13 @@ def _reading_address(path: Path) -> str:
 
 
 class Database:
-    """One connection. Threads that share it take turns. One that is `read_only` neither creates nor changes a file."""
+    """One connection. Threads that share it take turns. One that is `read_only` neither creates nor changes a file.
 
-    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+    One that is `temporary` is to an empty file without a name, which no crash can leave out of an erase's reach. Its
+    `path` is that of the store that it stands in for.
+    """
+
+    def __init__(self, path: Path, *, read_only: bool = False, temporary: bool = False) -> None:
         refuse_unfit_sqlite()
         self.path = path
         self._turn = threading.RLock()
@@ -112,14 +116,14 @@ class Database:
         try:
             if path.is_dir():
                 raise NeotomaError(f"{path} is a folder. Name a file in it, such as {path / 'memory.db'}.")
-            if not read_only:
+            if not (read_only or temporary):
                 create_private(path)
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
             raise NeotomaError(f"{path} cannot be created: {reason}. Choose a folder that you may write to.") from None
         with self.explained():
             connection = sqlite3.connect(
-                _reading_address(path) if read_only else path,
+                "" if temporary else _reading_address(path) if read_only else path,
                 timeout=LOCK_WAIT_SECONDS,
                 isolation_level=None,
                 check_same_thread=False,

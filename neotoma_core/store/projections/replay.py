@@ -1,7 +1,6 @@
 """Builds the projections from the log, to replace the stored ones or to check them."""
 
 import sqlite3
-import tempfile
 from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
@@ -102,8 +101,7 @@ def rebuild(db: Database) -> Rebuilt:
 
 def verify(path: Path, *, quick: bool = False) -> Verification:
     """Check the chain and, unless `quick`, the file, the sources' bytes, and every projection against a replay."""
-    with tempfile.TemporaryDirectory() as folder, closing(Database(Path(folder, "replay.db"))) as db:
-        db.path = path
+    with closing(Database(path, temporary=True)) as db:
         with db.explained():
             for setting in ("journal_mode = memory", "synchronous = off", "cache_size = -64000"):
                 db.execute(f"pragma {setting}")

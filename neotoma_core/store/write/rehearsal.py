@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from neotoma_core.errors import NeotomaError
@@ -68,8 +66,7 @@ def _scratch(seen: Database) -> Iterator[Database]:
 @contextmanager
 def copy_of(seen: Database) -> Iterator[Database]:
     """Yield a write transaction on a passing copy of the state that a connection sees."""
-    with TemporaryDirectory(prefix="neotoma-") as folder, closing(Database(Path(folder, "preview.db"))) as copy:
-        copy.execute("pragma synchronous = off")
+    with closing(Database(seen.path, temporary=True)) as copy:
         seen.connection.backup(copy.connection)
         with copy.transaction(write=True, commit=False):
             yield copy
