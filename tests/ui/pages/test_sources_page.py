@@ -37,7 +37,7 @@ def test_changes_link_to_their_entities_and_filter_by_actor_and_day(visit, agent
 
 
 def test_a_file_links_to_its_timeline_and_is_not_read_to_draw_the_page(visit, file, monkeypatch):
-    monkeypatch.delattr(Memory, "source_bytes")
+    monkeypatch.setattr(Memory, "source_bytes", None)
     for address in ("/sources?view=files", f"/sources?source={file.id}"):
         page = visit(address)
         assert "CSV · 2 rows · 42 bytes" in page.text
