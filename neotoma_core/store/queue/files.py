@@ -12,6 +12,7 @@ from typing import NamedTuple
 from neotoma_core.errors import NeotomaError
 from neotoma_core.model.values.text import Json
 from neotoma_core.model.values.times import zone_named
+from neotoma_core.store.file.copies import put_in_place
 
 _WAITING, _PARTIAL = ".json", ".part"
 
@@ -49,20 +50,12 @@ def put(store: Path, write: Queued) -> None:
         folder.mkdir(mode=0o700, exist_ok=True)
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(json.dumps(write._asdict()).encode())
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(draft.with_suffix(_WAITING))
+        put_in_place(draft, draft.with_suffix(_WAITING))
     except OSError as error:
         with suppress(OSError):
             draft.unlink()
         cause = f"{folder} cannot be written: {error.strerror}."
         raise NeotomaError(cause, code="unwritable", fix="Check the folder and the disk.") from None
-    with suppress(OSError):  # Windows opens no folder, and needs no such step.
-        handle = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(handle)
-        finally:
-            os.close(handle)
 
 
 def listed(store: Path) -> list[Path]:
